@@ -1,0 +1,67 @@
+cmake_minimum_required(VERSION 3.22)
+project(Sumac VERSION 0.1.0 DESCRIPTION "Reductions for Kokkos, from thread to MPI rank" LANGUAGES CXX)
+
+option(Sumac_ENABLE_MPI "Provide Sumac::mpi" ON)
+option(Sumac_ENABLE_TESTS "Build the tests (needs Catch2 3)" OFF)
+option(Sumac_ENABLE_EXAMPLES "Build the examples" OFF)
+option(Sumac_ENABLE_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OFF)
+set(Sumac_REFERENCE_DATA "" CACHE PATH "Folder with reference data for the tests; NIST's files go in nist/")
+
+include(GNUInstallDirs)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+endif()
+
+if(NOT TARGET Kokkos::kokkos)
+  find_package(Kokkos 4.5 REQUIRED)
+endif()
+
+set(SUMAC_ENABLE_MPI ${Sumac_ENABLE_MPI})
+configure_file(cmake/config.hpp.in include/sumac/config.hpp)
+
+add_library(Sumac_sumac INTERFACE)
+target_compile_features(Sumac_sumac INTERFACE cxx_std_20)
+target_include_directories(Sumac_sumac INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
+  $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(Sumac_sumac INTERFACE Kokkos::kokkos)
+
+add_library(Sumac_all_libs INTERFACE)
+target_link_libraries(Sumac_all_libs INTERFACE Sumac_sumac)
+set(sumac_components sumac all_libs)
+
+if(Sumac_ENABLE_MPI)
+  find_package(MPI 3 COMPONENTS CXX)
+  if(NOT MPI_FOUND)
+    message(FATAL_ERROR "Sumac found no MPI 3. Install one, or configure with -DSumac_ENABLE_MPI=OFF.")
+  endif()
+  add_library(Sumac_mpi INTERFACE)
+  target_link_libraries(Sumac_mpi INTERFACE Sumac_sumac MPI::MPI_CXX)
+  target_link_libraries(Sumac_all_libs INTERFACE Sumac_mpi)
+  list(APPEND sumac_components mpi)
+endif()
+
+foreach(component IN LISTS sumac_components)
+  add_library(Sumac::${component} ALIAS Sumac_${component})
+  set_target_properties(Sumac_${component} PROPERTIES EXPORT_NAME ${component})
+  install(TARGETS Sumac_${component} EXPORT SumacTargets)
+endforeach()
+
+include(cmake/Install.cmake)
+include(cmake/Programs.cmake)
+
+if(Sumac_ENABLE_TESTS)
+  enable_testing()
+  add_subdirectory(unit_test)
+endif()
+if(Sumac_ENABLE_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(Sumac_ENABLE_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

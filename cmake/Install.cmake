@@ -1,0 +1,18 @@
+include(CMakePackageConfigHelpers)
+set(sumac_package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Sumac)
+
+if(NOT Sumac_ENABLE_MPI)
+  set(sumac_without_mpi REGEX "/sumac/mpi(\\.hpp)?$" EXCLUDE)
+endif()
+install(DIRECTORY src/sumac ${PROJECT_BINARY_DIR}/include/sumac
+  DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} ${sumac_without_mpi})
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(EXPORT SumacTargets NAMESPACE Sumac:: DESTINATION ${sumac_package_dir})
+
+configure_package_config_file(cmake/SumacConfig.cmake.in SumacConfig.cmake
+  INSTALL_DESTINATION ${sumac_package_dir})
+# Every release keeps the programs of earlier ones working.
+write_basic_package_version_file(SumacConfigVersion.cmake
+  COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+install(FILES ${PROJECT_BINARY_DIR}/SumacConfig.cmake ${PROJECT_BINARY_DIR}/SumacConfigVersion.cmake
+  DESTINATION ${sumac_package_dir})

@@ -1,0 +1,33 @@
+# How Sumac's own tests, examples and benchmarks are built and run.
+
+function(sumac_compile_as_kokkos target)
+  if(Kokkos_COMPILE_LANGUAGE AND NOT Kokkos_COMPILE_LANGUAGE STREQUAL "CXX")
+    get_target_property(sources ${target} SOURCES)
+    set_source_files_properties(${sources} PROPERTIES LANGUAGE ${Kokkos_COMPILE_LANGUAGE})
+    set_target_properties(${target} PROPERTIES
+      ${Kokkos_COMPILE_LANGUAGE}_ARCHITECTURES "${Kokkos_${Kokkos_COMPILE_LANGUAGE}_ARCHITECTURES}"
+      ${Kokkos_COMPILE_LANGUAGE}_STANDARD 20)
+  endif()
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-Wall -Wextra>)
+endfunction()
+
+if(Kokkos_COMPILE_LANGUAGE AND (Sumac_ENABLE_TESTS OR Sumac_ENABLE_EXAMPLES OR Sumac_ENABLE_BENCHMARKS))
+  enable_language(${Kokkos_COMPILE_LANGUAGE})
+endif()
+
+# sumac_add_program(<name> SOURCES <file>... LINK <target>...)
+function(sumac_add_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LINK})
+  sumac_compile_as_kokkos(${name})
+endfunction()
+
+# sumac_add_mpi_test(<name> <ranks> <target> [<argument>...])
+function(sumac_add_mpi_test name ranks target)
+  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+    ${MPIEXEC_PREFLAGS} $<TARGET_FILE:${target}> ${MPIEXEC_POSTFLAGS} ${ARGN})
+  # Ranks may outnumber cores; Open MPI refuses that unless told, and others ignore the request.
+  set_tests_properties(${name} PROPERTIES PROCESSORS ${ranks} TIMEOUT 300 ENVIRONMENT
+    "OMP_NUM_THREADS=1;OMP_PROC_BIND=false;OMPI_MCA_rmaps_base_oversubscribe=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe")
+endfunction()

@@ -1,0 +1,91 @@
+# shellcheck shell=bash
+# What the scripts share: finding or providing the dependencies, configuring, and starting ranks.
+#
+#   Kokkos_ROOT          a Kokkos install to use; otherwise Debian's is unpacked
+#   SUMAC_DEBIAN_KOKKOS  which of Debian's: 5 (OpenMP, the default) or 4 (4.5, Serial)
+#   SUMAC_BUILD_DIR      where to build
+#   SUMAC_JOBS           compilers to run at once
+
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+deps=$root/.deps
+jobs=${SUMAC_JOBS:-$(getconf _NPROCESSORS_ONLN)}
+cmake_arguments=()
+
+say() { printf '== %s\n' "$*" >&2; }
+die() {
+  printf '%s: %s\n' "${0##*/}" "$*" >&2
+  exit 1
+}
+
+# shellcheck source=scripts/lib/debian.sh
+source "$root/scripts/lib/debian.sh"
+
+explain_requirements() {
+  die "$1. Set-up is automatic only on Debian 12. Here, install:
+  - a C++20 compiler (GCC 12 or later) and CMake 3.22 or later
+  - Kokkos 4.5 or later, and set Kokkos_ROOT to its install prefix
+  - an MPI 3 library, with mpicxx and mpiexec on PATH
+  - for scripts/test: Catch2 3, with Catch2_ROOT set if CMake does not find it
+  - for scripts/benchmark: Google Benchmark and Python 3.9 or later"
+}
+
+need_toolchain() {
+  if on_debian_12; then
+    install_system_packages g++ cmake ninja-build
+    command -v mpicxx >/dev/null || install_system_packages mpich libmpich-dev
+  fi
+  command -v cmake >/dev/null || explain_requirements "cmake is missing"
+  if command -v ninja >/dev/null; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
+}
+
+# Sets $kokkos_name, which keeps apart the build folders of different installs.
+need_kokkos() {
+  if [[ -n ${Kokkos_ROOT:-} ]]; then
+    local config
+    config=$(find -L "$Kokkos_ROOT" -maxdepth 6 -name KokkosConfig.cmake -print -quit 2>/dev/null || true)
+    [[ -n $config ]] || die "Kokkos_ROOT is $Kokkos_ROOT, which has no KokkosConfig.cmake; name an install prefix"
+    Kokkos_ROOT=$(cd "$Kokkos_ROOT" && pwd)
+    kokkos_name=kokkos-$(printf %s "$Kokkos_ROOT" | cksum | cut -d' ' -f1)
+    if grep -qsi 'set(Kokkos_DEVICES.*CUDA' "${config%/*}/KokkosConfigCommon.cmake" &&
+      [[ -x $Kokkos_ROOT/bin/nvcc_wrapper ]]; then
+      export CXX=${CXX:-$Kokkos_ROOT/bin/nvcc_wrapper}
+    fi
+  else
+    on_debian_12 || explain_requirements "Kokkos_ROOT is not set"
+    kokkos_name=kokkos${SUMAC_DEBIAN_KOKKOS:-5}
+    [[ $kokkos_name == kokkos[45] ]] || die "SUMAC_DEBIAN_KOKKOS is $SUMAC_DEBIAN_KOKKOS; set it to 4 or 5"
+    provide "$kokkos_name" "fill_$kokkos_name"
+    provide runtime fill_runtime
+    Kokkos_ROOT=$deps/$kokkos_name/usr
+    cmake_arguments+=(--toolchain "$deps/runtime/toolchain.cmake")
+  fi
+  cmake_arguments+=("-DKokkos_ROOT=$Kokkos_ROOT")
+}
+
+need_catch2() {
+  if [[ -z ${Catch2_ROOT:-} ]] && on_debian_12; then
+    provide catch2 fill_catch2
+    cmake_arguments+=("-DCatch2_ROOT=$deps/catch2")
+  fi
+}
+
+# build <purpose> <CMake argument>...: configures and builds, and sets $build_dir.
+build() {
+  build_dir=${SUMAC_BUILD_DIR:-$root/build/$1-$kokkos_name}
+  shift
+  say "Building in $build_dir"
+  if ! cmake -S "$root" -B "$build_dir" --log-level=WARNING "${cmake_arguments[@]}" "$@"; then
+    on_debian_12 || explain_requirements "CMake could not configure the build"
+    exit 1
+  fi
+  cmake --build "$build_dir" --parallel "$jobs"
+}
+
+# Prints the launcher of the MPI that the build found.
+mpi_launcher() {
+  sed -n 's/^MPIEXEC_EXECUTABLE:[A-Z]*=//p' "$build_dir/CMakeCache.txt"
+}
+
+if ((EUID == 0)); then export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1; fi

@@ -1,0 +1,146 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+namespace sumac {
+
+/// Weighted mean, variance, skewness and kurtosis in one pass. A statistic that the samples do not
+/// define is a NaN, and so is every statistic after a non-finite sample or a negative weight.
+///
+/// It sums powers of the distance to a centre, and moves the centre to the mean whenever the weight
+/// has doubled. The centre then stays within a standard deviation of the mean, so the variance
+/// loses at most one bit to cancellation, and all but a few additions need no division.
+template <class T>
+class Moments {
+  static_assert(std::is_floating_point_v<T>,
+                "Sumac: Moments needs a floating-point type. Use Moments<double>; add() converts.");
+  // Sums in float would stop growing at 2^24 samples.
+  using Real = std::common_type_t<T, double>;
+  static constexpr Real nan = std::numeric_limits<Real>::quiet_NaN();
+
+ public:
+  /// A sample with weight 2 counts in every statistic as two samples would.
+  KOKKOS_FUNCTION void add(T x, T weight = 1) {
+    Real const w = weight;
+    ++count_;
+    if (!(w >= 0 && weight_ + w <= weight_limit_)) recentre_for(x, w);
+    Real const d = x - centre_;
+    Real const wd2 = w * d * d;
+    weight_ += w;
+    s1_ += w * d;
+    add_to_s2(wd2);
+    s3_ += wd2 * d;
+    s4_ += wd2 * d * d;
+  }
+
+  KOKKOS_FUNCTION void merge(Moments const& other) {
+    Moments incoming = other;
+    if (incoming.weight_ != 0) {
+      recentre_for(incoming.centre_ + incoming.offset(), incoming.weight_);
+      incoming.move_centre(centre_);
+    }
+    count_ += incoming.count_;
+    weight_ += incoming.weight_;
+    s1_ += incoming.s1_;
+    s2_excess_ += incoming.s2_excess_;
+    add_to_s2(incoming.s2_);
+    s3_ += incoming.s3_;
+    s4_ += incoming.s4_;
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION std::int64_t count() const { return count_; }
+  [[nodiscard]] KOKKOS_FUNCTION T weight() const { return static_cast<T>(weight_); }
+
+  [[nodiscard]] KOKKOS_FUNCTION T mean() const {
+    return static_cast<T>(Kokkos::isfinite(s1_) ? centre_ + offset() : nan);
+  }
+
+  /// The mean squared deviation.
+  [[nodiscard]] KOKKOS_FUNCTION T variance() const {
+    return static_cast<T>(ratio(central().s2(), weight_));
+  }
+
+  /// The squared deviations over `weight() - 1`.
+  [[nodiscard]] KOKKOS_FUNCTION T sample_variance() const {
+    return static_cast<T>(ratio(central().s2(), weight_ > 1 ? weight_ - 1 : 0));
+  }
+
+  /// The third central moment over the cube of the standard deviation.
+  [[nodiscard]] KOKKOS_FUNCTION T skewness() const {
+    Moments const c = central();
+    return static_cast<T>(ratio(c.s3_, c.s2() * Kokkos::sqrt(ratio(c.s2(), weight_))));
+  }
+
+  /// The fourth central moment over the squared variance: 3 for a normal distribution.
+  [[nodiscard]] KOKKOS_FUNCTION T kurtosis() const {
+    Moments const c = central();
+    return static_cast<T>(ratio(c.s4_, c.s2() * ratio(c.s2(), weight_)));
+  }
+
+ private:
+  /// Dividing by a quiet NaN raises no floating-point exception, where dividing by zero would.
+  KOKKOS_FUNCTION static Real ratio(Real a, Real b) { return a / (b != 0 ? b : nan); }
+
+  [[nodiscard]] KOKKOS_FUNCTION Real offset() const { return ratio(s1_, weight_); }
+  [[nodiscard]] KOKKOS_FUNCTION Real s2() const { return s2_ - s2_excess_; }
+
+  /// Kahan's summation, without which long runs of like deviations cost the variance digits.
+  KOKKOS_FUNCTION void add_to_s2(Real term) {
+    Real const corrected = term - s2_excess_;
+    Real const sum = s2_ + corrected;
+    s2_excess_ = (sum - s2_) - corrected;
+    s2_ = sum;
+  }
+
+  /// Rewrites the sums for deviations that are all larger by `t`.
+  KOKKOS_FUNCTION void shift_deviations(Real t) {
+    Real const wt = weight_ * t;
+    s4_ += t * (4 * s3_ + t * (6 * s2_ + t * (4 * s1_ + wt)));
+    s3_ += t * (3 * s2_ + t * (3 * s1_ + wt));
+    add_to_s2(t * (2 * s1_ + wt));
+    s1_ += wt;
+  }
+
+  KOKKOS_FUNCTION void move_centre(Real centre) {
+    shift_deviations(centre_ - centre);
+    centre_ = centre;
+  }
+
+  /// Moves the centre to where the mean will be once weight `w` has arrived at `x`.
+  KOKKOS_FUNCTION void recentre_for(Real x, Real w) {
+    Real const total = weight_ + w;
+    if (!(w > 0)) {
+      s1_ = s2_ = s3_ = s4_ = nan;
+    } else if (weight_ == 0) {
+      centre_ = x;
+    } else if (w > weight_) {
+      // Step from the heavier side, so that a rounding error of the step is small beside it.
+      move_centre(x + (s1_ + weight_ * (centre_ - x)) / total);
+    } else {
+      move_centre(centre_ + (s1_ + w * (x - centre_)) / total);
+    }
+    weight_limit_ = 2 * total;
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION Moments central() const {
+    Moments about_mean = *this;
+    about_mean.shift_deviations(-offset());
+    return about_mean;
+  }
+
+  std::int64_t count_ = 0;
+  Real weight_ = 0;
+  Real weight_limit_ = 0;
+  Real centre_ = 0;
+  // sK_ sums weight * (x - centre_)^K.
+  Real s1_ = 0;
+  Real s2_ = 0;
+  Real s2_excess_ = 0;
+  Real s3_ = 0;
+  Real s4_ = 0;
+};
+
+}  // namespace sumac

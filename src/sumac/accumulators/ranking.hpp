@@ -1,0 +1,100 @@
+#pragma once
+
+// The order behind Min, Max, MinLoc and MaxLoc. A ranking turns a number into a key; of two keys,
+// the one that `beats` the other wins. A NaN beats every number, and -0 orders below +0.
+
+#include <Kokkos_Core.hpp>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <sumac/core/concepts.hpp>
+#include <type_traits>
+
+namespace sumac::detail {
+
+enum class Winner : std::uint8_t { least, greatest };
+
+template <class T, Winner>
+struct Ranking {
+  static_assert(never<T>,
+                "Sumac: Min, Max, MinLoc and MaxLoc take an integer type, float, double or long "
+                "double. For another type, write an accumulator or use a Kokkos reducer.");
+};
+
+template <std::integral T, Winner winner>
+struct Ranking<T, winner> {
+  using Key = T;
+  static constexpr Key worst =
+      winner == Winner::least ? std::numeric_limits<T>::max() : std::numeric_limits<T>::min();
+
+  KOKKOS_FUNCTION static constexpr Key key(T x) { return x; }
+  KOKKOS_FUNCTION static constexpr Key key_with_equal_nans(T x) { return x; }
+  KOKKOS_FUNCTION static constexpr T number(Key key) { return key; }
+  KOKKOS_FUNCTION static constexpr bool beats(Key a, Key b) {
+    return winner == Winner::least ? a < b : a > b;
+  }
+};
+
+/// Ranks by bit pattern, which needs no branch, raises no floating-point exception, and is out of
+/// the reach of -ffast-math. In sign-magnitude order NaNs lie beyond both infinities; the key
+/// rotates that order, so that all of them wrap around to the winning end.
+template <class T, Winner winner>
+  requires std::is_same_v<T, float> || std::is_same_v<T, double>
+struct Ranking<T, winner> {
+  using Key = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+  /// The key of the losing infinity.
+  static constexpr Key worst = Ranking<Key, winner>::worst;
+
+  KOKKOS_FUNCTION static Key key(T x) {
+    return static_cast<Key>(static_cast<Bits>(flip_negative(Kokkos::bit_cast<Key>(x))) + rotation);
+  }
+
+  KOKKOS_FUNCTION static Key key_with_equal_nans(T x) {
+    Key const exact = key(x);
+    return beats(exact, weakest_nan) ? weakest_nan : exact;
+  }
+
+  KOKKOS_FUNCTION static T number(Key key) {
+    Key const bits = flip_negative(static_cast<Key>(static_cast<Bits>(key) - rotation));
+    return beats(weakest_nan, key) ? Kokkos::bit_cast<T>(bits) : nan;
+  }
+
+  KOKKOS_FUNCTION static constexpr bool beats(Key a, Key b) {
+    return Ranking<Key, winner>::beats(a, b);
+  }
+
+ private:
+  using Bits = std::make_unsigned_t<Key>;
+  static constexpr T nan = std::numeric_limits<T>::quiet_NaN();
+  static constexpr Key magnitude = std::numeric_limits<Key>::max();
+  static constexpr Key nans_per_sign = (Key{1} << (std::numeric_limits<T>::digits - 1)) - 1;
+  static constexpr auto rotation =
+      static_cast<Bits>(winner == Winner::least ? nans_per_sign : -nans_per_sign);
+  static constexpr Key weakest_nan = winner == Winner::least
+                                         ? -magnitude - 1 + (2 * nans_per_sign - 1)
+                                         : magnitude - (2 * nans_per_sign - 1);
+
+  /// Makes signed comparison of the bits agree with the order of the numbers. It undoes itself.
+  KOKKOS_FUNCTION static constexpr Key flip_negative(Key bits) {
+    return bits ^ ((bits >> (8 * sizeof(Key) - 1)) & magnitude);
+  }
+};
+
+/// No integer type is wide enough to hold this key.
+template <Winner winner>
+struct Ranking<long double, winner> {
+  using Key = long double;
+  static constexpr Key worst =
+      (winner == Winner::least ? 1 : -1) * std::numeric_limits<Key>::infinity();
+
+  static Key key(Key x) { return x; }
+  static Key key_with_equal_nans(Key x) { return x; }
+  static Key number(Key key) { return key; }
+  static bool beats(Key a, Key b) {
+    if (std::isnan(a) || std::isnan(b)) return !std::isnan(b);
+    auto const below = [](Key x, Key y) { return x < y || (std::signbit(x) && !std::signbit(y)); };
+    return winner == Winner::least ? below(a, b) : below(b, a);
+  }
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+namespace sumac {
+
+/// A plain sum, in `T`'s own arithmetic.
+template <class T>
+class Sum {
+ public:
+  KOKKOS_FUNCTION constexpr void add(T const& x) { sum_ += x; }
+  KOKKOS_FUNCTION constexpr void merge(Sum const& other) { sum_ += other.sum_; }
+
+  [[nodiscard]] KOKKOS_FUNCTION constexpr T value() const { return sum_; }
+
+ private:
+  T sum_{};
+};
+
+}  // namespace sumac

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string_view>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/core/feeds.hpp>
+#include <sumac/core/index_space.hpp>
+#include <sumac/core/results.hpp>
+#include <sumac/engine/reduce.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace sumac {
+
+/// A drop-in for `Kokkos::parallel_reduce`, whose results may also be accumulators.
+template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
+void parallel_reduce(std::string_view label, PolicyOrCount const& policy_or_count,
+                     Functor const& functor, Results&&... results) {
+  if constexpr (detail::check_writable<Results...>()) {
+    detail::Call const call{"sumac::parallel_reduce", label};
+    auto const& policy = detail::as_policy<Functor>(call, policy_or_count);
+    using Policy = std::remove_cvref_t<decltype(policy)>;
+    auto const reduction = detail::describe<Policy>(call, functor, results...);
+    detail::reduce_policy<detail::UpdateInPlace<typename Policy::work_tag>>(
+        call, policy, functor, reduction.combiner, reduction.destinations);
+  }
+}
+
+template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
+void parallel_reduce(PolicyOrCount const& policy_or_count, Functor const& functor,
+                     Results&&... results) {
+  sumac::parallel_reduce(std::string_view(), policy_or_count, functor,
+                         std::forward<Results>(results)...);
+}
+
+}  // namespace sumac

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <sumac/core/combiner.hpp>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/destinations.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/core/feeds.hpp>
+#include <sumac/core/index_space.hpp>
+#include <sumac/engine/reduce.hpp>
+#include <type_traits>
+
+namespace sumac {
+
+/// Reduces what `f(indices...)` returns: an item for `A::add`, or an `A` to merge. An accumulator
+/// that declares `location_type` is given the indices with each item.
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
+[[nodiscard]] A transform_reduce(std::string_view label, PolicyOrCount const& policy_or_count,
+                                 Function const& f) {
+  A result{};
+  if constexpr (detail::check_accumulator<A>()) {
+    detail::Call const call{"sumac::transform_reduce", label};
+    auto const& policy = detail::as_policy<Function>(call, policy_or_count);
+    using Policy = std::remove_cvref_t<decltype(policy)>;
+    if constexpr (detail::Locating<A> && !detail::TeamPolicy<Policy>) {
+      detail::require_locations_fit<A>(call, policy);
+    }
+    detail::reduce_policy<detail::AddReturned<typename Policy::work_tag>>(
+        call, policy, f, detail::Combiner<A>{},
+        detail::make_destinations(detail::Destination<A>{&result}));
+  }
+  return result;
+}
+
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
+[[nodiscard]] A transform_reduce(PolicyOrCount const& policy_or_count, Function const& f) {
+  return sumac::transform_reduce<A>(std::string_view(), policy_or_count, f);
+}
+
+}  // namespace sumac

@@ -1,0 +1,146 @@
+#pragma once
+
+// A combiner is the one shape in which the engine and the MPI layer see a reduction. It works on
+// `length()` consecutive `value_type`s, through `init`, `join` and `final`. It has one `part` for
+// each of the caller's results, and `slice` finds that part's share of a value.
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <new>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/members.hpp>
+#include <sumac/core/tuple.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace sumac::detail {
+
+struct NoMembers {};
+
+/// Combines one result, a `T` or a `T[]`, with the members of `Owner`. Where `Owner` lacks one,
+/// the value starts as `T()` and is merged if it is an accumulator, and otherwise added.
+template <class Value, class Owner = NoMembers, class Tag = void>
+struct Combiner {
+  using value_type = std::remove_extent_t<Value>;
+  using reference = reference_to<Value>;
+  using members = members_of<Value, Owner, Tag>;
+  using part_indices = std::index_sequence<0>;
+  static constexpr bool is_array = std::is_array_v<Value>;
+
+  Owner owner{};
+  std::size_t array_length = 1;
+
+  [[nodiscard]] KOKKOS_FUNCTION std::size_t length() const { return is_array ? array_length : 1; }
+
+  /// Makes an empty value in raw memory.
+  KOKKOS_FUNCTION void init(value_type* value) const {
+    if constexpr (!(members::init && is_array && std::is_arithmetic_v<value_type>)) {
+      for (std::size_t i = 0; i < length(); ++i) new (value + i) value_type();
+    }
+    if constexpr (members::init && std::is_void_v<Tag>) {
+      owner.init(pass(value));
+    } else if constexpr (members::init) {
+      owner.init(Tag{}, pass(value));
+    }
+  }
+
+  KOKKOS_FUNCTION void join(value_type* into, value_type const* from) const {
+    if constexpr (members::join && std::is_void_v<Tag>) {
+      owner.join(pass(into), pass(from));
+    } else if constexpr (members::join) {
+      owner.join(Tag{}, pass(into), pass(from));
+    } else if constexpr (Accumulator<value_type>) {
+      for (std::size_t i = 0; i < length(); ++i) into[i].merge(from[i]);
+    } else if constexpr (requires { *into += *from; }) {
+      for (std::size_t i = 0; i < length(); ++i) into[i] += from[i];
+    } else {
+      static_assert(never<Value>,
+                    "Sumac: this result cannot be combined. Give its type merge(A const&) and make "
+                    "it trivially copyable, or give it +=, or pass a Kokkos reducer.");
+    }
+  }
+
+  KOKKOS_FUNCTION void final([[maybe_unused]] value_type* value) const {
+    if constexpr (members::final && std::is_void_v<Tag>) {
+      owner.final(pass(value));
+    } else if constexpr (members::final) {
+      owner.final(Tag{}, pass(value));
+    }
+  }
+
+  template <std::size_t>
+  [[nodiscard]] KOKKOS_FUNCTION Combiner const& part() const {
+    return *this;
+  }
+
+  template <std::size_t, class V>
+  KOKKOS_FUNCTION static V* slice(V* value) {
+    return value;
+  }
+
+  /// What the functor takes after its indices.
+  KOKKOS_FORCEINLINE_FUNCTION static Tuple<reference> arguments(value_type* value) {
+    return {{pass(value)}};
+  }
+
+ private:
+  template <class V>
+  KOKKOS_FORCEINLINE_FUNCTION static std::conditional_t<is_array, V*, V&> pass(V* value) {
+    if constexpr (is_array) {
+      return value;
+    } else {
+      return *value;
+    }
+  }
+};
+
+template <class Indices, class... Parts>
+struct FusedCombiner;
+
+/// Combines several results as one value.
+template <std::size_t... Is, class... Parts>
+struct FusedCombiner<std::index_sequence<Is...>, Parts...> {
+  using value_type = Tuple<typename Parts::value_type...>;
+  using part_indices = std::index_sequence<Is...>;
+  static constexpr bool is_array = false;
+
+  Tuple<Parts...> parts;
+
+  [[nodiscard]] KOKKOS_FUNCTION static constexpr std::size_t length() { return 1; }
+
+  KOKKOS_FUNCTION void init(value_type* value) const { (part<Is>().init(slice<Is>(value)), ...); }
+
+  KOKKOS_FUNCTION void join(value_type* into, value_type const* from) const {
+    (part<Is>().join(slice<Is>(into), slice<Is>(from)), ...);
+  }
+
+  KOKKOS_FUNCTION void final(value_type* value) const { (part<Is>().final(slice<Is>(value)), ...); }
+
+  template <std::size_t I>
+  [[nodiscard]] KOKKOS_FUNCTION auto const& part() const {
+    return element<I>(parts);
+  }
+
+  template <std::size_t I, class V>
+  KOKKOS_FUNCTION static auto* slice(V* value) {
+    return &element<I>(*value);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Tuple<typename Parts::reference...> arguments(
+      value_type* value) {
+    return {{element<Is>(*value)}...};
+  }
+};
+
+/// Leaves `final` to the caller, who has more to join.
+template <class Base>
+struct Unfinished : Base {
+  KOKKOS_FUNCTION static void final(typename Base::value_type*) {}
+};
+
+template <class C>
+std::size_t value_bytes(C const& combiner) {
+  return combiner.length() * sizeof(typename C::value_type);
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <concepts>
+#include <cstddef>
+#include <type_traits>
+
+namespace sumac {
+
+/// A trivially copyable struct whose default value means "nothing yet", with a `merge` that is
+/// associative and commutative up to rounding.
+template <class A>
+concept Accumulator = std::is_trivially_copyable_v<A> && std::is_default_constructible_v<A> &&
+                      requires(A& a, A const& other) { a.merge(other); };
+
+namespace detail {
+
+template <class... Ts>
+inline constexpr bool never = false;
+
+template <class T>
+concept KokkosView = Kokkos::is_view_v<std::remove_cvref_t<T>>;
+
+template <class T>
+concept KokkosReducer = Kokkos::is_reducer_v<std::remove_cvref_t<T>>;
+
+template <class T>
+concept ExecutionSpace = Kokkos::is_execution_space_v<T>;
+
+template <class T>
+concept Policy = Kokkos::is_execution_policy_v<T>;
+
+template <class T>
+concept TeamPolicy = Policy<T> && requires(T const& policy) { policy.league_size(); };
+
+template <class T>
+concept PolicyOrCount = Policy<T> || std::is_convertible_v<T const&, std::size_t>;
+
+/// An accumulator that is given the index along with each item.
+template <class A>
+concept Locating = requires { typename A::location_type; };
+
+template <class From, class MemorySpace>
+inline constexpr bool can_access = Kokkos::SpaceAccessibility<From, MemorySpace>::accessible;
+
+template <class T>
+inline constexpr bool is_kokkos_array = false;
+template <class T, std::size_t N>
+inline constexpr bool is_kokkos_array<Kokkos::Array<T, N>> = true;
+
+/// Lets a front end stop at one static_assert, where a constraint would list every overload.
+template <class A>
+constexpr bool check_accumulator() {
+  static_assert(Accumulator<A>,
+                "Sumac: not an accumulator. Make the type trivially copyable and default "
+                "constructible, and give it merge(A const&).");
+  return Accumulator<A>;
+}
+
+}  // namespace detail
+}  // namespace sumac

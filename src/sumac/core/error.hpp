@@ -1,0 +1,36 @@
+#pragma once
+
+#include <sstream>
+#include <stdexcept>
+#include <string_view>
+
+namespace sumac {
+
+/// What every Sumac call throws for misuse that types cannot show, and for device and MPI faults.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+namespace detail {
+
+/// Names a call in error messages and in Kokkos Tools.
+struct Call {
+  char const* function;
+  std::string_view label;
+
+  [[nodiscard]] std::string_view name() const { return label.empty() ? function : label; }
+
+  template <class... Pieces>
+  [[noreturn]] void fail(Pieces const&... pieces) const {
+    std::ostringstream message;
+    message << function;
+    if (!label.empty()) message << " \"" << label << '"';
+    message << ": ";
+    (message << ... << pieces);
+    throw Error(message.str());
+  }
+};
+
+}  // namespace detail
+}  // namespace sumac

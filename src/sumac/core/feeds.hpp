@@ -1,0 +1,96 @@
+#pragma once
+
+// A feed says how one index reaches the functor, and how the functor's work reaches the value.
+// It has no state, so the functor goes to the kernel without being copied into a wrapper.
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/tuple.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace sumac::detail {
+
+template <class Functor, class Tag, class... Args>
+concept CallableWithTag =
+    (std::is_void_v<Tag> && std::is_invocable_v<Functor const&, Args...>) ||
+    (!std::is_void_v<Tag> && std::is_invocable_v<Functor const&, Tag const&, Args...>);
+
+template <class Tag, class Functor, class... Args>
+KOKKOS_FORCEINLINE_FUNCTION decltype(auto) call_with_tag(Functor const& functor, Args&&... args) {
+  if constexpr (std::is_void_v<Tag>) {
+    return functor(args...);
+  } else {
+    return functor(Tag{}, args...);
+  }
+}
+
+/// Kokkos's convention: `functor(indices..., values...)` updates the values.
+template <class Tag>
+struct UpdateInPlace {
+  template <class Functor, std::size_t... Is, class... Values, class... Indices>
+  KOKKOS_FORCEINLINE_FUNCTION static void apply(
+      Functor const& functor, Elements<std::index_sequence<Is...>, Values...> values,
+      Indices&&... indices) {
+    if constexpr (CallableWithTag<Functor, Tag, Indices&..., Values&...>) {
+      call_with_tag<Tag>(functor, indices..., element<Is>(values)...);
+    } else {
+      static_assert(
+          never<Functor>,
+          "Sumac: the functor does not match the call. Its const operator() must take the "
+          "work tag if any, the indices, and a reference to each result's value type.");
+    }
+  }
+};
+
+/// `functor(indices...)` returns an accumulator to merge, or an item to add.
+template <class Tag>
+struct AddReturned {
+  template <class Functor, class A, class... Indices>
+  KOKKOS_FORCEINLINE_FUNCTION static void apply(Functor const& functor, Tuple<A&> value,
+                                                Indices&&... indices) {
+    if constexpr (CallableWithTag<Functor, Tag, Indices&...>) {
+      add(element<0>(value), call_with_tag<Tag>(functor, indices...), indices...);
+    } else {
+      static_assert(never<Functor>,
+                    "Sumac: the function does not match the policy. It must take the work tag if "
+                    "any and the indices, and return what to add.");
+    }
+  }
+
+ private:
+  template <class A, class Item, class... Indices>
+  KOKKOS_FORCEINLINE_FUNCTION static void add(A& accumulator, Item const& item,
+                                              [[maybe_unused]] Indices const&... indices) {
+    if constexpr (std::is_same_v<Item, A>) {
+      accumulator.merge(item);
+    } else if constexpr (Locating<A>) {
+      accumulator.add(item, location<typename A::location_type>(indices...));
+    } else if constexpr (requires { accumulator.add(item); }) {
+      accumulator.add(item);
+    } else {
+      static_assert(never<A>,
+                    "Sumac: the accumulator has no add() for this item. Give it one, or return an "
+                    "accumulator to merge.");
+    }
+  }
+
+  template <class Location, class... Indices>
+  KOKKOS_FORCEINLINE_FUNCTION static Location location(Indices const&... indices) {
+    constexpr bool are_indices = (std::is_integral_v<Indices> && ...);
+    if constexpr (are_indices && is_kokkos_array<Location> &&
+                  requires { requires Location::size() == sizeof...(Indices); }) {
+      return {static_cast<typename Location::value_type>(indices)...};
+    } else if constexpr (are_indices && !is_kokkos_array<Location> && sizeof...(Indices) == 1) {
+      return (static_cast<Location>(indices), ...);
+    } else {
+      static_assert(never<Location>,
+                    "Sumac: the location type does not match the indices. Use a Kokkos::Array with "
+                    "one entry for each index, or return an accumulator to merge.");
+      return {};
+    }
+  }
+};
+
+}  // namespace sumac::detail

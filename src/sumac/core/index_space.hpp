@@ -1,0 +1,161 @@
+#pragma once
+
+// The index spaces that the engine walks, and how policies become them.
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/core/kokkos_compat.hpp>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+namespace sumac::detail {
+
+template <class Index>
+struct Line {
+  Index begin;
+  std::uint64_t count;
+};
+
+/// Axis 0 is the one that varies fastest. `Reversed` makes it the functor's last index.
+template <class Index, std::size_t Rank, bool Reversed>
+struct Box {
+  Kokkos::Array<std::int64_t, Rank> begin;
+  Kokkos::Array<std::uint64_t, Rank> extent;
+  std::uint64_t count;
+
+  /// The axis of the functor's index number `position`, and the reverse.
+  KOKKOS_FUNCTION static constexpr std::size_t axis(std::size_t position) {
+    return Reversed ? Rank - 1 - position : position;
+  }
+};
+
+template <class Result, class Functor, class... Parameters>
+std::tuple<std::remove_cvref_t<Parameters>...>* parameter_list(Result (Functor::*)(Parameters...)
+                                                                   const);
+
+/// The type in which a functor takes its index number `Position`. That of an overloaded or generic
+/// functor cannot be seen, and is taken to be the policy's.
+template <class P, class Functor, std::size_t Position>
+auto index_parameter() {
+  if constexpr (requires { parameter_list(&Functor::operator()); }) {
+    using List = std::remove_pointer_t<decltype(parameter_list(&Functor::operator()))>;
+    constexpr std::size_t at = Position + (std::is_void_v<typename P::work_tag> ? 0 : 1);
+    if constexpr (at < std::tuple_size_v<List>) {
+      return std::type_identity<std::tuple_element_t<at, List>>{};
+    } else {
+      return std::type_identity<typename P::index_type>{};
+    }
+  } else {
+    return std::type_identity<typename P::index_type>{};
+  }
+}
+
+template <class P, class Functor, std::size_t Position>
+using index_parameter_t = typename decltype(index_parameter<P, Functor, Position>())::type;
+
+/// A functor that takes `int` is walked in `int`: a narrowing cast per item stops vectorisation.
+template <class P, class Functor, std::size_t... Positions>
+auto walk_index(std::index_sequence<Positions...>)
+    -> std::conditional_t<(std::is_same_v<index_parameter_t<P, Functor, Positions>, int> && ...),
+                          int, typename P::index_type>;
+
+/// Refuses indices in [begin, end) that would wrap on their way into a `Holder`.
+template <class Holder, class Index>
+void require_indices_fit([[maybe_unused]] Call const& call, [[maybe_unused]] char const* holder,
+                         [[maybe_unused]] Index begin, [[maybe_unused]] Index end) {
+  if constexpr (std::is_integral_v<Holder>) {
+    constexpr auto lowest = +std::numeric_limits<Holder>::min();
+    constexpr auto highest = +std::numeric_limits<Holder>::max();
+    if (begin < end && (std::cmp_less(+begin, lowest) || std::cmp_greater(end - 1, highest))) {
+      call.fail("indices run from ", +begin, " to ", end - 1, ", but ", holder, " holds only ",
+                lowest, " to ", highest, "; make it std::int64_t");
+    }
+  }
+}
+
+template <class Functor, class P>
+auto index_space_of(Call const& call, P const& policy) {
+  using Index = decltype(walk_index<P, Functor>(std::index_sequence<0>{}));
+  require_indices_fit<index_parameter_t<P, Functor, 0>>(call, "the functor's index type",
+                                                        policy.begin(), policy.end());
+  auto const count =
+      static_cast<std::uint64_t>(policy.end()) - static_cast<std::uint64_t>(policy.begin());
+  return Line<Index>{static_cast<Index>(policy.begin()), policy.begin() < policy.end() ? count : 0};
+}
+
+/// Tiles are ignored: the walk follows the policy's inner direction, which is memory order.
+template <class Functor, compat::MDRangePolicy P>
+auto index_space_of(Call const& call, P const& policy) {
+  constexpr std::size_t rank = P::rank;
+  using Positions = std::make_index_sequence<rank>;
+  auto const& lower = compat::lower_bounds(policy);
+  auto const& upper = compat::upper_bounds(policy);
+
+  Box<decltype(walk_index<P, Functor>(Positions{})), rank,
+      P::inner_direction == Kokkos::Iterate::Right>
+      box{{}, {}, 1};
+  for (std::size_t position = 0; position < rank; ++position) {
+    auto const extent = Kokkos::max<std::int64_t>(upper[position] - lower[position], 0);
+    box.begin[box.axis(position)] = lower[position];
+    box.extent[box.axis(position)] = static_cast<std::uint64_t>(extent);
+    box.count *= static_cast<std::uint64_t>(extent);
+    require_indices_fit<typename P::index_type>(call, "the policy's IndexType", lower[position],
+                                                upper[position]);
+  }
+  [&]<std::size_t... Ps>(std::index_sequence<Ps...>) {
+    (require_indices_fit<index_parameter_t<P, Functor, Ps>>(call, "the functor's index type",
+                                                            lower[Ps], upper[Ps]),
+     ...);
+  }(Positions{});
+  return box;
+}
+
+/// The integer in which `A` stores a location, or each coordinate of one.
+template <Locating A>
+using coordinate_of =
+    typename std::conditional_t<is_kokkos_array<typename A::location_type>,
+                                typename A::location_type,
+                                Kokkos::Array<typename A::location_type, 1>>::value_type;
+
+template <Locating A, class P>
+void require_locations_fit(Call const& call, P const& policy) {
+  char const* const holder = "the accumulator's location type";
+  if constexpr (compat::MDRangePolicy<P>) {
+    for (std::size_t axis = 0; axis < P::rank; ++axis) {
+      require_indices_fit<coordinate_of<A>>(call, holder, compat::lower_bounds(policy)[axis],
+                                            compat::upper_bounds(policy)[axis]);
+    }
+  } else {
+    require_indices_fit<coordinate_of<A>>(call, holder, policy.begin(), policy.end());
+  }
+}
+
+inline void require_kokkos_running(Call const& call) {
+  if (!Kokkos::is_initialized()) {
+    call.fail("Kokkos is not running; call this between Kokkos::initialize and Kokkos::finalize");
+  }
+}
+
+template <class Functor, Policy P>
+P const& as_policy(Call const& call, P const& policy) {
+  require_kokkos_running(call);
+  return policy;  // NOLINT(bugprone-return-const-ref-from-parameter): callers pass lvalues
+}
+
+/// A count becomes a range with 64-bit indices, where Kokkos's default on GPUs has 32.
+template <class Functor, class Count>
+  requires(!Policy<Count>)
+auto as_policy(Call const& call, Count const& count) {
+  require_kokkos_running(call);
+  auto const end = static_cast<std::int64_t>(count);
+  if (end < 0) call.fail("the count is ", end, "; it must be 0 or more");
+  return Kokkos::RangePolicy<compat::execution_space_of<Functor>, Kokkos::IndexType<std::int64_t>>(
+      0, end);
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <sumac/core/concepts.hpp>
+
+namespace sumac {
+
+/// Presents an accumulator to stock Kokkos as a reducer. Make one with `sumac::reducer`.
+template <class A, class Space = Kokkos::HostSpace>
+class Reducer {
+  static_assert(detail::check_accumulator<A>() || true);
+
+ public:
+  using reducer = Reducer;
+  using value_type = A;
+  using result_view_type = Kokkos::View<A, Space>;
+
+  KOKKOS_FUNCTION explicit Reducer(A& result) : result_(&result), references_scalar_(true) {}
+  KOKKOS_FUNCTION explicit Reducer(result_view_type const& result) : result_(result) {}
+
+  KOKKOS_FUNCTION void init(A& value) const { value = A(); }
+  KOKKOS_FUNCTION void join(A& into, A const& from) const { into.merge(from); }
+
+  [[nodiscard]] KOKKOS_FUNCTION A& reference() const { return *result_.data(); }
+  [[nodiscard]] KOKKOS_FUNCTION result_view_type view() const { return result_; }
+  [[nodiscard]] KOKKOS_FUNCTION bool references_scalar() const { return references_scalar_; }
+
+ private:
+  result_view_type result_;
+  bool references_scalar_ = false;
+};
+
+/// A reducer that overwrites `result`, a variable of the host or, in a nested range, of the thread.
+template <class A>
+  requires(!detail::KokkosView<A>)
+KOKKOS_FUNCTION Reducer<A> reducer(A& result) {
+  return Reducer<A>(result);
+}
+
+/// A reducer that overwrites a rank-0 View in any memory space.
+template <detail::KokkosView View>
+KOKKOS_FUNCTION auto reducer(View const& result) {
+  static_assert(View::rank() == 0,
+                "Sumac: sumac::reducer takes a rank-0 View. Pass Kokkos::subview(view, i).");
+  using Result = Reducer<typename View::value_type, typename View::memory_space>;
+  if constexpr (View::rank() == 0) return Result(typename Result::result_view_type(result));
+}
+
+}  // namespace sumac

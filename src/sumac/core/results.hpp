@@ -1,0 +1,222 @@
+#pragma once
+
+// The front door: turns every kind of result into a combiner and its destinations.
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <sumac/core/combiner.hpp>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/destinations.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/core/kokkos_compat.hpp>
+#include <sumac/core/members.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace sumac::detail {
+
+template <class C, class D>
+struct Reduction {
+  C combiner;
+  D destinations;
+};
+template <class C, class D>
+Reduction(C, D) -> Reduction<C, D>;
+
+template <class Owner>
+concept DeclaresArray = std::is_array_v<typename Owner::value_type>;
+
+/// Combines `Value`s with the members of a functor or reducer, which is copied only if it has any.
+template <class Value, class Tag, class Owner>
+auto combiner_from(Call const& call, Owner const& owner) {
+  using Found = members_of<Value, Owner, Tag>;
+  static_assert(!Found::misdeclared,
+                "Sumac: an init, join or final has the wrong signature. Declare them as "
+                "void init(T&) const, void join(T&, T const&) const and void final(T&) const.");
+  std::size_t length = 1;
+  if constexpr (std::is_array_v<Value>) {
+    length = static_cast<std::size_t>(owner.value_count);
+    if (static_cast<std::ptrdiff_t>(length) < 0) {
+      call.fail("value_count is ", owner.value_count, "; it must be 0 or more");
+    }
+  }
+  if constexpr (Found::any) {
+    return Combiner<Value, Owner, Tag>{owner, length};
+  } else {
+    return Combiner<Value>{{}, length};
+  }
+}
+
+template <KokkosReducer R>
+auto combiner_from(Call const& call, R const& reducer) {
+  using Found = members_of<typename R::value_type, R, void>;
+  static_assert(Found::join || Found::misdeclared,
+                "Sumac: a Kokkos reducer needs void join(value_type&, value_type const&) const.");
+  return combiner_from<typename R::value_type, void>(call, reducer);
+}
+
+template <class T>
+void require_room(Call const& call, T const* address, std::size_t room, std::size_t length) {
+  if (address == nullptr && length > 0) {
+    call.fail("a result has no memory; allocate the View, by constructing it with a label");
+  }
+  if (room < length) {
+    call.fail("the reduction has ", length, " values but its result holds ", room,
+              "; pass a result of at least value_count elements");
+  }
+}
+
+/// The destination for `length` values in a View, reducer, array, pointer or variable.
+template <class Result>
+auto destination_of(Call const& call, Result& result, std::size_t length) {
+  if constexpr (KokkosReducer<Result>) {
+    auto const view = result.view();
+    auto destination = destination_of(call, view, length);
+    destination.read_on_return = destination.host_accessible;
+    if constexpr (requires { result.references_scalar(); }) {
+      destination.read_on_return &= result.references_scalar();
+    }
+    return destination;
+  } else if constexpr (KokkosView<Result>) {
+    if (!result.span_is_contiguous() && length > 1) {
+      call.fail("the result View is strided; pass a contiguous one");
+    }
+    require_room(call, result.data(), result.size(), length);
+    return Destination<typename Result::non_const_value_type, typename Result::memory_space>{
+        result.data(), false};
+  } else if constexpr (std::is_array_v<Result>) {
+    using T = std::remove_all_extents_t<Result>;
+    auto* const first = reinterpret_cast<T*>(&result);
+    require_room(call, first, sizeof(Result) / sizeof(T), length);
+    return Destination<T>{first};
+  } else if constexpr (std::is_pointer_v<Result>) {
+    require_room(call, result, length, length);
+    return Destination<std::remove_pointer_t<Result>>{result};
+  } else {
+    require_room(call, &result, 1, length);
+    return Destination<Result>{&result};
+  }
+}
+
+/// The type of one value in a result.
+template <class Result>
+using element_of = std::remove_pointer_t<
+    decltype(destination_of(std::declval<Call>(), std::declval<Result&>(), 1).address)>;
+
+/// Whether a reduction can write through an argument of this (forwarded) type.
+template <class Result>
+constexpr bool is_writable() {
+  using Bare = std::remove_cvref_t<Result>;
+  if constexpr (KokkosReducer<Bare>) {
+    return true;
+  } else if constexpr (KokkosView<Bare>) {
+    return !std::is_const_v<typename Bare::value_type>;
+  } else if constexpr (std::is_pointer_v<Bare>) {
+    return !std::is_const_v<std::remove_pointer_t<Bare>>;
+  } else {
+    return std::is_lvalue_reference_v<Result> && !std::is_const_v<std::remove_reference_t<Result>>;
+  }
+}
+
+template <class... Results>
+constexpr bool check_writable() {
+  constexpr bool writable = (is_writable<Results>() && ...);
+  static_assert(writable,
+                "Sumac: a result is const or a temporary. Pass a variable, a View of non-const "
+                "values or a reducer.");
+  return writable;
+}
+
+template <class Result>
+constexpr bool holds_one_value() {
+  if constexpr (KokkosReducer<Result>) {
+    return !DeclaresArray<Result>;
+  } else if constexpr (KokkosView<Result>) {
+    return Result::rank() == 0;
+  } else {
+    return !std::is_array_v<Result> && !std::is_pointer_v<Result>;
+  }
+}
+
+/// Among several results, Kokkos starts a plain sum from its `reduction_identity`.
+template <class T>
+struct FromSumIdentity {
+  KOKKOS_FUNCTION static void init(T& value) { value = Kokkos::reduction_identity<T>::sum(); }
+};
+
+/// The combiner for one of several results, which owes nothing to the functor.
+template <class Result>
+auto fused_part(Call const& call, Result& result) {
+  static_assert(holds_one_value<std::remove_const_t<Result>>(),
+                "Sumac: an array cannot be one of several results. Reduce it alone, or wrap a "
+                "fixed-size array in an accumulator.");
+  using T = element_of<Result>;
+  if constexpr (KokkosReducer<Result>) {
+    return combiner_from(call, result);
+  } else if constexpr (std::is_class_v<T> && !Accumulator<T> &&
+                       requires { Kokkos::reduction_identity<T>::sum(); }) {
+    return Combiner<T, FromSumIdentity<T>>{};
+  } else {
+    return Combiner<T>{};
+  }
+}
+
+/// Several results as one reduction.
+template <class... Results>
+auto fuse(Call const& call, Results&... results) {
+  using Fused =
+      FusedCombiner<std::index_sequence_for<Results...>, decltype(fused_part(call, results))...>;
+  // Kokkos always fences after several results, so callers read shared memory spaces at once.
+  auto const read_at_once = [](auto destination) {
+    destination.read_on_return = destination.host_accessible;
+    return destination;
+  };
+  return Reduction{Fused{{{fused_part(call, results)}...}},
+                   make_destinations(read_at_once(destination_of(call, results, 1))...)};
+}
+
+/// A single result, which takes init, join and final from the functor unless it is a reducer.
+template <class Tag, class Functor, class Result>
+auto single(Call const& call, Functor const& functor, Result& result) {
+  auto const combiner = [&] {
+    if constexpr (KokkosReducer<Result>) {
+      return combiner_from(call, result);
+    } else if constexpr (DeclaresArray<Functor>) {
+      return combiner_from<typename Functor::value_type, Tag>(call, functor);
+    } else {
+      static_assert(
+          holds_one_value<std::remove_const_t<Result>>() ||
+              requires { typename Functor::value_type; },
+          "Sumac: an array result needs a functor that declares value_type as T[] and has "
+          "a value_count. For one value, pass a variable or a rank-0 View.");
+      return combiner_from<element_of<Result>, Tag>(call, functor);
+    }
+  }();
+  return Reduction{combiner, make_destinations(destination_of(call, result, combiner.length()))};
+}
+
+/// No result: the functor's `final` consumes the value.
+template <class P, class Functor>
+auto final_only(Call const& call, Functor const& functor) {
+  using Deduced = compat::deduced_value_type<P, Functor>;
+  using Value = std::conditional_t<DeclaresArray<Functor>, Deduced[], Deduced>;
+  using Found = members_of<Value, Functor, typename P::work_tag>;
+  static_assert(Found::final || Found::misdeclared,
+                "Sumac: nothing receives this reduction. Pass a result, or give the functor "
+                "void final(T&) const.");
+  return Reduction{combiner_from<Value, typename P::work_tag>(call, functor), make_destinations()};
+}
+
+/// The reduction that Kokkos would run for these arguments under a policy of type `P`.
+template <class P, class Functor, class... Results>
+auto describe(Call const& call, [[maybe_unused]] Functor const& functor, Results&... results) {
+  if constexpr (sizeof...(Results) == 0) {
+    return final_only<P>(call, functor);
+  } else if constexpr (sizeof...(Results) == 1) {
+    return single<typename P::work_tag>(call, functor, results...);
+  } else {
+    return fuse(call, results...);
+  }
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+// The back end for Serial, OpenMP and Threads: a few workers, each with a long run of items.
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <cstring>
+#include <sumac/core/error.hpp>
+#include <sumac/core/kokkos_compat.hpp>
+
+namespace sumac::detail {
+
+struct HostBackend {
+  /// Calls `work(w)` for each w below `workers`, in parallel, and returns when all have finished.
+  template <class Exec, class Work>
+  static void for_each_worker(Exec const& exec, int workers, Work const& work) {
+    using Workers = Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>;
+    compat::unreported_parallel_for(Workers(exec, 0, workers, Kokkos::ChunkSize(1)), work);
+  }
+
+  template <class Exec>
+  static void copy(Call const&, Exec const&, void* to, void const* from, std::size_t bytes) {
+    std::memcpy(to, from, bytes);
+  }
+};
+
+}  // namespace sumac::detail

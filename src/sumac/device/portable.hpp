@@ -1,0 +1,122 @@
+#pragma once
+
+// The back end for HIP, SYCL and anything else: blocks are Kokkos teams, without lane shuffles.
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstddef>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/core/kokkos_compat.hpp>
+#include <sumac/core/profiling.hpp>
+#include <sumac/core/tuple.hpp>
+#include <sumac/device/workspace.hpp>
+#include <sumac/planning/grid_plan.hpp>
+#include <sumac/planning/limits.hpp>
+#include <utility>
+
+namespace sumac::detail {
+
+template <class Member>
+struct PortableBlock {
+  static constexpr int lanes = 1;
+
+  Member const& team;
+  std::byte* scratch;
+
+  [[nodiscard]] KOKKOS_FUNCTION int thread() const { return team.team_rank(); }
+  [[nodiscard]] KOKKOS_FUNCTION int threads() const { return team.team_size(); }
+  [[nodiscard]] KOKKOS_FUNCTION int index() const { return team.league_rank(); }
+  [[nodiscard]] KOKKOS_FUNCTION int count() const { return team.league_size(); }
+  [[nodiscard]] KOKKOS_FUNCTION std::byte* shared_memory() const { return scratch; }
+
+  KOKKOS_FUNCTION void barrier() const { team.team_barrier(); }
+
+  /// True in the one block that gets here last, which then sees all that the others wrote.
+  KOKKOS_FUNCTION bool arrives_last(unsigned* arrivals) const {
+    Kokkos::memory_fence();
+    barrier();
+    int last = 0;
+    if (thread() == 0) {
+      last = Kokkos::atomic_fetch_add(arrivals, 1U) + 1 == static_cast<unsigned>(count()) ? 1 : 0;
+      if (last != 0) Kokkos::atomic_store(arrivals, 0U);
+    }
+    team.team_broadcast(last, 0);
+    Kokkos::memory_fence();
+    return last != 0;
+  }
+
+  /// The host of this back end waits with a fence.
+  KOKKOS_FUNCTION static void signal_host(unsigned*) {}
+};
+
+template <class Kernel, class Indices, class... Args>
+struct PortableClosure;
+
+template <class Kernel, std::size_t... Is, class... Args>
+struct PortableClosure<Kernel, std::index_sequence<Is...>, Args...> {
+  Tuple<Args...> arguments;
+  std::size_t shared_bytes;
+
+  template <class Member>
+  KOKKOS_FUNCTION void operator()(Member const& team) const {
+    auto* const scratch = static_cast<std::byte*>(team.team_scratch(0).get_shmem(shared_bytes));
+    Kernel::run(PortableBlock<Member>{team, scratch}, element<Is>(arguments)...);
+    // The next team on these threads reuses the scratch memory.
+    team.team_barrier();
+  }
+};
+
+struct PortableBackend {
+  /// Kokkos tells only how many threads run at once; the rest is modest enough for any GPU.
+  template <class Exec>
+  static DeviceLimits limits(Exec const& exec) {
+    int const threads = std::min(exec.concurrency(), 2048);
+    auto const shared = static_cast<std::size_t>(Kokkos::TeamPolicy<Exec>::scratch_size_max(0));
+    return {.multiprocessors = std::max(exec.concurrency() / threads, 4),
+            .lanes = 1,
+            .threads_per_multiprocessor = threads,
+            .registers_per_multiprocessor = 0,
+            .shared_bytes_per_multiprocessor = shared,
+            .shared_bytes_per_block = shared};
+  }
+
+  template <class Kernel, class Bounds, class Exec, class... Args>
+  static KernelResources resources(Call const&, Exec const& exec, Args const&... args) {
+    Kokkos::TeamPolicy<Exec, Bounds> const policy(exec, 1, Kokkos::AUTO);
+    return {policy.team_size_max(closure<Kernel>(0, args...), Kokkos::ParallelForTag{}), 0, 0};
+  }
+
+  template <class Kernel, class Bounds, class Exec, class... Args>
+  static void launch(Call const&, Exec const& exec, Workspace<Exec>&, GridPlan const& plan,
+                     Args const&... args) {
+    Kokkos::TeamPolicy<Exec, Bounds> policy(exec, plan.blocks, plan.block_threads);
+    policy.set_scratch_size(0, Kokkos::PerTeam(plan.shared_bytes));
+    compat::unreported_parallel_for(policy, closure<Kernel>(plan.shared_bytes, args...));
+  }
+
+  /// Queues a copy between memory that `exec` can access and the host.
+  template <class Exec>
+  static void copy(Call const&, Exec const& exec, void* to, void const* from, std::size_t bytes) {
+    // Kokkos's GPU back ends find the direction of a copy from the addresses.
+    using Space = typename Exec::memory_space;
+    Kokkos::deep_copy(
+        exec, Kokkos::View<char*, Space, Kokkos::MemoryUnmanaged>(static_cast<char*>(to), bytes),
+        Kokkos::View<char const*, Space, Kokkos::MemoryUnmanaged>(static_cast<char const*>(from),
+                                                                  bytes));
+  }
+
+  template <class Exec>
+  static void wait(Call const&, Exec const& exec, unsigned const*) {
+    fence(exec);
+  }
+
+ private:
+  template <class Kernel, class... Args>
+  static PortableClosure<Kernel, std::index_sequence_for<Args...>, Args...> closure(
+      std::size_t shared_bytes, Args const&... args) {
+    return {{{args}...}, shared_bytes};
+  }
+};
+
+}  // namespace sumac::detail

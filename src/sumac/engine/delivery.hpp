@@ -1,0 +1,63 @@
+#pragma once
+
+// How a finished value gets from a kernel to the caller's results.
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstddef>
+#include <sumac/core/combiner.hpp>
+#include <sumac/core/destinations.hpp>
+#include <sumac/device/workspace.hpp>
+#include <utility>
+
+namespace sumac::detail {
+
+/// Results on the device are written in place. If the host has any, the whole value also goes to a
+/// mailbox in pinned memory, which saves a copy back.
+template <class C>
+struct Delivery {
+  using Value = typename C::value_type;
+
+  DeviceAddresses<C::part_indices::size()> results{};
+  Value* mailbox = nullptr;
+  unsigned* mailbox_full = nullptr;
+
+  /// Writes elements `first`, `first + step`, ... of the value, so that threads can share the work.
+  KOKKOS_FUNCTION void write(C const& combiner, Value const* value, std::size_t first,
+                             std::size_t step) const {
+    for (std::size_t i = first; i < combiner.length(); i += step) {
+      write_parts(value + i, i, typename C::part_indices{});
+      if (mailbox != nullptr) mailbox[i] = value[i];
+    }
+  }
+
+ private:
+  template <std::size_t... Is>
+  KOKKOS_FUNCTION void write_parts(Value const* value, std::size_t i,
+                                   std::index_sequence<Is...>) const {
+    (write_part(results[Is], i, *C::template slice<Is>(value)), ...);
+  }
+
+  template <class T>
+  KOKKOS_FUNCTION static void write_part(void* result, std::size_t i, T const& part) {
+    if (result != nullptr) static_cast<T*>(result)[i] = part;
+  }
+};
+
+template <class Exec, class C, class D>
+Delivery<C> prepare_delivery(Exec const& exec, Workspace<Exec>& workspace, C const& combiner,
+                             D const& destinations) {
+  using Value = typename C::value_type;
+  Delivery<C> delivery{destinations.template device_addresses<Exec, C>()};
+  if (destinations.template need_host<Exec>()) {
+    // The flag has a cache line to itself.
+    constexpr std::size_t header = std::max<std::size_t>(alignof(Value), 128);
+    std::byte* const memory =
+        workspace.pinned.reserve(exec, header + value_bytes(combiner), header);
+    delivery.mailbox_full = new (memory) unsigned(0);
+    delivery.mailbox = reinterpret_cast<Value*>(memory + header);
+  }
+  return delivery;
+}
+
+}  // namespace sumac::detail

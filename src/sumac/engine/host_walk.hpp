@@ -1,0 +1,131 @@
+#pragma once
+
+// One host thread's walk over a run of items, in order.
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <sumac/core/index_space.hpp>
+#include <sumac/core/tuple.hpp>
+#include <sumac/engine/cursor.hpp>
+#include <sumac/planning/tuning.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace sumac::detail {
+
+/// Calls `row(begin, length, outer)` for each row among the items [first, last) of a space.
+/// `outer(visit, i)` then calls `visit` with all indices of the item whose inner index is `i`.
+template <class Index, class Row>
+void for_each_row(Line<Index> const& line, std::uint64_t first, std::uint64_t last,
+                  Row const& row) {
+  row(static_cast<Index>(static_cast<std::uint64_t>(line.begin) + first), last - first,
+      [](auto const& visit, Index i) { visit(i); });
+}
+
+template <class Index, std::size_t Rank, bool Reversed, class Row>
+void for_each_row(Box<Index, Rank, Reversed> const& box, std::uint64_t first, std::uint64_t last,
+                  Row const& row) {
+  using Space = Box<Index, Rank, Reversed>;
+  Cursor<std::uint64_t, Space> cursor(box, first);
+  auto const outer = [&]<std::size_t... Positions>(std::index_sequence<Positions...>) {
+    return [&](auto const& visit, Index i) {
+      visit((Space::axis(Positions) == 0 ? i : cursor.index(box, Space::axis(Positions)))...);
+    };
+  }(std::make_index_sequence<Rank>{});
+
+  while (first < last) {
+    std::uint64_t const length = std::min(box.extent[0] - cursor.digits[0], last - first);
+    row(cursor.index(box, 0), length, outer);
+    first += length;
+    cursor.start_next_row(box);
+  }
+}
+
+template <class C, class Parts = typename C::part_indices>
+class Lanes;
+
+/// Independent values for consecutive items, with one array for each result, so that the compiler
+/// can keep them in vector registers.
+template <class C, std::size_t... Is>
+class Lanes<C, std::index_sequence<Is...>> {
+  using Value = typename C::value_type;
+  template <std::size_t I>
+  using Part = std::remove_pointer_t<decltype(C::template slice<I>(std::declval<Value*>()))>;
+  static constexpr int count = tuning::host_lanes;
+
+ public:
+  explicit Lanes(C const& combiner) {
+    for (int lane = 0; lane < count; ++lane) {
+      (combiner.template part<Is>().init(&element<Is>(values_)[lane]), ...);
+    }
+  }
+
+  Tuple<Part<Is>&...> arguments(int lane) { return {{element<Is>(values_)[lane]}...}; }
+
+  void join_into(C const& combiner, Value* value) {
+    for (int half = count / 2; half > 0; half /= 2) {
+      for (int lane = 0; lane < half; ++lane) {
+        (combiner.template part<Is>().join(&element<Is>(values_)[lane],
+                                           &element<Is>(values_)[lane + half]),
+         ...);
+      }
+    }
+    (combiner.template part<Is>().join(C::template slice<Is>(value), &element<Is>(values_)[0]),
+     ...);
+  }
+
+ private:
+  Tuple<Kokkos::Array<Part<Is>, count>...> values_;
+};
+
+/// Lanes pay when each result is a single number. Those of a struct interleave its fields, which
+/// made a minimum and maximum 2.4 times slower than one value in registers.
+template <class C, std::size_t... Is>
+constexpr bool gains_from_lanes(std::index_sequence<Is...>) {
+  using Value = typename C::value_type;
+  constexpr auto is_single_number = []<class T>(T*) {
+    return sizeof(T) <= 8 && sizeof(T) == alignof(T);
+  };
+  return !C::is_array && sizeof(Value) <= tuning::largest_value_with_lanes &&
+         (is_single_number(decltype(C::template slice<Is>(std::declval<Value*>())){}) && ...);
+}
+
+/// Adds the items [first, last), of which there is at least one, to `value`.
+template <class Feed, class Space, class Functor, class C>
+void walk_run(Space const& space, std::uint64_t first, std::uint64_t last, Functor const& functor,
+              [[maybe_unused]] C const& combiner, typename C::value_type* value) {
+  auto const feed = [&functor](auto arguments) {
+    return [&functor, arguments](auto... indices) { Feed::apply(functor, arguments, indices...); };
+  };
+  // An index is never stepped past the last item, where it might overflow.
+  auto const walk_row = [&]<class Index>(Index i, std::uint64_t length, auto const& outer) {
+    for (;; ++i) {
+      outer(feed(C::arguments(value)), i);
+      if (--length == 0) return;
+    }
+  };
+
+  if constexpr (gains_from_lanes<C>(typename C::part_indices{})) {
+    constexpr int width = tuning::host_lanes;
+    Lanes<C> lanes(combiner);
+    bool lanes_used = false;
+    for_each_row(space, first, last,
+                 [&]<class Index>(Index i, std::uint64_t length, auto const& outer) {
+                   for (; length >= width; i += width) {
+                     lanes_used = true;
+                     for (int lane = 0; lane < width; ++lane)
+                       outer(feed(lanes.arguments(lane)), static_cast<Index>(i + lane));
+                     length -= width;
+                     if (length == 0) return;
+                   }
+                   walk_row(i, length, outer);
+                 });
+    if (lanes_used) lanes.join_into(combiner, value);
+  } else {
+    for_each_row(space, first, last, walk_row);
+  }
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,125 @@
+#pragma once
+
+// Decides where each thread keeps its value and how many threads run. Pure arithmetic.
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <sumac/core/alignment.hpp>
+#include <sumac/planning/limits.hpp>
+#include <sumac/planning/tuning.hpp>
+
+namespace sumac::detail {
+
+enum class Placement : std::uint8_t { registers, shared, global };
+
+struct GridPlan {
+  int blocks;
+  int block_threads;
+  /// Bytes from one value to the next, in shared memory and in the workspace.
+  std::size_t stride;
+  std::size_t shared_bytes;
+  /// Values in the workspace: one for each block, then those of the threads if they are global.
+  std::size_t workspace_slots;
+};
+
+/// An odd number of alignment units, so that the lanes of a warp use different banks.
+constexpr std::size_t slot_stride(ValueShape value) {
+  std::size_t const unit = std::max<std::size_t>(value.alignment, 4);
+  return (divide_up(value.bytes, unit) | 1) * unit;
+}
+
+constexpr std::size_t shared_bytes_for(DeviceLimits const& device, Placement placement,
+                                       ValueShape value, int block_threads) {
+  if (placement == Placement::global) return 0;
+  int const slots =
+      placement == Placement::shared ? block_threads : divide_up(block_threads, device.lanes);
+  return static_cast<std::size_t>(slots) * slot_stride(value) + value.alignment;
+}
+
+/// Whether shared memory holds the values of at least a full warp.
+constexpr bool fits_shared(DeviceLimits const& device, ValueShape value) {
+  return shared_bytes_for(device, Placement::shared, value, std::max(device.lanes, 32)) <=
+         device.shared_bytes_per_block;
+}
+
+/// A value that the functor indexes at run time is compiled into local memory, and is then better
+/// off in shared memory.
+constexpr bool stays_in_registers(KernelResources const& kernel, ValueShape value) {
+  return kernel.local_bytes < value.bytes;
+}
+
+/// Blocks that one multiprocessor runs at once. It is an estimate, on which only speed depends.
+constexpr int resident_blocks(DeviceLimits const& device, KernelResources const& kernel,
+                              std::size_t shared_bytes, int block_threads) {
+  int blocks = device.threads_per_multiprocessor / block_threads;
+  if (kernel.registers_per_thread > 0) {
+    int const registers = divide_up(kernel.registers_per_thread, 8) * 8 * block_threads;
+    blocks = std::min(blocks, device.registers_per_multiprocessor / registers);
+  }
+  if (shared_bytes > 0) {
+    // The driver's own share of each block.
+    std::size_t const reserved =
+        device.shared_bytes_per_multiprocessor - device.shared_bytes_per_block;
+    std::size_t const fit = device.shared_bytes_per_multiprocessor /
+                            (shared_bytes + std::min<std::size_t>(reserved, 1024));
+    blocks = static_cast<int>(std::min(static_cast<std::size_t>(blocks), fit));
+  }
+  return std::max(blocks, 1);
+}
+
+/// The power of two that keeps the most threads resident; the larger of equals.
+constexpr int choose_block_threads(DeviceLimits const& device, KernelResources const& kernel,
+                                   Placement placement, ValueShape value, std::uint64_t items) {
+  auto const filling = static_cast<std::uint64_t>(device.multiprocessors) * tuning::largest_block;
+  int const wanted = items < filling ? tuning::spread_block : tuning::largest_block;
+  auto const largest =
+      std::bit_floor(static_cast<unsigned>(std::min(wanted, kernel.max_block_threads)));
+
+  int best = 1;
+  int best_resident = 0;
+  for (auto threads = static_cast<int>(largest); threads >= 1; threads /= 2) {
+    if (best_resident > 0 && threads < std::max(device.lanes, 32)) break;
+    std::size_t const shared = shared_bytes_for(device, placement, value, threads);
+    if (shared > device.shared_bytes_per_block) continue;
+    int const resident = threads * resident_blocks(device, kernel, shared, threads);
+    // Smaller blocks mean more partial values to merge, so they must gain a tenth.
+    if (resident > best_resident + best_resident / 10) {
+      best = threads;
+      best_resident = resident;
+    }
+  }
+  return best;
+}
+
+/// The same arguments always give the same plan, and so the same order of additions.
+constexpr GridPlan plan_grid(DeviceLimits const& device, KernelResources const& kernel,
+                             Placement placement, ValueShape value, std::uint64_t items) {
+  std::size_t const stride = slot_stride(value);
+  auto threads =
+      static_cast<std::uint64_t>(choose_block_threads(device, kernel, placement, value, items));
+  std::uint64_t const workspace_slots = std::max<std::size_t>(tuning::workspace_bytes / stride, 2);
+  if (placement == Placement::global) {
+    // Every value is initialised and merged, so an idle thread is dear.
+    threads = std::min({threads, std::bit_floor(workspace_slots - 1), std::bit_ceil(items)});
+  }
+  std::size_t const shared = shared_bytes_for(device, placement, value, static_cast<int>(threads));
+  std::uint64_t const slots_per_block = placement == Placement::global ? threads + 1 : 1;
+
+  auto const resident = static_cast<std::uint64_t>(device.multiprocessors) *
+                        static_cast<std::uint64_t>(
+                            resident_blocks(device, kernel, shared, static_cast<int>(threads)));
+  std::uint64_t const waves = std::min<std::uint64_t>(
+      {tuning::most_waves, items / (resident * threads * tuning::items_per_thread_for_a_wave),
+       tuning::partial_bytes_for_waves / (resident * stride)});
+  std::uint64_t const blocks = std::max<std::uint64_t>(
+      std::min({resident * std::max<std::uint64_t>(waves, 1), divide_up(items, threads),
+                workspace_slots / slots_per_block}),
+      1);
+
+  return {static_cast<int>(blocks), static_cast<int>(threads), stride, shared,
+          blocks * slots_per_block};
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+// Every tuned number, with what it was tuned on. docs/performance.md names the hardware.
+
+#include <cstddef>
+#include <cstdint>
+
+namespace sumac::detail::tuning {
+
+/// Blocks of 512 stream floats 1% faster than blocks of 256 on an H100.
+inline constexpr int largest_block = 512;
+/// An input that cannot fill the device is spread in blocks of this size, so that a costly functor
+/// gets as many multiprocessors as Kokkos would give it.
+inline constexpr int spread_block = 256;
+
+/// Launching four times the blocks that fit evens out the last round: 1% on an H100.
+inline constexpr int most_waves = 4;
+/// A further wave pays for its merging only once each thread has this many items.
+inline constexpr std::uint64_t items_per_thread_for_a_wave = 64;
+/// One block merges all partial values, so further waves stop at this many bytes of them.
+inline constexpr std::size_t partial_bytes_for_waves = std::size_t{64} << 10;
+
+/// 160 of a thread's 255 registers.
+inline constexpr std::size_t largest_register_value = 640;
+/// Up to this size a value stays in registers even if the functor indexes it at run time.
+inline constexpr std::size_t largest_unchecked_register_value = 32;
+/// The most that threads' values may take in global memory, unless a few values exceed it.
+inline constexpr std::size_t workspace_bytes = std::size_t{32} << 20;
+
+/// Items that a device thread takes in one unrolled step, to keep enough loads in flight.
+constexpr int device_unroll(std::size_t value_bytes) { return value_bytes <= 128 ? 8 : 4; }
+
+/// Independent values for each host thread, which hide the latency of an addition. GCC 12 unrolls
+/// a loop of 16 or fewer before it vectorises, and then uses half the vector width or none.
+inline constexpr int host_lanes = 32;
+/// Lanes of more results than this would crowd the first-level cache.
+inline constexpr std::size_t largest_value_with_lanes = 128;
+
+/// A host thread keeps a larger value in the workspace, not on its stack.
+inline constexpr std::size_t largest_stack_value = 1024;
+/// Values of different host threads never share a pair of cache lines.
+inline constexpr std::size_t host_slot_alignment = 128;
+/// Pieces for each host thread under an MDRange's dynamic schedule.
+inline constexpr std::uint64_t dynamic_pieces_per_thread = 64;
+
+/// Reads of the mailbox between two queries of the stream: tens of microseconds' worth, so that a
+/// small reduction ends before the first.
+inline constexpr int polls_per_stream_query = 1 << 16;
+
+/// Bytes of a View in one collective. Every rank must use the same figure.
+inline constexpr std::size_t mpi_chunk_bytes = std::size_t{512} << 10;
+
+}  // namespace sumac::detail::tuning

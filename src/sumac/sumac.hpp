@@ -1,0 +1,14 @@
+#pragma once
+
+// Reductions on one device. <sumac/mpi.hpp> adds those across ranks.
+
+#include <sumac/accumulators/extremum.hpp>
+#include <sumac/accumulators/located_extremum.hpp>
+#include <sumac/accumulators/moments.hpp>
+#include <sumac/accumulators/sum.hpp>
+#include <sumac/algorithms/parallel_reduce.hpp>
+#include <sumac/algorithms/reduce.hpp>
+#include <sumac/algorithms/transform_reduce.hpp>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/core/reducer.hpp>
