@@ -11,6 +11,9 @@
 #include <utility>
 
 namespace sumac {
+// Kokkos calls its own parallel_reduce unqualified. Were ours a direct member of this namespace,
+// argument-dependent lookup would find it for any Sumac reducer, and make that call ambiguous.
+namespace detail::beyond_adl {
 
 /// A drop-in for `Kokkos::parallel_reduce`, whose results may also be accumulators.
 template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
@@ -29,8 +32,12 @@ void parallel_reduce(std::string_view label, PolicyOrCount const& policy_or_coun
 template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
 void parallel_reduce(PolicyOrCount const& policy_or_count, Functor const& functor,
                      Results&&... results) {
-  sumac::parallel_reduce(std::string_view(), policy_or_count, functor,
-                         std::forward<Results>(results)...);
+  beyond_adl::parallel_reduce(std::string_view(), policy_or_count, functor,
+                              std::forward<Results>(results)...);
 }
+
+}  // namespace detail::beyond_adl
+
+using namespace detail::beyond_adl;
 
 }  // namespace sumac

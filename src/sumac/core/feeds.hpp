@@ -17,24 +17,30 @@ concept CallableWithTag =
     (std::is_void_v<Tag> && std::is_invocable_v<Functor const&, Args...>) ||
     (!std::is_void_v<Tag> && std::is_invocable_v<Functor const&, Tag const&, Args...>);
 
-template <class Tag, class Functor, class... Args>
+/// `Device::invoke` is compiled for its own side alone. So nvcc rejects a functor that a GPU cannot
+/// run, which it would otherwise skip with a warning, and accepts a plain lambda on the host.
+#ifdef __NVCC__
+#pragma nv_exec_check_disable
+#endif
+template <class Device, class Tag, class Functor, class... Args>
 KOKKOS_FORCEINLINE_FUNCTION decltype(auto) call_with_tag(Functor const& functor, Args&&... args) {
   if constexpr (std::is_void_v<Tag>) {
-    return functor(args...);
+    return Device::invoke(functor, args...);
   } else {
-    return functor(Tag{}, args...);
+    Tag const tag{};
+    return Device::invoke(functor, tag, args...);
   }
 }
 
 /// Kokkos's convention: `functor(indices..., values...)` updates the values.
 template <class Tag>
 struct UpdateInPlace {
-  template <class Functor, std::size_t... Is, class... Values, class... Indices>
+  template <class Device, class Functor, std::size_t... Is, class... Values, class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION static void apply(
       Functor const& functor, Elements<std::index_sequence<Is...>, Values...> values,
       Indices&&... indices) {
     if constexpr (CallableWithTag<Functor, Tag, Indices&..., Values&...>) {
-      call_with_tag<Tag>(functor, indices..., element<Is>(values)...);
+      call_with_tag<Device, Tag>(functor, indices..., element<Is>(values)...);
     } else {
       static_assert(
           never<Functor>,
@@ -47,11 +53,11 @@ struct UpdateInPlace {
 /// `functor(indices...)` returns an accumulator to merge, or an item to add.
 template <class Tag>
 struct AddReturned {
-  template <class Functor, class A, class... Indices>
+  template <class Device, class Functor, class A, class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION static void apply(Functor const& functor, Tuple<A&> value,
                                                 Indices&&... indices) {
     if constexpr (CallableWithTag<Functor, Tag, Indices&...>) {
-      add(element<0>(value), call_with_tag<Tag>(functor, indices...), indices...);
+      add(element<0>(value), call_with_tag<Device, Tag>(functor, indices...), indices...);
     } else {
       static_assert(never<Functor>,
                     "Sumac: the function does not match the policy. It must take the work tag if "

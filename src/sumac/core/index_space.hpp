@@ -42,7 +42,8 @@ std::tuple<std::remove_cvref_t<Parameters>...>* parameter_list(Result (Functor::
 /// functor cannot be seen, and is taken to be the policy's.
 template <class P, class Functor, std::size_t Position>
 auto index_parameter() {
-  if constexpr (requires { parameter_list(&Functor::operator()); }) {
+  if constexpr (!compat::hides_signature<Functor> &&
+                requires { parameter_list(&Functor::operator()); }) {
     using List = std::remove_pointer_t<decltype(parameter_list(&Functor::operator()))>;
     constexpr std::size_t at = Position + (std::is_void_v<typename P::work_tag> ? 0 : 1);
     if constexpr (at < std::tuple_size_v<List>) {

@@ -59,6 +59,15 @@ void unreported_parallel_for(Policy const& policy, Functor const& functor) {
       .execute();
 }
 
+/// nvcc hides the signature of a `__device__` lambda from the host compiler, but not from itself.
+template <class Functor>
+inline constexpr bool hides_signature =
+#if defined(__NVCC__) && defined(__CUDACC_EXTENDED_LAMBDA__)
+    __nv_is_extended_device_lambda_closure_type(Functor);
+#else
+    false;
+#endif
+
 template <class Policy>
 concept MDRangePolicy = requires(Policy const& policy) { policy.m_lower; };
 

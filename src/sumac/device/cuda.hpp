@@ -15,6 +15,7 @@
 #include <sumac/planning/grid_plan.hpp>
 #include <sumac/planning/limits.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <type_traits>
 
 // Keeps a kernel from copying an argument whose address it takes.
 #if defined(__grid_constant__) && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700)
@@ -97,6 +98,12 @@ __global__ static void __launch_bounds__(Bounds::maxTperB, Bounds::minBperSM)
 }
 
 struct CudaBackend {
+  template <class Functor, class... Args>
+  __device__ __forceinline__ static std::invoke_result_t<Functor const&, Args&...> invoke(
+      Functor const& functor, Args&... args) {
+    return functor(args...);
+  }
+
   static DeviceLimits limits(Kokkos::Cuda const& exec) {
     cudaDeviceProp const& device = exec.cuda_device_prop();
     return {.multiprocessors = device.multiProcessorCount,

@@ -7,10 +7,17 @@
 #include <cstring>
 #include <sumac/core/error.hpp>
 #include <sumac/core/kokkos_compat.hpp>
+#include <type_traits>
 
 namespace sumac::detail {
 
 struct HostBackend {
+  template <class Functor, class... Args>
+  static std::invoke_result_t<Functor const&, Args&...> invoke(Functor const& functor,
+                                                               Args&... args) {
+    return functor(args...);
+  }
+
   /// Calls `work(w)` for each w below `workers`, in parallel, and returns when all have finished.
   template <class Exec, class Work>
   static void for_each_worker(Exec const& exec, int workers, Work const& work) {

@@ -13,6 +13,7 @@
 #include <sumac/device/workspace.hpp>
 #include <sumac/planning/grid_plan.hpp>
 #include <sumac/planning/limits.hpp>
+#include <type_traits>
 #include <utility>
 
 namespace sumac::detail {
@@ -68,6 +69,12 @@ struct PortableClosure<Kernel, std::index_sequence<Is...>, Args...> {
 };
 
 struct PortableBackend {
+  template <class Functor, class... Args>
+  KOKKOS_FORCEINLINE_FUNCTION static std::invoke_result_t<Functor const&, Args&...> invoke(
+      Functor const& functor, Args&... args) {
+    return functor(args...);
+  }
+
   /// Kokkos tells only how many threads run at once; the rest is modest enough for any GPU.
   template <class Exec>
   static DeviceLimits limits(Exec const& exec) {

@@ -48,7 +48,7 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_lanes([[maybe_unused]] Block const& block
   }
 }
 
-template <class Feed, Placement placement>
+template <class Device, class Feed, Placement placement>
 struct GridKernel {
   template <class Block, class Space, class Functor, class C>
   KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block, Space const& space,
@@ -87,7 +87,7 @@ struct GridKernel {
 
     combiner.init(mine);
     walk_grid<unroll<Value>>(block, space, [&](auto... indices) {
-      Feed::apply(functor, C::arguments(mine), indices...);
+      Feed::template apply<Device>(functor, C::arguments(mine), indices...);
     });
     merge_block(block, combiner, slots, mine);
 

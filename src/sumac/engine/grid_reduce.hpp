@@ -48,7 +48,7 @@ struct GridLaunch {
 
   template <Placement placement>
   [[nodiscard]] KernelResources resources() const {
-    return Device::template resources<GridKernel<Feed, placement>, Bounds>(
+    return Device::template resources<GridKernel<Device, Feed, placement>, Bounds>(
         call, exec, space, functor, combiner, GridMemory<C>{});
   }
 
@@ -69,8 +69,8 @@ struct GridLaunch {
     std::byte* const values =
         workspace.values.reserve(exec, plan.workspace_slots * plan.stride, alignof(Value));
     GridMemory<C> const memory{{values, plan.stride}, arrivals(workspace), delivery};
-    Device::template launch<GridKernel<Feed, placement>, Bounds>(call, exec, workspace, plan, space,
-                                                                 functor, combiner, memory);
+    Device::template launch<GridKernel<Device, Feed, placement>, Bounds>(
+        call, exec, workspace, plan, space, functor, combiner, memory);
   }
 };
 

@@ -9,7 +9,7 @@
 #include <sumac/core/index_space.hpp>
 #include <sumac/engine/cursor.hpp>
 
-#if defined(__CUDACC__) || defined(__clang__)
+#if defined(__CUDA_ARCH__) || defined(__clang__)
 #define SUMAC_DETAIL_PRAGMA(text) _Pragma(#text)
 #else
 #define SUMAC_DETAIL_PRAGMA(text)

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <sumac/core/index_space.hpp>
 #include <sumac/core/tuple.hpp>
+#include <sumac/device/host.hpp>
 #include <sumac/engine/cursor.hpp>
 #include <sumac/planning/tuning.hpp>
 #include <type_traits>
@@ -97,7 +98,9 @@ template <class Feed, class Space, class Functor, class C>
 void walk_run(Space const& space, std::uint64_t first, std::uint64_t last, Functor const& functor,
               [[maybe_unused]] C const& combiner, typename C::value_type* value) {
   auto const feed = [&functor](auto arguments) {
-    return [&functor, arguments](auto... indices) { Feed::apply(functor, arguments, indices...); };
+    return [&functor, arguments](auto... indices) {
+      Feed::template apply<HostBackend>(functor, arguments, indices...);
+    };
   };
   // An index is never stepped past the last item, where it might overflow.
   auto const walk_row = [&]<class Index>(Index i, std::uint64_t length, auto const& outer) {

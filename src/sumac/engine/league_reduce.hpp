@@ -11,6 +11,7 @@
 #include <sumac/core/error.hpp>
 #include <sumac/core/kokkos_compat.hpp>
 #include <sumac/core/profiling.hpp>
+#include <sumac/device/backend.hpp>
 #include <sumac/device/workspace.hpp>
 #include <sumac/engine/delivery.hpp>
 #include <type_traits>
@@ -69,7 +70,7 @@ struct DeliveringReducer {
   [[nodiscard]] static bool references_scalar() { return false; }
 };
 
-template <class Feed, class Functor, class C>
+template <class Device, class Feed, class Functor, class C>
 struct TeamFunctor {
   using value_type = typename TeamValue<C>::type;
 
@@ -79,7 +80,7 @@ struct TeamFunctor {
   template <class Member>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Member const& team,
                                               typename TeamValue<C>::reference value) const {
-    Feed::apply(functor, C::arguments(TeamValue<C>::address(value)), team);
+    Feed::template apply<Device>(functor, C::arguments(TeamValue<C>::address(value)), team);
   }
 
   /// The feed supplies the work tag again.
@@ -132,7 +133,7 @@ void reduce_teams(Call const& call, P const& policy, Functor const& functor, C c
   } else {
     auto const length = static_cast<unsigned>(combiner.length());
     Kokkos::parallel_reduce(std::string(Kokkos::Tools::profileLibraryLoaded() ? call.name() : ""),
-                            policy, TeamFunctor<Feed, Functor, C>{functor, length},
+                            policy, TeamFunctor<Backend<Exec>, Feed, Functor, C>{functor, length},
                             DeliveringReducer<C>{combiner, delivery, length});
   }
   if (delivery.mailbox != nullptr) {

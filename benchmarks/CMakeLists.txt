@@ -1,0 +1,29 @@
+find_package(benchmark REQUIRED)
+
+sumac_add_program(sumac_benchmarks SOURCES main.cpp parity_rows.cpp
+  LINK Sumac::sumac benchmark::benchmark)
+if(Kokkos_ENABLE_CUDA)
+  target_sources(sumac_benchmarks PRIVATE gpu_rows.cpp)
+  target_compile_definitions(sumac_benchmarks PRIVATE SUMAC_BENCHMARK_GPU)
+elseif(NOT Kokkos_ENABLE_HIP AND NOT Kokkos_ENABLE_SYCL)
+  target_sources(sumac_benchmarks PRIVATE host_rows.cpp)
+  target_compile_options(sumac_benchmarks PRIVATE -march=native)
+else()
+  message(FATAL_ERROR "Sumac's benchmarks have peers for CUDA and the host only.")
+endif()
+sumac_compile_as_kokkos(sumac_benchmarks)
+
+if(Sumac_ENABLE_MPI)
+  sumac_add_program(sumac_benchmarks_mpi SOURCES mpi_rows.cpp LINK Sumac::mpi benchmark::benchmark)
+endif()
+
+# report.py touches these copies and times their builds.
+foreach(library kokkos sumac)
+  configure_file(compile_time/one_reduction.cpp one_reduction_${library}.cpp COPYONLY)
+  add_library(one_reduction_${library} OBJECT EXCLUDE_FROM_ALL
+    ${CMAKE_CURRENT_BINARY_DIR}/one_reduction_${library}.cpp)
+  target_link_libraries(one_reduction_${library} PRIVATE Sumac::sumac)
+  set_target_properties(one_reduction_${library} PROPERTIES CXX_COMPILER_LAUNCHER "" EXPORT_COMPILE_COMMANDS OFF)
+  sumac_compile_as_kokkos(one_reduction_${library})
+endforeach()
+target_compile_definitions(one_reduction_sumac PRIVATE WITH_SUMAC)

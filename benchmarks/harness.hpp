@@ -1,0 +1,114 @@
+#pragma once
+
+// A row is a piece of work done by Sumac and by its peers. Google Benchmark runs the contenders in
+// turn, several rounds over, so that drift in the machine reaches all alike. report.py turns the
+// medians into ratios.
+
+#include <benchmark/benchmark.h>
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace bench {
+
+using Index = std::int64_t;
+
+struct Contender {
+  std::string name;
+  /// Does the work once, and returns a number that depends on all of its results.
+  std::function<double()> call;
+  /// The speed that Sumac should reach, as a multiple of this peer's; 0 for no goal.
+  double goal = 0;
+  /// Set for a yardstick, which does other work: it is compared by bandwidth, and not checked.
+  double own_bytes = 0;
+  /// The microseconds by which Sumac may be slower than this peer; 0 for no goal.
+  double allowance = 0;
+};
+
+struct Row {
+  std::string id;
+  std::string work;
+  double bytes;
+  std::function<double()> sumac;
+  std::vector<Contender> peers;
+  double tolerance = 1e-9;
+  /// Calls in one sample and samples in one round, where ranks must agree on them.
+  std::optional<std::pair<int, int>> fixed_calls = std::nullopt;
+};
+
+inline double seconds_for(std::function<double()> const& call, int calls) {
+  auto const start = std::chrono::steady_clock::now();
+  for (int i = 0; i < calls; ++i) benchmark::DoNotOptimize(call());
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
+}
+
+/// Calls much shorter than a reading of the clock are timed in batches.
+inline double median_seconds(Row const& row, std::function<double()> const& call) {
+  double const estimate = std::min(seconds_for(call, 1), seconds_for(call, 1));
+  int const batch = std::clamp(static_cast<int>(3e-6 / estimate), 1, 100);
+  auto const [calls, samples] = row.fixed_calls.value_or(
+      std::pair(batch, std::clamp(static_cast<int>(0.01 / (estimate * batch)), 3, 500)));
+  std::vector<double> times(samples);
+  for (double& time : times) time = seconds_for(call, calls);
+  std::nth_element(times.begin(), times.begin() + samples / 2, times.end());
+  return times[samples / 2];
+}
+
+inline void add(Row added) {
+  constexpr int rounds = 9;
+  added.peers.insert(added.peers.begin(), {"Sumac", added.sumac});
+  auto const row = std::make_shared<Row const>(std::move(added));
+  for (int round = 0; round < rounds; ++round) {
+    for (Contender const& contender : row->peers) {
+      auto const measure = [row, &contender](benchmark::State& state) {
+        if (contender.own_bytes == 0) {
+          double const theirs = contender.call();
+          if (!(std::abs(row->sumac() - theirs) <= row->tolerance * std::abs(theirs))) {
+            state.SkipWithError("the result differs from Sumac's");
+          }
+        }
+        for ([[maybe_unused]] auto const iteration : state)
+          state.SetIterationTime(median_seconds(*row, contender.call));
+        state.counters["bytes"] = contender.own_bytes > 0 ? contender.own_bytes : row->bytes;
+        state.counters["goal"] = contender.goal;
+        state.counters["allowance"] = contender.allowance;
+      };
+      std::string const name = row->id + '|' + row->work + '|' + contender.name + '|';
+      // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): Google Benchmark owns it
+      benchmark::RegisterBenchmark(name.c_str(), measure)
+          ->Iterations(1)
+          ->UseManualTime()
+          ->Unit(benchmark::kMicrosecond);
+    }
+  }
+}
+
+/// "No call is more than 5% slower than the same call to Kokkos".
+inline constexpr double parity = 1 / 1.05;
+
+/// Uniform in [0, 1).
+template <class T, class Exec>
+Kokkos::View<T*, Exec> random_values(Index size) {
+  Kokkos::View<T*, Exec> const values(Kokkos::view_alloc("values", Kokkos::WithoutInitializing),
+                                      size);
+  Kokkos::parallel_for(
+      Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(0, size), KOKKOS_LAMBDA(Index i) {
+        std::uint64_t mixed = (static_cast<std::uint64_t>(i) + 1) * 0x9E3779B97F4A7C15ULL;
+        mixed = (mixed ^ (mixed >> 30)) * 0xBF58476D1CE4E5B9ULL;
+        mixed = (mixed ^ (mixed >> 27)) * 0x94D049BB133111EBULL;
+        values(i) = static_cast<T>(static_cast<double>(mixed >> 11) * 0x1p-53);
+      });
+  Kokkos::fence();
+  return values;
+}
+
+}  // namespace bench

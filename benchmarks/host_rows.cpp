@@ -1,0 +1,63 @@
+#include "rows.hpp"
+#include "workloads.hpp"
+
+namespace bench {
+namespace {
+
+/// The limit: a hand-written OpenMP loop with 16 accumulators. `size` is a multiple of 16.
+double hand_written_sum(double const* x, Index size) {
+  double total = 0;
+#ifdef _OPENMP
+#pragma omp parallel reduction(+ : total)
+#endif
+  {
+    double sums[16] = {};
+#ifdef _OPENMP
+#pragma omp for schedule(static) nowait
+#endif
+    for (Index i = 0; i < size; i += 16) {
+#ifdef _OPENMP
+#pragma omp simd
+#endif
+      for (int k = 0; k < 16; ++k) sums[k] += x[i + k];
+    }
+    for (double const sum : sums) total += sum;
+  }
+  return total;
+}
+
+Row sum_row(std::string name, Values const& x, Index size, double goal) {
+  return with(
+      against_kokkos("H1", std::move(name), 8.0 * static_cast<double>(size), sum_of_first(size, x)),
+      {"limit", [x, size] { return hand_written_sum(x.data(), size); }, goal});
+}
+
+}  // namespace
+
+void add_host_rows(Values const& x) {
+  constexpr Index cached = 1 << 16;
+  add(sum_row("sum of 2^16", x, cached, 0.7));
+  add(sum_row("sum of 2^26", x, 1 << 26, 0.95));
+
+  Extremes<Values> const extremes{x};
+  Row row = against_kokkos(
+      "H2", "min and max of 2^16", 8.0 * cached,
+      [extremes](auto reduce) {
+        double least = 0;
+        double most = 0;
+        reduce(cached, extremes, Kokkos::Min<double>(least), Kokkos::Max<double>(most));
+        return least * most;
+      },
+      2);
+  add(row);
+  row.work += ", with Sumac's Min and Max";
+  row.sumac = [extremes] {
+    sumac::Min<double> least;
+    sumac::Max<double> most;
+    sumac::parallel_reduce(cached, extremes, least, most);
+    return least.value() * most.value();
+  };
+  add(row);
+}
+
+}  // namespace bench

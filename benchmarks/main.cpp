@@ -1,0 +1,29 @@
+#include <benchmark/benchmark.h>
+
+#include <Kokkos_Core.hpp>
+#include <sstream>
+
+#include "harness.hpp"
+#include "rows.hpp"
+
+int main(int argc, char** argv) {
+  using Exec = Kokkos::DefaultExecutionSpace;
+  Kokkos::ScopeGuard const kokkos(argc, argv);
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
+  std::ostringstream configuration;
+  Kokkos::print_configuration(configuration);
+  benchmark::AddCustomContext("kokkos", configuration.str());
+
+#ifdef SUMAC_BENCHMARK_GPU
+  auto const x = bench::random_values<double, Exec>(1 << 28);
+  bench::add_gpu_rows(x);
+#else
+  auto const x = bench::random_values<double, Exec>(1 << 26);
+  bench::add_host_rows(x);
+#endif
+  bench::add_parity_rows(x);
+  benchmark::RunSpecifiedBenchmarks();
+  // The rows hold Views, which must go before Kokkos does.
+  benchmark::ClearRegisteredBenchmarks();
+}

@@ -1,0 +1,148 @@
+#include <array>
+#include <numeric>
+
+#include "rows.hpp"
+#include "workloads.hpp"
+
+namespace bench {
+namespace {
+
+using Exec = Kokkos::DefaultExecutionSpace;
+using Range = Kokkos::RangePolicy<Exec>;
+using Teams = Kokkos::TeamPolicy<Exec>;
+
+/// A long chain of dependent operations, where only parallelism counts.
+struct Costly {
+  Values x;
+
+  KOKKOS_FUNCTION void operator()(Index i, Sums<1>& total) const {
+    double root = x(i);
+    for (int step = 0; step < 100; ++step) root = Kokkos::sqrt(root * root + x(i) / (1 + root));
+    total.sums[0] += root;
+  }
+};
+
+struct SumRows {
+  Values x;
+  int length;
+
+  KOKKOS_FUNCTION void operator()(Teams::member_type const& team, Sums<1>& total) const {
+    double row = 0;
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team, length),
+        [&](int i, double& sum) { sum += x(Index{team.league_rank()} * length + i); }, row);
+    Kokkos::single(Kokkos::PerTeam(team), [&] { total.sums[0] += row; });
+  }
+};
+
+template <int Count>
+struct CountInStruct {
+  Values x;
+
+  KOKKOS_FUNCTION void operator()(Index i, Sums<Count>& bins) const {
+    bins.sums[static_cast<int>(x(i) * Count)] += 1;
+  }
+};
+
+struct CountInArray {
+  using value_type = double[];
+  Values x;
+  int value_count;
+
+  KOKKOS_FUNCTION void operator()(Index i, double* bins) const {
+    bins[static_cast<int>(x(i) * value_count)] += 1;
+  }
+};
+
+struct ExtremesInStruct {
+  Extremes<Values> extremes;
+
+  KOKKOS_FUNCTION void operator()(Index i, Kokkos::MinMaxScalar<double>& found) const {
+    extremes(i, found.min_val, found.max_val);
+  }
+};
+
+template <class Work>
+void add_parity(std::string const& name, Index items, Work const& work) {
+  add(against_kokkos("Everywhere", name, 8.0 * static_cast<double>(items), work));
+}
+
+void add_box(Values const& x, int rows, int columns, int tile = 0) {
+  Kokkos::MDRangePolicy<Exec, Kokkos::Rank<2>> const box({0, 0}, {rows, columns}, {tile, tile});
+  add_parity("MDRange sum, " + std::to_string(rows) + " x " + std::to_string(columns) +
+                 (tile > 0 ? ", tiled" : ""),
+             Index{rows} * columns,
+             sum_of(box, Kokkos::View<double**, Exec>(x.data(), rows, columns)));
+}
+
+void add_array(Values const& x, Index size, int bins) {
+  add_parity("array of " + std::to_string(bins) + " bins, " + std::to_string(size) + " items", size,
+             [size, count = CountInArray{x, bins}](auto reduce) {
+               std::array<double, 128> found{};
+               reduce(Range(0, size), count,
+                      Kokkos::View<double*, Kokkos::HostSpace>(found.data(), count.value_count));
+               return std::accumulate(found.begin(), found.end(), 0.0,
+                                      [](double digest, double n) { return 1.01 * digest + n; });
+             });
+}
+
+}  // namespace
+
+void add_parity_rows(Values const& x) {
+  auto const large = static_cast<Index>(x.size() / 16);
+  std::string const of_large = ", " + std::to_string(large) + " items";
+
+  for (Index const size : {Index{1}, Index{100}, Index{10000}, large}) {
+    add_parity("sum of " + std::to_string(size), size, sum_of_first(size, x));
+  }
+  for (Index const size : {1000, 100000}) {
+    add_parity("costly functor, " + std::to_string(size) + " items", size,
+               sums_of<1>(Range(0, size), Costly{x}));
+  }
+  add_parity("dynamic schedule" + of_large, large,
+             sum_of(Kokkos::RangePolicy<Exec, Kokkos::Schedule<Kokkos::Dynamic>>(0, large), x));
+  add_parity("sum of 10000 into a View, then a copy", 10000,
+             [x, sum = Kokkos::View<double, Exec>("sum")](auto reduce) {
+               reduce(Range(0, 10000), AddElements<Values>{x}, sum);
+               double copy = 0;
+               Kokkos::deep_copy(copy, sum);
+               return copy;
+             });
+  add_parity("MinMax reducer" + of_large, large, [x, large](auto reduce) {
+    Kokkos::MinMaxScalar<double> found{};
+    reduce(Range(0, large), ExtremesInStruct{{x}}, Kokkos::MinMax<double>(found));
+    return found.min_val * found.max_val;
+  });
+
+  add_box(x, 10, 10);
+  add_box(x, 3, 300000);
+  add_box(x, 300000, 3);
+  add_box(x, 2000, 2000, 16);
+
+  for (int const league : {4, 4096}) {
+    add_parity(std::to_string(league) + " teams of 1024 items", Index{league} * 1024,
+               sums_of<1>(Teams(league, Kokkos::AUTO), SumRows{x, 1024}));
+  }
+
+  add_parity("struct of 4 bins" + of_large, large,
+             sums_of<4>(Range(0, large), CountInStruct<4>{x}));
+  add_parity("struct of 32 bins" + of_large, large,
+             sums_of<32>(Range(0, large), CountInStruct<32>{x}));
+  add_array(x, 1000, 16);
+  add_array(x, 1000, 128);
+  add_array(x, large, 16);
+  add_array(x, large, 128);
+
+  auto const all = static_cast<Index>(x.size());
+  auto const sum_with_sumac = [&](Index size) {
+    return [work = sum_of_first(size, x)] { return work(WithSumac{}); };
+  };
+  add({"Everywhere",
+       "sum of ten times the input",
+       8.0 * static_cast<double>(all),
+       sum_with_sumac(all),
+       {{"Sumac on a tenth", sum_with_sumac(all / 10), 10.0 / 11,
+         0.8 * static_cast<double>(all)}}});
+}
+
+}  // namespace bench

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+namespace bench {
+
+using Values = Kokkos::View<double*, Kokkos::DefaultExecutionSpace>;
+
+/// R1 to R6. `x` has 2^28 elements.
+void add_gpu_rows(Values const& x);
+/// H1 and H2. `x` has 2^26 elements.
+void add_host_rows(Values const& x);
+/// The same call through Sumac and Kokkos, at many sizes and under every policy.
+void add_parity_rows(Values const& x);
+
+}  // namespace bench

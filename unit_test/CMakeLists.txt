@@ -1,0 +1,62 @@
+find_package(Catch2 3 REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(sumac_test_support INTERFACE)
+target_link_libraries(sumac_test_support INTERFACE Sumac::sumac Catch2::Catch2 Threads::Threads)
+target_compile_definitions(sumac_test_support INTERFACE SUMAC_REFERENCE_DATA="${Sumac_REFERENCE_DATA}")
+
+set(engine_tests range.cpp mdrange.cpp results.cpp value_sizes.cpp rules.cpp)
+set(test_main support/main.cpp support/heap_count.cpp)
+# Catch2's status when every selected test was skipped.
+set(all_skipped 4)
+
+sumac_add_program(sumac_tests
+  SOURCES ${test_main} ${engine_tests} algorithms.cpp errors.cpp extrema.cpp moments.cpp planning.cpp
+          stock_kokkos.cpp teams.cpp
+  LINK sumac_test_support)
+add_test(NAME Sumac.unit COMMAND sumac_tests "~[reference]")
+add_test(NAME Sumac.reference COMMAND sumac_tests "[reference]")
+
+# The back end of HIP and SYCL, on whatever this Kokkos has.
+sumac_add_program(sumac_tests_portable SOURCES ${test_main} ${engine_tests} LINK sumac_test_support)
+target_compile_definitions(sumac_tests_portable PRIVATE SUMAC_DETAIL_ALWAYS_PORTABLE)
+add_test(NAME Sumac.portable COMMAND sumac_tests_portable "~[long]")
+
+set_tests_properties(Sumac.unit Sumac.reference Sumac.portable PROPERTIES
+  PROCESSORS 2 TIMEOUT 300 ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
+set_tests_properties(Sumac.reference PROPERTIES SKIP_RETURN_CODE ${all_skipped})
+
+if(Kokkos_ENABLE_CUDA)
+  sumac_add_program(sumac_device_fault SOURCES programs/device_fault.cpp LINK Sumac::sumac)
+  add_test(NAME Sumac.device_fault COMMAND sumac_device_fault)
+  set_tests_properties(Sumac.device_fault PROPERTIES
+    TIMEOUT 60 PASS_REGULAR_EXPRESSION "\"faulty\": CUDA reports cudaErrorIllegalAddress.* sum 7")
+endif()
+
+if(Sumac_ENABLE_MPI)
+  sumac_add_program(sumac_tests_mpi SOURCES ${test_main} mpi/host_values.cpp mpi/kernels.cpp mpi/views.cpp
+    LINK sumac_test_support Sumac::mpi)
+  target_compile_definitions(sumac_tests_mpi PRIVATE SUMAC_TEST_WITH_MPI)
+  foreach(ranks 1 2 3 4)
+    sumac_add_mpi_test(Sumac.mpi.${ranks} ${ranks} sumac_tests_mpi "~[reference]")
+    sumac_add_mpi_test(Sumac.mpi.reference.${ranks} ${ranks} sumac_tests_mpi "[reference]")
+    set_tests_properties(Sumac.mpi.reference.${ranks} PROPERTIES SKIP_RETURN_CODE ${all_skipped})
+  endforeach()
+
+  sumac_add_program(sumac_lifetime SOURCES programs/lifetime.cpp LINK sumac_test_support Sumac::mpi)
+  foreach(order kokkos_first mpi_first)
+    sumac_add_mpi_test(Sumac.lifetime.${order} 2 sumac_lifetime ${order})
+  endforeach()
+endif()
+
+add_subdirectory(compile_failure)
+
+set(consumer_dir ${CMAKE_CURRENT_BINARY_DIR}/consumer)
+add_test(NAME Sumac.install COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${consumer_dir}/prefix)
+add_test(NAME Sumac.consumer COMMAND ${CMAKE_CTEST_COMMAND}
+  --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/consumer ${consumer_dir}/build --build-generator ${CMAKE_GENERATOR}
+  --build-options -DSumac_ROOT=${consumer_dir}/prefix -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+    "-DCMAKE_EXE_LINKER_FLAGS=${CMAKE_EXE_LINKER_FLAGS}" -DMPI_CXX_COMPILER=${MPI_CXX_COMPILER}
+  --test-command consumer)
+set_tests_properties(Sumac.install PROPERTIES FIXTURES_SETUP installed LABELS compiles)
+set_tests_properties(Sumac.consumer PROPERTIES FIXTURES_REQUIRED installed LABELS compiles)

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <bit>
+#include <catch2/catch_template_test_macros.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_floating_point.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <cstdint>
+#include <limits>
+#include <random>
+#include <string>
+#include <vector>
+
+namespace test {
+
+using Exec = Kokkos::DefaultExecutionSpace;
+using Index = std::int64_t;
+using Range = Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>;
+using Teams = Kokkos::TeamPolicy<Exec>;
+using Member = Teams::member_type;
+template <unsigned Rank, class... Traits>
+using MDRange = Kokkos::MDRangePolicy<Exec, Kokkos::Rank<Rank>, Traits...>;
+
+using Catch::Matchers::ContainsSubstring;
+using Catch::Matchers::WithinAbs;
+using Catch::Matchers::WithinRel;
+
+inline constexpr bool on_gpu = !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
+inline constexpr double inf = std::numeric_limits<double>::infinity();
+inline constexpr double quiet_nan = std::numeric_limits<double>::quiet_NaN();
+
+/// Sizes on both sides of each width in the engine: lanes, warps, blocks, unrolled steps, grids.
+inline std::vector<Index> edge_sizes() {
+  return {0, 1, 2, 31, 32, 33, 63, 64, 65, 255, 256, 257, 1000, 4097, 67585, 270337, 2162689};
+}
+
+/// Seeded, so that a failure repeats.
+inline std::mt19937_64 seeded(std::uint64_t seed) { return std::mt19937_64(seed); }
+
+inline Index pick(std::mt19937_64& random, Index lowest, Index highest) {
+  return std::uniform_int_distribution<Index>(lowest, highest)(random);
+}
+
+/// A pseudo-random whole number in [-1000, 1000] for each index. Their sums are exact in any order.
+KOKKOS_INLINE_FUNCTION Index item(Index i) {
+  std::uint64_t const mixed = (static_cast<std::uint64_t>(i) + 12345) * 0x9E3779B97F4A7C15ULL;
+  return static_cast<Index>((mixed >> 32) % 2001) - 1000;
+}
+
+inline Index item_sum(Index begin, Index end) {
+  Index sum = 0;
+  for (Index i = begin; i < end; ++i) sum += item(i);
+  return sum;
+}
+
+inline std::vector<double> random_reals(std::uint64_t seed, Index count) {
+  auto random = seeded(seed);
+  std::vector<double> reals(count);
+  for (double& x : reals) x = std::uniform_real_distribution<double>(-1, 1)(random);
+  return reals;
+}
+
+template <class T>
+Kokkos::View<T*> to_device(std::vector<T> const& values) {
+  Kokkos::View<T*> const view("values", values.size());
+  Kokkos::deep_copy(view, Kokkos::View<T const*, Kokkos::HostSpace>(values.data(), values.size()));
+  return view;
+}
+
+template <class View>
+auto to_host(View const& view) {
+  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view);
+}
+
+template <class View>
+auto to_vector(View const& view) {
+  auto const host = to_host(view);
+  return std::vector(host.data(), host.data() + host.size());
+}
+
+inline std::uint64_t bits(double x) { return std::bit_cast<std::uint64_t>(x); }
+
+}  // namespace test

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <sumac/core/error.hpp>
+
+namespace test {
+
+/// The message of the sumac::Error that `action` throws.
+template <class Action>
+std::string error_of(Action const& action) {
+  try {
+    static_cast<void>(action());
+  } catch (sumac::Error const& error) {
+    return error.what();
+  }
+  return "nothing was thrown";
+}
+
+}  // namespace test

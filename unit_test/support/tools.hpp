@@ -1,0 +1,60 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace test {
+
+/// What Kokkos Tools saw.
+struct Events {
+  std::vector<std::string> kernels;
+  std::vector<std::uint32_t> kernel_instances;
+  std::vector<std::string> regions;
+  std::vector<std::uint32_t> fenced_instances;
+  int allocations = 0;
+  std::uint64_t allocated_bytes = 0;
+  int unclosed = 0;
+};
+
+template <class Action>
+Events events_of(Action const& action) {
+  namespace tools = Kokkos::Tools::Experimental;
+  static Events seen;
+  seen = {};
+  auto const begin_kernel = [](char const* name, std::uint32_t instance, std::uint64_t*) {
+    seen.kernels.emplace_back(name);
+    seen.kernel_instances.push_back(instance);
+    ++seen.unclosed;
+  };
+  auto const end_kernel = [](std::uint64_t) { --seen.unclosed; };
+  tools::EventSet const before = tools::get_callbacks();
+  tools::set_begin_parallel_reduce_callback(begin_kernel);
+  tools::set_begin_parallel_for_callback(begin_kernel);
+  tools::set_end_parallel_reduce_callback(end_kernel);
+  tools::set_end_parallel_for_callback(end_kernel);
+  tools::set_push_region_callback([](char const* name) {
+    seen.regions.emplace_back(name);
+    ++seen.unclosed;
+  });
+  tools::set_pop_region_callback([] { --seen.unclosed; });
+  tools::set_begin_fence_callback([](char const* name, std::uint32_t instance, std::uint64_t*) {
+    // Kokkos adds these for a tool that does not decline them.
+    if (std::string(name).find("Kokkos::Tools") == std::string::npos)
+      seen.fenced_instances.push_back(instance);
+  });
+  tools::set_allocate_data_callback(
+      [](Kokkos::Tools::SpaceHandle, char const*, void const*, std::uint64_t bytes) {
+        ++seen.allocations;
+        seen.allocated_bytes += bytes;
+      });
+  action();
+  tools::set_callbacks(before);
+  return seen;
+}
+
+/// Calls of the global operator new so far, on any thread.
+std::uint64_t heap_allocations();
+
+}  // namespace test
