@@ -35,7 +35,7 @@ Row sum_row(std::string name, Values const& x, Index size, double goal) {
 }  // namespace
 
 void add_host_rows(Values const& x) {
-  constexpr Index cached = 1 << 16;
+  static constexpr Index cached = 1 << 16;
   add(sum_row("sum of 2^16", x, cached, 0.7));
   add(sum_row("sum of 2^26", x, 1 << 26, 0.95));
 

@@ -15,11 +15,11 @@ int main(int argc, char** argv) {
   Kokkos::print_configuration(configuration);
   benchmark::AddCustomContext("kokkos", configuration.str());
 
-#ifdef SUMAC_BENCHMARK_GPU
   auto const x = bench::random_values<double, Exec>(1 << 28);
+#ifdef SUMAC_BENCHMARK_GPU
   bench::add_gpu_rows(x);
 #else
-  auto const x = bench::random_values<double, Exec>(1 << 26);
+
   bench::add_host_rows(x);
 #endif
   bench::add_parity_rows(x);

@@ -22,6 +22,30 @@ struct Costly {
   }
 };
 
+/// The time-step limits and the energy of a magnetised gas: eight arrays, roots and divisions.
+struct GasSurvey {
+  Kokkos::View<double* [8], Kokkos::LayoutLeft, Exec> cells;
+
+  KOKKOS_FUNCTION void operator()(Index i, double& dt_x, double& dt_y, double& dt_z,
+                                  double& energy) const {
+    double const density = 1 + cells(i, 0);
+    double const pressure = 1 + cells(i, 1);
+    double const field =
+        cells(i, 5) * cells(i, 5) + cells(i, 6) * cells(i, 6) + cells(i, 7) * cells(i, 7);
+    auto const limit = [&](int axis) {
+      double const total = 1.4 * pressure + field;
+      double const along = cells(i, 5 + axis) * cells(i, 5 + axis);
+      double const fast = Kokkos::sqrt(
+          (total + Kokkos::sqrt(total * total - 5.6 * pressure * along)) / (2 * density));
+      return 1 / (cells(i, 2 + axis) + fast);
+    };
+    dt_x = Kokkos::min(dt_x, limit(0));
+    dt_y = Kokkos::min(dt_y, limit(1));
+    dt_z = Kokkos::min(dt_z, limit(2));
+    energy += 2.5 * pressure + 0.5 * field;
+  }
+};
+
 struct SumRows {
   Values x;
   int length;
@@ -89,7 +113,8 @@ void add_array(Values const& x, Index size, int bins) {
 }  // namespace
 
 void add_parity_rows(Values const& x) {
-  auto const large = static_cast<Index>(x.size() / 16);
+  Index const large =
+      Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible ? 1 << 22 : 1 << 24;
   std::string const of_large = ", " + std::to_string(large) + " items";
 
   for (Index const size : {Index{1}, Index{100}, Index{10000}, large}) {
@@ -113,6 +138,18 @@ void add_parity_rows(Values const& x) {
     reduce(Range(0, large), ExtremesInStruct{{x}}, Kokkos::MinMax<double>(found));
     return found.min_val * found.max_val;
   });
+
+  for (Index const size : {Index{300000}, large}) {
+    GasSurvey const survey{decltype(survey.cells)(x.data(), size)};
+    add_parity("gas time step, " + std::to_string(size) + " cells", 8 * size,
+               [size, survey](auto reduce) {
+                 double dt[3] = {};
+                 double energy = 0;
+                 reduce(Range(0, size), survey, Kokkos::Min<double>(dt[0]),
+                        Kokkos::Min<double>(dt[1]), Kokkos::Min<double>(dt[2]), energy);
+                 return dt[0] * dt[1] * dt[2] * energy;
+               });
+  }
 
   add_box(x, 10, 10);
   add_box(x, 3, 300000);

@@ -6,9 +6,11 @@ namespace bench {
 
 using Values = Kokkos::View<double*, Kokkos::DefaultExecutionSpace>;
 
-/// R1 to R6. `x` has 2^28 elements.
+// In each, `x` has 2^28 elements.
+
+/// R1 to R6.
 void add_gpu_rows(Values const& x);
-/// H1 and H2. `x` has 2^26 elements.
+/// H1 and H2.
 void add_host_rows(Values const& x);
 /// The same call through Sumac and Kokkos, at many sizes and under every policy.
 void add_parity_rows(Values const& x);

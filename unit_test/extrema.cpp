@@ -58,7 +58,7 @@ A scattered(std::vector<T> const& items, std::mt19937_64& random) {
 }  // namespace
 
 TEMPLATE_TEST_CASE("Extrema follow the stated order, however the items are split", "", float,
-                   double, long double, std::int8_t, unsigned, std::int64_t, std::uint64_t) {
+                   double, std::int8_t, unsigned, std::int64_t, std::uint64_t) {
   using T = TestType;
   auto random = seeded(1);
   auto const pool = awkward_values<T>();

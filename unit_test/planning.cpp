@@ -30,10 +30,11 @@ TEST_CASE("Every plan can be launched, and its workspace is bounded") {
                                    0};
       auto const items =
           static_cast<std::uint64_t>(pick(random, 0, Index{1} << pick(random, 0, 40)));
-      Placement const placement = value.bytes <= tuning::largest_register_value && trial % 2 == 0
-                                      ? Placement::registers
-                                  : fits_shared(device, value) ? Placement::shared
-                                                               : Placement::global;
+      Placement const placement =
+          value.bytes <= tuning::largest_register_value && trial % 2 == 0
+              ? register_placement(device.lanes, kernel.max_block_threads, value.bytes)
+          : fits_shared(device, value) ? Placement::shared
+                                       : Placement::global;
       GridPlan const plan = plan_grid(device, kernel, placement, value, items);
 
       CAPTURE(value.bytes, alignment, kernel.max_block_threads, items);
@@ -44,16 +45,17 @@ TEST_CASE("Every plan can be launched, and its workspace is bounded") {
       REQUIRE(plan.workspace_slots * plan.stride <= (32 << 20) + 2 * plan.stride);
       std::size_t const in_workspace = placement == Placement::global ? plan.block_threads : 0;
       REQUIRE(plan.workspace_slots >= plan.blocks * (in_workspace + 1));
-      if (placement == Placement::shared)
+      if (placement == Placement::lanes) REQUIRE(plan.block_threads % device.lanes == 0);
+      if (placement == Placement::shared || placement == Placement::registers)
         REQUIRE(plan.shared_bytes >= plan.block_threads * plan.stride + alignment - 1);
     }
   }
 }
 
 TEST_CASE("A small input is spread out, and a large one fills the device") {
-  GridPlan const small = plan_grid(h100, light_kernel, Placement::registers, {8, 8}, 1000);
+  GridPlan const small = plan_grid(h100, light_kernel, Placement::lanes, {8, 8}, 1000);
   CHECK((small.blocks == 4 && small.block_threads == 256));
-  GridPlan const large = plan_grid(h100, light_kernel, Placement::registers, {8, 8}, 1 << 28);
+  GridPlan const large = plan_grid(h100, light_kernel, Placement::lanes, {8, 8}, 1 << 28);
   CHECK(large.blocks * large.block_threads % (132 * 2048) == 0);
 }
 

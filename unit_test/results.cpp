@@ -49,8 +49,8 @@ struct Tagged {
 struct Inherits : Greatest {};
 
 struct UnrelatedMembers : AddItems {
-  void init(Index) {}
-  void join(int, int) const {}
+  [[maybe_unused]] void init(Index) {}
+  [[maybe_unused]] void join(int, int) const {}
 };
 
 struct StoresInFinal : AddItems {

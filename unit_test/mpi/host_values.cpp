@@ -22,7 +22,7 @@ struct alignas(64) RankOrder {
   Index digits = 0;
   Index scale = 1;
 
-  void merge(RankOrder const& later) {
+  KOKKOS_FUNCTION void merge(RankOrder const& later) {
     bool const aligned =
         (reinterpret_cast<std::uintptr_t>(this) | reinterpret_cast<std::uintptr_t>(&later)) % 64 ==
         0;

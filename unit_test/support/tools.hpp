@@ -46,7 +46,8 @@ Events events_of(Action const& action) {
   });
   tools::set_allocate_data_callback(
       [](Kokkos::Tools::SpaceHandle, char const*, void const*, std::uint64_t bytes) {
-        ++seen.allocations;
+        // On CUDA, Kokkos reports an allocation of no bytes for every team launch.
+        if (bytes > 0) ++seen.allocations;
         seen.allocated_bytes += bytes;
       });
   action();

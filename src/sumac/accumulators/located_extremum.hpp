@@ -50,7 +50,7 @@ class LocatedExtremum {
   using location_type = Loc;
 
   KOKKOS_FUNCTION void add(T x, Loc const& location) {
-    keep_better(Rank::key_with_equal_nans(x), location);
+    keep_better(Rank::key(x), location);
     filled_ = 1;
   }
 
@@ -65,7 +65,9 @@ class LocatedExtremum {
 
  private:
   KOKKOS_FUNCTION void keep_better(typename Rank::Key key, Loc const& location) {
-    if (Rank::beats(best_, key)) return;
+    if (Rank::beats(best_, key)) [[likely]]
+      return;
+    key = Rank::with_equal_nans(key);
     if (Rank::beats(key, best_) || Order::before(location, location_)) {
       best_ = key;
       location_ = location;

@@ -15,10 +15,10 @@ namespace sumac {
 /// loses at most one bit to cancellation, and all but a few additions need no division.
 template <class T>
 class Moments {
-  static_assert(std::is_floating_point_v<T>,
-                "Sumac: Moments needs a floating-point type. Use Moments<double>; add() converts.");
+  static_assert(std::is_same_v<T, float> || std::is_same_v<T, double>,
+                "Sumac: Moments takes float or double. Use Moments<double>; add() converts.");
   // Sums in float would stop growing at 2^24 samples.
-  using Real = std::common_type_t<T, double>;
+  using Real = double;
   static constexpr Real nan = std::numeric_limits<Real>::quiet_NaN();
 
  public:

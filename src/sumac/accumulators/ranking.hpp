@@ -4,7 +4,6 @@
 // the one that `beats` the other wins. A NaN beats every number, and -0 orders below +0.
 
 #include <Kokkos_Core.hpp>
-#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <sumac/core/concepts.hpp>
@@ -17,8 +16,8 @@ enum class Winner : std::uint8_t { least, greatest };
 template <class T, Winner>
 struct Ranking {
   static_assert(never<T>,
-                "Sumac: Min, Max, MinLoc and MaxLoc take an integer type, float, double or long "
-                "double. For another type, write an accumulator or use a Kokkos reducer.");
+                "Sumac: Min, Max, MinLoc and MaxLoc take an integer type, float or double. For "
+                "another type, write an accumulator or use a Kokkos reducer.");
 };
 
 template <std::integral T, Winner winner>
@@ -28,7 +27,7 @@ struct Ranking<T, winner> {
       winner == Winner::least ? std::numeric_limits<T>::max() : std::numeric_limits<T>::min();
 
   KOKKOS_FUNCTION static constexpr Key key(T x) { return x; }
-  KOKKOS_FUNCTION static constexpr Key key_with_equal_nans(T x) { return x; }
+  KOKKOS_FUNCTION static constexpr Key with_equal_nans(Key key) { return key; }
   KOKKOS_FUNCTION static constexpr T number(Key key) { return key; }
   KOKKOS_FUNCTION static constexpr bool beats(Key a, Key b) {
     return winner == Winner::least ? a < b : a > b;
@@ -49,9 +48,9 @@ struct Ranking<T, winner> {
     return static_cast<Key>(static_cast<Bits>(flip_negative(Kokkos::bit_cast<Key>(x))) + rotation);
   }
 
-  KOKKOS_FUNCTION static Key key_with_equal_nans(T x) {
-    Key const exact = key(x);
-    return beats(exact, weakest_nan) ? weakest_nan : exact;
+  /// Gives all NaNs one key, so that they tie.
+  KOKKOS_FUNCTION static constexpr Key with_equal_nans(Key key) {
+    return beats(key, weakest_nan) ? weakest_nan : key;
   }
 
   KOKKOS_FUNCTION static T number(Key key) {
@@ -77,23 +76,6 @@ struct Ranking<T, winner> {
   /// Makes signed comparison of the bits agree with the order of the numbers. It undoes itself.
   KOKKOS_FUNCTION static constexpr Key flip_negative(Key bits) {
     return bits ^ ((bits >> (8 * sizeof(Key) - 1)) & magnitude);
-  }
-};
-
-/// No integer type is wide enough to hold this key.
-template <Winner winner>
-struct Ranking<long double, winner> {
-  using Key = long double;
-  static constexpr Key worst =
-      (winner == Winner::least ? 1 : -1) * std::numeric_limits<Key>::infinity();
-
-  static Key key(Key x) { return x; }
-  static Key key_with_equal_nans(Key x) { return x; }
-  static Key number(Key key) { return key; }
-  static bool beats(Key a, Key b) {
-    if (std::isnan(a) || std::isnan(b)) return !std::isnan(b);
-    auto const below = [](Key x, Key y) { return x < y || (std::signbit(x) && !std::signbit(y)); };
-    return winner == Winner::least ? below(a, b) : below(b, a);
   }
 };
 

@@ -44,14 +44,8 @@ MemorySpace memory_on_device_of([[maybe_unused]] Exec const& exec) {
   }
 }
 
-/// A copy whose Views are not reference counted, so that subviews in a kernel cost no atomics.
-template <class Functor>
-Functor untracked_copy(Functor const& functor) {
-  [[maybe_unused]] Kokkos::Impl::SharedAllocationDisableTrackingGuard const guard;
-  return functor;
-}
-
 /// Kokkos::parallel_for without its Tools event, which would nest inside that of the reduction.
+/// The functor's Views are not reference counted meanwhile, so its subviews cost no atomics.
 template <class Policy, class Functor>
 void unreported_parallel_for(Policy const& policy, Functor const& functor) {
   using Closure = Kokkos::Impl::ParallelFor<Functor, Policy>;

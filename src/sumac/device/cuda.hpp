@@ -41,14 +41,14 @@ struct CudaBlock {
 
   __device__ static void barrier() { __syncthreads(); }
 
-  /// Gives `received` the value of the lane `distance` further on. All lanes call it.
+  /// Gives `received` the value of the lane whose number differs from this one's in the bit
+  /// `distance`. All lanes of the warp call it.
   template <class T>
-  __device__ static void shuffle_down(T& received, T const& value, int distance) {
+  __device__ static void exchange(T& received, T const& value, int distance) {
     unsigned words[(sizeof(T) + 3) / 4] = {};
     memcpy(words, &value, sizeof(T));
-    unsigned const mask = threads() < lanes ? (1U << threads()) - 1 : ~0U;
 #pragma unroll
-    for (unsigned& word : words) word = __shfl_down_sync(mask, word, distance);
+    for (unsigned& word : words) word = __shfl_xor_sync(~0U, word, distance);
     memcpy(&received, words, sizeof(T));
   }
 
@@ -98,6 +98,8 @@ __global__ static void __launch_bounds__(Bounds::maxTperB, Bounds::minBperSM)
 }
 
 struct CudaBackend {
+  static constexpr int lanes = CudaBlock::lanes;
+
   template <class Functor, class... Args>
   __device__ __forceinline__ static std::invoke_result_t<Functor const&, Args&...> invoke(
       Functor const& functor, Args&... args) {
@@ -107,7 +109,7 @@ struct CudaBackend {
   static DeviceLimits limits(Kokkos::Cuda const& exec) {
     cudaDeviceProp const& device = exec.cuda_device_prop();
     return {.multiprocessors = device.multiProcessorCount,
-            .lanes = CudaBlock::lanes,
+            .lanes = lanes,
             .threads_per_multiprocessor = device.maxThreadsPerMultiProcessor,
             .registers_per_multiprocessor = device.regsPerMultiprocessor,
             .shared_bytes_per_multiprocessor = device.sharedMemPerMultiprocessor,

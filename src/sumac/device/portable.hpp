@@ -20,8 +20,6 @@ namespace sumac::detail {
 
 template <class Member>
 struct PortableBlock {
-  static constexpr int lanes = 1;
-
   Member const& team;
   std::byte* scratch;
 
@@ -69,6 +67,8 @@ struct PortableClosure<Kernel, std::index_sequence<Is...>, Args...> {
 };
 
 struct PortableBackend {
+  static constexpr int lanes = 1;
+
   template <class Functor, class... Args>
   KOKKOS_FORCEINLINE_FUNCTION static std::invoke_result_t<Functor const&, Args&...> invoke(
       Functor const& functor, Args&... args) {
@@ -81,7 +81,7 @@ struct PortableBackend {
     int const threads = std::min(exec.concurrency(), 2048);
     auto const shared = static_cast<std::size_t>(Kokkos::TeamPolicy<Exec>::scratch_size_max(0));
     return {.multiprocessors = std::max(exec.concurrency() / threads, 4),
-            .lanes = 1,
+            .lanes = lanes,
             .threads_per_multiprocessor = threads,
             .registers_per_multiprocessor = 0,
             .shared_bytes_per_multiprocessor = shared,

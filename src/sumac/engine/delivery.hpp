@@ -8,9 +8,24 @@
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/destinations.hpp>
 #include <sumac/device/workspace.hpp>
+#include <sumac/planning/tuning.hpp>
 #include <utility>
 
 namespace sumac::detail {
+
+/// Calls `visit(i)` for one thread's share of a value. Threads share an array; a single value
+/// falls to thread 0, with a constant subscript that lets it stay in registers.
+template <class C, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void for_my_elements([[maybe_unused]] C const& combiner,
+                                                 std::size_t thread,
+                                                 [[maybe_unused]] std::size_t threads,
+                                                 Visit const& visit) {
+  if constexpr (C::is_array) {
+    for (std::size_t i = thread; i < combiner.length(); i += threads) visit(i);
+  } else {
+    if (thread == 0) visit(0);
+  }
+}
 
 /// Results on the device are written in place. If the host has any, the whole value also goes to a
 /// mailbox in pinned memory, which saves a copy back.
@@ -22,13 +37,12 @@ struct Delivery {
   Value* mailbox = nullptr;
   unsigned* mailbox_full = nullptr;
 
-  /// Writes elements `first`, `first + step`, ... of the value, so that threads can share the work.
-  KOKKOS_FUNCTION void write(C const& combiner, Value const* value, std::size_t first,
-                             std::size_t step) const {
-    for (std::size_t i = first; i < combiner.length(); i += step) {
+  KOKKOS_FORCEINLINE_FUNCTION void write(C const& combiner, Value const* value, std::size_t thread,
+                                         std::size_t threads) const {
+    for_my_elements(combiner, thread, threads, [&](std::size_t i) {
       write_parts(value + i, i, typename C::part_indices{});
       if (mailbox != nullptr) mailbox[i] = value[i];
-    }
+    });
   }
 
  private:
@@ -51,7 +65,7 @@ Delivery<C> prepare_delivery(Exec const& exec, Workspace<Exec>& workspace, C con
   Delivery<C> delivery{destinations.template device_addresses<Exec, C>()};
   if (destinations.template need_host<Exec>()) {
     // The flag has a cache line to itself.
-    constexpr std::size_t header = std::max<std::size_t>(alignof(Value), 128);
+    constexpr std::size_t header = std::max<std::size_t>(alignof(Value), tuning::cache_line);
     std::byte* const memory =
         workspace.pinned.reserve(exec, header + value_bytes(combiner), header);
     delivery.mailbox_full = new (memory) unsigned(0);

@@ -6,6 +6,8 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <sumac/core/alignment.hpp>
+#include <sumac/device/unroll.hpp>
+#include <sumac/engine/block_merge.hpp>
 #include <sumac/engine/delivery.hpp>
 #include <sumac/engine/grid_walk.hpp>
 #include <sumac/planning/grid_plan.hpp>
@@ -21,33 +23,6 @@ struct GridMemory {
   Delivery<C> delivery;
 };
 
-/// Merges `count` slots, a power of two, into the first. Ends with a barrier.
-template <class Block, class C>
-KOKKOS_FORCEINLINE_FUNCTION void merge_slots(Block const& block, C const& combiner,
-                                             Slots<typename C::value_type> slots, int count) {
-  block.barrier();
-  for (int half = count / 2; half > 0; half /= 2) {
-    if (block.thread() < half) combiner.join(slots[block.thread()], slots[block.thread() + half]);
-    block.barrier();
-  }
-}
-
-/// Merges the first `width` lanes of each warp into its lane 0.
-template <class Block, class C>
-KOKKOS_FORCEINLINE_FUNCTION void merge_lanes([[maybe_unused]] Block const& block,
-                                             [[maybe_unused]] C const& combiner,
-                                             [[maybe_unused]] typename C::value_type& value,
-                                             [[maybe_unused]] int width) {
-  if constexpr (Block::lanes > 1) {
-    for (int half = width / 2; half > 0; half /= 2) {
-      typename C::value_type received = value;
-      block.shuffle_down(received, value, half);
-      // The other lanes would count items twice, which a join may take for an error.
-      if (block.thread() % Block::lanes < half) combiner.join(&value, &received);
-    }
-  }
-}
-
 template <class Device, class Feed, Placement placement>
 struct GridKernel {
   template <class Block, class Space, class Functor, class C>
@@ -56,11 +31,26 @@ struct GridKernel {
                                               GridMemory<C> const& memory) {
     using Value = typename C::value_type;
     auto const slots = block_slots(block, memory);
-    if constexpr (placement == Placement::registers) {
+    auto const accumulate = [&](Value* mine) {
+      combiner.init(mine);
+      walk_grid<unroll<Value>>(block, space, [&](auto... indices) {
+        Feed::template apply<Device>(functor, C::arguments(mine), indices...);
+      });
+    };
+
+    if constexpr (placement == Placement::lanes) {
       Value value;
-      reduce(block, space, functor, combiner, memory, slots, &value);
+      accumulate(&value);
+      merge_grid(block, combiner, memory, slots, &value);
     } else {
-      reduce(block, space, functor, combiner, memory, slots, slots[block.thread()]);
+      if constexpr (placement == Placement::registers) {
+        Value value;
+        accumulate(&value);
+        *slots[block.thread()] = value;
+      } else {
+        accumulate(slots[block.thread()]);
+      }
+      merge_grid(block, combiner, memory, slots, slots[block.thread()]);
     }
   }
 
@@ -77,57 +67,45 @@ struct GridKernel {
     }
   }
 
-  template <class Block, class Space, class Functor, class C, class Value>
-  KOKKOS_FORCEINLINE_FUNCTION static void reduce(Block const& block, Space const& space,
-                                                 Functor const& functor, C const& combiner,
-                                                 GridMemory<C> const& memory, Slots<Value> slots,
-                                                 Value* mine) {
+  template <class Block, class C, class Value>
+  KOKKOS_FORCEINLINE_FUNCTION static void merge_grid(Block const& block, C const& combiner,
+                                                     GridMemory<C> const& memory,
+                                                     Slots<Value> slots, Value* mine) {
     auto const thread = static_cast<std::size_t>(block.thread());
     auto const threads = static_cast<std::size_t>(block.threads());
+    Value* const merged = placement == Placement::lanes ? mine : slots[0];
 
-    combiner.init(mine);
-    walk_grid<unroll<Value>>(block, space, [&](auto... indices) {
-      Feed::template apply<Device>(functor, C::arguments(mine), indices...);
-    });
-    merge_block(block, combiner, slots, mine);
+    // The last block comes round a second time, through code that is by then in the cache.
+    SUMAC_DETAIL_UNROLL(1)
+    for (bool holds_all = block.count() == 1;; holds_all = true) {
+      if constexpr (placement == Placement::lanes) {
+        merge_registers(block, combiner, slots, *mine);
+      } else {
+        merge_slots(block, combiner, slots, block.threads());
+      }
+      if (holds_all) break;
 
-    if (block.count() > 1) {
       Value* const partial = memory.workspace[block.index()];
-      for (std::size_t i = thread; i < combiner.length(); i += threads) partial[i] = slots[0][i];
+      for_my_elements(combiner, thread, threads, [&](std::size_t i) { partial[i] = merged[i]; });
       if (!block.arrives_last(memory.arrivals)) return;
 
       combiner.init(mine);
+      SUMAC_DETAIL_UNROLL(1)
       for (int other = block.thread(); other < block.count(); other += block.threads()) {
         combiner.join(mine, memory.workspace[other]);
       }
-      merge_block(block, combiner, slots, mine);
     }
 
-    if (thread == 0) combiner.final(slots[0]);
+    if (thread == 0) combiner.final(merged);
     if constexpr (C::is_array) block.barrier();
-    memory.delivery.write(combiner, slots[0], thread, threads);
+    memory.delivery.write(combiner, merged, thread, threads);
     if constexpr (C::is_array) block.barrier();
     if (thread == 0 && memory.delivery.mailbox != nullptr)
       block.signal_host(memory.delivery.mailbox_full);
   }
 
-  /// Leaves the block's value in slot 0, and ends with a barrier.
-  template <class Block, class C, class Value>
-  KOKKOS_FORCEINLINE_FUNCTION static void merge_block(Block const& block, C const& combiner,
-                                                      Slots<Value> slots,
-                                                      [[maybe_unused]] Value* mine) {
-    if constexpr (placement == Placement::registers) {
-      int const width = Kokkos::min(block.threads(), +Block::lanes);
-      merge_lanes(block, combiner, *mine, width);
-      if (block.thread() % Block::lanes == 0) *slots[block.thread() / Block::lanes] = *mine;
-      merge_slots(block, combiner, slots, block.threads() / width);
-    } else {
-      merge_slots(block, combiner, slots, block.threads());
-    }
-  }
-
   template <class Value>
-  static constexpr int unroll = tuning::device_unroll(sizeof(Value));
+  static constexpr int unroll = tuning::kernel_for(sizeof(Value)).unroll;
 };
 
 }  // namespace sumac::detail

@@ -11,13 +11,19 @@
 #include <sumac/engine/grid_kernel.hpp>
 #include <sumac/planning/grid_plan.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <type_traits>
 
 namespace sumac::detail {
 
-template <class Feed, class Bounds, class Exec, class Space, class Functor, class C>
+template <class Feed, class PolicyBounds, class Exec, class Space, class Functor, class C>
 struct GridLaunch {
   using Value = typename C::value_type;
   using Device = Backend<Exec>;
+  static constexpr unsigned tuned_bound = tuning::kernel_for(sizeof(Value)).max_block_threads;
+  using Bounds = std::conditional_t<PolicyBounds::maxTperB == 0 && tuned_bound != 0,
+                                    Kokkos::LaunchBounds<tuned_bound, 1>, PolicyBounds>;
+  static constexpr Placement in_registers =
+      register_placement(Device::lanes, Bounds::maxTperB, sizeof(Value));
 
   Call const& call;
   Exec const& exec;
@@ -29,10 +35,10 @@ struct GridLaunch {
   void launch(Workspace<Exec>& workspace, Delivery<C> const& delivery) const {
     constexpr bool fixed = !C::is_array;
     if constexpr (fixed && sizeof(Value) <= tuning::largest_unchecked_register_value) {
-      launch_in<Placement::registers>(workspace, delivery);
+      launch_in<in_registers>(workspace, delivery);
     } else if constexpr (fixed && sizeof(Value) <= tuning::largest_register_value) {
-      if (stays_in_registers(resources<Placement::registers>(), shape())) {
-        launch_in<Placement::registers>(workspace, delivery);
+      if (stays_in_registers(resources<in_registers>(), resources<Placement::shared>(), shape())) {
+        launch_in<in_registers>(workspace, delivery);
       } else {
         launch_in<Placement::shared>(workspace, delivery);
       }

@@ -7,13 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <sumac/core/index_space.hpp>
+#include <sumac/device/unroll.hpp>
 #include <sumac/engine/cursor.hpp>
-
-#if defined(__CUDA_ARCH__) || defined(__clang__)
-#define SUMAC_DETAIL_PRAGMA(text) _Pragma(#text)
-#else
-#define SUMAC_DETAIL_PRAGMA(text)
-#endif
 
 namespace sumac::detail {
 
@@ -22,28 +17,30 @@ namespace sumac::detail {
 template <int Unroll, class Block, class Index, class Visit>
 KOKKOS_FORCEINLINE_FUNCTION void walk_grid(Block const& block, Line<Index> const& line,
                                            Visit const& visit) {
-  auto const threads = static_cast<std::uint64_t>(block.threads());
-  auto const thread = static_cast<std::uint64_t>(block.thread());
-  std::uint64_t const block_start = threads * static_cast<std::uint64_t>(block.index());
-  std::uint64_t const grid = threads * static_cast<std::uint64_t>(block.count());
-  auto const index_at = [&](std::uint64_t offset) {
-    return static_cast<Index>(static_cast<std::uint64_t>(line.begin) + offset);
-  };
+  auto const threads = static_cast<unsigned>(block.threads());
+  auto const thread = static_cast<unsigned>(block.thread());
+  unsigned const block_start = threads * static_cast<unsigned>(block.index());
+  unsigned const grid = threads * static_cast<unsigned>(block.count());
+  unsigned const step = Unroll * grid;
+  auto start = static_cast<std::uint64_t>(line.begin);
+  std::uint64_t left = line.count;
 
-  std::uint64_t done = 0;
-  SUMAC_DETAIL_PRAGMA(unroll 1)
-  for (; line.count - done >= Unroll * grid; done += Unroll * grid) {
-    Index const first = index_at(done + Unroll * block_start + thread);
-    SUMAC_DETAIL_PRAGMA(unroll)
-    for (int row = 0; row < Unroll; ++row)
-      visit(static_cast<Index>(first + static_cast<Index>(row * block.threads())));
+  SUMAC_DETAIL_UNROLL(1)
+  for (; left >= step; left -= step, start += step) {
+    auto const first = static_cast<Index>(start + (Unroll * block_start + thread));
+    SUMAC_DETAIL_UNROLL()
+    for (unsigned row = 0; row < Unroll; ++row)
+      visit(static_cast<Index>(first + static_cast<Index>(row * threads)));
   }
 
-  int rows = 0;
-  std::uint64_t const rest = done + block_start + thread;
-  SUMAC_DETAIL_PRAGMA(unroll)
-  for (int row = 0; row < Unroll; ++row) rows += rest + row * grid < line.count ? 1 : 0;
-  for (int row = 0; row < rows; ++row) visit(index_at(rest + row * grid));
+  auto const rest = static_cast<unsigned>(left);
+  unsigned offset = block_start + thread;
+  SUMAC_DETAIL_UNROLL(1)
+  for (; offset + grid < rest; offset += 2 * grid) {
+    visit(static_cast<Index>(start + offset));
+    visit(static_cast<Index>(start + (offset + grid)));
+  }
+  if (offset < rest) visit(static_cast<Index>(start + offset));
 }
 
 template <int Unroll, class Digit, class Block, class Space, class Visit>
@@ -57,16 +54,16 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_box(Block const& block, Space const& box,
   Cursor<Digit, Space> const step(box, grid);
   std::uint64_t left = (box.count - thread - 1) / grid + 1;
   if constexpr (Unroll > 1) {
-    SUMAC_DETAIL_PRAGMA(unroll 1)
+    SUMAC_DETAIL_UNROLL(1)
     for (; left >= Unroll; left -= Unroll) {
-      SUMAC_DETAIL_PRAGMA(unroll)
+      SUMAC_DETAIL_UNROLL()
       for (int row = 0; row < Unroll; ++row) {
         cursor.apply(box, visit);
         cursor.advance(box, step);
       }
     }
   }
-  SUMAC_DETAIL_PRAGMA(unroll 1)
+  SUMAC_DETAIL_UNROLL(1)
   for (; left > 0; --left) {
     cursor.apply(box, visit);
     cursor.advance(box, step);
@@ -89,5 +86,3 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_grid(Block const& block,
 }
 
 }  // namespace sumac::detail
-
-#undef SUMAC_DETAIL_PRAGMA

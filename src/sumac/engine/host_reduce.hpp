@@ -10,67 +10,85 @@
 #include <cstdint>
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/combiner.hpp>
-#include <sumac/core/kokkos_compat.hpp>
 #include <sumac/device/host.hpp>
 #include <sumac/device/workspace.hpp>
 #include <sumac/engine/host_walk.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <type_traits>
 
 namespace sumac::detail {
 
-struct StaticSchedule {
-  template <class Walk>
-  static void for_each_run(std::uint64_t count, std::uint64_t workers, std::uint64_t worker,
-                           Walk const& walk) {
-    auto const start = [&](std::uint64_t w) {
-      return w * (count / workers) + std::min(w, count % workers);
-    };
-    if (count > 0) walk(start(worker), start(worker + 1));
-  }
-};
+struct StaticSchedule {};
 
 struct DynamicSchedule {
+  /// Items that a worker claims at a time.
   std::uint64_t chunk;
-  std::atomic<std::uint64_t> next = 0;
+};
 
-  template <class Walk>
-  void for_each_run(std::uint64_t count, std::uint64_t, std::uint64_t, Walk const& walk) {
-    for (std::uint64_t first = 0;
-         (first = next.fetch_add(chunk, std::memory_order_relaxed)) < count;) {
-      walk(first, std::min(first + chunk, count));
+/// Holds everything by value. Each reference would cost every worker a cache miss, which shows in
+/// the time of a small input.
+template <class Feed, class Schedule, class Space, class Functor, class C>
+struct HostWorker {
+  using Value = typename C::value_type;
+  static constexpr bool uses_stack = !C::is_array && sizeof(Value) <= tuning::largest_stack_value;
+
+  Space space;
+  Schedule schedule;
+  std::uint64_t workers;
+  std::atomic<std::uint64_t>* next_unclaimed;
+  Slots<Value> slots;
+  Functor functor;
+  C combiner;
+
+  void operator()(int worker) const {
+    if constexpr (uses_stack) {
+      // A local cannot alias the functor's data, so it can stay in registers.
+      Value value;
+      accumulate(static_cast<std::uint64_t>(worker), &value);
+      new (slots[worker]) Value(value);
+    } else {
+      accumulate(static_cast<std::uint64_t>(worker), slots[worker]);
+    }
+  }
+
+ private:
+  void accumulate([[maybe_unused]] std::uint64_t worker, Value* value) const {
+    combiner.init(value);
+    std::uint64_t const count = space.count;
+    if constexpr (std::is_same_v<Schedule, DynamicSchedule>) {
+      auto const claim = [this] {
+        return next_unclaimed->fetch_add(schedule.chunk, std::memory_order_relaxed);
+      };
+      for (std::uint64_t first = claim(); first < count; first = claim()) {
+        walk_run<Feed>(space, first, std::min(first + schedule.chunk, count), functor, combiner,
+                       value);
+      }
+    } else if (count > 0) {
+      auto const start = [&](std::uint64_t w) {
+        return w * (count / workers) + std::min(w, count % workers);
+      };
+      walk_run<Feed>(space, start(worker), start(worker + 1), functor, combiner, value);
     }
   }
 };
 
 template <class Feed, class Exec, class Schedule, class Space, class Functor, class C, class D>
-void reduce_on_host(Exec const& exec, Schedule&& schedule, Space const& space,
-                    Functor const& tracked_functor, C const& combiner, D const& destinations) {
+void reduce_on_host(Exec const& exec, Schedule schedule, Space const& space, Functor const& functor,
+                    C const& combiner, D const& destinations) {
   using Value = typename C::value_type;
+  using Worker = HostWorker<Feed, Schedule, Space, Functor, C>;
   auto const workers =
       std::clamp<std::uint64_t>(space.count, 1, static_cast<std::uint64_t>(exec.concurrency()));
-  constexpr std::size_t alignment = std::max(alignof(Value), tuning::host_slot_alignment);
+  constexpr std::size_t alignment =
+      std::max(alignof(Value), Worker::uses_stack ? tuning::cache_line : tuning::prefetch_reach);
   std::size_t const stride = round_up(value_bytes(combiner), alignment);
   auto const workspace = borrow_workspace(exec);
   Slots<Value> const slots{workspace->values.reserve(exec, workers * stride, alignment), stride};
-  Functor const functor = compat::untracked_copy(tracked_functor);
 
-  auto const accumulate = [&](int worker, Value* value) {
-    combiner.init(value);
-    schedule.for_each_run(space.count, workers, static_cast<std::uint64_t>(worker),
-                          [&](std::uint64_t first, std::uint64_t last) {
-                            walk_run<Feed>(space, first, last, functor, combiner, value);
-                          });
-  };
-  HostBackend::for_each_worker(exec, static_cast<int>(workers), [&](int worker) {
-    if constexpr (!C::is_array && sizeof(Value) <= tuning::largest_stack_value) {
-      // A local cannot alias the functor's data, so it can stay in registers.
-      Value value;
-      accumulate(worker, &value);
-      new (slots[worker]) Value(value);
-    } else {
-      accumulate(worker, slots[worker]);
-    }
-  });
+  alignas(tuning::cache_line) std::atomic<std::uint64_t> next_unclaimed = 0;
+  HostBackend::for_each_worker(
+      exec, static_cast<int>(workers),
+      Worker{space, schedule, workers, &next_unclaimed, slots, functor, combiner});
 
   for (std::size_t worker = 1; worker < workers; ++worker) combiner.join(slots[0], slots[worker]);
   combiner.final(slots[0]);

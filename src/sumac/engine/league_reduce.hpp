@@ -1,7 +1,7 @@
 #pragma once
 
-// Reductions under a TeamPolicy run in Kokkos's kernel. Kokkos is given a reducer without a
-// result, whose `final` delivers the value as Sumac's own kernels do.
+// Reductions under a TeamPolicy run in Kokkos's kernel. Kokkos is given a reducer whose `final`
+// delivers the value as Sumac's own kernels do.
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
@@ -40,17 +40,19 @@ struct TeamValue {
   }
 };
 
-template <class C>
+template <class C, class MemorySpace>
 struct DeliveringReducer {
   using Held = TeamValue<C>;
   using reducer = DeliveringReducer;
   using value_type = typename Held::type;
   using result_view_type =
-      Kokkos::View<std::remove_extent_t<value_type>, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+      Kokkos::View<std::remove_extent_t<value_type>, MemorySpace, Kokkos::MemoryUnmanaged>;
 
   C combiner;
   Delivery<C> delivery;
   unsigned value_count;
+  /// Takes Kokkos's own copy of the result. Given no device memory for that, Kokkos fences.
+  std::byte* unread_result;
 
   KOKKOS_FUNCTION void init(typename Held::reference value) const {
     combiner.init(Held::address(value));
@@ -66,7 +68,10 @@ struct DeliveringReducer {
     delivery.write(combiner, Held::address(value), 0, 1);
   }
 
-  [[nodiscard]] static result_view_type view() { return {}; }
+  [[nodiscard]] result_view_type view() const {
+    return result_view_type(
+        reinterpret_cast<typename result_view_type::pointer_type>(unread_result));
+  }
   [[nodiscard]] static bool references_scalar() { return false; }
 };
 
@@ -124,17 +129,22 @@ void reduce_teams(Call const& call, P const& policy, Functor const& functor, C c
   auto const workspace = borrow_workspace(exec);
   auto const delivery = prepare_delivery(exec, *workspace, combiner, destinations);
 
+  using Padded = typename TeamValue<C>::Padded;
+  std::byte* const spare =
+      workspace->values.reserve(exec, combiner.length() * sizeof(Padded), alignof(Padded));
+
   if (policy.league_size() == 0) {
     KernelEvent const event(call.name(), exec);
-    auto* const value = reinterpret_cast<Value*>(
-        workspace->values.reserve(exec, value_bytes(combiner), alignof(Value)));
-    compat::unreported_parallel_for(Kokkos::RangePolicy<Exec>(exec, 0, 1),
-                                    DeliverEmpty<C>{combiner, delivery, value});
+
+    compat::unreported_parallel_for(
+        Kokkos::RangePolicy<Exec>(exec, 0, 1),
+        DeliverEmpty<C>{combiner, delivery, reinterpret_cast<Value*>(spare)});
   } else {
     auto const length = static_cast<unsigned>(combiner.length());
-    Kokkos::parallel_reduce(std::string(Kokkos::Tools::profileLibraryLoaded() ? call.name() : ""),
-                            policy, TeamFunctor<Backend<Exec>, Feed, Functor, C>{functor, length},
-                            DeliveringReducer<C>{combiner, delivery, length});
+    Kokkos::parallel_reduce(
+        std::string(Kokkos::Tools::profileLibraryLoaded() ? call.name() : ""), policy,
+        TeamFunctor<Backend<Exec>, Feed, Functor, C>{functor, length},
+        DeliveringReducer<C, typename Exec::memory_space>{combiner, delivery, length, spare});
   }
   if (delivery.mailbox != nullptr) {
     fence(exec);

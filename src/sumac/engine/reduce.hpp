@@ -21,7 +21,7 @@ namespace sumac::detail {
 /// `schedule` applies on the host, and `Bounds` elsewhere.
 template <class Feed, class Bounds = Kokkos::LaunchBounds<>, class Exec, class Schedule,
           class Space, class Functor, class C, class D>
-void reduce_space(Call const& call, Exec const& exec, [[maybe_unused]] Schedule&& schedule,
+void reduce_space(Call const& call, Exec const& exec, [[maybe_unused]] Schedule schedule,
                   Space const& space, Functor const& functor, C const& combiner,
                   D const& destinations) {
   KernelEvent const event(call.name(), exec);

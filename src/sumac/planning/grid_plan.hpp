@@ -12,7 +12,25 @@
 
 namespace sumac::detail {
 
-enum class Placement : std::uint8_t { registers, shared, global };
+/// Where a thread keeps its value.
+enum class Placement : std::uint8_t {
+  /// In registers throughout, merged by lane shuffles.
+  lanes,
+  /// In registers, then in shared memory to be merged.
+  registers,
+  shared,
+  global
+};
+
+/// For a value that stays in registers. A `max_block_threads` of 0 sets no bound.
+constexpr Placement register_placement(int lanes, unsigned max_block_threads,
+                                       std::size_t value_bytes) {
+  bool const full_warps =
+      max_block_threads == 0 || max_block_threads >= static_cast<unsigned>(lanes);
+  return lanes > 1 && full_warps && value_bytes <= tuning::largest_shuffled_value
+             ? Placement::lanes
+             : Placement::registers;
+}
 
 struct GridPlan {
   int blocks;
@@ -33,8 +51,7 @@ constexpr std::size_t slot_stride(ValueShape value) {
 constexpr std::size_t shared_bytes_for(DeviceLimits const& device, Placement placement,
                                        ValueShape value, int block_threads) {
   if (placement == Placement::global) return 0;
-  int const slots =
-      placement == Placement::shared ? block_threads : divide_up(block_threads, device.lanes);
+  int const slots = placement == Placement::lanes ? block_threads / device.lanes : block_threads;
   return static_cast<std::size_t>(slots) * slot_stride(value) + value.alignment;
 }
 
@@ -44,10 +61,12 @@ constexpr bool fits_shared(DeviceLimits const& device, ValueShape value) {
          device.shared_bytes_per_block;
 }
 
-/// A value that the functor indexes at run time is compiled into local memory, and is then better
-/// off in shared memory.
-constexpr bool stays_in_registers(KernelResources const& kernel, ValueShape value) {
-  return kernel.local_bytes < value.bytes;
+/// A value that the functor indexes at run time is compiled into local memory, where four bins
+/// were 2.4 times slower than in shared memory. Comparing the two kernels discounts what the
+/// functor itself keeps there.
+constexpr bool stays_in_registers(KernelResources const& for_registers,
+                                  KernelResources const& for_shared, ValueShape value) {
+  return for_registers.local_bytes < for_shared.local_bytes + value.bytes;
 }
 
 /// Blocks that one multiprocessor runs at once. It is an estimate, on which only speed depends.

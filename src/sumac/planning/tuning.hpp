@@ -23,12 +23,33 @@ inline constexpr std::size_t partial_bytes_for_waves = std::size_t{64} << 10;
 /// 160 of a thread's 255 registers.
 inline constexpr std::size_t largest_register_value = 640;
 /// Up to this size a value stays in registers even if the functor indexes it at run time.
-inline constexpr std::size_t largest_unchecked_register_value = 32;
+inline constexpr std::size_t largest_unchecked_register_value = 8;
 /// The most that threads' values may take in global memory, unless a few values exceed it.
 inline constexpr std::size_t workspace_bytes = std::size_t{32} << 20;
 
-/// Items that a device thread takes in one unrolled step, to keep enough loads in flight.
-constexpr int device_unroll(std::size_t value_bytes) { return value_bytes <= 128 ? 8 : 4; }
+/// Merging by shuffles holds two values in registers. With 64 doubles that spilled, in the main
+/// loop too.
+inline constexpr std::size_t largest_shuffled_value = 256;
+
+struct KernelTuning {
+  /// Items that a thread takes in one unrolled step, to keep enough loads in flight.
+  int unroll;
+  /// A launch bound for policies that have none; 0 for none. Without one nvcc 13 saves registers,
+  /// at some sizes by issuing the loads of a step one after another.
+  unsigned max_block_threads;
+};
+
+/// Fractions of an H200's bandwidth, or times, with the launch bound and without.
+constexpr KernelTuning kernel_for(std::size_t value_bytes) {
+  if (value_bytes <= 16) return {8, 0};
+  if (value_bytes <= 128) return {8, 256};
+  if (value_bytes <= largest_shuffled_value) return {8, 0};
+  return {8, 256};
+}
+
+/// Up to this size the five steps of a warp's merge are unrolled. Thousands of warps run them, so
+/// their instruction count shows in the time of a mid-sized input.
+inline constexpr std::size_t largest_unrolled_merge = 32;
 
 /// Independent values for each host thread, which hide the latency of an addition. GCC 12 unrolls
 /// a loop of 16 or fewer before it vectorises, and then uses half the vector width or none.
@@ -38,8 +59,9 @@ inline constexpr std::size_t largest_value_with_lanes = 128;
 
 /// A host thread keeps a larger value in the workspace, not on its stack.
 inline constexpr std::size_t largest_stack_value = 1024;
-/// Values of different host threads never share a pair of cache lines.
-inline constexpr std::size_t host_slot_alignment = 128;
+inline constexpr std::size_t cache_line = 128;
+/// Values that host threads keep updating lie a page apart, beyond the reach of the prefetcher.
+inline constexpr std::size_t prefetch_reach = 4096;
 /// Pieces for each host thread under an MDRange's dynamic schedule.
 inline constexpr std::uint64_t dynamic_pieces_per_thread = 64;
 

@@ -1,0 +1,54 @@
+#pragma once
+
+// Merges the values of a block's threads, whose number is a power of two, in a fixed order.
+
+#include <Kokkos_Core.hpp>
+#include <sumac/core/alignment.hpp>
+#include <sumac/device/unroll.hpp>
+#include <sumac/planning/tuning.hpp>
+
+namespace sumac::detail {
+
+/// Merges `count` slots into the first. Ends with a barrier.
+template <class Block, class C>
+KOKKOS_FORCEINLINE_FUNCTION void merge_slots(Block const& block, C const& combiner,
+                                             Slots<typename C::value_type> slots, int count) {
+  block.barrier();
+  for (int half = count / 2; half > 0; half /= 2) {
+    if (block.thread() < half) combiner.join(slots[block.thread()], slots[block.thread() + half]);
+    block.barrier();
+  }
+}
+
+/// Merges each group of `width` lanes. Every lane joins, which spares a branch that would keep two
+/// whole values in registers.
+template <class Block, class C>
+KOKKOS_FORCEINLINE_FUNCTION void merge_lanes(Block const& block, C const& combiner,
+                                             typename C::value_type& value, int width) {
+  using Value = typename C::value_type;
+  SUMAC_DETAIL_UNROLL((sizeof(Value) <= tuning::largest_unrolled_merge ? Block::lanes : 1))
+  for (int half = Block::lanes / 2; half > 0; half /= 2) {
+    if (half >= width) continue;
+    Value received = value;
+    block.exchange(received, value, half);
+    combiner.join(&value, &received);
+  }
+}
+
+/// Merges values that are in the registers of full warps. Only thread 0 is left with the block's
+/// value.
+template <class Block, class C>
+KOKKOS_FORCEINLINE_FUNCTION void merge_registers(Block const& block, C const& combiner,
+                                                 Slots<typename C::value_type> slots,
+                                                 typename C::value_type& value) {
+  auto const thread = static_cast<unsigned>(block.thread());
+  int const warps = block.threads() / Block::lanes;
+  merge_lanes(block, combiner, value, Block::lanes);
+  if (thread % Block::lanes == 0) *slots[thread / Block::lanes] = value;
+  block.barrier();
+  if (thread >= Block::lanes) return;
+  value = *slots[thread & (warps - 1)];
+  merge_lanes(block, combiner, value, warps);
+}
+
+}  // namespace sumac::detail
