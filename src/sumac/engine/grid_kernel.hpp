@@ -33,7 +33,7 @@ struct GridKernel {
     auto const slots = block_slots(block, memory);
     auto const accumulate = [&](Value* mine) {
       combiner.init(mine);
-      walk_grid<unroll<Value>>(block, space, [&](auto... indices) {
+      walk_grid<tuning::device_unroll>(block, space, [&](auto... indices) {
         Feed::template apply<Device>(functor, C::arguments(mine), indices...);
       });
     };
@@ -103,9 +103,6 @@ struct GridKernel {
     if (thread == 0 && memory.delivery.mailbox != nullptr)
       block.signal_host(memory.delivery.mailbox_full);
   }
-
-  template <class Value>
-  static constexpr int unroll = tuning::kernel_for(sizeof(Value)).unroll;
 };
 
 }  // namespace sumac::detail

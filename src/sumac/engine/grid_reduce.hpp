@@ -19,11 +19,14 @@ template <class Feed, class PolicyBounds, class Exec, class Space, class Functor
 struct GridLaunch {
   using Value = typename C::value_type;
   using Device = Backend<Exec>;
-  static constexpr unsigned tuned_bound = tuning::kernel_for(sizeof(Value)).max_block_threads;
-  using Bounds = std::conditional_t<PolicyBounds::maxTperB == 0 && tuned_bound != 0,
-                                    Kokkos::LaunchBounds<tuned_bound, 1>, PolicyBounds>;
   static constexpr Placement in_registers =
-      register_placement(Device::lanes, Bounds::maxTperB, sizeof(Value));
+      register_placement(Device::lanes, PolicyBounds::maxTperB, sizeof(Value));
+  static constexpr tuning::Bounds tuned = tuning::bounds_for(sizeof(Value));
+
+  template <Placement placement>
+  using Bounds = std::conditional_t<placement == in_registers && PolicyBounds::maxTperB == 0,
+                                    Kokkos::LaunchBounds<tuned.max_block_threads, tuned.min_blocks>,
+                                    PolicyBounds>;
 
   Call const& call;
   Exec const& exec;
@@ -54,7 +57,7 @@ struct GridLaunch {
 
   template <Placement placement>
   [[nodiscard]] KernelResources resources() const {
-    return Device::template resources<GridKernel<Device, Feed, placement>, Bounds>(
+    return Device::template resources<GridKernel<Device, Feed, placement>, Bounds<placement>>(
         call, exec, space, functor, combiner, GridMemory<C>{});
   }
 
@@ -75,7 +78,7 @@ struct GridLaunch {
     std::byte* const values =
         workspace.values.reserve(exec, plan.workspace_slots * plan.stride, alignof(Value));
     GridMemory<C> const memory{{values, plan.stride}, arrivals(workspace), delivery};
-    Device::template launch<GridKernel<Device, Feed, placement>, Bounds>(
+    Device::template launch<GridKernel<Device, Feed, placement>, Bounds<placement>>(
         call, exec, workspace, plan, space, functor, combiner, memory);
   }
 };

@@ -31,20 +31,23 @@ inline constexpr std::size_t workspace_bytes = std::size_t{32} << 20;
 /// loop too.
 inline constexpr std::size_t largest_shuffled_value = 256;
 
-struct KernelTuning {
-  /// Items that a thread takes in one unrolled step, to keep enough loads in flight.
-  int unroll;
-  /// A launch bound for policies that have none; 0 for none. Without one nvcc 13 saves registers,
-  /// at some sizes by issuing the loads of a step one after another.
+/// Items that a device thread takes in one unrolled step, to keep enough loads in flight.
+inline constexpr int device_unroll = 8;
+
+struct Bounds {
   unsigned max_block_threads;
+  unsigned min_blocks;
 };
 
-/// Fractions of an H200's bandwidth, or times, with the launch bound and without.
-constexpr KernelTuning kernel_for(std::size_t value_bytes) {
-  if (value_bytes <= 16) return {8, 0};
-  if (value_bytes <= 128) return {8, 256};
-  if (value_bytes <= largest_shuffled_value) return {8, 0};
-  return {8, 256};
+/// Launch bounds for a value in registers, under a policy that has none. Unbounded, nvcc 13 saves
+/// registers, at some sizes by issuing the loads of a step one after another. Figures: an H200.
+constexpr Bounds bounds_for(std::size_t value_bytes) {
+  // Kokkos's MinMaxLoc goes from 0.84 to 0.98 of the bandwidth. A looser bound cost a functor with
+  // roots and divisions 15%; one that spills under this bound falls back on shared memory.
+  if (value_bytes > 16 && value_bytes <= 48) return {512, 2};
+  // 64 power sums go from 3.0 to 2.6 ms.
+  if (value_bytes > 384) return {256, 1};
+  return {0, 0};
 }
 
 /// Up to this size the five steps of a warp's merge are unrolled. Thousands of warps run them, so
