@@ -43,6 +43,8 @@ if(Sumac_ENABLE_MPI)
     set_tests_properties(Sumac.mpi.reference.${ranks} PROPERTIES SKIP_RETURN_CODE ${all_skipped})
   endforeach()
 
+  include(doc_snippets.cmake)
+
   sumac_add_program(sumac_lifetime SOURCES programs/lifetime.cpp LINK sumac_test_support Sumac::mpi)
   foreach(order kokkos_first mpi_first)
     sumac_add_mpi_test(Sumac.lifetime.${order} 2 sumac_lifetime ${order})

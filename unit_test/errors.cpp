@@ -48,6 +48,17 @@ TEST_CASE("A location that the accumulator would narrow is refused") {
       ContainsSubstring("143"));
 }
 
+TEST_CASE("A function that makes its own locations may have any number of indices") {
+  using Narrow = sumac::MaxLoc<Index, std::int8_t>;
+  auto const found = sumac::transform_reduce<Narrow>(
+      1000, KOKKOS_LAMBDA(Index i) {
+        Narrow one;
+        one.add(i, static_cast<std::int8_t>(i % 4));
+        return one;
+      });
+  CHECK(found.location() == 3);
+}
+
 TEST_CASE("A negative count or length is refused") {
   Index count = 7;
   double bins[2] = {7, 7};

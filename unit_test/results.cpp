@@ -50,7 +50,7 @@ struct Inherits : Greatest {};
 
 struct UnrelatedMembers : AddItems {
   [[maybe_unused]] void init(Index) {}
-  [[maybe_unused]] void join(int, int) const {}
+  [[maybe_unused]] void join(int, int) {}
 };
 
 struct StoresInFinal : AddItems {
@@ -60,13 +60,21 @@ struct StoresInFinal : AddItems {
   KOKKOS_FUNCTION void final(Index& sum) const { out() = 2 * sum; }
 };
 
+/// Signatures that Kokkos 5 accepts.
+struct LooseSignatures : AddItems {
+  Kokkos::View<Index> out;
+
+  KOKKOS_FUNCTION void join(Index& into, Index from) const { into += from; }
+  KOKKOS_FUNCTION void final(Index const& sum) const { out() = sum; }
+};
+
 /// As in Kokkos's tutorials: not trivially copyable, and summed from its reduction_identity.
 struct Product {
   Index factor = 0;
 
   KOKKOS_DEFAULTED_FUNCTION Product() = default;
-  KOKKOS_FUNCTION Product(Product const& other)
-      : factor(other.factor) {}  // NOLINT(modernize-use-equals-default)
+  // NOLINTNEXTLINE(modernize-use-equals-default)
+  KOKKOS_FUNCTION Product(Product const& other) : factor(other.factor) {}
   KOKKOS_DEFAULTED_FUNCTION Product& operator=(Product const&) = default;
   KOKKOS_FUNCTION void operator+=(Product const& other) { factor *= other.factor; }
 };
@@ -190,6 +198,14 @@ TEST_CASE("A functor's init, join and final are used as Kokkos uses them") {
   CHECK(found == size);
   sumac::parallel_reduce(size, UnrelatedMembers{}, found);
   CHECK(found == item_sum(0, size));
+}
+
+TEST_CASE("A final may only read the value") {
+  LooseSignatures const functor{{}, Kokkos::View<Index>("out")};
+  Index sum = 0;
+  sumac::parallel_reduce(size, functor, sum);
+  CHECK(sum == item_sum(0, size));
+  CHECK(to_host(functor.out)() == sum);
 }
 
 TEST_CASE("A functor with a final needs no result") {

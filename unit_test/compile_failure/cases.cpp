@@ -28,6 +28,12 @@ struct NonConstJoin : Add {
   KOKKOS_FUNCTION void join(double& into, double const& from) { into *= from; }
 };
 
+struct HostOnly {
+  double sum = 0;
+  KOKKOS_FUNCTION void add(double x) { sum += x; }
+  void merge(HostOnly const& other) { sum += other.sum; }
+};
+
 void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> const& view) {
 #if defined(NOT_AN_ACCUMULATOR)  // "not an accumulator"
   static_cast<void>(sumac::transform_reduce<Plain>(5, Item{}));
@@ -48,6 +54,17 @@ void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> co
 #elif defined(WRONG_LOCATION)        // "location type does not match"
   static_cast<void>(sumac::transform_reduce<sumac::MinLoc<double> >(
       Kokkos::MDRangePolicy<Kokkos::Rank<2> >({0, 0}, {2, 2}), Item{}));
+#elif defined(TRUNCATED_ITEMS)       // "cannot hold these items"
+  static_cast<void>(sumac::transform_reduce<sumac::Min<int> >(5, Item{}));
+#elif defined(FAST_MATH)             // "would cost Moments its accuracy"
+  sumac::Moments<double>().add(x);
+#elif defined(MPI_OWNING_VALUE)      // "travel between ranks as bytes"
+  std::string text;
+  sumac::mpi::parallel_reduce(
+      MPI_COMM_WORLD, Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>(0, 5),
+      [](int, std::string& s) { s += 'x'; }, text);
+#elif defined(CUDA_HOST_ONLY_MERGE)  // "HostOnly::merge"
+  static_cast<void>(sumac::transform_reduce<HostOnly>(5, Item{}));
 #elif defined(MPI_BARE_SCALAR)       // "Wrap a number"
   sumac::mpi::allreduce(MPI_COMM_WORLD, x, MPI_SUM);
 #elif defined(MPI_VIEW_WITHOUT_OP)   // "only a View of accumulators needs no op"

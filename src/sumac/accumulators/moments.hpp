@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <limits>
+#include <sumac/core/concepts.hpp>
 #include <type_traits>
 
 namespace sumac {
@@ -17,6 +18,11 @@ template <class T>
 class Moments {
   static_assert(std::is_same_v<T, float> || std::is_same_v<T, double>,
                 "Sumac: Moments takes float or double. Use Moments<double>; add() converts.");
+#if defined(__ASSOCIATIVE_MATH__) || defined(__FAST_MATH__) || __FINITE_MATH_ONLY__
+  static_assert(detail::never<T>,
+                "Sumac: -ffast-math would cost Moments its accuracy and its NaNs. Compile this "
+                "file with -fno-fast-math.");
+#endif
   // Sums in float would stop growing at 2^24 samples.
   using Real = double;
   static constexpr Real nan = std::numeric_limits<Real>::quiet_NaN();

@@ -4,7 +4,9 @@
 // It has no state, so the functor goes to the kernel without being copied into a wrapper.
 
 #include <Kokkos_Core.hpp>
+#include <concepts>
 #include <cstddef>
+#include <limits>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/tuple.hpp>
 #include <type_traits>
@@ -17,11 +19,16 @@ concept CallableWithTag =
     (std::is_void_v<Tag> && std::is_invocable_v<Functor const&, Args...>) ||
     (!std::is_void_v<Tag> && std::is_invocable_v<Functor const&, Tag const&, Args...>);
 
-/// `Device::invoke` is compiled for its own side alone. So nvcc rejects a functor that a GPU cannot
-/// run, which it would otherwise skip with a warning, and accepts a plain lambda on the host.
+// The members of `Device` that these use are compiled for their own side alone. So nvcc rejects a
+// functor or accumulator that a GPU cannot run, which it would otherwise skip with a warning, and
+// accepts a plain lambda on the host.
 #ifdef __NVCC__
-#pragma nv_exec_check_disable
+#define SUMAC_DETAIL_CALLS_EITHER_SIDE _Pragma("nv_exec_check_disable")
+#else
+#define SUMAC_DETAIL_CALLS_EITHER_SIDE
 #endif
+
+SUMAC_DETAIL_CALLS_EITHER_SIDE
 template <class Device, class Tag, class Functor, class... Args>
 KOKKOS_FORCEINLINE_FUNCTION decltype(auto) call_with_tag(Functor const& functor, Args&&... args) {
   if constexpr (std::is_void_v<Tag>) {
@@ -29,6 +36,32 @@ KOKKOS_FORCEINLINE_FUNCTION decltype(auto) call_with_tag(Functor const& functor,
   } else {
     Tag const tag{};
     return Device::invoke(functor, tag, args...);
+  }
+}
+
+SUMAC_DETAIL_CALLS_EITHER_SIDE
+template <class Device, class Value>
+KOKKOS_FORCEINLINE_FUNCTION void require_merge_on([[maybe_unused]] Value& value) {
+  if constexpr (Accumulator<Value>) {
+    // NOLINTNEXTLINE(readability-simplify-boolean-expr): only compiled
+    if (false) Device::merge(value, value);
+  }
+}
+
+template <class A, class Result, class Parameter, class... Rest>
+std::remove_cvref_t<Parameter> first_parameter(Result (A::*)(Parameter, Rest...));
+
+/// Whether `A::add` takes an integer that cannot hold every `Item`.
+template <class A, class Item>
+constexpr bool add_truncates() {
+  if constexpr (std::is_arithmetic_v<Item> && requires {
+                  { first_parameter(&A::add) } -> std::integral;
+                }) {
+    using Parameter = decltype(first_parameter(&A::add));
+    return std::is_floating_point_v<Item> ||
+           std::numeric_limits<Item>::digits > std::numeric_limits<Parameter>::digits;
+  } else {
+    return false;
   }
 }
 
@@ -40,6 +73,7 @@ struct UpdateInPlace {
       Functor const& functor, Elements<std::index_sequence<Is...>, Values...> values,
       Indices&&... indices) {
     if constexpr (CallableWithTag<Functor, Tag, Indices&..., Values&...>) {
+      (require_merge_on<Device>(element<Is>(values)), ...);
       call_with_tag<Device, Tag>(functor, indices..., element<Is>(values)...);
     } else {
       static_assert(
@@ -57,7 +91,8 @@ struct AddReturned {
   KOKKOS_FORCEINLINE_FUNCTION static void apply(Functor const& functor, Tuple<A&> value,
                                                 Indices&&... indices) {
     if constexpr (CallableWithTag<Functor, Tag, Indices&...>) {
-      add(element<0>(value), call_with_tag<Device, Tag>(functor, indices...), indices...);
+      require_merge_on<Device>(element<0>(value));
+      add<Device>(element<0>(value), call_with_tag<Device, Tag>(functor, indices...), indices...);
     } else {
       static_assert(never<Functor>,
                     "Sumac: the function does not match the policy. It must take the work tag if "
@@ -66,15 +101,20 @@ struct AddReturned {
   }
 
  private:
-  template <class A, class Item, class... Indices>
+  SUMAC_DETAIL_CALLS_EITHER_SIDE
+  template <class Device, class A, class Item, class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION static void add(A& accumulator, Item const& item,
                                               [[maybe_unused]] Indices const&... indices) {
     if constexpr (std::is_same_v<Item, A>) {
-      accumulator.merge(item);
+      Device::merge(accumulator, item);
+    } else if constexpr (add_truncates<A, Item>()) {
+      static_assert(never<A>,
+                    "Sumac: the accumulator's integer type cannot hold these items. Widen it, or "
+                    "cast the items in transform_reduce.");
     } else if constexpr (Locating<A>) {
-      accumulator.add(item, location<typename A::location_type>(indices...));
+      Device::add(accumulator, item, location<typename A::location_type>(indices...));
     } else if constexpr (requires { accumulator.add(item); }) {
-      accumulator.add(item);
+      Device::add(accumulator, item);
     } else {
       static_assert(never<A>,
                     "Sumac: the accumulator has no add() for this item. Give it one, or return an "
@@ -84,11 +124,10 @@ struct AddReturned {
 
   template <class Location, class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION static Location location(Indices const&... indices) {
-    constexpr bool are_indices = (std::is_integral_v<Indices> && ...);
-    if constexpr (are_indices && is_kokkos_array<Location> &&
+    if constexpr (is_kokkos_array<Location> &&
                   requires { requires Location::size() == sizeof...(Indices); }) {
       return {static_cast<typename Location::value_type>(indices)...};
-    } else if constexpr (are_indices && !is_kokkos_array<Location> && sizeof...(Indices) == 1) {
+    } else if constexpr (!is_kokkos_array<Location> && sizeof...(Indices) == 1) {
       return (static_cast<Location>(indices), ...);
     } else {
       static_assert(never<Location>,
@@ -100,3 +139,5 @@ struct AddReturned {
 };
 
 }  // namespace sumac::detail
+
+#undef SUMAC_DETAIL_CALLS_EITHER_SIDE

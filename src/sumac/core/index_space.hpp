@@ -156,7 +156,7 @@ auto as_policy(Call const& call, Count const& count) {
   auto const end = static_cast<std::int64_t>(count);
   if (end < 0) call.fail("the count is ", end, "; it must be 0 or more");
   return Kokkos::RangePolicy<compat::execution_space_of<Functor>, Kokkos::IndexType<std::int64_t>>(
-      0, end);
+      compat::Bound<std::int64_t>{0}, compat::Bound<std::int64_t>{end});
 }
 
 }  // namespace sumac::detail

@@ -3,6 +3,7 @@
 // Every use of Kokkos's internals, and every branch on its version, is in this header.
 
 #include <Kokkos_Core.hpp>
+#include <cstddef>
 #include <cstdint>
 
 static_assert(KOKKOS_VERSION >= 40500, "Sumac needs Kokkos 4.5 or later.");
@@ -43,6 +44,22 @@ MemorySpace memory_on_device_of([[maybe_unused]] Exec const& exec) {
     return MemorySpace();
   }
 }
+
+/// Kokkos's GPU back ends move a value between lanes in whole 4-byte words.
+constexpr bool shuffles_keep_every_byte([[maybe_unused]] std::size_t value_bytes) {
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+  return value_bytes <= 4 || value_bytes % 4 == 0;
+#else
+  return true;
+#endif
+}
+
+/// A bound for a RangePolicy. Given a plain integer, Kokkos 4.5 formats a warning that it may need.
+template <class Index>
+struct Bound {
+  Index index;
+  constexpr operator Index() const { return index; }
+};
 
 /// Kokkos::parallel_for without its Tools event, which would nest inside that of the reduction.
 /// The functor's Views are not reference counted meanwhile, so its subviews cost no atomics.

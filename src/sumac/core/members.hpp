@@ -1,56 +1,51 @@
 #pragma once
 
-// Finds the init, join and final of a functor or reducer by exact signature, as Kokkos does, so
-// that an unrelated member of the same name is left alone.
+// Finds the init, join and final of a functor or reducer.
 
+#include <concepts>
 #include <type_traits>
+#include <utility>
 
 namespace sumac::detail {
 
-/// `Members<Owner, Args...>::init` holds when `Owner` has a const or static `void init(Args...)`.
 template <class Owner, class... Args>
-struct Members {
-  static void accept(void (Owner::*)(Args...) const);
-  static void accept(void (*)(Args...));
+concept CallsInit = requires(Owner& owner) {
+  { owner.init(std::declval<Args>()...) } -> std::same_as<void>;
+};
+template <class Owner, class... Args>
+concept CallsJoin = requires(Owner& owner) {
+  { owner.join(std::declval<Args>()...) } -> std::same_as<void>;
+};
+template <class Owner, class... Args>
+concept CallsFinal = requires(Owner& owner) {
+  { owner.final(std::declval<Args>()...) } -> std::same_as<void>;
 };
 
-template <class Owner, class... Args>
-concept DeclaresInit = requires { Members<Owner, Args...>::accept(&Owner::init); };
-template <class Owner, class... Args>
-concept DeclaresJoin = requires { Members<Owner, Args...>::accept(&Owner::join); };
-template <class Owner, class... Args>
-concept DeclaresFinal = requires { Members<Owner, Args...>::accept(&Owner::final); };
-
-/// Which members `Owner` has for values passed as `Ref` and `ConstRef`. Under a work tag, only
-/// members that take the tag first count.
+/// Which members a const `Owner` has for values passed as `Ref` and `ConstRef`. Under a work tag,
+/// only members that take the tag first count, as in Kokkos.
 template <class Owner, class Ref, class ConstRef, class... Tag>
-struct MemberSet {
-  static constexpr bool init =
-      DeclaresInit<Owner, Tag..., Ref> || DeclaresInit<Owner, Tag const&..., Ref>;
-  static constexpr bool join = DeclaresJoin<Owner, Tag..., Ref, ConstRef> ||
-                               DeclaresJoin<Owner, Tag const&..., Ref, ConstRef>;
-  static constexpr bool final =
-      DeclaresFinal<Owner, Tag..., Ref> || DeclaresFinal<Owner, Tag const&..., Ref>;
-  static constexpr bool any = init || join || final;
+class MemberSet {
+  // A non-const init or join that accepts this cannot change the value, and has its name by chance.
+  using Copy = std::conditional_t<std::is_pointer_v<Ref>, ConstRef, std::remove_reference_t<Ref>>;
 
- private:
-  // A member that would take the value by copy cannot be meant to change it.
-  using Copy = std::conditional_t<std::is_pointer_v<Ref>, ConstRef, std::remove_reference_t<Ref>&&>;
-
-  static constexpr bool nearly_init = requires(Owner& o, Ref v, Tag... t) {
-    o.init(t..., v);
-  } && !requires(Owner& o, Tag... t) { o.init(t..., std::declval<Copy>()); };
-  static constexpr bool nearly_join = requires(Owner& o, Ref v, Tag... t) {
-    o.join(t..., v, v);
-  } && !requires(Owner& o, Ref v, Tag... t) { o.join(t..., std::declval<Copy>(), v); };
-  static constexpr bool nearly_final = requires(Owner& o, Ref v, Tag... t) {
-    o.final(t..., v);
-  } && !requires(Owner& o, Tag... t) { o.final(t..., std::declval<Copy>()); };
+  template <class O>
+  static constexpr bool has_init = CallsInit<O, Tag..., Ref>;
+  template <class O, class From>
+  static constexpr bool has_join = CallsJoin<O, Tag..., Ref, From>;
 
  public:
-  /// Kokkos skips such a member without a word, and sums instead.
-  static constexpr bool misdeclared =
-      (nearly_init && !init) || (nearly_join && !join) || (nearly_final && !final);
+  static constexpr bool init = has_init<Owner const>;
+  static constexpr bool join = has_join<Owner const, ConstRef>;
+  static constexpr bool final = CallsFinal<Owner const, Tag..., Ref>;
+  static constexpr bool any = init || join || final;
+
+  /// A member that lacks a `const`. Kokkos skips it without a word, and sums instead.
+  static constexpr bool misdeclared = [] {
+    bool skipped = false;
+    if constexpr (!init && has_init<Owner>) skipped |= !CallsInit<Owner, Tag..., Copy>;
+    if constexpr (!join && has_join<Owner, Ref>) skipped |= !CallsJoin<Owner, Tag..., Copy, Ref>;
+    return skipped || (!final && CallsFinal<Owner, Tag..., Ref>);
+  }();
 };
 
 /// How a functor receives a `Value`, which is `T`, or `T[]` for an array of run-time length.

@@ -2,6 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/kokkos_compat.hpp>
 
 namespace sumac {
 
@@ -9,6 +10,9 @@ namespace sumac {
 template <class A, class Space = Kokkos::HostSpace>
 class Reducer {
   static_assert(detail::check_accumulator<A>() || true);
+  static_assert(detail::compat::shuffles_keep_every_byte(sizeof(A)),
+                "Sumac: on a GPU, Kokkos's teams would lose the last bytes of this accumulator. "
+                "Declare it alignas(4), or pass it to Sumac without sumac::reducer.");
 
  public:
   using reducer = Reducer;

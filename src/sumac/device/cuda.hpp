@@ -11,11 +11,11 @@
 #include <sumac/core/error.hpp>
 #include <sumac/core/kokkos_compat.hpp>
 #include <sumac/core/profiling.hpp>
+#include <sumac/device/user_calls.hpp>
 #include <sumac/device/workspace.hpp>
 #include <sumac/planning/grid_plan.hpp>
 #include <sumac/planning/limits.hpp>
 #include <sumac/planning/tuning.hpp>
-#include <type_traits>
 
 // Keeps a kernel from copying an argument whose address it takes.
 #if defined(__grid_constant__) && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700)
@@ -99,12 +99,14 @@ __global__ static void __launch_bounds__(Bounds::maxTperB, Bounds::minBperSM)
 
 struct CudaBackend {
   static constexpr int lanes = CudaBlock::lanes;
+#if defined(__CUDACC_RDC__) || defined(__CLANG_RDC__)
+  // A bounded kernel fails to link with a function, in another file, that needs more registers.
+  static constexpr bool takes_tuned_bounds = false;
+#else
+  static constexpr bool takes_tuned_bounds = true;
+#endif
 
-  template <class Functor, class... Args>
-  __device__ __forceinline__ static std::invoke_result_t<Functor const&, Args&...> invoke(
-      Functor const& functor, Args&... args) {
-    return functor(args...);
-  }
+  SUMAC_DETAIL_USER_CALLS(__device__ __forceinline__)
 
   static DeviceLimits limits(Kokkos::Cuda const& exec) {
     cudaDeviceProp const& device = exec.cuda_device_prop();

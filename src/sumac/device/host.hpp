@@ -7,22 +7,20 @@
 #include <cstring>
 #include <sumac/core/error.hpp>
 #include <sumac/core/kokkos_compat.hpp>
-#include <type_traits>
+#include <sumac/device/user_calls.hpp>
 
 namespace sumac::detail {
 
 struct HostBackend {
-  template <class Functor, class... Args>
-  static std::invoke_result_t<Functor const&, Args&...> invoke(Functor const& functor,
-                                                               Args&... args) {
-    return functor(args...);
-  }
+  SUMAC_DETAIL_USER_CALLS(inline)
 
   /// Calls `work(w)` for each w below `workers`, in parallel, and returns when all have finished.
   template <class Exec, class Work>
   static void for_each_worker(Exec const& exec, int workers, Work const& work) {
     using Workers = Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>;
-    compat::unreported_parallel_for(Workers(exec, 0, workers, Kokkos::ChunkSize(1)), work);
+    compat::unreported_parallel_for(
+        Workers(exec, compat::Bound<int>{0}, compat::Bound<int>{workers}, Kokkos::ChunkSize(1)),
+        work);
   }
 
   template <class Exec>

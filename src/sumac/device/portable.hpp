@@ -10,10 +10,10 @@
 #include <sumac/core/kokkos_compat.hpp>
 #include <sumac/core/profiling.hpp>
 #include <sumac/core/tuple.hpp>
+#include <sumac/device/user_calls.hpp>
 #include <sumac/device/workspace.hpp>
 #include <sumac/planning/grid_plan.hpp>
 #include <sumac/planning/limits.hpp>
-#include <type_traits>
 #include <utility>
 
 namespace sumac::detail {
@@ -68,12 +68,9 @@ struct PortableClosure<Kernel, std::index_sequence<Is...>, Args...> {
 
 struct PortableBackend {
   static constexpr int lanes = 1;
+  static constexpr bool takes_tuned_bounds = false;
 
-  template <class Functor, class... Args>
-  KOKKOS_FORCEINLINE_FUNCTION static std::invoke_result_t<Functor const&, Args&...> invoke(
-      Functor const& functor, Args&... args) {
-    return functor(args...);
-  }
+  SUMAC_DETAIL_USER_CALLS(KOKKOS_FORCEINLINE_FUNCTION)
 
   /// Kokkos tells only how many threads run at once; the rest is modest enough for any GPU.
   template <class Exec>

@@ -59,8 +59,8 @@ class Buffer {
 
 /// Host memory that kernels on `Exec` can write, and that copies to and from it need not bounce.
 template <class Exec>
-using PinnedSpace = std::conditional_t<can_access<Kokkos::HostSpace, typename Exec::memory_space>,
-                                       Kokkos::HostSpace, Kokkos::SharedHostPinnedSpace>;
+using PinnedSpace = std::conditional_t<can_access<Exec, Kokkos::HostSpace>, Kokkos::HostSpace,
+                                       Kokkos::SharedHostPinnedSpace>;
 
 /// The memory that one call on one instance needs. A call that does not wait returns its workspace
 /// while the kernel still runs; the next borrower is on the same instance, and queues behind it.

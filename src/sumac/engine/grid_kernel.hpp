@@ -60,8 +60,8 @@ struct GridKernel {
       Block const& block, GridMemory<C> const& memory) {
     std::size_t const stride = memory.workspace.stride;
     if constexpr (placement == Placement::global) {
-      auto const first = static_cast<std::size_t>(block.count() + block.index() * block.threads());
-      return {memory.workspace.first + first * stride, stride};
+      int const first = block.count() + block.index() * block.threads();
+      return {memory.workspace.first + static_cast<std::size_t>(first) * stride, stride};
     } else {
       return {align_up(block.shared_memory(), alignof(typename C::value_type)), stride};
     }

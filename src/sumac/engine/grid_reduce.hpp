@@ -24,9 +24,9 @@ struct GridLaunch {
   static constexpr tuning::Bounds tuned = tuning::bounds_for(sizeof(Value));
 
   template <Placement placement>
-  using Bounds = std::conditional_t<placement == in_registers && PolicyBounds::maxTperB == 0,
-                                    Kokkos::LaunchBounds<tuned.max_block_threads, tuned.min_blocks>,
-                                    PolicyBounds>;
+  using Bounds = std::conditional_t<
+      Device::takes_tuned_bounds && placement == in_registers && PolicyBounds::maxTperB == 0,
+      Kokkos::LaunchBounds<tuned.max_block_threads, tuned.min_blocks>, PolicyBounds>;
 
   Call const& call;
   Exec const& exec;

@@ -55,7 +55,7 @@ void require_matching_views(Call const& call, Send const& send, Recv const& recv
       }
     }
   }
-  std::less<void const*> const before;
+  std::less<> const before;
   if (send.data() != recv.data() && before(send.data(), recv.data() + recv.size()) &&
       before(recv.data(), send.data() + send.size())) {
     call.fail("send and recv overlap in part; pass separate Views, or one View to reduce in place");
@@ -104,7 +104,8 @@ void allreduce_view(Call const& call, Exec const& exec, MPI_Comm comm, Send cons
       is_host_memory<typename Send::memory_space> && is_host_memory<typename Recv::memory_space>;
   bool const device_pointers_pass = mpi_takes_device_pointers(call);
 
-  auto const run = [&](bool direct, MPI_Datatype type, MPI_Op mpi_op, auto const& finish) {
+  auto const run = [&]([[maybe_unused]] bool direct, MPI_Datatype type, MPI_Op mpi_op,
+                       auto const& finish) {
     ArrayAllreduce<T> const allreduce{call,        comm, send.data(), recv.data(),
                                       recv.size(), type, mpi_op};
     if constexpr (!on_host) {

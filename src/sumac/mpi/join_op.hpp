@@ -14,6 +14,7 @@
 #include <sumac/core/pool.hpp>
 #include <sumac/mpi/checks.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <type_traits>
 #include <vector>
 
 namespace sumac::detail {
@@ -101,6 +102,9 @@ class MpiHandles {
 template <class C>
 class JoinOp {
   using Value = typename C::value_type;
+  static_assert(std::is_trivially_destructible_v<Value>,
+                "Sumac: values travel between ranks as bytes. Use a type that owns no memory and "
+                "has no destructor.");
 
  public:
   JoinOp(Call const& call, C const& combiner)

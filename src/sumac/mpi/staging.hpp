@@ -22,8 +22,9 @@ namespace sumac::detail {
 /// By type, not by accessibility: on some APUs the host can read device memory and MPI still
 /// cannot.
 template <class MemorySpace>
-inline constexpr bool is_host_memory = std::is_same_v<MemorySpace, Kokkos::HostSpace> ||
-                                       std::is_same_v<MemorySpace, Kokkos::SharedHostPinnedSpace>;
+inline constexpr bool is_host_memory =
+    std::disjunction_v<std::is_same<MemorySpace, Kokkos::HostSpace>,
+                       std::is_same<MemorySpace, Kokkos::SharedHostPinnedSpace>>;
 
 template <class T>
 struct ArrayAllreduce {

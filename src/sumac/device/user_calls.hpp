@@ -1,0 +1,20 @@
+#pragma once
+
+#include <type_traits>
+
+/// Defines the members through which a back end calls a user's code, for the side that `QUALIFIERS`
+/// names. They cannot be one template, because that side is not part of a type.
+#define SUMAC_DETAIL_USER_CALLS(QUALIFIERS)                                                       \
+  template <class Functor, class... Args>                                                         \
+  QUALIFIERS static std::invoke_result_t<Functor const&, Args&...> invoke(Functor const& functor, \
+                                                                          Args&... args) {        \
+    return functor(args...);                                                                      \
+  }                                                                                               \
+  template <class A, class... Args>                                                               \
+  QUALIFIERS static void add(A& accumulator, Args const&... args) {                               \
+    accumulator.add(args...);                                                                     \
+  }                                                                                               \
+  template <class A>                                                                              \
+  QUALIFIERS static void merge(A& into, A const& from) {                                          \
+    into.merge(from);                                                                             \
+  }

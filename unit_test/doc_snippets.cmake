@@ -1,0 +1,20 @@
+# Gathers the C++ blocks of the README and the manual into one file, which is compiled with the tests.
+
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+
+set(snippets "#include <cmath>\n#include <iostream>\n#include <sumac/mpi.hpp>\n")
+foreach(page IN LISTS pages)
+  file(READ ${page} text)
+  cmake_path(GET page STEM name)
+  while(text MATCHES "```cpp\n([^`]*)```(.*)")
+    string(APPEND snippets "namespace ${name}_page {\n${CMAKE_MATCH_1}}\n")
+    set(text "${CMAKE_MATCH_2}")
+  endwhile()
+endforeach()
+file(CONFIGURE OUTPUT doc_snippets.cpp CONTENT "@snippets@" @ONLY)
+
+add_library(sumac_doc_snippets OBJECT ${CMAKE_CURRENT_BINARY_DIR}/doc_snippets.cpp)
+target_link_libraries(sumac_doc_snippets PRIVATE Sumac::mpi)
+set_target_properties(sumac_doc_snippets PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+sumac_compile_as_kokkos(sumac_doc_snippets)
