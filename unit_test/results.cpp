@@ -7,7 +7,7 @@
 
 using namespace test;
 
-namespace {
+namespace results_test {
 
 constexpr Index size = 5000;
 
@@ -49,8 +49,8 @@ struct Tagged {
 struct Inherits : Greatest {};
 
 struct UnrelatedMembers : AddItems {
-  [[maybe_unused]] void init(Index) {}
-  [[maybe_unused]] void join(int, int) {}
+  void init(Index) {}
+  void join(int, int) {}
 };
 
 struct StoresInFinal : AddItems {
@@ -79,7 +79,9 @@ struct Product {
   KOKKOS_FUNCTION void operator+=(Product const& other) { factor *= other.factor; }
 };
 
-}  // namespace
+}  // namespace results_test
+
+using namespace results_test;
 
 template <>
 struct Kokkos::reduction_identity<Product> {

@@ -39,12 +39,12 @@ struct GridKernel {
     };
 
     if constexpr (placement == Placement::lanes) {
-      Value value;
+      Value value{};
       accumulate(&value);
       merge_grid(block, combiner, memory, slots, &value);
     } else {
       if constexpr (placement == Placement::registers) {
-        Value value;
+        Value value{};
         accumulate(&value);
         *slots[block.thread()] = value;
       } else {

@@ -43,7 +43,7 @@ struct HostWorker {
   void operator()(int worker) const {
     if constexpr (uses_stack) {
       // A local cannot alias the functor's data, so it can stay in registers.
-      Value value;
+      Value value{};
       accumulate(static_cast<std::uint64_t>(worker), &value);
       new (slots[worker]) Value(value);
     } else {

@@ -140,8 +140,8 @@ class JoinOp {
       }
     };
     if constexpr (!C::is_array && sizeof(Value) <= tuning::largest_stack_value) {
-      Value into;
-      Value from;
+      Value into{};
+      Value from{};
       join_through(&into, &from);
     } else {
       join_through(reinterpret_cast<Value*>(channel.values),
