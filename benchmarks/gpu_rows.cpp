@@ -152,6 +152,46 @@ void add_fused_rows(Values const& x, Contender const& limit) {
   add(located);
 }
 
+/// What a Kokkos user does when an array reduction throws.
+std::function<double()> bins_with_atomics(Values const& x, Index size, int bins) {
+  Values const counts("counts", bins);
+  auto const count = KOKKOS_LAMBDA(Index i) {
+    Kokkos::atomic_add(&counts(static_cast<int>(x(i) * bins)), 1.0);
+  };
+  return [=, found = std::vector<double>(bins)]() mutable {
+    Kokkos::deep_copy(Exec(), counts, 0);
+    Kokkos::parallel_for(Range(0, size), count);
+    Kokkos::deep_copy(Kokkos::View<double*, Kokkos::HostSpace>(found.data(), found.size()), counts);
+    return digest_of(found);
+  };
+}
+
+void add_team_rows(Values const& x, std::function<Contender(double)> const& limit) {
+  double const bytes = 8.0 * large;
+  Teams const teams(large / 1024, Kokkos::AUTO);
+  add(with(against_kokkos("T1", "262,144 teams of 1,024 items", bytes,
+                          sums_of<1>(teams, SumRows{x, 1024})),
+           limit(0.70)));
+
+  for (auto const [bins, goal] : {std::pair{16, 1.0}, {64, 1.5}, {180, 1.5}}) {
+    std::string const work = "array of " + std::to_string(bins) + " bins";
+    add(with(against_kokkos("T2", work, bytes, bins_of(Range(0, large), x, bins), goal), limit(0)));
+    // Kokkos's teams cannot take 180.
+    if (bins < 180)
+      add(with(against_kokkos("T2", work + ", by teams", bytes, bins_of(teams, x, bins), goal),
+               limit(0)));
+  }
+
+  for (auto const [bins, power] : {std::pair{181, 26}, {1024, 24}, {100000, 18}}) {
+    Index const size = Index{1} << power;
+    add({"T3",
+         "array of " + std::to_string(bins) + " bins, 2^" + std::to_string(power) + " items",
+         8.0 * static_cast<double>(size),
+         [work = bins_of(Range(0, size), x, bins)] { return work(WithSumac{}); },
+         {{"atomics", bins_with_atomics(x, size, bins)}, limit(0)}});
+  }
+}
+
 }  // namespace
 
 void add_gpu_rows(Values const& x) {
@@ -179,6 +219,7 @@ void add_gpu_rows(Values const& x) {
                      2));
   add(against_kokkos("R6", "64 power sums", bytes, sums_of<64>(Range(0, large), PowerSums<64>{x}),
                      2));
+  add_team_rows(x, limit);
 }
 
 }  // namespace bench

@@ -1,5 +1,4 @@
-#include <array>
-#include <numeric>
+
 
 #include "rows.hpp"
 #include "workloads.hpp"
@@ -9,7 +8,6 @@ namespace {
 
 using Exec = Kokkos::DefaultExecutionSpace;
 using Range = Kokkos::RangePolicy<Exec>;
-using Teams = Kokkos::TeamPolicy<Exec>;
 
 /// A long chain of dependent operations, where only parallelism counts.
 struct Costly {
@@ -46,35 +44,12 @@ struct GasSurvey {
   }
 };
 
-struct SumRows {
-  Values x;
-  int length;
-
-  KOKKOS_FUNCTION void operator()(Teams::member_type const& team, Sums<1>& total) const {
-    double row = 0;
-    Kokkos::parallel_reduce(
-        Kokkos::TeamThreadRange(team, length),
-        [&](int i, double& sum) { sum += x(Index{team.league_rank()} * length + i); }, row);
-    Kokkos::single(Kokkos::PerTeam(team), [&] { total.sums[0] += row; });
-  }
-};
-
 template <int Count>
 struct CountInStruct {
   Values x;
 
   KOKKOS_FUNCTION void operator()(Index i, Sums<Count>& bins) const {
     bins.sums[static_cast<int>(x(i) * Count)] += 1;
-  }
-};
-
-struct CountInArray {
-  using value_type = double[];
-  Values x;
-  int value_count;
-
-  KOKKOS_FUNCTION void operator()(Index i, double* bins) const {
-    bins[static_cast<int>(x(i) * value_count)] += 1;
   }
 };
 
@@ -101,13 +76,7 @@ void add_box(Values const& x, int rows, int columns, int tile = 0) {
 
 void add_array(Values const& x, Index size, int bins) {
   add_parity("array of " + std::to_string(bins) + " bins, " + std::to_string(size) + " items", size,
-             [size, count = CountInArray{x, bins}](auto reduce) {
-               std::array<double, 128> found{};
-               reduce(Range(0, size), count,
-                      Kokkos::View<double*, Kokkos::HostSpace>(found.data(), count.value_count));
-               return std::accumulate(found.begin(), found.end(), 0.0,
-                                      [](double digest, double n) { return 1.01 * digest + n; });
-             });
+             bins_of(Range(0, size), x, bins));
 }
 
 }  // namespace
@@ -161,6 +130,8 @@ void add_parity_rows(Values const& x) {
                sums_of<1>(Teams(league, Kokkos::AUTO), SumRows{x, 1024}));
   }
 
+  add_parity("65536 teams of 32 items", Index{65536} * 32,
+             sums_of<1>(Teams(65536, Kokkos::AUTO), SumRows{x, 32}));
   add_parity("struct of 4 bins" + of_large, large,
              sums_of<4>(Range(0, large), CountInStruct<4>{x}));
   add_parity("struct of 32 bins" + of_large, large,

@@ -8,7 +8,7 @@ using Values = Kokkos::View<double*, Kokkos::DefaultExecutionSpace>;
 
 // In each, `x` has 2^28 elements.
 
-/// R1 to R6.
+/// R1 to R6, and T1 to T3.
 void add_gpu_rows(Values const& x);
 /// H1 and H2.
 void add_host_rows(Values const& x);

@@ -3,9 +3,13 @@
 // Work that is written once, and run through Sumac and through Kokkos with one word changed.
 
 #include <Kokkos_Core.hpp>
+#include <memory>
+#include <numeric>
 #include <sumac/sumac.hpp>
+#include <vector>
 
 #include "harness.hpp"
+#include "rows.hpp"
 
 namespace bench {
 
@@ -85,6 +89,51 @@ auto sums_of(Policy const& policy, Functor const& functor) {
     Sums<Count> sums;
     reduce(policy, functor, sums);
     return sums.digest();
+  };
+}
+
+using Teams = Kokkos::TeamPolicy<>;
+
+struct SumRows {
+  Values x;
+  int length;
+
+  KOKKOS_FUNCTION void operator()(Teams::member_type const& team, Sums<1>& total) const {
+    double row = 0;
+    Kokkos::parallel_reduce(
+        Kokkos::TeamThreadRange(team, length),
+        [&](int i, double& sum) { sum += x(Index{team.league_rank()} * length + i); }, row);
+    Kokkos::single(Kokkos::PerTeam(team), [&] { total.sums[0] += row; });
+  }
+};
+
+struct CountInArray {
+  using value_type = double[];
+  Values x;
+  int value_count;
+
+  KOKKOS_FUNCTION void operator()(Index i, double* bins) const {
+    bins[static_cast<int>(x(i) * value_count)] += 1;
+  }
+
+  /// For teams of 1,024 items.
+  KOKKOS_FUNCTION void operator()(Teams::member_type const& team, double* bins) const {
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, 1024),
+                         [&](int i) { (*this)(Index{team.league_rank()} * 1024 + i, bins); });
+  }
+};
+
+inline double digest_of(std::vector<double> const& bins) {
+  return std::accumulate(bins.begin(), bins.end(), 0.0,
+                         [](double digest, double count) { return 1.0001 * digest + count; });
+}
+
+template <class Policy>
+auto bins_of(Policy const& policy, Values const& x, int bins) {
+  return [policy, count = CountInArray{x, bins},
+          found = std::make_shared<std::vector<double>>(bins)](auto reduce) {
+    reduce(policy, count, Kokkos::View<double*, Kokkos::HostSpace>(found->data(), found->size()));
+    return digest_of(*found);
   };
 }
 

@@ -5,14 +5,15 @@ add_library(sumac_test_support INTERFACE)
 target_link_libraries(sumac_test_support INTERFACE Sumac::sumac Catch2::Catch2 Threads::Threads)
 target_compile_definitions(sumac_test_support INTERFACE SUMAC_REFERENCE_DATA="${Sumac_REFERENCE_DATA}")
 
-set(engine_tests range.cpp mdrange.cpp results.cpp value_sizes.cpp rules.cpp)
+set(engine_tests range.cpp mdrange.cpp results.cpp value_sizes.cpp rules.cpp teams.cpp team_reduce.cpp)
 set(test_main support/main.cpp support/heap_count.cpp)
 # Catch2's status when every selected test was skipped.
 set(all_skipped 4)
 
 sumac_add_program(sumac_tests
   SOURCES ${test_main} ${engine_tests} algorithms.cpp errors.cpp extrema.cpp moments.cpp planning.cpp
-          stock_kokkos.cpp teams.cpp
+          stock_kokkos.cpp team_planning.cpp sizing.cpp sizing_sweep.cpp every_reducer.cpp
+          every_accumulator.cpp
   LINK sumac_test_support)
 add_test(NAME Sumac.unit COMMAND sumac_tests "~[reference]")
 add_test(NAME Sumac.reference COMMAND sumac_tests "[reference]")

@@ -2,21 +2,10 @@
 #include <sumac/planning/grid_plan.hpp>
 
 #include "support/common.hpp"
+#include "support/devices.hpp"
 
 using namespace test;
 using namespace sumac::detail;
-
-namespace {
-
-constexpr std::size_t kib = 1024;
-constexpr DeviceLimits h100{132, 32, 2048, 65536, 228 * kib, 227 * kib};
-constexpr DeviceLimits v100{80, 32, 2048, 65536, 96 * kib, 96 * kib};
-constexpr DeviceLimits mi250x{110, 64, 2048, 131072, 64 * kib, 64 * kib};
-/// The same device as the portable back end describes it.
-constexpr DeviceLimits mi250x_without_shuffles{110, 1, 2048, 0, 64 * kib, 64 * kib};
-constexpr KernelResources light_kernel{1024, 32, 0};
-
-}  // namespace
 
 TEST_CASE("Every plan can be launched, and its workspace is bounded") {
   auto random = seeded(6);

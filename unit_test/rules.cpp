@@ -100,8 +100,8 @@ TEST_CASE("A warm call is one labelled kernel on the caller's instance, and allo
   calls.exec.fence();
 }
 
-// Teams are left out: they run in Kokkos's parallel_reduce, which builds a string on every call.
-TEST_CASE("A warm call over a range or a box does not touch the heap") {
+// Teams on the host are left out: they run in Kokkos's parallel_reduce, which builds a string.
+TEST_CASE("A warm call does not touch the heap") {
   Calls calls;
 #ifdef SUMAC_DETAIL_ALWAYS_PORTABLE
   if (on_gpu) SKIP("this back end runs on Kokkos's teams, whose launch builds strings");
@@ -110,6 +110,7 @@ TEST_CASE("A warm call over a range or a box does not touch the heap") {
   auto const call_all = [&] {
     sumac::parallel_reduce(Calls::label, calls.range, lambda, calls.sum);
     sumac::parallel_reduce(Calls::label, calls.box, calls.add, calls.device_sum);
+    if (on_gpu) sumac::parallel_reduce(Calls::label, calls.teams, calls.add, calls.sum);
     sumac::parallel_reduce(Calls::label, calls.range, calls.add, calls.device_sum, calls.moments);
     calls.moments =
         sumac::reduce<sumac::Moments<double>>(Calls::label, calls.exec, calls.add.values);

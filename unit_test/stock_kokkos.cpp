@@ -3,6 +3,7 @@
 #include <sumac/sumac.hpp>
 
 #include "support/common.hpp"
+#include "support/expected_items.hpp"
 #include "support/reducers.hpp"
 
 using namespace test;
@@ -12,44 +13,6 @@ namespace {
 constexpr Index rows = 37;
 constexpr Index columns = 53;
 constexpr Index size = rows * columns;
-
-template <class A>
-KOKKOS_FUNCTION void feed(A& accumulator, Index i) {
-  if constexpr (sumac::detail::Locating<A>) {
-    accumulator.add(static_cast<double>(item(i)), i);
-  } else {
-    accumulator.add(static_cast<double>(item(i)));
-  }
-}
-
-struct Expected {
-  Index least = 0;
-  Index greatest = 0;
-  double sum = 0;
-  double squares = 0;
-
-  Expected() {
-    for (Index i = 0; i < size; ++i) {
-      if (item(i) < item(least)) least = i;
-      if (item(i) > item(greatest)) greatest = i;
-      sum += static_cast<double>(item(i));
-      squares += static_cast<double>(item(i) * item(i));
-    }
-  }
-
-  void check(sumac::Sum<double> found) const { CHECK(found.value() == sum); }
-  void check(sumac::Min<double> found) const { CHECK(found.value() == item(least)); }
-  void check(sumac::Max<double> found) const { CHECK(found.value() == item(greatest)); }
-  void check(sumac::MinLoc<double> found) const { CHECK(found.location() == least); }
-  void check(sumac::MaxLoc<double> found) const { CHECK(found.location() == greatest); }
-  void check(Interval found) const {
-    CHECK((found.lo == item(least) && found.hi == item(greatest)));
-  }
-  void check(sumac::Moments<double> const& found) const {
-    CHECK(found.count() == size);
-    CHECK_THAT(found.variance(), WithinRel(squares / size - sum * sum / size / size, 1e-13));
-  }
-};
 
 template <class A>
 struct Feeder {
@@ -94,7 +57,7 @@ TEMPLATE_TEST_CASE("An accumulator is a Kokkos reducer", "", sumac::Sum<double>,
                    sumac::Moments<double>, Interval) {
   using A = TestType;
   static_assert(Kokkos::is_reducer_v<sumac::Reducer<A>>);
-  Expected const expected;
+  Expected const expected(size);
   A found;
   // A reduction overwrites its result.
   feed(found, size + 1);

@@ -4,20 +4,11 @@
 
 #include "support/common.hpp"
 #include "support/reducers.hpp"
+#include "support/team_work.hpp"
 
 using namespace test;
 
 namespace {
-
-template <class T, std::size_t Count, std::size_t Alignment = alignof(T)>
-struct alignas(Alignment) Bins {
-  static constexpr std::size_t count = Count;
-  T bins[Count] = {};
-
-  KOKKOS_FUNCTION void merge(Bins const& other) {
-    for (std::size_t b = 0; b < Count; ++b) bins[b] += other.bins[b];
-  }
-};
 
 /// Subscripts that are known only at run time.
 template <class A>

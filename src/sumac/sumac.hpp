@@ -6,8 +6,12 @@
 #include <sumac/accumulators/located_extremum.hpp>
 #include <sumac/accumulators/moments.hpp>
 #include <sumac/accumulators/sum.hpp>
+#include <sumac/algorithms/collector.hpp>
+#include <sumac/algorithms/fit.hpp>
 #include <sumac/algorithms/parallel_reduce.hpp>
+#include <sumac/algorithms/plan.hpp>
 #include <sumac/algorithms/reduce.hpp>
+#include <sumac/algorithms/team_reduce.hpp>
 #include <sumac/algorithms/transform_reduce.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>

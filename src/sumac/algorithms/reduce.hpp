@@ -10,8 +10,9 @@
 #include <sumac/core/error.hpp>
 #include <sumac/core/feeds.hpp>
 #include <sumac/core/index_space.hpp>
+#include <sumac/core/profiling.hpp>
 #include <sumac/core/view_shape.hpp>
-#include <sumac/engine/reduce.hpp>
+#include <sumac/engine/space_reduce.hpp>
 #include <type_traits>
 
 namespace sumac {
@@ -105,6 +106,7 @@ A reduce_view(Call const& call, Exec const& exec, View const& view) {
 
   A result{};
   auto const reduce_items = [&](auto const& space, auto const& items) {
+    KernelEvent const event(call.name(), exec);
     reduce_space<AddReturned<void>>(call, exec, StaticSchedule{}, space, items, Combiner<A>{},
                                     make_destinations(Destination<A>{&result}));
   };

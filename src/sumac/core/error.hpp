@@ -2,6 +2,7 @@
 
 #include <sstream>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 
 namespace sumac {
@@ -14,6 +15,13 @@ class Error : public std::runtime_error {
 
 namespace detail {
 
+template <class... Pieces>
+std::string text(Pieces const&... pieces) {
+  std::ostringstream out;
+  (out << ... << pieces);
+  return out.str();
+}
+
 /// Names a call in error messages and in Kokkos Tools.
 struct Call {
   char const* function;
@@ -23,12 +31,7 @@ struct Call {
 
   template <class... Pieces>
   [[noreturn]] void fail(Pieces const&... pieces) const {
-    std::ostringstream message;
-    message << function;
-    if (!label.empty()) message << " \"" << label << '"';
-    message << ": ";
-    (message << ... << pieces);
-    throw Error(message.str());
+    throw Error(text(function, label.empty() ? "" : text(" \"", label, '"'), ": ", pieces...));
   }
 };
 

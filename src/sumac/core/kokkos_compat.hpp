@@ -5,6 +5,8 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
+#include <utility>
 
 static_assert(KOKKOS_VERSION >= 40500, "Sumac needs Kokkos 4.5 or later.");
 
@@ -92,7 +94,114 @@ auto const& upper_bounds(Policy const& policy) {
   return policy.m_upper;
 }
 
+template <MDRangePolicy Policy>
+auto const& tile_extents(Policy const& policy) {
+  return policy.m_tile;
+}
+
+template <class TeamPolicy>
+int vector_length(TeamPolicy const& policy) {
+  return policy.impl_vector_length();
+}
+
+/// 4.5 and 4.6 launch teams with more scratch than `scratch_size_max`, and 5.2 does not. Versions
+/// between them are taken to refuse.
+inline constexpr bool enforces_scratch_limits = KOKKOS_VERSION >= 40700;
+
+/// The form in which Kokkos's kernels hold the init, join and final of a functor or reducer.
+template <class Policy, class Owner, class Value = void>
+using WrappedReducer =
+    typename Kokkos::Impl::FunctorAnalysis<Kokkos::Impl::FunctorPatternInterface::REDUCE, Policy,
+                                           Owner, Value>::Reducer;
+
+/// Before 5.x the public query needs the reducer wrapped, and from then on it wraps it again.
+template <class TeamPolicy, class Functor, class Reducer>
+int reduction_team_size_max(TeamPolicy const& policy, Functor const& functor,
+                            Reducer const& reducer) {
+  WrappedReducer<TeamPolicy, Reducer> const wrapped(reducer);
+  Kokkos::ParallelReduceTag const tag;
+  if constexpr (requires { policy.team_size_max_internal(functor, wrapped, tag); }) {
+    return policy.team_size_max_internal(functor, wrapped, tag);
+  } else {
+    return policy.team_size_max(functor, wrapped, tag);
+  }
+}
+
+enum class Nesting : std::uint8_t { threads, lanes, threads_and_lanes };
+
+template <class Index, class Member>
+std::integral_constant<Nesting, Nesting::threads> nesting_of(
+    Kokkos::Impl::TeamThreadRangeBoundariesStruct<Index, Member> const&);
+template <class Index, class Member>
+std::integral_constant<Nesting, Nesting::lanes> nesting_of(
+    Kokkos::Impl::ThreadVectorRangeBoundariesStruct<Index, Member> const&);
+template <class Index, class Member>
+std::integral_constant<Nesting, Nesting::threads_and_lanes> nesting_of(
+    Kokkos::Impl::TeamVectorRangeBoundariesStruct<Index, Member> const&);
+
+template <class Range>
+concept NestedRange = requires(Range const& range) { compat::nesting_of(range); };
+
+template <NestedRange Range>
+inline constexpr Nesting nesting =
+    decltype(compat::nesting_of(std::declval<Range const&>()))::value;
+
+template <class Range>
+concept NamesTeamMember = requires(Range const& range) { range.member; };
+
+template <NestedRange Range>
+KOKKOS_FUNCTION auto const& team_of(Range const& range) {
+  if constexpr (NamesTeamMember<Range>) {
+    return range.member;
+  } else {
+    return range.thread;
+  }
+}
+
+/// Host teams have no lanes, and no such member.
+template <class Member, class Reducer>
+concept ReducesLanes =
+    requires(Member const& team, Reducer const& reducer) { team.vector_reduce(reducer); };
+
+template <class Member, class Reducer>
+KOKKOS_FUNCTION void reduce_lanes([[maybe_unused]] Member const& team,
+                                  [[maybe_unused]] Reducer const& reducer) {
+  if constexpr (ReducesLanes<Member, Reducer>) team.vector_reduce(reducer);
+}
+
 #ifdef KOKKOS_ENABLE_CUDA
+/// The member that Kokkos would give the team `league_rank` in this block.
+__device__ inline Kokkos::TeamPolicy<Kokkos::Cuda>::member_type cuda_team_member(
+    void* shared, std::size_t buffer_bytes, std::size_t level0_bytes, void* level1,
+    std::size_t level1_bytes, int league_rank, int league_size) {
+  return {shared, buffer_bytes, level0_bytes, level1, level1_bytes, league_rank, league_size};
+}
+
+/// The attributes of the very kernel that Kokkos launches for a functor and the owner of its join.
+template <class Policy, class Functor, class Owner, class Value>
+cudaFuncAttributes kokkos_kernel_attributes(Kokkos::Cuda const& exec) {
+  using Closure = Kokkos::Impl::ParallelReduce<
+      Kokkos::Impl::CombinedFunctorReducer<Functor, WrappedReducer<Policy, Owner, Value>>, Policy,
+      Kokkos::Cuda>;
+  using Launch = Kokkos::Impl::CudaParallelLaunch<Closure, typename Policy::launch_bounds>;
+  if constexpr (requires { Launch::get_cuda_func_attributes(exec.cuda_device()); }) {
+    return Launch::get_cuda_func_attributes(exec.cuda_device());
+  } else {
+    return Launch::get_cuda_func_attributes(exec.impl_internal_space_instance());
+  }
+}
+
+/// The same for several results.
+template <class Policy, class Functor, class... Results>
+cudaFuncAttributes kokkos_fused_kernel_attributes(Kokkos::Cuda const& exec) {
+  using Space = Kokkos::DefaultHostExecutionSpace::memory_space;
+  using Reducer =
+      Kokkos::Impl::CombinedReducer<Space, Kokkos::Impl::_reducer_from_arg_t<Space, Results&>...>;
+  using Wrapper = Kokkos::Impl::CombinedReductionFunctorWrapper<
+      Functor, Space, Kokkos::Impl::_reducer_from_arg_t<Space, Results&>...>;
+  return kokkos_kernel_attributes<Policy, Wrapper, Reducer, typename Reducer::value_type>(exec);
+}
+
 /// Atomics on wide types use a table of locks, whose address each translation unit must publish.
 [[maybe_unused]] static void publish_atomic_locks() { desul::ensure_cuda_lock_arrays_on_device(); }
 #endif

@@ -6,14 +6,14 @@
 
 #include <atomic>
 #include <cstddef>
-#include <cstring>
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/kokkos_compat.hpp>
 #include <sumac/core/profiling.hpp>
+#include <sumac/device/cuda_block.hpp>
+#include <sumac/device/kokkos_limits.hpp>
 #include <sumac/device/user_calls.hpp>
 #include <sumac/device/workspace.hpp>
-#include <sumac/planning/grid_plan.hpp>
 #include <sumac/planning/limits.hpp>
 #include <sumac/planning/tuning.hpp>
 
@@ -25,64 +25,6 @@
 #endif
 
 namespace sumac::detail {
-
-struct CudaBlock {
-  static constexpr int lanes = 32;
-
-  __device__ static int thread() { return static_cast<int>(threadIdx.x); }
-  __device__ static int threads() { return static_cast<int>(blockDim.x); }
-  __device__ static int index() { return static_cast<int>(blockIdx.x); }
-  __device__ static int count() { return static_cast<int>(gridDim.x); }
-
-  __device__ static std::byte* shared_memory() {
-    extern __shared__ __align__(16) std::byte sumac_shared_memory[];
-    return sumac_shared_memory;
-  }
-
-  __device__ static void barrier() { __syncthreads(); }
-
-  /// Gives `received` the value of the lane whose number differs from this one's in the bit
-  /// `distance`. All lanes of the warp call it.
-  template <class T>
-  __device__ static void exchange(T& received, T const& value, int distance) {
-    unsigned words[(sizeof(T) + 3) / 4] = {};
-    memcpy(words, &value, sizeof(T));
-#pragma unroll
-    for (unsigned& word : words) word = __shfl_xor_sync(~0U, word, distance);
-    memcpy(&received, words, sizeof(T));
-  }
-
-  /// True in the one block that gets here last, which then sees all that the others wrote.
-  __device__ static bool arrives_last(unsigned* arrivals) {
-    __syncthreads();
-    unsigned const others = gridDim.x - 1;
-    return __syncthreads_or(threadIdx.x == 0 && count_arrival(arrivals, others) == others) != 0;
-  }
-
-  /// Lets the host see all that this thread has written or seen, and then the flag.
-  __device__ static void signal_host(unsigned* flag) {
-    __threadfence_system();
-    *static_cast<unsigned volatile*>(flag) = 1;
-  }
-
- private:
-  /// Returns the old count. The increment that passes `others` wraps it to zero.
-  __device__ static unsigned count_arrival(unsigned* arrivals, unsigned others) {
-    unsigned before = 0;
-#if __CUDA_ARCH__ >= 700
-    // 0.3 us sooner than the two fences below, on an H100.
-    asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
-                 : "=r"(before)
-                 : "l"(arrivals), "r"(others)
-                 : "memory");
-#else
-    __threadfence();
-    before = atomicInc(arrivals, others);
-    __threadfence();
-#endif
-    return before;
-  }
-};
 
 // Static, as Kokkos's kernels are: each translation unit has its own table of atomic locks.
 template <class Kernel, class Bounds, class... Args>
@@ -98,6 +40,8 @@ __global__ static void __launch_bounds__(Bounds::maxTperB, Bounds::minBperSM)
 }
 
 struct CudaBackend {
+  using TeamBlock = CudaTeamBlock;
+
   static constexpr int lanes = CudaBlock::lanes;
 #if defined(__CUDACC_RDC__) || defined(__CLANG_RDC__)
   // A bounded kernel fails to link with a function, in another file, that needs more registers.
@@ -108,15 +52,7 @@ struct CudaBackend {
 
   SUMAC_DETAIL_USER_CALLS(__device__ __forceinline__)
 
-  static DeviceLimits limits(Kokkos::Cuda const& exec) {
-    cudaDeviceProp const& device = exec.cuda_device_prop();
-    return {.multiprocessors = device.multiProcessorCount,
-            .lanes = lanes,
-            .threads_per_multiprocessor = device.maxThreadsPerMultiProcessor,
-            .registers_per_multiprocessor = device.regsPerMultiprocessor,
-            .shared_bytes_per_multiprocessor = device.sharedMemPerMultiprocessor,
-            .shared_bytes_per_block = device.sharedMemPerBlockOptin};
-  }
+  static DeviceLimits limits(Kokkos::Cuda const& exec) { return device_limits(exec); }
 
   template <class Kernel, class Bounds, class... Args>
   static KernelResources resources(Call const& call, Kokkos::Cuda const& exec, Args const&...) {
@@ -124,7 +60,8 @@ struct CudaBackend {
       cudaFuncAttributes found{};
       check(call, cudaSetDevice(exec.cuda_device()));
       check(call, cudaFuncGetAttributes(&found, entry_point<Kernel, Bounds, Args...>()));
-      return KernelResources{found.maxThreadsPerBlock, found.numRegs, found.localSizeBytes};
+      return KernelResources{found.maxThreadsPerBlock, found.numRegs, found.localSizeBytes,
+                             found.sharedSizeBytes};
     }();
     return resources;
   }
@@ -132,13 +69,18 @@ struct CudaBackend {
   /// Copies no argument on the host: copying an extended lambda allocates.
   template <class Kernel, class Bounds, class... Args>
   static void launch(Call const& call, Kokkos::Cuda const& exec,
-                     [[maybe_unused]] Workspace<Kokkos::Cuda>& workspace, GridPlan const& plan,
+                     [[maybe_unused]] Workspace<Kokkos::Cuda>& workspace, LaunchShape shape,
                      Args const&... args) {
     check(call, cudaSetDevice(exec.cuda_device()));
     compat::publish_atomic_locks();
     void const* const kernel = entry_point<Kernel, Bounds, Args...>();
-    if (plan.shared_bytes > exec.cuda_device_prop().sharedMemPerBlock) {
-      allow_all_shared_memory(call, exec, kernel);
+    std::size_t const static_bytes =
+        resources<Kernel, Bounds>(call, exec, args...).static_shared_bytes;
+    if (shape.shared_bytes + static_bytes > exec.cuda_device_prop().sharedMemPerBlock) {
+      // Always the most, so that host threads with different needs cannot undercut each other.
+      auto const most =
+          static_cast<int>(exec.cuda_device_prop().sharedMemPerBlockOptin - static_bytes);
+      check(call, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most));
     }
 
     void const* arguments[] = {&args...};
@@ -155,8 +97,8 @@ struct CudaBackend {
       }
     }
     check(call,
-          cudaLaunchKernel(kernel, dim3(plan.blocks), dim3(plan.block_threads),
-                           const_cast<void**>(arguments), plan.shared_bytes, exec.cuda_stream()));
+          cudaLaunchKernel(kernel, dim3(shape.blocks), dim3(shape.width, shape.height),
+                           const_cast<void**>(arguments), shape.shared_bytes, exec.cuda_stream()));
   }
 
   /// Queues a copy between memory that `exec` can access and the host.
@@ -202,14 +144,6 @@ struct CudaBackend {
     } else {
       return reinterpret_cast<void const*>(&cuda_kernel<Kernel, Bounds, Args...>);
     }
-  }
-
-  /// Always asks for the most, so that host threads with different needs cannot undercut each
-  /// other.
-  static void allow_all_shared_memory(Call const& call, Kokkos::Cuda const& exec,
-                                      void const* kernel) {
-    auto const most = static_cast<int>(exec.cuda_device_prop().sharedMemPerBlockOptin);
-    check(call, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most));
   }
 
   static void check(Call const& call, cudaError_t code) {

@@ -10,9 +10,9 @@
 #include <sumac/core/kokkos_compat.hpp>
 #include <sumac/core/profiling.hpp>
 #include <sumac/core/tuple.hpp>
+#include <sumac/device/kokkos_limits.hpp>
 #include <sumac/device/user_calls.hpp>
 #include <sumac/device/workspace.hpp>
-#include <sumac/planning/grid_plan.hpp>
 #include <sumac/planning/limits.hpp>
 #include <utility>
 
@@ -72,31 +72,29 @@ struct PortableBackend {
 
   SUMAC_DETAIL_USER_CALLS(KOKKOS_FORCEINLINE_FUNCTION)
 
-  /// Kokkos tells only how many threads run at once; the rest is modest enough for any GPU.
   template <class Exec>
   static DeviceLimits limits(Exec const& exec) {
-    int const threads = std::min(exec.concurrency(), 2048);
-    auto const shared = static_cast<std::size_t>(Kokkos::TeamPolicy<Exec>::scratch_size_max(0));
-    return {.multiprocessors = std::max(exec.concurrency() / threads, 4),
-            .lanes = lanes,
-            .threads_per_multiprocessor = threads,
-            .registers_per_multiprocessor = 0,
-            .shared_bytes_per_multiprocessor = shared,
-            .shared_bytes_per_block = shared};
+    DeviceLimits limits = device_limits(exec);
+    // On the host, a few blocks in turn exercise the merging of blocks.
+    limits.multiprocessors = std::max(limits.multiprocessors, 4);
+    limits.lanes = lanes;
+    limits.shared_bytes_per_block =
+        static_cast<std::size_t>(Kokkos::TeamPolicy<Exec>::scratch_size_max(0));
+    return limits;
   }
 
   template <class Kernel, class Bounds, class Exec, class... Args>
   static KernelResources resources(Call const&, Exec const& exec, Args const&... args) {
     Kokkos::TeamPolicy<Exec, Bounds> const policy(exec, 1, Kokkos::AUTO);
-    return {policy.team_size_max(closure<Kernel>(0, args...), Kokkos::ParallelForTag{}), 0, 0};
+    return {policy.team_size_max(closure<Kernel>(0, args...), Kokkos::ParallelForTag{})};
   }
 
   template <class Kernel, class Bounds, class Exec, class... Args>
-  static void launch(Call const&, Exec const& exec, Workspace<Exec>&, GridPlan const& plan,
+  static void launch(Call const&, Exec const& exec, Workspace<Exec>&, LaunchShape shape,
                      Args const&... args) {
-    Kokkos::TeamPolicy<Exec, Bounds> policy(exec, plan.blocks, plan.block_threads);
-    policy.set_scratch_size(0, Kokkos::PerTeam(plan.shared_bytes));
-    compat::unreported_parallel_for(policy, closure<Kernel>(plan.shared_bytes, args...));
+    Kokkos::TeamPolicy<Exec, Bounds> policy(exec, shape.blocks, shape.width);
+    policy.set_scratch_size(0, Kokkos::PerTeam(shape.shared_bytes));
+    compat::unreported_parallel_for(policy, closure<Kernel>(shape.shared_bytes, args...));
   }
 
   /// Queues a copy between memory that `exec` can access and the host.

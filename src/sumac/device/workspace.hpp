@@ -70,6 +70,8 @@ struct Workspace {
 
   /// Values of threads and blocks.
   Buffer<MemorySpace> values;
+  /// Teams' level-1 scratch.
+  Buffer<MemorySpace> scratch;
   /// Kernel arguments too large to pass directly.
   Buffer<MemorySpace> arguments;
   /// Results on their way to the host, and data staged for MPI.

@@ -1,6 +1,6 @@
 #pragma once
 
-// Merges the values of a block's threads, whose number is a power of two, in a fixed order.
+// Merges the values of a block's threads,  in a fixed order.
 
 #include <Kokkos_Core.hpp>
 #include <sumac/core/alignment.hpp>
@@ -14,9 +14,12 @@ template <class Block, class C>
 KOKKOS_FORCEINLINE_FUNCTION void merge_slots(Block const& block, C const& combiner,
                                              Slots<typename C::value_type> slots, int count) {
   block.barrier();
-  for (int half = count / 2; half > 0; half /= 2) {
-    if (block.thread() < half) combiner.join(slots[block.thread()], slots[block.thread() + half]);
+  while (count > 1) {
+    int const kept = (count + 1) / 2;
+    if (block.thread() + kept < count)
+      combiner.join(slots[block.thread()], slots[block.thread() + kept]);
     block.barrier();
+    count = kept;
   }
 }
 
@@ -35,8 +38,8 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_lanes(Block const& block, C const& combin
   }
 }
 
-/// Merges values that are in the registers of full warps. Only thread 0 is left with the block's
-/// value.
+/// Merges values that are in the registers of a power of two of full warps. Only thread 0 is left
+/// with the block's value.
 template <class Block, class C>
 KOKKOS_FORCEINLINE_FUNCTION void merge_registers(Block const& block, C const& combiner,
                                                  Slots<typename C::value_type> slots,

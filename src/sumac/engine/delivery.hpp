@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/destinations.hpp>
+#include <sumac/core/error.hpp>
 #include <sumac/device/workspace.hpp>
 #include <sumac/planning/tuning.hpp>
 #include <utility>
@@ -58,20 +59,24 @@ struct Delivery {
   }
 };
 
-template <class Exec, class C, class D>
-Delivery<C> prepare_delivery(Exec const& exec, Workspace<Exec>& workspace, C const& combiner,
-                             D const& destinations) {
+/// Calls `launch(workspace, delivery)`, and waits through `Device` if the host has a result to
+/// store.
+template <class Device, class Exec, class C, class D, class Launch>
+void launch_and_deliver(Call const& call, Exec const& exec, C const& combiner,
+                        D const& destinations, Launch const& launch) {
   using Value = typename C::value_type;
+  auto const workspace = borrow_workspace(exec);
   Delivery<C> delivery{destinations.template device_addresses<Exec, C>()};
-  if (destinations.template need_host<Exec>()) {
-    // The flag has a cache line to itself.
-    constexpr std::size_t header = std::max<std::size_t>(alignof(Value), tuning::cache_line);
-    std::byte* const memory =
-        workspace.pinned.reserve(exec, header + value_bytes(combiner), header);
-    delivery.mailbox_full = new (memory) unsigned(0);
-    delivery.mailbox = reinterpret_cast<Value*>(memory + header);
-  }
-  return delivery;
+  if (!destinations.template need_host<Exec>()) return launch(*workspace, delivery);
+
+  // The flag has a cache line to itself.
+  constexpr std::size_t header = std::max<std::size_t>(alignof(Value), tuning::cache_line);
+  std::byte* const memory = workspace->pinned.reserve(exec, header + value_bytes(combiner), header);
+  delivery.mailbox_full = new (memory) unsigned(0);
+  delivery.mailbox = reinterpret_cast<Value*>(memory + header);
+  launch(*workspace, delivery);
+  Device::wait(call, exec, delivery.mailbox_full);
+  destinations.store_rest(exec, combiner, delivery.mailbox);
 }
 
 }  // namespace sumac::detail

@@ -34,26 +34,41 @@ struct GridLaunch {
   Functor const& functor;
   C const& combiner;
 
-  /// Compiles only the kernels that a value of this type can need.
+  [[nodiscard]] GridPlan plan() const {
+    return with_placement(
+        [this](auto placement) { return this->template plan_in<decltype(placement)::value>(); });
+  }
+
   void launch(Workspace<Exec>& workspace, Delivery<C> const& delivery) const {
-    constexpr bool fixed = !C::is_array;
-    if constexpr (fixed && sizeof(Value) <= tuning::largest_unchecked_register_value) {
-      launch_in<in_registers>(workspace, delivery);
-    } else if constexpr (fixed && sizeof(Value) <= tuning::largest_register_value) {
-      if (stays_in_registers(resources<in_registers>(), resources<Placement::shared>(), shape())) {
-        launch_in<in_registers>(workspace, delivery);
-      } else {
-        launch_in<Placement::shared>(workspace, delivery);
-      }
-    } else if (fits_shared(Device::limits(exec), shape())) {
-      launch_in<Placement::shared>(workspace, delivery);
-    } else {
-      launch_in<Placement::global>(workspace, delivery);
-    }
+    with_placement([&, this](auto placement) {
+      GridPlan const plan = this->template plan_in<decltype(placement)::value>();
+      Device::template launch<GridKernel<Device, Feed, decltype(placement)::value>,
+                              Bounds<decltype(placement)::value>>(
+          call, exec, workspace, {plan.blocks, plan.block_threads, 1, plan.shared_bytes}, space,
+          functor, combiner,
+          reserve_grid_memory(call, exec, workspace, plan.workspace_slots, plan.stride, delivery));
+    });
   }
 
  private:
-  [[nodiscard]] ValueShape shape() const { return {value_bytes(combiner), alignof(Value)}; }
+  template <Placement placement>
+  using In = std::integral_constant<Placement, placement>;
+
+  /// Compiles only the kernels that a value of this type can need.
+  template <class Action>
+  auto with_placement(Action const& action) const {
+    constexpr bool fixed = !C::is_array;
+    if constexpr (fixed && sizeof(Value) <= tuning::largest_unchecked_register_value) {
+      return action(In<in_registers>{});
+    } else if constexpr (fixed && sizeof(Value) <= tuning::largest_register_value) {
+      bool const stays = stays_in_registers(
+          resources<in_registers>(), resources<Placement::shared>(), shape_of_value(combiner));
+      return stays ? action(In<in_registers>{}) : action(In<Placement::shared>{});
+    } else {
+      bool const fits = fits_shared(Device::limits(exec), shape_of_value(combiner));
+      return fits ? action(In<Placement::shared>{}) : action(In<Placement::global>{});
+    }
+  }
 
   template <Placement placement>
   [[nodiscard]] KernelResources resources() const {
@@ -61,39 +76,20 @@ struct GridLaunch {
         call, exec, space, functor, combiner, GridMemory<C>{});
   }
 
-  unsigned* arrivals(Workspace<Exec>& workspace) const {
-    if (workspace.arrivals == nullptr) {
-      static constexpr unsigned zero = 0;
-      std::byte* const counter = workspace.counter.reserve(exec, sizeof zero, alignof(unsigned));
-      Device::copy(call, exec, counter, &zero, sizeof zero);
-      workspace.arrivals = reinterpret_cast<unsigned*>(counter);
-    }
-    return workspace.arrivals;
-  }
-
   template <Placement placement>
-  void launch_in(Workspace<Exec>& workspace, Delivery<C> const& delivery) const {
-    GridPlan const plan =
-        plan_grid(Device::limits(exec), resources<placement>(), placement, shape(), space.count);
-    std::byte* const values =
-        workspace.values.reserve(exec, plan.workspace_slots * plan.stride, alignof(Value));
-    GridMemory<C> const memory{{values, plan.stride}, arrivals(workspace), delivery};
-    Device::template launch<GridKernel<Device, Feed, placement>, Bounds<placement>>(
-        call, exec, workspace, plan, space, functor, combiner, memory);
+  [[nodiscard]] GridPlan plan_in() const {
+    return plan_grid(Device::limits(exec), resources<placement>(), placement,
+                     shape_of_value(combiner), space.count);
   }
 };
 
 template <class Feed, class Bounds, class Exec, class Space, class Functor, class C, class D>
 void reduce_on_grid(Call const& call, Exec const& exec, Space const& space, Functor const& functor,
                     C const& combiner, D const& destinations) {
-  auto const workspace = borrow_workspace(exec);
-  auto const delivery = prepare_delivery(exec, *workspace, combiner, destinations);
-  GridLaunch<Feed, Bounds, Exec, Space, Functor, C>{call, exec, space, functor, combiner}.launch(
-      *workspace, delivery);
-  if (delivery.mailbox != nullptr) {
-    Backend<Exec>::wait(call, exec, delivery.mailbox_full);
-    destinations.store_rest(exec, combiner, delivery.mailbox);
-  }
+  GridLaunch<Feed, Bounds, Exec, Space, Functor, C> const grid{call, exec, space, functor,
+                                                               combiner};
+  launch_and_deliver<Backend<Exec>>(call, exec, combiner, destinations,
+                                    [&](auto&... arguments) { grid.launch(arguments...); });
 }
 
 }  // namespace sumac::detail

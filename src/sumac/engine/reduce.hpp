@@ -1,6 +1,6 @@
 #pragma once
 
-// The engine's entry points.
+// The engine's entry point for a policy.
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
@@ -9,28 +9,12 @@
 #include <sumac/core/error.hpp>
 #include <sumac/core/index_space.hpp>
 #include <sumac/core/profiling.hpp>
-#include <sumac/device/backend.hpp>
-#include <sumac/engine/grid_reduce.hpp>
-#include <sumac/engine/host_reduce.hpp>
 #include <sumac/engine/league_reduce.hpp>
+#include <sumac/engine/space_reduce.hpp>
 #include <sumac/planning/tuning.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
-
-/// `schedule` applies on the host, and `Bounds` elsewhere.
-template <class Feed, class Bounds = Kokkos::LaunchBounds<>, class Exec, class Schedule,
-          class Space, class Functor, class C, class D>
-void reduce_space(Call const& call, Exec const& exec, [[maybe_unused]] Schedule schedule,
-                  Space const& space, Functor const& functor, C const& combiner,
-                  D const& destinations) {
-  KernelEvent const event(call.name(), exec);
-  if constexpr (std::is_same_v<Backend<Exec>, HostBackend>) {
-    reduce_on_host<Feed>(exec, schedule, space, functor, combiner, destinations);
-  } else {
-    reduce_on_grid<Feed, Bounds>(call, exec, space, functor, combiner, destinations);
-  }
-}
 
 template <class P>
 auto schedule_of([[maybe_unused]] P const& policy, [[maybe_unused]] std::uint64_t count) {
@@ -51,6 +35,7 @@ void reduce_policy(Call const& call, P const& policy, Functor const& functor, C 
     reduce_teams<Feed>(call, policy, functor, combiner, destinations);
   } else {
     auto const space = index_space_of<Functor>(call, policy);
+    KernelEvent const event(call.name(), policy.space());
     reduce_space<Feed, typename P::launch_bounds>(call, policy.space(),
                                                   schedule_of(policy, space.count), space, functor,
                                                   combiner, destinations);

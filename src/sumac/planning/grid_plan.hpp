@@ -33,6 +33,7 @@ constexpr Placement register_placement(int lanes, unsigned max_block_threads,
 }
 
 struct GridPlan {
+  Placement placement;
   int blocks;
   int block_threads;
   /// Bytes from one value to the next, in shared memory and in the workspace.
@@ -69,25 +70,6 @@ constexpr bool stays_in_registers(KernelResources const& for_registers,
   return for_registers.local_bytes < for_shared.local_bytes + value.bytes;
 }
 
-/// Blocks that one multiprocessor runs at once. It is an estimate, on which only speed depends.
-constexpr int resident_blocks(DeviceLimits const& device, KernelResources const& kernel,
-                              std::size_t shared_bytes, int block_threads) {
-  int blocks = device.threads_per_multiprocessor / block_threads;
-  if (kernel.registers_per_thread > 0) {
-    int const registers = divide_up(kernel.registers_per_thread, 8) * 8 * block_threads;
-    blocks = std::min(blocks, device.registers_per_multiprocessor / registers);
-  }
-  if (shared_bytes > 0) {
-    // The driver's own share of each block.
-    std::size_t const reserved =
-        device.shared_bytes_per_multiprocessor - device.shared_bytes_per_block;
-    std::size_t const fit = device.shared_bytes_per_multiprocessor /
-                            (shared_bytes + std::min<std::size_t>(reserved, 1024));
-    blocks = static_cast<int>(std::min(static_cast<std::size_t>(blocks), fit));
-  }
-  return std::max(blocks, 1);
-}
-
 /// The power of two that keeps the most threads resident; the larger of equals.
 constexpr int choose_block_threads(DeviceLimits const& device, KernelResources const& kernel,
                                    Placement placement, ValueShape value, std::uint64_t items) {
@@ -102,7 +84,7 @@ constexpr int choose_block_threads(DeviceLimits const& device, KernelResources c
     if (best_resident > 0 && threads < std::max(device.lanes, 32)) break;
     std::size_t const shared = shared_bytes_for(device, placement, value, threads);
     if (shared > device.shared_bytes_per_block) continue;
-    int const resident = threads * resident_blocks(device, kernel, shared, threads);
+    int const resident = threads * blocks_at_once(device, kernel, shared, threads);
     // Smaller blocks mean more partial values to merge, so they must gain a tenth.
     if (resident > best_resident + best_resident / 10) {
       best = threads;
@@ -126,9 +108,9 @@ constexpr GridPlan plan_grid(DeviceLimits const& device, KernelResources const& 
   std::size_t const shared = shared_bytes_for(device, placement, value, static_cast<int>(threads));
   std::uint64_t const slots_per_block = placement == Placement::global ? threads + 1 : 1;
 
-  auto const resident = static_cast<std::uint64_t>(device.multiprocessors) *
-                        static_cast<std::uint64_t>(
-                            resident_blocks(device, kernel, shared, static_cast<int>(threads)));
+  auto const resident =
+      static_cast<std::uint64_t>(device.multiprocessors) *
+      static_cast<std::uint64_t>(blocks_at_once(device, kernel, shared, static_cast<int>(threads)));
   std::uint64_t const waves = std::min<std::uint64_t>(
       {tuning::most_waves, items / (resident * threads * tuning::items_per_thread_for_a_wave),
        tuning::partial_bytes_for_waves / (resident * stride)});
@@ -137,8 +119,8 @@ constexpr GridPlan plan_grid(DeviceLimits const& device, KernelResources const& 
                 workspace_slots / slots_per_block}),
       1);
 
-  return {static_cast<int>(blocks), static_cast<int>(threads), stride, shared,
-          blocks * slots_per_block};
+  return {placement, static_cast<int>(blocks), static_cast<int>(threads), stride,
+          shared,    blocks * slots_per_block};
 }
 
 }  // namespace sumac::detail

@@ -2,6 +2,7 @@
 
 // Every tuned number, with what it was tuned on. docs/performance.md names the hardware.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -48,6 +49,19 @@ constexpr Bounds bounds_for(std::size_t value_bytes) {
   // 64 power sums go from 3.0 to 2.6 ms.
   if (value_bytes > 384) return {256, 1};
   return {0, 0};
+}
+
+/// Under `Kokkos::AUTO`, as Kokkos prefers it. Smaller teams share less, and larger ones wait
+/// longer at barriers.
+inline constexpr int preferred_team_threads = 128;
+/// Fewer teams run at once if their level-1 scratch would take more than this part of the memory.
+inline constexpr std::size_t memory_per_level1_byte = 16;
+/// Up to this size Kokkos's own merge of a team is used: it is fastest, and safe on every back end.
+inline constexpr std::size_t largest_kokkos_team_value = 256;
+
+/// Separately locked values of a Collector: enough that teams seldom wait, within 8 MiB.
+constexpr std::size_t collector_slots(std::size_t value_bytes) {
+  return std::clamp<std::size_t>((std::size_t{8} << 20) / value_bytes, 1, 1024);
 }
 
 /// Up to this size the five steps of a warp's merge are unrolled. Thousands of warps run them, so

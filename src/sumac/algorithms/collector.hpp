@@ -1,0 +1,88 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <new>
+#include <string>
+#include <sumac/algorithms/parallel_reduce.hpp>
+#include <sumac/algorithms/team_reduce.hpp>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/kokkos_compat.hpp>
+#include <sumac/planning/tuning.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace sumac {
+namespace detail {
+
+template <class A>
+struct CollectorSlot {
+  A value;
+  int locked = 0;
+};
+
+template <class A, class Exec>
+struct DrainSlots {
+  Kokkos::View<CollectorSlot<A>*, Exec> slots;
+
+  KOKKOS_FUNCTION void operator()(int slot, A& total) const {
+    total.merge(slots(slot).value);
+    new (&slots(slot).value) A();
+  }
+};
+
+}  // namespace detail
+
+/// Gathers accumulators from the teams of any kernel, a `parallel_for` included. Capture it by
+/// value. Teams arrive in no fixed order, so a floating-point sum may differ in its last bits.
+template <class A, class Exec = Kokkos::DefaultExecutionSpace>
+class Collector {
+  static_assert(detail::check_accumulator<A>() || true);
+
+ public:
+  /// The kernels that contribute must run on `exec`.
+  explicit Collector(std::string const& label = "sumac::Collector", Exec const& exec = Exec())
+      : exec_(exec),
+        slots_(Kokkos::view_alloc(exec, label), detail::tuning::collector_slots(sizeof(A))) {}
+
+  /// Every thread of the team calls it, as for `team_reduce`.
+  template <class Member>
+  KOKKOS_FUNCTION void contribute(Member const& team, A mine, bool active = true) const {
+    static_assert(std::is_same_v<typename Member::execution_space, Exec>,
+                  "Sumac: the Collector is for another execution space. Name the policy's as its "
+                  "second template argument.");
+    team_reduce(team, mine, active);
+    Kokkos::single(Kokkos::PerTeam(team), [&] {
+      auto& slot = slots_(team.league_rank() % slots_.extent_int(0));
+      while (Kokkos::atomic_exchange(&slot.locked, 1) != 0) {
+      }
+      Kokkos::memory_fence();
+      slot.value.merge(mine);
+      Kokkos::memory_fence();
+      Kokkos::atomic_store(&slot.locked, 0);
+    });
+  }
+
+  /// Moves all contributions so far into a result of `parallel_reduce`. With a device View for
+  /// that, it does not block.
+  template <class Result>
+  void collect(Result&& result) const {
+    using detail::compat::Bound;
+    Kokkos::RangePolicy<Exec> const all(exec_, Bound<int>{0}, Bound<int>{slots_.extent_int(0)});
+    sumac::parallel_reduce(Kokkos::Tools::profileLibraryLoaded() ? slots_.label() : std::string(),
+                           all, detail::DrainSlots<A, Exec>{slots_}, std::forward<Result>(result));
+  }
+
+  /// Returns all contributions so far, and empties the collector.
+  [[nodiscard]] A collect() const {
+    A total{};
+    collect(total);
+    return total;
+  }
+
+ private:
+  Exec exec_;
+  Kokkos::View<detail::CollectorSlot<A>*, Exec> slots_;
+};
+
+}  // namespace sumac

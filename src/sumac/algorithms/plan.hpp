@@ -1,0 +1,111 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <sumac/algorithms/sizing.hpp>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/core/feeds.hpp>
+#include <sumac/core/index_space.hpp>
+#include <sumac/core/results.hpp>
+#include <sumac/engine/grid_reduce.hpp>
+#include <sumac/planning/plan.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace sumac {
+namespace detail {
+
+template <class Exec, class C>
+std::string subject_of(Call const& call, C const& combiner) {
+  return text(call.label.empty() ? "A reduction" : text('"', call.label, '"'), " on ", Exec::name(),
+              ", of a value of ", value_bytes(combiner), " bytes");
+}
+
+template <class... Results, class P, class Functor, class C>
+Findings examine_teams(Call const& call, P const& policy, Functor const& functor,
+                       C const& combiner) {
+  auto const sizing = make_team_sizing<Results...>(call, policy, functor, combiner);
+  TeamRequest const& request = sizing.kokkos.request;
+  KokkosLaunch const kokkos = sizing.kokkos.launch();
+  int const largest = sizing.largest();
+  // Arrays step in powers of two.
+  Misfit const above = sizing.misfit_at(
+      C::is_array && sizing.kokkos.limits.on_gpu ? std::max(2 * largest, 1) : largest + 1);
+  int const team_size = team_size_for(sizing.sumac, request);
+  bool const runs = !sizing.sumac.misfit_at(team_size);
+  return {.subject = text(subject_of<typename P::execution_space>(call, combiner), ", over ",
+                          request.league_size, " teams of size ",
+                          request.team_size > 0 ? text(request.team_size) : "AUTO",
+                          " and vector length ", request.vector_length, '.'),
+          .kokkos = kokkos,
+          .kokkos_advice = largest > 0
+                               ? text("its largest team size is ", largest, "; above that, ", above)
+                               : text("no team size launches: ", sizing.why_none()),
+          .binding = first_of(kokkos.misfit, above),
+          .runs = runs,
+          .team_size = team_size,
+          .sumac = runs ? sizing.sumac.describe(team_size) : refusal(sizing.sumac, team_size)};
+}
+
+template <class... Results, class P, class Functor, class C>
+Findings examine_space(Call const& call, P const& policy, Functor const& functor,
+                       C const& combiner) {
+  using Exec = typename P::execution_space;
+  auto const space = index_space_of<Functor>(call, policy);
+  KokkosLaunch const kokkos = kokkos_launch_over_space<Results...>(policy, functor, combiner);
+  Findings found{
+      .subject = text(subject_of<Exec>(call, combiner), ", over ", space.count, " items."),
+      .kokkos = kokkos,
+      .kokkos_advice = {},
+      .binding = kokkos.misfit,
+      .runs = true,
+      .team_size = 1,
+      .sumac = text("up to ", policy.space().concurrency(),
+                    " host threads, each with a value of its own")};
+  if (kokkos.misfit && kokkos.team_size > kokkos_limits(policy.space()).device.lanes) {
+    found.kokkos_advice = "smaller tiles launch, and sumac::fit chooses them";
+  }
+  if constexpr (!std::is_same_v<Backend<Exec>, HostBackend>) {
+    using Grid = GridLaunch<UpdateInPlace<typename P::work_tag>, typename P::launch_bounds, Exec,
+                            std::remove_const_t<decltype(space)>, Functor, C>;
+    GridPlan const plan = Grid{call, policy.space(), space, functor, combiner}.plan();
+    char const* const place = plan.placement == Placement::global   ? "global memory"
+                              : plan.placement == Placement::shared ? "shared memory"
+                                                                    : "registers";
+    found.team_size = plan.block_threads;
+    found.sumac = text(plan.blocks, " blocks of ", plan.block_threads, " threads, with values in ",
+                       place, ", ", plan.shared_bytes, " bytes of shared memory and ",
+                       plan.workspace_slots * plan.stride, " of workspace");
+  }
+  return found;
+}
+
+}  // namespace detail
+
+/// What stock Kokkos and Sumac would do with these arguments of `parallel_reduce`. It launches
+/// nothing and touches no result. A misfit is an answer, not an error.
+template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
+[[nodiscard]] Plan plan(std::string_view label, PolicyOrCount const& policy_or_count,
+                        Functor const& functor, Results&&... results) {
+  static_assert(detail::check_writable<Results...>() || true);
+  detail::Call const call{"sumac::plan", label};
+  auto const& policy = detail::as_policy<Functor>(call, policy_or_count);
+  using Policy = std::remove_cvref_t<decltype(policy)>;
+  auto const combiner = detail::describe<Policy>(call, functor, results...).combiner;
+  if constexpr (detail::TeamPolicy<Policy>) {
+    return detail::make_plan(detail::examine_teams<std::remove_reference_t<Results>...>(
+        call, policy, functor, combiner));
+  } else {
+    return detail::make_plan(detail::examine_space<std::remove_reference_t<Results>...>(
+        call, policy, functor, combiner));
+  }
+}
+
+template <detail::PolicyOrCount PolicyOrCount, class... Args>
+[[nodiscard]] Plan plan(PolicyOrCount const& policy_or_count, Args&&... args) {
+  return sumac::plan(std::string_view(), policy_or_count, std::forward<Args>(args)...);
+}
+
+}  // namespace sumac

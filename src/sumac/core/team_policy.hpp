@@ -1,0 +1,39 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <sumac/core/kokkos_compat.hpp>
+
+namespace sumac::detail {
+
+template <class Functor>
+concept AsksForScratch = requires(Functor const& functor) { functor.team_shmem_size(1); } ||
+                         requires(Functor const& functor) { functor.shmem_size(1); };
+
+template <class Functor>
+std::size_t functor_scratch_bytes([[maybe_unused]] Functor const& functor,
+                                  [[maybe_unused]] int team_size) {
+  if constexpr (requires { functor.team_shmem_size(team_size); }) {
+    return functor.team_shmem_size(team_size);
+  } else if constexpr (AsksForScratch<Functor>) {
+    return functor.shmem_size(team_size);
+  } else {
+    return 0;
+  }
+}
+
+/// The same policy with another team size.
+template <class P>
+P with_team_size(P const& policy, int team_size) {
+  P resized(policy.space(), policy.league_size(), team_size, compat::vector_length(policy));
+  static_cast<typename P::traits&>(resized) = policy;
+  resized.set_chunk_size(policy.chunk_size());
+  for (int const level : {0, 1}) {
+    std::size_t const per_team = policy.scratch_size(level, 0);
+    resized.set_scratch_size(level, Kokkos::PerTeam(per_team),
+                             Kokkos::PerThread(policy.scratch_size(level, 1) - per_team));
+  }
+  return resized;
+}
+
+}  // namespace sumac::detail

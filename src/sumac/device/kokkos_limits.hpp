@@ -1,0 +1,96 @@
+#pragma once
+
+// Reads the limits of a device, and those that Kokkos sets itself there.
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstddef>
+#include <limits>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/kokkos_compat.hpp>
+#include <sumac/planning/kokkos_model.hpp>
+#include <sumac/planning/limits.hpp>
+
+namespace sumac::detail {
+
+/// From CUDA's or HIP's device properties, which have the same names.
+template <class Properties>
+DeviceLimits limits_from(Properties const& device, std::size_t shared_bytes_per_block) {
+  return {.multiprocessors = device.multiProcessorCount,
+          .lanes = device.warpSize,
+          .threads_per_block = device.maxThreadsPerBlock,
+          .threads_per_multiprocessor = device.maxThreadsPerMultiProcessor,
+          .blocks_per_multiprocessor = device.maxThreadsPerMultiProcessor / device.warpSize,
+          .registers_per_multiprocessor = device.regsPerBlock,
+          .shared_bytes_per_multiprocessor = shared_bytes_per_block,
+          .shared_bytes_per_block = shared_bytes_per_block,
+          .memory_bytes = device.totalGlobalMem};
+}
+
+template <class Exec>
+DeviceLimits device_limits(Exec const& exec) {
+  if constexpr (requires { exec.cuda_device_prop(); }) {
+    auto const& device = exec.cuda_device_prop();
+    DeviceLimits limits = limits_from(device, device.sharedMemPerBlockOptin);
+    limits.blocks_per_multiprocessor = device.maxBlocksPerMultiProcessor;
+    limits.registers_per_multiprocessor = device.regsPerMultiprocessor;
+    limits.shared_bytes_per_multiprocessor = device.sharedMemPerMultiprocessor;
+    return limits;
+  } else if constexpr (requires { exec.hip_device_prop(); }) {
+    return limits_from(exec.hip_device_prop(), exec.hip_device_prop().sharedMemPerBlock);
+  } else {
+    // All that Kokkos itself tells of a device, as one large multiprocessor.
+    using Teams = Kokkos::TeamPolicy<Exec>;
+    auto const shared = static_cast<std::size_t>(Teams::scratch_size_max(0));
+    DeviceLimits limits{
+        .multiprocessors = 1,
+        .lanes = can_access<Exec, Kokkos::HostSpace> ? 1 : Teams::vector_length_max(),
+        .threads_per_block = exec.concurrency(),
+        .threads_per_multiprocessor = exec.concurrency(),
+        .blocks_per_multiprocessor = exec.concurrency(),
+        .registers_per_multiprocessor = 0,
+        .shared_bytes_per_multiprocessor = shared,
+        .shared_bytes_per_block = shared,
+        .memory_bytes = std::numeric_limits<std::size_t>::max()};
+#ifdef KOKKOS_ENABLE_SYCL
+    if constexpr (requires { exec.sycl_queue(); }) {
+      sycl::device const device = exec.sycl_queue().get_device();
+      limits.multiprocessors =
+          static_cast<int>(device.get_info<sycl::info::device::max_compute_units>());
+      limits.threads_per_block =
+          static_cast<int>(device.get_info<sycl::info::device::max_work_group_size>());
+      limits.threads_per_multiprocessor =
+          std::max(exec.concurrency() / limits.multiprocessors, limits.threads_per_block);
+      limits.shared_bytes_per_block = device.get_info<sycl::info::device::local_mem_size>();
+      limits.shared_bytes_per_multiprocessor = limits.shared_bytes_per_block;
+      limits.memory_bytes = device.get_info<sycl::info::device::global_mem_size>();
+    }
+#endif
+    return limits;
+  }
+}
+
+template <class Exec>
+KokkosLimits kokkos_limits(Exec const& exec) {
+  using Teams = Kokkos::TeamPolicy<Exec>;
+  DeviceLimits const device = device_limits(exec);
+  KokkosLimits limits{.device = device,
+                      .on_gpu = !can_access<Exec, Kokkos::HostSpace>,
+                      .default_shared_bytes = device.shared_bytes_per_block,
+                      .launch_shared_bytes = device.shared_bytes_per_block,
+                      .level0_bytes = static_cast<std::size_t>(Teams::scratch_size_max(0)),
+                      .level1_bytes = static_cast<std::size_t>(Teams::scratch_size_max(1)),
+                      .enforces_scratch_limits = compat::enforces_scratch_limits};
+  if constexpr (requires { exec.cuda_device_prop(); }) {
+    auto const& properties = exec.cuda_device_prop();
+    // The versions that opt in to more shared memory offer more scratch than a plain block has.
+    bool const opts_in = limits.level0_bytes > properties.sharedMemPerBlock;
+    limits.default_shared_bytes = properties.sharedMemPerBlock;
+    limits.launch_shared_bytes =
+        opts_in ? properties.sharedMemPerBlockOptin - properties.reservedSharedMemPerBlock
+                : properties.sharedMemPerBlock;
+  }
+  return limits;
+}
+
+}  // namespace sumac::detail

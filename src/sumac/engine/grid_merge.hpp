@@ -1,0 +1,99 @@
+#pragma once
+
+// The end of a reduction in one launch. Each block merges its threads, and the last block to finish
+// merges the blocks. The order of all merges is fixed by the shape of the launch alone.
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <sumac/core/alignment.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/device/backend.hpp>
+#include <sumac/device/unroll.hpp>
+#include <sumac/device/workspace.hpp>
+#include <sumac/engine/block_merge.hpp>
+#include <sumac/engine/delivery.hpp>
+#include <sumac/planning/tuning.hpp>
+
+namespace sumac::detail {
+
+template <class C>
+struct GridMemory {
+  /// One value for each block, then, if they are in global memory, those of the threads.
+  Slots<typename C::value_type> workspace;
+  unsigned* arrivals = nullptr;
+  Delivery<C> delivery;
+
+  /// This block's `count` slots in the workspace.
+  template <class Block>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Slots<typename C::value_type> slots_of(
+      Block const& block, int count) const {
+    std::size_t const first =
+        static_cast<std::size_t>(block.count()) +
+        static_cast<std::size_t>(block.index()) * static_cast<std::size_t>(count);
+    return {workspace.first + first * workspace.stride, workspace.stride};
+  }
+
+  /// Slots in shared memory, from `offset` on.
+  template <class Block>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Slots<typename C::value_type> shared_slots(
+      Block const& block, std::size_t offset = 0) const {
+    return {align_up(block.shared_memory() + offset, alignof(typename C::value_type)),
+            workspace.stride};
+  }
+};
+
+template <class Exec, class C>
+GridMemory<C> reserve_grid_memory(Call const& call, Exec const& exec, Workspace<Exec>& workspace,
+                                  std::size_t slots, std::size_t stride,
+                                  Delivery<C> const& delivery) {
+  if (workspace.arrivals == nullptr) {
+    static constexpr unsigned zero = 0;
+    std::byte* const counter = workspace.counter.reserve(exec, sizeof zero, alignof(unsigned));
+    Backend<Exec>::copy(call, exec, counter, &zero, sizeof zero);
+    workspace.arrivals = reinterpret_cast<unsigned*>(counter);
+  }
+  return {{workspace.values.reserve(exec, slots * stride, alignof(typename C::value_type)), stride},
+          workspace.arrivals,
+          delivery};
+}
+
+/// Merges the values of all threads, and delivers the result. `mine` is this thread's value: in
+/// registers if they are merged `by_lanes`, and otherwise its slot.
+template <bool by_lanes, class Block, class C, class Value>
+KOKKOS_FORCEINLINE_FUNCTION void merge_grid(Block const& block, C const& combiner,
+                                            GridMemory<C> const& memory, Slots<Value> slots,
+                                            Value* mine) {
+  auto const thread = static_cast<std::size_t>(block.thread());
+  auto const threads = static_cast<std::size_t>(block.threads());
+  Value* const merged = by_lanes ? mine : slots[0];
+
+  // The last block comes round a second time, through code that is by then in the cache.
+  SUMAC_DETAIL_UNROLL(1)
+  for (bool holds_all = block.count() == 1;; holds_all = true) {
+    if constexpr (by_lanes) {
+      merge_registers(block, combiner, slots, *mine);
+    } else {
+      merge_slots(block, combiner, slots, block.threads());
+    }
+    if (holds_all) break;
+
+    Value* const partial = memory.workspace[block.index()];
+    for_my_elements(combiner, thread, threads, [&](std::size_t i) { partial[i] = merged[i]; });
+    if (!block.arrives_last(memory.arrivals)) return;
+
+    if (thread < threads) combiner.init(mine);
+    SUMAC_DETAIL_UNROLL((!by_lanes && sizeof(Value) <= tuning::largest_unrolled_merge ? 4 : 1))
+    for (int other = block.thread(); other < block.count(); other += block.threads()) {
+      combiner.join(mine, memory.workspace[other]);
+    }
+  }
+
+  if (thread == 0) combiner.final(merged);
+  if constexpr (C::is_array) block.barrier();
+  memory.delivery.write(combiner, merged, thread, threads);
+  if constexpr (C::is_array) block.barrier();
+  if (thread == 0 && memory.delivery.mailbox != nullptr)
+    block.signal_host(memory.delivery.mailbox_full);
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,199 @@
+#pragma once
+
+// What stock Kokkos does with a reduction, as arithmetic. It follows the CUDA back end of 4.5 to
+// 5.2, whose sizing HIP shares. The tests compare it with real launches.
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <sumac/core/alignment.hpp>
+#include <sumac/planning/limits.hpp>
+#include <sumac/planning/misfit.hpp>
+#include <sumac/planning/team_request.hpp>
+
+namespace sumac::detail {
+
+/// The limits that this version of Kokkos works within.
+struct KokkosLimits {
+  DeviceLimits device;
+  bool on_gpu;
+  /// The shared memory of a block that does not opt in to more.
+  std::size_t default_shared_bytes;
+  /// The most that Kokkos launches with.
+  std::size_t launch_shared_bytes;
+  std::size_t level0_bytes;
+  std::size_t level1_bytes;
+  bool enforces_scratch_limits;
+};
+
+/// A block's shared memory, by use.
+struct SharedBytes {
+  std::size_t values = 0;
+  std::size_t team_buffer = 0;
+  std::size_t policy_scratch = 0;
+  std::size_t functor_scratch = 0;
+  std::size_t fixed = 0;
+
+  [[nodiscard]] constexpr std::size_t total() const {
+    return values + team_buffer + policy_scratch + functor_scratch + fixed;
+  }
+};
+
+struct KokkosLaunch {
+  Misfit misfit;
+  /// The size of a team or block that Kokkos takes, or fails at.
+  int team_size = 1;
+  SharedBytes shared = {};
+  std::size_t shared_available = 0;
+};
+
+/// Kokkos keeps a value for each thread in shared memory, and two more.
+constexpr std::size_t kokkos_value_bytes(ValueShape value, int threads) {
+  return value.bytes * static_cast<std::size_t>(threads + 2);
+}
+
+/// A team of fixed-size values merges through four of them in static shared memory.
+constexpr std::size_t kokkos_static_bytes(std::size_t value_bytes) {
+  return 4 * round_up(value_bytes, 8);
+}
+
+/// What no CUDA kernel's static shared memory may exceed, less a word that Kokkos keeps there.
+inline constexpr std::size_t compilable_static_bytes = (48 << 10) - 8;
+
+/// Under a RangePolicy, or an MDRangePolicy with tiles of `tile_items`.
+constexpr KokkosLaunch kokkos_range_launch(KokkosLimits const& limits,
+                                           KernelResources const& kernel, ValueShape value,
+                                           unsigned launch_bound, int tile_items = 1) {
+  if (!limits.on_gpu) return {};
+  auto const misfit_at = [&](int threads, std::size_t available) {
+    return first_of(
+        exceeds(Limit::shared_memory,
+                kokkos_value_bytes(value, threads) + kernel.static_shared_bytes, available),
+        block_misfit(limits.device, kernel, launch_bound, threads));
+  };
+  int const warp = limits.device.lanes;
+  if (Misfit const misfit = exceeds(Limit::shared_memory, kokkos_value_bytes(value, warp),
+                                    limits.default_shared_bytes)) {
+    return {misfit, warp, {.values = misfit.needed}, limits.default_shared_bytes};
+  }
+  int threads = 256;
+  while (threads > 1 && misfit_at(threads, limits.default_shared_bytes)) threads /= 2;
+  threads = std::max(threads, static_cast<int>(std::bit_ceil(static_cast<unsigned>(tile_items))));
+  return {misfit_at(threads, limits.launch_shared_bytes),
+          threads,
+          {.values = kokkos_value_bytes(value, threads), .fixed = kernel.static_shared_bytes},
+          limits.launch_shared_bytes};
+}
+
+/// Under a TeamPolicy.
+struct KokkosTeams {
+  KokkosLimits limits;
+  /// On the host, only the largest team.
+  KernelResources kernel;
+  TeamRequest request;
+  ValueShape value;
+
+  [[nodiscard]] Misfit misfit_at(int team_size) const {
+    Misfit const scratch = limits.enforces_scratch_limits ? scratch_misfit(team_size) : Misfit{};
+    if (!limits.on_gpu)
+      return first_of(exceeds(Limit::team_size, team_size, kernel.max_block_threads), scratch);
+
+    int const threads = team_size * request.vector_length;
+    int const at_once =
+        limits.device.multiprocessors * limits.device.threads_per_multiprocessor / threads;
+    auto const teams_with_scratch =
+        static_cast<std::size_t>(std::min(at_once, request.league_size));
+    return first_of(
+        value_misfit(team_size),
+        block_misfit(limits.device, kernel, request.max_block_threads, threads),
+        exceeds(Limit::shared_memory, shared_at(team_size).total(), limits.launch_shared_bytes),
+        candidate_misfit(candidate_covering(threads)), scratch,
+        exceeds(Limit::device_memory, teams_with_scratch * request.level1.bytes(team_size),
+                limits.device.memory_bytes));
+  }
+
+  /// The limits that `scratch_size_max` states, which older versions do not enforce.
+  [[nodiscard]] Misfit scratch_misfit(int team_size) const {
+    return first_of(
+        limits.on_gpu
+            ? Misfit{}
+            : exceeds(Limit::level0_scratch, request.level0_bytes(team_size), limits.level0_bytes),
+        exceeds(Limit::level1_scratch, request.level1.bytes(team_size), limits.level1_bytes));
+  }
+
+  /// What `Kokkos::AUTO` becomes: the block that keeps most threads resident, down to a power of
+  /// two. It is 0 if there is none, and may be a size that Kokkos then refuses.
+  [[nodiscard]] int automatic_size() const {
+    if (!limits.on_gpu) return 1;
+    int best = 0;
+    int best_resident = 0;
+    for (int threads = largest_candidate(); threads > 0; threads -= limits.device.lanes) {
+      if (candidate_misfit(threads)) continue;
+      int const resident =
+          threads * resident_blocks(limits.device, kernel, estimated_shared(threads), threads);
+      if (resident > best_resident || (resident == best_resident && threads >= 128)) {
+        best = threads;
+        best_resident = resident;
+      }
+    }
+    return static_cast<int>(std::bit_floor(static_cast<unsigned>(best))) / request.vector_length;
+  }
+
+  [[nodiscard]] KokkosLaunch launch() const {
+    int team_size = request.team_size > 0 ? request.team_size : automatic_size();
+    if (team_size == 0) team_size = std::max(limits.device.lanes / request.vector_length, 1);
+    return {misfit_at(team_size), team_size, shared_at(team_size),
+            limits.on_gpu ? limits.launch_shared_bytes : limits.level0_bytes};
+  }
+
+ private:
+  [[nodiscard]] SharedBytes shared_at(int team_size) const {
+    return {.values = limits.on_gpu && value.is_array ? kokkos_value_bytes(value, team_size) : 0,
+            .team_buffer = limits.on_gpu ? team_buffer_bytes(team_size) : 0,
+            .policy_scratch = request.level0.bytes(team_size),
+            .functor_scratch = request.functor_bytes(team_size),
+            .fixed = kernel.static_shared_bytes};
+  }
+
+  [[nodiscard]] Misfit value_misfit(int team_size) const {
+    auto const size = static_cast<unsigned>(team_size);
+    auto const warp = static_cast<unsigned>(limits.device.lanes);
+    if (!value.is_array) {
+      if (value.bytes > 4 && value.bytes % 4 != 0) return {Limit::shuffle_size, value.bytes, 4};
+      return exceeds(Limit::static_shared_memory, kokkos_static_bytes(value.bytes),
+                     compilable_static_bytes);
+    }
+    if (size < warp || !std::has_single_bit(size)) return {Limit::array_team_size, size, warp};
+    return exceeds(Limit::array_vector_length, request.vector_length, 1);
+  }
+
+  // Kokkos tries block sizes a warp apart, from the largest down, and allows a team only if its
+  // threads, rounded up to a power of two, are covered by one that passes.
+
+  [[nodiscard]] int largest_candidate() const {
+    int const bound = request.max_block_threads > 0 ? static_cast<int>(request.max_block_threads)
+                                                    : limits.device.threads_per_block;
+    return std::min(bound, kernel.max_block_threads);
+  }
+
+  [[nodiscard]] int candidate_covering(int threads) const {
+    auto const rounded = static_cast<int>(std::bit_ceil(static_cast<unsigned>(threads)));
+    return rounded + std::max(largest_candidate() - rounded, 0) % limits.device.lanes;
+  }
+
+  /// Its estimate leaves out the two extra values of an array.
+  [[nodiscard]] std::size_t estimated_shared(int threads) const {
+    SharedBytes const shared = shared_at(threads / request.vector_length);
+    return shared.total() - (value.is_array ? 2 * value.bytes : 0);
+  }
+
+  [[nodiscard]] Misfit candidate_misfit(int threads) const {
+    std::size_t const shared = estimated_shared(threads);
+    return first_of(block_misfit(limits.device, kernel, request.max_block_threads, threads),
+                    exceeds(Limit::shared_memory, shared, limits.launch_shared_bytes),
+                    exceeds(Limit::resident_blocks, std::max(request.min_blocks, 1U),
+                            resident_blocks(limits.device, kernel, shared, threads)));
+  }
+};
+
+}  // namespace sumac::detail

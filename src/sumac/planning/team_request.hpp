@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <sumac/planning/limits.hpp>
+#include <sumac/planning/misfit.hpp>
+
+namespace sumac::detail {
+
+struct ScratchRequest {
+  std::size_t per_team = 0;
+  std::size_t per_thread = 0;
+
+  [[nodiscard]] constexpr std::size_t bytes(int team_size) const {
+    return per_team + per_thread * static_cast<std::size_t>(team_size);
+  }
+};
+
+/// All that a TeamPolicy and its functor ask for.
+struct TeamRequest {
+  int league_size = 1;
+  /// 0 for `Kokkos::AUTO`.
+  int team_size = 0;
+  int vector_length = 1;
+  /// The policy's launch bounds; 0 for none.
+  unsigned max_block_threads = 0;
+  unsigned min_blocks = 0;
+  ScratchRequest level0 = {};
+  ScratchRequest level1 = {};
+  /// The functor's `team_shmem_size`, if it has one.
+  std::function<std::size_t(int)> functor_scratch = {};
+
+  [[nodiscard]] std::size_t functor_bytes(int size) const {
+    return functor_scratch ? functor_scratch(size) : 0;
+  }
+  [[nodiscard]] std::size_t level0_bytes(int size) const {
+    return level0.bytes(size) + functor_bytes(size);
+  }
+};
+
+/// Kokkos's team members keep this much shared memory for broadcasts and scans.
+constexpr std::size_t team_buffer_bytes(int team_size) {
+  return sizeof(double) * static_cast<std::size_t>(team_size + 2);
+}
+
+/// Which limit on a block's size, if any, `threads` exceeds. A `launch_bound` of 0 sets none.
+constexpr Misfit block_misfit(DeviceLimits const& device, KernelResources const& kernel,
+                              unsigned launch_bound, int threads) {
+  return first_of(launch_bound > 0 ? exceeds(Limit::launch_bound, threads, launch_bound) : Misfit{},
+                  exceeds(Limit::block_threads, threads, device.threads_per_block),
+                  exceeds(Limit::registers, threads, kernel.max_block_threads));
+}
+
+/// The largest team size up to `most` for which `misfit_at` finds nothing, or 0.
+template <class MisfitAt>
+int largest_fitting(int most, MisfitAt const& misfit_at) {
+  while (most > 0 && misfit_at(most)) --most;
+  return most;
+}
+
+}  // namespace sumac::detail
