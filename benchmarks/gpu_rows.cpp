@@ -173,7 +173,7 @@ void add_team_rows(Values const& x, std::function<Contender(double)> const& limi
                           sums_of<1>(teams, SumRows{x, 1024})),
            limit(0.70)));
 
-  for (auto const [bins, goal] : {std::pair{16, 1.0}, {64, 1.5}, {180, 1.5}}) {
+  for (auto const& [bins, goal] : {std::pair{16, 1.0}, {64, 1.5}, {180, 1.5}}) {
     std::string const work = "array of " + std::to_string(bins) + " bins";
     add(with(against_kokkos("T2", work, bytes, bins_of(Range(0, large), x, bins), goal), limit(0)));
     // Kokkos's teams cannot take 180.
@@ -182,7 +182,7 @@ void add_team_rows(Values const& x, std::function<Contender(double)> const& limi
                limit(0)));
   }
 
-  for (auto const [bins, power] : {std::pair{181, 26}, {1024, 24}, {100000, 18}}) {
+  for (auto const& [bins, power] : {std::pair{181, 26}, {1024, 24}, {100000, 18}}) {
     Index const size = Index{1} << power;
     add({"T3",
          "array of " + std::to_string(bins) + " bins, 2^" + std::to_string(power) + " items",

@@ -26,6 +26,8 @@ struct Combiner {
   using members = members_of<Value, Owner, Tag>;
   using part_indices = std::index_sequence<0>;
   static constexpr bool is_array = std::is_array_v<Value>;
+  /// Whether threads can share one join, through `Combiner<value_type>` on each element.
+  static constexpr bool joins_by_element = is_array && !members::join;
 
   Owner owner{};
   std::size_t array_length = 1;
@@ -103,6 +105,7 @@ struct FusedCombiner<std::index_sequence<Is...>, Parts...> {
   using value_type = Tuple<typename Parts::value_type...>;
   using part_indices = std::index_sequence<Is...>;
   static constexpr bool is_array = false;
+  static constexpr bool joins_by_element = false;
 
   Tuple<Parts...> parts;
 

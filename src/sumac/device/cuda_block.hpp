@@ -83,6 +83,20 @@ struct CudaTeamBlock : CudaBlock {
   __device__ static int thread() { return lane() == 0 ? team_rank() : beyond; }
   __device__ static int threads() { return static_cast<int>(blockDim.y); }
 
+  /// Calls `work`, through a copy compiled for plain teams of `Size` if this is one. Knowing the
+  /// stride, the compiler unrolls nested ranges, and so overlaps their loads.
+  template <unsigned Size, class Work>
+  __device__ __forceinline__ static void favouring(Work const& work) {
+    if (blockDim.x == 1 && blockDim.y == Size) {
+      __builtin_assume(blockDim.x == 1);
+      __builtin_assume(blockDim.y == Size);
+      __builtin_assume(threadIdx.y < Size);
+      work();
+    } else {
+      work();
+    }
+  }
+
   template <class Teams>
   __device__ static Kokkos::TeamPolicy<Kokkos::Cuda>::member_type member(Teams const& teams,
                                                                          int league_rank) {

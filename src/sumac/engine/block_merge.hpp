@@ -3,7 +3,9 @@
 // Merges the values of a block's threads,  in a fixed order.
 
 #include <Kokkos_Core.hpp>
+#include <cstddef>
 #include <sumac/core/alignment.hpp>
+#include <sumac/core/combiner.hpp>
 #include <sumac/device/unroll.hpp>
 #include <sumac/planning/tuning.hpp>
 
@@ -14,6 +16,19 @@ template <class Block, class C>
 KOKKOS_FORCEINLINE_FUNCTION void merge_slots(Block const& block, C const& combiner,
                                              Slots<typename C::value_type> slots, int count) {
   block.barrier();
+  if constexpr (C::joins_by_element) {
+    // In a tree, one thread joins a whole array at each level while more and more stand idle.
+    if (combiner.length() >= static_cast<std::size_t>(block.threads()) / 2) {
+      Combiner<typename C::value_type> const single;
+      for (std::size_t i = block.thread(); i < combiner.length(); i += block.threads()) {
+        auto merged = slots[0][i];
+        for (int slot = 1; slot < count; ++slot) single.join(&merged, slots[slot] + i);
+        slots[0][i] = merged;
+      }
+      block.barrier();
+      return;
+    }
+  }
   while (count > 1) {
     int const kept = (count + 1) / 2;
     if (block.thread() + kept < count)

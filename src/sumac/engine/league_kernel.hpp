@@ -8,6 +8,7 @@
 #include <sumac/core/alignment.hpp>
 #include <sumac/engine/grid_merge.hpp>
 #include <sumac/planning/grid_plan.hpp>
+#include <sumac/planning/tuning.hpp>
 
 namespace sumac::detail {
 
@@ -30,13 +31,15 @@ struct LeagueKernel {
     using Value = typename C::value_type;
     typename Device::TeamBlock const block;
     auto const run_teams = [&](Value* mine) {
-      for (auto rank = static_cast<unsigned>(block.index());
-           rank < static_cast<unsigned>(layout.league_size); rank += block.count()) {
-        auto const team = block.member(layout, static_cast<int>(rank));
-        Feed::template apply<Device>(functor, C::arguments(mine), team);
-        // The next team reuses the scratch memory.
-        if (layout.level0_bytes + layout.level1_bytes > 0) block.barrier();
-      }
+      block.template favouring<tuning::preferred_team_threads>([&] {
+        for (auto rank = static_cast<unsigned>(block.index());
+             rank < static_cast<unsigned>(layout.league_size); rank += block.count()) {
+          auto const team = block.member(layout, static_cast<int>(rank));
+          Feed::template apply<Device>(functor, C::arguments(mine), team);
+          // The next team reuses the scratch memory.
+          if (layout.level0_bytes + layout.level1_bytes > 0) block.barrier();
+        }
+      });
     };
 
     constexpr bool lanes_have_slots = placement != Placement::registers && !C::is_array;
