@@ -1,5 +1,10 @@
+sumac_add_program(plan_report SOURCES plan_report.cpp LINK Sumac::sumac)
+if(Sumac_ENABLE_TESTS)
+  add_test(NAME Sumac.example.plan_report COMMAND plan_report)
+endif()
+
 if(NOT Sumac_ENABLE_MPI)
-  message(STATUS "Sumac: the examples need MPI, and are skipped")
+  message(STATUS "Sumac: the advection-diffusion example needs MPI, and is skipped")
   return()
 endif()
 

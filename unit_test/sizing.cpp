@@ -99,13 +99,19 @@ TEST_CASE("Level-1 scratch for each thread limits the team") {
 TEST_CASE("Where no team size launches, sizing throws and plan answers") {
   Index threads = 0;
   Teams const greedy = Teams(2, Kokkos::AUTO).set_scratch_size(0, Kokkos::PerTeam(1 << 20));
-  CHECK_THAT(error_of([&] { return sumac::fit("greedy", greedy, CountThreads{}, threads); }),
-             ContainsSubstring("\"greedy\"") && ContainsSubstring("at no team size") &&
-                 ContainsSubstring("bytes"));
+  bool const launches = !on_gpu && KOKKOS_VERSION < 40700;
+  std::string const message =
+      error_of([&] { return sumac::fit("greedy", greedy, CountThreads{}, threads); });
+  if (launches) {
+    CHECK(message == "nothing was thrown");
+  } else {
+    CHECK_THAT(message, ContainsSubstring("\"greedy\"") && ContainsSubstring("no team size") &&
+                            ContainsSubstring("bytes"));
+  }
   sumac::Plan const plan = sumac::plan(greedy, CountThreads{}, threads);
   CHECK(plan.shared_bytes_needed >= 1 << 20);
   CHECK(plan.shared_bytes_available < 1 << 20);
-  CHECK(plan.fits_kokkos == (!on_gpu && KOKKOS_VERSION < 40700));
+  CHECK(plan.fits_kokkos == launches);
   CHECK(plan.runs == plan.fits_kokkos);
 }
 
@@ -139,6 +145,23 @@ TEST_CASE("A launch bound is named, and fitted") {
              ContainsSubstring("use team size 16"));
   CHECK(sumac::fit(bounded, CountThreads{}, threads).team_size() == 16);
   check_launches_in_both(sumac::fit(bounded, CountThreads{}, threads), CountThreads{});
+}
+
+namespace {
+
+struct ManyRegisters {
+  KOKKOS_FUNCTION void operator()(Member const& team, Bins<double, 60>& sums) const {
+    for (int b = 0; b < 60; ++b) sums.bins[b] += b * team.league_rank();
+  }
+};
+
+}  // namespace
+
+TEST_CASE("Sumac runs the largest team of a functor that takes many registers") {
+  Bins<double, 60> sums;
+  CHECK(!sumac::plan(Teams(500, 1024), ManyRegisters{}, sums).fits_kokkos);
+  sumac::parallel_reduce(Teams(500, 1024), ManyRegisters{}, sums);
+  for (int b = 0; b < 60; ++b) CHECK(sums.bins[b] == 1024.0 * b * (499 * 500 / 2));
 }
 
 TEST_CASE("fit shrinks tiles, and refuses an array that no range of Kokkos's takes") {

@@ -71,6 +71,16 @@ TEST_CASE("The model names the limit that stops a team") {
   CHECK(limit({}, doubles(2000, false), 32) == Limit::static_shared_memory);
 }
 
+TEST_CASE("A team that fails only as Kokkos rounds it is reported at the rounded size") {
+  KokkosLaunch const launch = KokkosTeams{kokkos_on(h100, 48 * kib),
+                                          light_kernel,
+                                          {.team_size = 96, .level0 = {0, 400}},
+                                          doubles(1, false)}
+                                  .launch();
+  CHECK(launch.misfit.rounded_threads == 128);
+  CHECK(launch.shared.total() == 128 * 408 + 16);
+}
+
 TEST_CASE("Sumac's teams run wherever Kokkos's do, within the device's limits") {
   auto random = seeded(7);
   for (DeviceLimits const& device : {h100, v100, mi250x}) {

@@ -125,6 +125,28 @@ TEST_CASE("team_reduce takes Kokkos reducers, numbers and several results") {
   }
 }
 
+namespace {
+
+struct TenTimesTheLargest {
+  KOKKOS_FUNCTION void operator()(int i, int& most) const { most = Kokkos::max(most, i - 20); }
+  KOKKOS_FUNCTION static void init(int& most) { most = -1000; }
+  KOKKOS_FUNCTION static void join(int& into, int const& from) { into = Kokkos::max(into, from); }
+  KOKKOS_FUNCTION static void final(int& most) { most *= 10; }
+};
+
+}  // namespace
+
+TEST_CASE("A nested team_reduce uses the functor's init, join and final") {
+  Kokkos::View<int> const found("found");
+  Kokkos::parallel_for(
+      team_shapes().back().policy(1), KOKKOS_LAMBDA(Member const& team) {
+        int most = 0;
+        sumac::team_reduce(Kokkos::TeamVectorRange(team, 10), TenTimesTheLargest{}, most);
+        Kokkos::single(Kokkos::PerTeam(team), [&] { found() = most; });
+      });
+  CHECK(to_host(found)() == -110);
+}
+
 TEST_CASE("Teams of a parallel_for contribute to a Collector, which collecting empties") {
   using A = Bins<Index, 40>;
   sumac::Collector<A> const collector("bins");

@@ -56,6 +56,13 @@ void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> co
       Kokkos::MDRangePolicy<Kokkos::Rank<2> >({0, 0}, {2, 2}), Item{}));
 #elif defined(TRUNCATED_ITEMS)       // "cannot hold these items"
   static_cast<void>(sumac::transform_reduce<sumac::Min<int> >(5, Item{}));
+#elif defined(SECOND_TEAM_RESULT)    // "takes one result and a bool"
+  Kokkos::parallel_for(
+      Kokkos::TeamPolicy<>(1, 1), KOKKOS_LAMBDA(Kokkos::TeamPolicy<>::member_type const& team) {
+        double sum = 1;
+        int count = 1;
+        sumac::team_reduce(team, sum, count);
+      });
 #elif defined(FAST_MATH)             // "would cost Moments its accuracy"
   sumac::Moments<double>().add(x);
 #elif defined(MPI_OWNING_VALUE)      // "travel between ranks as bytes"

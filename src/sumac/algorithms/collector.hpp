@@ -46,8 +46,8 @@ class Collector {
         slots_(Kokkos::view_alloc(exec, label), detail::tuning::collector_slots(sizeof(A))) {}
 
   /// Every thread of the team calls it, as for `team_reduce`.
-  template <class Member>
-  KOKKOS_FUNCTION void contribute(Member const& team, A mine, bool active = true) const {
+  template <class Member, class Flag = bool>
+  KOKKOS_FUNCTION void contribute(Member const& team, A mine, Flag active = true) const {
     static_assert(std::is_same_v<typename Member::execution_space, Exec>,
                   "Sumac: the Collector is for another execution space. Name the policy's as its "
                   "second template argument.");

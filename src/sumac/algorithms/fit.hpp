@@ -18,8 +18,8 @@
 namespace sumac {
 namespace detail {
 
-inline constexpr char const* sumac_is_unlimited =
-    "sumac::parallel_reduce has no limit on a value's size, and sumac::plan tells more";
+inline constexpr char const* ask_plan =
+    "sumac::plan gives the details, and says whether sumac::parallel_reduce runs it";
 
 /// Returns `choose(sizing)`, which is 0 if no team size launches.
 template <class P, class Functor, class Choose, class... Results>
@@ -30,8 +30,8 @@ int choose_team_size(Call const& call, P const& policy, Functor const& functor,
   auto const sizing = make_team_sizing<Results...>(call, policy, functor, combiner);
   int const team_size = choose(sizing);
   if (team_size == 0)
-    call.fail("stock Kokkos can launch this at no team size: ", sizing.why_none(), "; ",
-              sumac_is_unlimited);
+    call.fail("no team size launches in both Kokkos and Sumac:  ", sizing.why_none(), "; ",
+              ask_plan);
   return team_size;
 }
 
@@ -57,7 +57,7 @@ P fit_space(Call const& call, P policy, Functor const& functor, Results&... resu
     if constexpr (compat::MDRangePolicy<P>) {
       if (shrink_tiles(policy)) continue;
     }
-    call.fail("stock Kokkos cannot launch this: ", misfit, "; ", sumac_is_unlimited);
+    call.fail("stock Kokkos cannot launch this: ", misfit, "; ", ask_plan);
   }
   return policy;
 }

@@ -40,9 +40,10 @@ Findings examine_teams(Call const& call, P const& policy, Functor const& functor
                           request.team_size > 0 ? text(request.team_size) : "AUTO",
                           " and vector length ", request.vector_length, '.'),
           .kokkos = kokkos,
-          .kokkos_advice = largest > 0
-                               ? text("its largest team size is ", largest, "; above that, ", above)
-                               : text("no team size launches: ", sizing.why_none()),
+          .kokkos_advice =
+              largest > 0 ? text("the largest team size for both Kokkos and Sumac is ", largest,
+                                 "; above that, ", above)
+                          : text("no team size suits both Kokkos and Sumac: ", sizing.why_none()),
           .binding = first_of(kokkos.misfit, above),
           .runs = runs,
           .team_size = team_size,
@@ -64,7 +65,8 @@ Findings examine_space(Call const& call, P const& policy, Functor const& functor
       .team_size = 1,
       .sumac = text("up to ", policy.space().concurrency(),
                     " host threads, each with a value of its own")};
-  if (kokkos.misfit && kokkos.team_size > kokkos_limits(policy.space()).device.lanes) {
+  if (kokkos.misfit && !word_misfit(shape_of_value(combiner)) &&
+      kokkos.team_size > kokkos_limits(policy.space()).device.lanes) {
     found.kokkos_advice = "smaller tiles launch, and sumac::fit chooses them";
   }
   if constexpr (!std::is_same_v<Backend<Exec>, HostBackend>) {

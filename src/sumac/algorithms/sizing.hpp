@@ -19,8 +19,9 @@ struct TeamSizing {
   League sumac;
 
   [[nodiscard]] Misfit misfit_at(int team_size) const {
-    return first_of(kokkos.misfit_at(team_size), kokkos.scratch_misfit(team_size),
-                    sumac.misfit_at(team_size));
+    // Limits that Kokkos states but does not enforce are kept where a smaller team can keep them.
+    Misfit const stated = kokkos.scratch_misfit(1) ? Misfit{} : kokkos.scratch_misfit(team_size);
+    return first_of(kokkos.misfit_at(team_size), stated, sumac.misfit_at(team_size));
   }
 
   /// The largest up to `most`, or 0.

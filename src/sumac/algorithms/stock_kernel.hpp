@@ -28,7 +28,7 @@ constexpr bool kokkos_compiles() {
            kokkos_static_bytes(bytes) <= compilable_static_bytes;
   } else {
     // Wider values are refused by arithmetic alone, and would only be slow to compile.
-    return bytes * 32 <= compilable_static_bytes;
+    return compat::shuffles_keep_every_byte(bytes) && bytes * 32 <= compilable_static_bytes;
   }
 }
 

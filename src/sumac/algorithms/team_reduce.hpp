@@ -15,14 +15,25 @@
 namespace sumac {
 namespace detail {
 
-template <class Result>
-KOKKOS_FUNCTION auto combiner_in_kernel([[maybe_unused]] Result const& result) {
-  if constexpr (KokkosReducer<Result>) {
-    static_assert(!members_of<typename Result::value_type, Result, void>::misdeclared,
-                  "Sumac: the reducer's init, join and final must be const.");
-    return Combiner<typename Result::value_type, Result>{result};
+template <class Value, class Owner>
+KOKKOS_FUNCTION auto combiner_with([[maybe_unused]] Owner const& owner) {
+  using Found = members_of<Value, Owner, void>;
+  static_assert(CheckMembers<Found>::value || true);
+  if constexpr (Found::any) {
+    return Combiner<Value, Owner>{owner};
   } else {
-    return Combiner<Result>{};
+    return Combiner<Value>{};
+  }
+}
+
+/// A result that is no reducer takes init, join and final from `functor`.
+template <class Result, class Functor = NoMembers>
+KOKKOS_FUNCTION auto combiner_in_kernel([[maybe_unused]] Result const& result,
+                                        [[maybe_unused]] Functor const& functor = {}) {
+  if constexpr (KokkosReducer<Result>) {
+    return combiner_with<typename Result::value_type>(result);
+  } else {
+    return combiner_with<Result>(functor);
   }
 }
 
@@ -48,8 +59,16 @@ struct CheckResultsInKernel : std::bool_constant<(is_result_in_kernel<Results> &
 template <class Range, class Functor, std::size_t... Is, class... Results>
 KOKKOS_FUNCTION void reduce_nested_into(Range const& range, Functor const& functor,
                                         std::index_sequence<Is...>, Results&... results) {
-  using C = FusedCombiner<std::index_sequence<Is...>, decltype(combiner_in_kernel(results))...>;
-  C const combiner{{{combiner_in_kernel(results)}...}};
+  // As in Kokkos, several results owe nothing to the functor.
+  auto const part = [&](auto const& result) {
+    if constexpr (sizeof...(Results) == 1) {
+      return combiner_in_kernel(result, functor);
+    } else {
+      return combiner_in_kernel(result);
+    }
+  };
+  using C = FusedCombiner<std::index_sequence<Is...>, decltype(part(results))...>;
+  C const combiner{{{part(results)}...}};
   Padded<typename C::value_type> held{};
   reduce_nested(range, combiner, held, [&](auto i, typename C::value_type* value) {
     UpdateInPlace<void>::apply<PortableBackend>(functor, C::arguments(value), i);
@@ -63,9 +82,12 @@ KOKKOS_FUNCTION void reduce_nested_into(Range const& range, Functor const& funct
 /// Replaces each thread's accumulator, number or reducer's value with the merge over the team.
 /// Every thread of the team calls it; those with `!active` contribute nothing. A thread counts
 /// once, with the value of its first vector lane, and all threads and lanes receive the result.
-template <class Member, class Result>
+template <class Member, class Result, class Flag = bool>
   requires Kokkos::is_team_handle_v<Member>
-KOKKOS_FUNCTION void team_reduce(Member const& team, Result&& result, bool active = true) {
+KOKKOS_FUNCTION void team_reduce(Member const& team, Result&& result, Flag active = true) {
+  static_assert(std::is_same_v<Flag, bool>,
+                "Sumac: team_reduce(team, result, active) takes one result and a bool. Reduce "
+                "several results in a call each, or as one accumulator.");
   if constexpr (detail::CheckResultsInKernel<Result>::value) {
     auto const combiner = detail::combiner_in_kernel(result);
     auto& value = detail::value_in(result);

@@ -48,6 +48,13 @@ class MemberSet {
   }();
 };
 
+template <class Found>
+struct CheckMembers : std::bool_constant<!Found::misdeclared> {
+  static_assert(!Found::misdeclared,
+                "Sumac: an init, join or final has the wrong signature. Declare them as "
+                "void init(T&) const, void join(T&, T const&) const and void final(T&) const.");
+};
+
 /// How a functor receives a `Value`, which is `T`, or `T[]` for an array of run-time length.
 template <class Value>
 using reference_to = std::conditional_t<std::is_array_v<Value>, std::decay_t<Value>, Value&>;

@@ -30,9 +30,7 @@ concept DeclaresArray = std::is_array_v<typename Owner::value_type>;
 template <class Value, class Tag, class Owner>
 auto combiner_from(Call const& call, Owner const& owner) {
   using Found = members_of<Value, Owner, Tag>;
-  static_assert(!Found::misdeclared,
-                "Sumac: an init, join or final has the wrong signature. Declare them as "
-                "void init(T&) const, void join(T&, T const&) const and void final(T&) const.");
+  static_assert(CheckMembers<Found>::value || true);
   std::size_t length = 1;
   if constexpr (std::is_array_v<Value>) {
     length = static_cast<std::size_t>(owner.value_count);

@@ -3,7 +3,7 @@
 // A TeamPolicy reduction on a back end whose teams only Kokkos can launch.
 
 #include <Kokkos_Core.hpp>
-#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <string>
 #include <sumac/core/error.hpp>
@@ -40,6 +40,8 @@ class DelegatedLeague {
         combiner_(combiner),
         // A parallel_for has the limits of a host reduction: its team size, and the scratch.
         launch_{kokkos_limits(policy.space()), {team_size_max()}, request, {}} {
+    // A GPU's largest team already allows for the level-0 scratch.
+    if (launch_.limits.on_gpu) launch_.limits.level0_bytes = launch_.limits.launch_shared_bytes;
     launch_.limits.on_gpu = false;
   }
 
@@ -47,7 +49,9 @@ class DelegatedLeague {
   [[nodiscard]] int size_bound() const { return launch_.kernel.max_block_threads; }
 
   [[nodiscard]] int automatic_size() const {
-    int size = policy_.team_size_recommended(InTurn{functor_, combiner_}, Kokkos::ParallelForTag{});
+    int size = team_size_or_zero([this] {
+      return policy_.team_size_recommended(InTurn{functor_, combiner_}, Kokkos::ParallelForTag{});
+    });
     while (size > 1 &&
            (misfit_at(size) || turns(size, 1).workspace_bytes > tuning::workspace_bytes / 2))
       size /= 2;
@@ -79,7 +83,11 @@ class DelegatedLeague {
 
   [[nodiscard]] bool runs_in_kokkos([[maybe_unused]] int team_size) const {
     if constexpr (suits_kokkos) {
-      return policy_.league_size() > 0 &&
+      // SYCL's reduction kernel would round any other size without a word.
+      bool const keeps_size =
+          can_access<Exec, Kokkos::HostSpace> ||
+          (team_size > 1 && std::has_single_bit(static_cast<unsigned>(team_size)));
+      return policy_.league_size() > 0 && keeps_size &&
              (on_host || team_size <= largest_team_in_kokkos<Feed>(policy_, functor_, combiner_));
     } else {
       return false;
@@ -91,7 +99,9 @@ class DelegatedLeague {
       // The host ignores the functor, so it need not be copied.
       return policy_.team_size_max(NoMembers{}, Kokkos::ParallelForTag{});
     } else {
-      return policy_.team_size_max(InTurn{functor_, combiner_}, Kokkos::ParallelForTag{});
+      return team_size_or_zero([this] {
+        return policy_.team_size_max(InTurn{functor_, combiner_}, Kokkos::ParallelForTag{});
+      });
     }
   }
 

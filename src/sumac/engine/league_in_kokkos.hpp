@@ -5,6 +5,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
+#include <stdexcept>
 #include <string>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/error.hpp>
@@ -96,13 +97,25 @@ struct TeamFunctor {
   }
 };
 
+/// Where no team size fits, Kokkos answers 0 on CUDA and throws on HIP.
+template <class Query>
+int team_size_or_zero(Query const& query) {
+  try {
+    return query();
+  } catch (std::runtime_error const&) {
+    return 0;
+  }
+}
+
 template <class Feed, class P, class Functor, class C>
 int largest_team_in_kokkos(P const& policy, Functor const& functor, C const& combiner) {
   using Exec = typename P::execution_space;
   auto const length = static_cast<unsigned>(combiner.length());
-  return compat::reduction_team_size_max(
-      policy, TeamFunctor<Backend<Exec>, Feed, Functor, C>{functor, length},
-      DeliveringReducer<C, typename Exec::memory_space>{combiner, {}, length, nullptr});
+  return team_size_or_zero([&] {
+    return compat::reduction_team_size_max(
+        policy, TeamFunctor<Backend<Exec>, Feed, Functor, C>{functor, length},
+        DeliveringReducer<C, typename Exec::memory_space>{combiner, {}, length, nullptr});
+  });
 }
 
 /// The league is not empty: for an empty one Kokkos skips `final`, or crashes.

@@ -38,14 +38,16 @@ struct TeamInTurn {
   KOKKOS_FUNCTION void operator()(Member const& team) const {
     int const group = team.league_rank() % groups;
     int const turn = team.league_rank() / groups;
-    int lane = 0;
+    // A lane's number is the first index that it visits.
+    int lane = slots_per_thread - 1;
     Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, slots_per_thread),
-                         [&lane](int mine) { lane = mine; });
+                         [&lane](int mine) { lane = Kokkos::min(lane, mine); });
     Value* const mine =
         slots[(static_cast<std::size_t>(group) * team.team_size() + team.team_rank()) *
                   slots_per_thread +
               lane];
 
+    // The lanes of a thread share an array.
     if (turn > 0) {
       Kokkos::single(Kokkos::PerTeam(team), [&] {
         while (Kokkos::atomic_load(turns + group) != turn) {

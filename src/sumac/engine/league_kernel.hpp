@@ -22,7 +22,8 @@ struct LeagueLayout {
   std::size_t slots_offset;
 };
 
-template <class Device, class Feed, Placement placement>
+/// The `general` kernel is compiled once for every shape of team and place of its slots.
+template <class Device, class Feed, Placement placement, bool general = false>
 struct LeagueKernel {
   template <class Block, class Functor, class C>
   KOKKOS_FORCEINLINE_FUNCTION static void run(Block const&, LeagueLayout const& layout,
@@ -31,21 +32,28 @@ struct LeagueKernel {
     using Value = typename C::value_type;
     typename Device::TeamBlock const block;
     auto const run_teams = [&](Value* mine) {
-      block.template favouring<tuning::preferred_team_threads>([&] {
-        for (auto rank = static_cast<unsigned>(block.index());
-             rank < static_cast<unsigned>(layout.league_size); rank += block.count()) {
+      auto const loop = [&] {
+        auto const league_size = static_cast<unsigned>(layout.league_size);
+        for (auto rank = static_cast<unsigned>(block.index()); rank < league_size;
+             rank += block.count()) {
           auto const team = block.member(layout, static_cast<int>(rank));
           Feed::template apply<Device>(functor, C::arguments(mine), team);
           // The next team reuses the scratch memory.
           if (layout.level0_bytes + layout.level1_bytes > 0) block.barrier();
         }
-      });
+      };
+      if constexpr (general || placement == Placement::global) {
+        loop();
+      } else {
+        block.template favouring<tuning::preferred_team_threads>(loop);
+      }
     };
 
     constexpr bool lanes_have_slots = placement != Placement::registers && !C::is_array;
     int const per_thread = lanes_have_slots ? block.vector_length() : 1;
-    bool const in_shared =
-        placement == Placement::registers ? layout.slots_in_shared : placement == Placement::shared;
+    bool const in_shared = general || placement == Placement::registers
+                               ? layout.slots_in_shared
+                               : placement == Placement::shared;
     auto const slots = in_shared ? memory.shared_slots(block, layout.slots_offset)
                                  : memory.slots_of(block, block.threads() * per_thread);
     Value* const slot =

@@ -60,6 +60,12 @@ constexpr std::size_t kokkos_static_bytes(std::size_t value_bytes) {
 /// What no CUDA kernel's static shared memory may exceed, less a word that Kokkos keeps there.
 inline constexpr std::size_t compilable_static_bytes = (48 << 10) - 8;
 
+/// Kokkos moves a fixed-size value in 4-byte words, and loses the rest or does not compile.
+constexpr Misfit word_misfit(ValueShape value) {
+  bool const ragged = !value.is_array && value.bytes > 4 && value.bytes % 4 != 0;
+  return ragged ? Misfit{Limit::shuffle_size, value.bytes, 4} : Misfit{};
+}
+
 /// Under a RangePolicy, or an MDRangePolicy with tiles of `tile_items`.
 constexpr KokkosLaunch kokkos_range_launch(KokkosLimits const& limits,
                                            KernelResources const& kernel, ValueShape value,
@@ -79,7 +85,7 @@ constexpr KokkosLaunch kokkos_range_launch(KokkosLimits const& limits,
   int threads = 256;
   while (threads > 1 && misfit_at(threads, limits.default_shared_bytes)) threads /= 2;
   threads = std::max(threads, static_cast<int>(std::bit_ceil(static_cast<unsigned>(tile_items))));
-  return {misfit_at(threads, limits.launch_shared_bytes),
+  return {first_of(word_misfit(value), misfit_at(threads, limits.launch_shared_bytes)),
           threads,
           {.values = kokkos_value_bytes(value, threads), .fixed = kernel.static_shared_bytes},
           limits.launch_shared_bytes};
@@ -107,7 +113,7 @@ struct KokkosTeams {
         value_misfit(team_size),
         block_misfit(limits.device, kernel, request.max_block_threads, threads),
         exceeds(Limit::shared_memory, shared_at(team_size).total(), limits.launch_shared_bytes),
-        candidate_misfit(candidate_covering(threads)), scratch,
+        rounded_misfit(threads), scratch,
         exceeds(Limit::device_memory, teams_with_scratch * request.level1.bytes(team_size),
                 limits.device.memory_bytes));
   }
@@ -142,7 +148,9 @@ struct KokkosTeams {
   [[nodiscard]] KokkosLaunch launch() const {
     int team_size = request.team_size > 0 ? request.team_size : automatic_size();
     if (team_size == 0) team_size = std::max(limits.device.lanes / request.vector_length, 1);
-    return {misfit_at(team_size), team_size, shared_at(team_size),
+    Misfit const misfit = misfit_at(team_size);
+    if (misfit.rounded_threads > 0) team_size = misfit.rounded_threads / request.vector_length;
+    return {misfit, team_size, shared_at(team_size),
             limits.on_gpu ? limits.launch_shared_bytes : limits.level0_bytes};
   }
 
@@ -159,9 +167,9 @@ struct KokkosTeams {
     auto const size = static_cast<unsigned>(team_size);
     auto const warp = static_cast<unsigned>(limits.device.lanes);
     if (!value.is_array) {
-      if (value.bytes > 4 && value.bytes % 4 != 0) return {Limit::shuffle_size, value.bytes, 4};
-      return exceeds(Limit::static_shared_memory, kokkos_static_bytes(value.bytes),
-                     compilable_static_bytes);
+      return first_of(word_misfit(value),
+                      exceeds(Limit::static_shared_memory, kokkos_static_bytes(value.bytes),
+                              compilable_static_bytes));
     }
     if (size < warp || !std::has_single_bit(size)) return {Limit::array_team_size, size, warp};
     return exceeds(Limit::array_vector_length, request.vector_length, 1);
@@ -176,9 +184,13 @@ struct KokkosTeams {
     return std::min(bound, kernel.max_block_threads);
   }
 
-  [[nodiscard]] int candidate_covering(int threads) const {
+  [[nodiscard]] Misfit rounded_misfit(int threads) const {
     auto const rounded = static_cast<int>(std::bit_ceil(static_cast<unsigned>(threads)));
-    return rounded + std::max(largest_candidate() - rounded, 0) % limits.device.lanes;
+    int const candidate =
+        rounded + std::max(largest_candidate() - rounded, 0) % limits.device.lanes;
+    Misfit misfit = candidate_misfit(candidate);
+    if (misfit && candidate != threads) misfit.rounded_threads = candidate;
+    return misfit;
   }
 
   /// Its estimate leaves out the two extra values of an array.

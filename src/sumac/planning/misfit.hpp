@@ -28,6 +28,8 @@ struct Misfit {
   Limit limit = Limit::none;
   std::size_t needed = 0;
   std::size_t available = 0;
+  /// Set where Kokkos checks a larger block than the team's own.
+  int rounded_threads = 0;
 
   constexpr explicit operator bool() const { return limit != Limit::none; }
 };
@@ -46,7 +48,10 @@ constexpr Misfit first_of(Misfit first, Rest... rest) {
 
 inline std::ostream& operator<<(std::ostream& out, Misfit const& misfit) {
   auto const say = [&](char const* before, char const* between, char const* after = "") -> auto& {
-    return out << before << misfit.needed << between << misfit.available << after;
+    out << before << misfit.needed << between << misfit.available << after;
+    if (misfit.rounded_threads > 0)
+      out << " (Kokkos checks this team as a block of " << misfit.rounded_threads << " threads)";
+    return out;
   };
   switch (misfit.limit) {
     case Limit::none:
@@ -74,7 +79,7 @@ inline std::ostream& operator<<(std::ostream& out, Misfit const& misfit) {
     case Limit::array_vector_length:
       return say("the vector length is ", ", and an array reduction needs ");
     case Limit::shuffle_size:
-      return say("the value has ", " bytes, and shuffles need a multiple of ");
+      return say("the value has ", " bytes, and Kokkos needs a multiple of ");
     case Limit::static_shared_memory:
       return say("the kernel needs ",
                  " bytes of static shared memory, and does not compile above ");
