@@ -153,7 +153,7 @@ TEST_CASE("Teams of a parallel_for contribute to a Collector, which collecting e
   Kokkos::View<A> const on_device("result");
   for (TeamShape const shape : team_shapes()) {
     if (shape.size == 0) continue;
-    Index const items = 2500 * shape.size - shape.size / 2;
+    Index const items = many_teams() * shape.size - shape.size / 2;
     auto const contribute = KOKKOS_LAMBDA(Member const& team) {
       Index const i = Index{team.league_rank()} * team.team_size() + team.team_rank();
       A mine;
@@ -161,9 +161,9 @@ TEST_CASE("Teams of a parallel_for contribute to a Collector, which collecting e
       collector.contribute(team, mine, i < items);
     };
     auto const expected = binned_items<Index>(items, 40);
-    Kokkos::parallel_for(shape.policy(2500), contribute);
+    Kokkos::parallel_for(shape.policy(many_teams()), contribute);
     CHECK(std::ranges::equal(collector.collect().bins, expected));
-    Kokkos::parallel_for(shape.policy(2500), contribute);
+    Kokkos::parallel_for(shape.policy(many_teams()), contribute);
     collector.collect(on_device);
     CHECK(std::ranges::equal(to_host(on_device)().bins, expected));
   }

@@ -81,7 +81,7 @@ TEMPLATE_TEST_CASE("Teams of any shape reduce a struct of any size, and keep the
                    (Bins<Index, 2000>)) {
   using T = std::remove_extent_t<decltype(TestType::bins)>;
   for (TeamShape const shape : team_shapes()) {
-    for (int const league : {0, 3, 5000}) {
+    for (int const league : {0, 3, many_teams()}) {
       TeamsIntoStruct<TestType> const functor{{{500, league == 3 ? 0 : 300}}};
       TestType found;
       found.bins[0] = 1;
@@ -96,7 +96,7 @@ TEMPLATE_TEST_CASE("Teams of any shape reduce a struct of any size, and keep the
 TEST_CASE("Teams of any shape reduce an array of any length") {
   for (Index const length : {1, 180, 181, 1000, 100000}) {
     for (TeamShape const shape : length < 100000 ? team_shapes() : std::vector<TeamShape>{{0, 1}}) {
-      for (int const league : {0, 3000}) {
+      for (int const league : {0, many_teams()}) {
         TeamsIntoArray const functor{length, {{100, 0}}};
         Kokkos::View<double*> const found("bins", length);
         Kokkos::deep_copy(found, 1);

@@ -37,7 +37,7 @@ class Buffer {
   template <class Exec>
   void grow(Exec const& exec, std::size_t bytes) {
     // An earlier call that did not wait may still be using the old memory.
-    if (data_ != nullptr && !can_access<Exec, Kokkos::HostSpace>) fence(exec);
+    if (data_ != nullptr) fence(exec);
     release();
     // Rounding up keeps a series of slowly growing calls from allocating each time.
     std::size_t const capacity =

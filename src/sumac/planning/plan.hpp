@@ -52,8 +52,8 @@ inline Plan make_plan(Findings const& found) {
     out << "can launch it.\n";
   }
   if (shared.total() > 0) {
-    out << "  shared memory for " << found.kokkos.team_size << " threads: " << shared.total()
-        << " of " << found.kokkos.shared_available << " bytes\n";
+    out << "  shared memory at size " << found.kokkos.team_size << ": " << shared.total() << " of "
+        << found.kokkos.shared_available << " bytes\n";
     auto const line = [&out](char const* use, std::size_t bytes) {
       if (bytes > 0) out << "    " << use << ": " << bytes << '\n';
     };
