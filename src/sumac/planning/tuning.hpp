@@ -43,9 +43,10 @@ struct Bounds {
 /// Launch bounds for a value in registers, under a policy that has none. Unbounded, nvcc 13 saves
 /// registers, at some sizes by issuing the loads of a step one after another. Figures: an H200.
 constexpr Bounds bounds_for(std::size_t value_bytes) {
-  // Kokkos's MinMaxLoc goes from 0.84 to 0.98 of the bandwidth. A looser bound cost a functor with
-  // roots and divisions 15%; one that spills under this bound falls back on shared memory.
-  if (value_bytes > 16 && value_bytes <= 48) return {512, 2};
+  // Kokkos's MinMaxLoc goes from 0.84 to 0.98 of the bandwidth. A functor with roots and divisions
+  // lost 15% to a looser bound, and as much to larger blocks on an H100. One that spills under this
+  // bound falls back on shared memory.
+  if (value_bytes > 16 && value_bytes <= 48) return {256, 4};
   // 64 power sums go from 3.0 to 2.6 ms.
   if (value_bytes > 384) return {256, 1};
   return {0, 0};
