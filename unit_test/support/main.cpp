@@ -6,11 +6,14 @@
 #endif
 
 int main(int argc, char** argv) {
+  // First, because Open MPI's CUDA transport starts only if a CUDA context exists.
+  Kokkos::initialize(argc, argv);
+
 #ifdef SUMAC_TEST_WITH_MPI
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
 #endif
-  Kokkos::initialize(argc, argv);
+
   Catch::Session session;
   // Ranks must run the tests in the same order.
   session.configData().runOrder = Catch::TestRunOrder::Declared;
