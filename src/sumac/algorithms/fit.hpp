@@ -30,7 +30,7 @@ int choose_team_size(Call const& call, P const& policy, Functor const& functor,
   auto const sizing = make_team_sizing<Results...>(call, policy, functor, combiner);
   int const team_size = choose(sizing);
   if (team_size == 0)
-    call.fail("no team size launches in both Kokkos and Sumac:  ", sizing.why_none(), "; ",
+    call.fail("no team size launches in both Kokkos and Sumac: ", sizing.why_none(), "; ",
               ask_plan);
   return team_size;
 }

@@ -47,13 +47,13 @@ struct TeamInTurn {
                   slots_per_thread +
               lane];
 
-    // The lanes of a thread share an array.
     if (turn > 0) {
       Kokkos::single(Kokkos::PerTeam(team), [&] {
         while (Kokkos::atomic_load(turns + group) != turn) {
         }
       });
     } else if constexpr (C::is_array) {
+      // The lanes of a thread share an array.
       Kokkos::single(Kokkos::PerThread(team), [&] { combiner.init(mine); });
     } else {
       combiner.init(mine);
