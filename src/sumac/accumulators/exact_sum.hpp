@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 #include <sumac/accumulators/exact_digits.hpp>
+#include <sumac/accumulators/internals.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/float_format.hpp>
 #include <sumac/core/footprint.hpp>
@@ -40,11 +41,9 @@ class ExactSum<T> {
   /// Rounded to nearest, and at a tie to even. An exact zero is +0.
   [[nodiscard]] KOKKOS_FUNCTION T value() const { return Digits::round(words_); }
 
-  // For Sumac's kernels.
-  KOKKOS_FUNCTION friend std::int64_t* words_of(ExactSum& sum) { return sum.words_; }
-  KOKKOS_FUNCTION friend std::int64_t const* words_of(ExactSum const& sum) { return sum.words_; }
-
  private:
+  friend detail::Internals;
+
   std::int64_t words_[Digits::words] = {};
 };
 
@@ -66,10 +65,7 @@ class ExactSum<Kokkos::complex<T>> {
   /// Conjugates neither.
   KOKKOS_FUNCTION void add_product(Complex const& a, Complex const& b) {
     real_.add_product(a.real(), b.real());
-    // By its bit, since a negation may flush a subnormal.
-    real_.add_product(Kokkos::bit_cast<T>(Format::bits(a.imag()) ^ typename Format::Bits{1}
-                                                                       << Format::sign_position),
-                      b.imag());
+    real_.add_product(Format::negated(a.imag()), b.imag());
     imaginary_.add_product(a.real(), b.imag());
     imaginary_.add_product(a.imag(), b.real());
   }
@@ -91,4 +87,12 @@ class ExactSum<Kokkos::complex<T>> {
 template <class T>
 inline constexpr detail::Footprint detail::footprint_of<ExactSum<T>> = detail::Footprint::indexed;
 
+namespace detail {
+
+template <class Sum>
+KOKKOS_FORCEINLINE_FUNCTION auto* words_of(Sum& sum) {
+  return Internals::words(sum);
+}
+
+}  // namespace detail
 }  // namespace sumac

@@ -5,6 +5,7 @@
 #include <ostream>
 #include <string>
 #include <sumac/accumulators/failure_record.hpp>
+#include <sumac/accumulators/internals.hpp>
 #include <sumac/accumulators/subscript.hpp>
 
 namespace sumac {
@@ -35,24 +36,8 @@ class FailureSites {
 
   KOKKOS_FUNCTION void merge(FailureSites const& sites) {
     for (int k = 0; k < sites.size_; ++k)
-      count_at(*this, &sites.entries_[k].site, sites.entries_[k].count);
+      count_at(&sites.entries_[k].site, sites.entries_[k].count);
     other_ += sites.other_;
-  }
-
-  /// For Sumac's own use. No site means "other".
-  KOKKOS_FUNCTION friend void count_at(FailureSites& sites, detail::CheckSite const* site,
-                                       std::int64_t count) {
-    int place = site == nullptr ? capacity : 0;
-    while (place < sites.size_ && sites.entries_[place].site.compare(*site) < 0) ++place;
-    if (place == capacity) {
-      sites.other_ += count;
-    } else if (place < sites.size_ && sites.entries_[place].site.compare(*site) == 0) {
-      sites.entries_[place].count += count;
-    } else {
-      if (sites.size_ == capacity) sites.other_ += sites.entries_[--sites.size_].count;
-      for (int k = sites.size_++; k > place; --k) sites.entries_[k] = sites.entries_[k - 1];
-      sites.entries_[place] = {*site, count};
-    }
   }
 
   friend std::ostream& operator<<(std::ostream& out, FailureSites const& sites) {
@@ -63,6 +48,23 @@ class FailureSites {
   }
 
  private:
+  friend detail::Internals;
+
+  /// No site means "other".
+  KOKKOS_FUNCTION void count_at(detail::CheckSite const* site, std::int64_t count) {
+    int place = site == nullptr ? capacity : 0;
+    while (place < size_ && entries_[place].site.compare(*site) < 0) ++place;
+    if (place == capacity) {
+      other_ += count;
+    } else if (place < size_ && entries_[place].site.compare(*site) == 0) {
+      entries_[place].count += count;
+    } else {
+      if (size_ == capacity) other_ += entries_[--size_].count;
+      for (int k = size_++; k > place; --k) entries_[k] = entries_[k - 1];
+      entries_[place] = {*site, count};
+    }
+  }
+
   struct Entry {
     detail::CheckSite site;
     std::int64_t count;

@@ -9,6 +9,7 @@
 #include <sstream>
 #include <string>
 #include <sumac/accumulators/failure_record.hpp>
+#include <sumac/accumulators/internals.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/footprint.hpp>
 #include <vector>
@@ -51,8 +52,6 @@ class Failures {
 
   // For Sumac's own use.
   KOKKOS_FUNCTION explicit Failures(detail::Unfilled) {}
-  KOKKOS_FUNCTION Failures(std::int64_t count, detail::FailureRecord const& first)
-      : count_(count), first_(first) {}
 
   KOKKOS_FUNCTION void merge(Failures const& other) {
     if (other.count_ != 0) merge_failed(other.count_, other.first_);
@@ -97,6 +96,10 @@ class Failures {
   }
 
  private:
+  friend detail::Internals;
+
+  Failures(std::int64_t count, detail::FailureRecord const& first) : count_(count), first_(first) {}
+
   KOKKOS_FUNCTION void add_failed(detail::FailedCheck const& check) {
     if (count_ != 0 && first_.index[0] < check.index.coordinates[0]) {
       ++count_;

@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <concepts>
 #include <cstdint>
+#include <sumac/accumulators/internals.hpp>
 #include <sumac/core/float_format.hpp>
 #include <sumac/core/strict_math.hpp>
 
@@ -54,6 +55,8 @@ class Norm2 {
   }
 
  private:
+  friend detail::Internals;
+
   /// Items within this many binades of 1 need no scaling, even 2^60 of them.
   static constexpr unsigned reach = 480;
   static constexpr double up = 0x1p600;

@@ -124,24 +124,24 @@ struct ViewAxesItems {
   Form offset;
 
   template <class Device, class Kept, class Reduced>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T const& get(std::uint64_t, Kept const& kept,
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T const& get(NoMembers, std::uint64_t, Kept const& kept,
                                                          Reduced const& reduced) const {
     return data[offset(kept, reduced)];
   }
 };
 
-template <class Choice, class Tag, class Function, class Space>
+template <class Choice, class Tag, class Space>
 struct FunctionAxesItems;
 
-template <class Choice, class Tag, class Function, class Index, std::size_t Rank, bool Reversed>
-struct FunctionAxesItems<Choice, Tag, Function, Box<Index, Rank, Reversed>> {
-  Function f;
+template <class Choice, class Tag, class Index, std::size_t Rank, bool Reversed>
+struct FunctionAxesItems<Choice, Tag, Box<Index, Rank, Reversed>> {
   Box<Index, Rank, Reversed> box;
 
-  template <class Device, class Kept, class Reduced>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto get(std::uint64_t, Kept const& kept,
+  template <class Device, class Function, class Kept, class Reduced>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto get(Function const& f, std::uint64_t,
+                                                     Kept const& kept,
                                                      Reduced const& reduced) const {
-    return call<Device>(kept, reduced, std::make_index_sequence<Rank>{});
+    return call<Device>(f, kept, reduced, std::make_index_sequence<Rank>{});
   }
 
  private:
@@ -156,8 +156,8 @@ struct FunctionAxesItems<Choice, Tag, Function, Box<Index, Rank, Reversed>> {
     }
   }
 
-  template <class Device, class Kept, class Reduced, std::size_t... Ds>
-  KOKKOS_FORCEINLINE_FUNCTION auto call(Kept const& kept, Reduced const& reduced,
+  template <class Device, class Function, class Kept, class Reduced, std::size_t... Ds>
+  KOKKOS_FORCEINLINE_FUNCTION auto call(Function const& f, Kept const& kept, Reduced const& reduced,
                                         std::index_sequence<Ds...>) const {
     return call_with_tag<Device, Tag>(f, index<Ds>(kept, reduced)...);
   }
@@ -175,11 +175,13 @@ struct LocatedAxesItems {
   Items items;
   Kokkos::Array<Form, coordinates_in<Location>> coordinates;
 
-  template <class Device, class Kept, class Reduced>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto get(std::uint64_t output, Kept const& kept,
+  template <class Device, class Function, class Kept, class Reduced>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto get(Function const& f, std::uint64_t output,
+                                                     Kept const& kept,
                                                      Reduced const& reduced) const {
-    using Item = std::remove_cvref_t<decltype(items.template get<Device>(output, kept, reduced))>;
-    Located<Item, Location> located{items.template get<Device>(output, kept, reduced), {}};
+    using Item =
+        std::remove_cvref_t<decltype(items.template get<Device>(f, output, kept, reduced))>;
+    Located<Item, Location> located{items.template get<Device>(f, output, kept, reduced), {}};
     if constexpr (is_kokkos_array<Location>) {
       for (std::size_t c = 0; c < coordinates_in<Location>; ++c)
         located.location[c] = static_cast<coordinate_of<A>>(coordinates[c](kept, reduced));

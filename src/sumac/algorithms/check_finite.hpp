@@ -100,7 +100,7 @@ template <detail::ExecutionSpace Exec, detail::KokkosView View>
   }
   detail::FailureRecord record;
   record.fill(check);
-  return {count, record};
+  return detail::Internals::make<Failures>(count, record);
 }
 
 template <detail::ExecutionSpace Exec, detail::KokkosView View>

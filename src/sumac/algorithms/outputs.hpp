@@ -56,6 +56,19 @@ struct OutputArray {
   }
 };
 
+/// Whether a call has finished with this output when it returns.
+template <class Exec, class View>
+inline constexpr bool waits_for =
+    can_access<Exec, Kokkos::HostSpace> || !can_access<Exec, typename View::memory_space>;
+
+template <class Exec, class View>
+constexpr void require_writable() {
+  using Space = typename View::memory_space;
+  static_assert(can_access<Exec, Space> || can_access<Kokkos::HostSpace, Space>,
+                "Sumac: neither this execution space nor the host can write the output. Pass an "
+                "instance of the output's execution space.");
+}
+
 /// Calls `fill(array)` with memory that `exec` can write: the View's own, or else a buffer, which
 /// is copied to the host once `exec` has finished.
 template <class Exec, class View, class Fill>
@@ -77,9 +90,7 @@ void fill_output(Call const& call, Exec const& exec, View const& view, Fill cons
   if constexpr (can_access<Exec, Space>) {
     fill(array);
   } else {
-    static_assert(can_access<Kokkos::HostSpace, Space>,
-                  "Sumac: neither this execution space nor the host can write the output. Pass an "
-                  "instance of the output's execution space.");
+    require_writable<Exec, View>();
     auto const workspace = borrow_workspace(exec);
     Out* const buffer = workspace->pinned.template reserve<Out>(exec, array.size());
     fill(array.dense_at(buffer));

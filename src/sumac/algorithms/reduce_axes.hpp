@@ -42,7 +42,7 @@ void view_axes_into(Call const& call, Exec const& exec, In const& in, Array cons
       in.data(), axes.linear([](InputAxis const& axis) { return axis.stride; })};
   auto const located = with_locations<A>(call, axes, items);
   KernelEvent const event(call.name(), exec);
-  reduce_along_axes<A>(call, exec, axes.space, located, axes.outputs);
+  reduce_along_axes<A>(call, exec, axes.space, located, NoMembers{}, axes.outputs);
 }
 
 template <class A, std::size_t... Reduced, class P, class Function, class Array>
@@ -53,11 +53,11 @@ void policy_axes_into(Call const& call, P const& policy, Function const& f, Arra
   for (std::size_t k = 0; k < input.size(); ++k)
     input[k] = {box.axis(k), box.begin[k], box.extent[k], 0};
   SortedAxes<Choice, typename Array::value_type> const axes(call, input, out);
-  FunctionAxesItems<Choice, typename P::work_tag, Function,
-                    std::remove_const_t<decltype(box)>> const items{f, box};
-  auto const& located = with_locations<A>(call, axes, items);
+  FunctionAxesItems<Choice, typename P::work_tag, std::remove_const_t<decltype(box)>> const items{
+      box};
+  auto const located = with_locations<A>(call, axes, items);
   KernelEvent const event(call.name(), policy.space());
-  reduce_along_axes<A>(call, policy.space(), axes.space, located, axes.outputs);
+  reduce_along_axes<A>(call, policy.space(), axes.space, located, f, axes.outputs);
 }
 
 }  // namespace detail

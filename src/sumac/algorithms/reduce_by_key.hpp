@@ -104,7 +104,8 @@ void reduce_by_key(std::string_view label, Exec const& exec, Keys const& keys, F
     }
 
     fill_output(call, exec, out, [&](auto const& array) {
-      reduce_over_segments<A>(call, exec, StridedArray<std::int64_t const>{offsets, 1}, f, array);
+      reduce_over_segments<A>(call, exec, StridedArray<std::int64_t const>{offsets, 1}, f, array,
+                              index_limits<A, Exec, Function>());
     });
     fill_output(call, exec, run_keys, [&](auto const& array) {
       for_each_index(exec, out.size(), CopyKeys<Key>{runs, {array.data, array.stride[0]}});

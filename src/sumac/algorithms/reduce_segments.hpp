@@ -21,9 +21,7 @@ namespace detail {
 
 template <class A, class Exec, class Function>
 IndexLimits index_limits() {
-  // Half the range, so that differences cannot overflow.
-  IndexLimits limits{std::numeric_limits<std::int64_t>::min() / 2,
-                     std::numeric_limits<std::int64_t>::max() / 2};
+  IndexLimits limits;
   auto const narrow_to = [&]<class Holder>(std::type_identity<Holder>) {
     if constexpr (std::is_integral_v<Holder>) {
       using Held = std::numeric_limits<Holder>;
@@ -69,24 +67,24 @@ void require_valid_offsets(Call const& call, Exec const& exec, StridedArray<Offs
   auto const end = read(segments);
   if (first < end &&
       (std::cmp_less(first, limits.lowest) || std::cmp_greater(end - 1, limits.highest))) {
-    call.fail("indices run from ", first, " to ", end - 1,
-              ", but the function's index type or the location type holds only ", limits.lowest,
-              " to ", limits.highest, "; make it std::int64_t");
+    call.fail("indices run from ", first, " to ", end - 1, ", but ", limits.holder, " only ",
+              limits.lowest, " to ", limits.highest, "; ", limits.remedy);
   }
 }
 
-template <class A, class Exec, class Offset, class Function, class Out>
+template <class A, class Exec, class Offset, class Function, class Out,
+          class Items = ItemsOfFunction>
 void reduce_over_segments([[maybe_unused]] Call const& call, Exec const& exec,
                           StridedArray<Offset const> offsets, Function const& f,
-                          OutputArray<Out, 1> const& out) {
+                          OutputArray<Out, 1> const& out, [[maybe_unused]] IndexLimits limits,
+                          Items const& items = {}) {
   auto const segments = static_cast<std::int64_t>(out.extent[0]);
   if (segments == 0) return;
   StridedArray<Out> const outputs{out.data, out.stride[0]};
   if constexpr (std::is_same_v<Backend<Exec>, HostBackend>) {
-    segments_on_host<A>(exec, offsets, segments, f, outputs);
+    segments_on_host<A>(exec, offsets, segments, items, f, outputs);
   } else {
-    segments_on_grid<A>(call, exec, offsets, segments, index_limits<A, Exec, Function>(), f,
-                        outputs);
+    segments_on_grid<A>(call, exec, offsets, segments, limits, items, f, outputs);
   }
 }
 
@@ -103,9 +101,12 @@ constexpr bool check_segments() {
   }
 }
 
-template <class A, class Exec, class Offsets, class Function, class Array>
+template <class A, class Exec, class Offsets, class Function, class Array,
+          class Items = ItemsOfFunction>
 void segments_into(Call const& call, Exec const& exec, Offsets const& offsets, Function const& f,
-                   Array const& out, bool may_wait) {
+                   Array const& out, bool may_wait,
+                   IndexLimits limits = index_limits<A, Exec, Function>(),
+                   Items const& items = {}) {
   require_readable<Exec, Offsets>();
   require_memory(call, offsets);
   if (std::max<std::size_t>(offsets.size(), 1) != out.size() + 1)
@@ -116,9 +117,8 @@ void segments_into(Call const& call, Exec const& exec, Offsets const& offsets, F
   StridedArray<Offset const> const array{offsets.data(),
                                          static_cast<std::int64_t>(offsets.stride(0))};
   if (may_wait && out.size() > 0)
-    require_valid_offsets(call, exec, array, static_cast<std::int64_t>(out.size()),
-                          index_limits<A, Exec, Function>());
-  reduce_over_segments<A>(call, exec, array, f, out);
+    require_valid_offsets(call, exec, array, static_cast<std::int64_t>(out.size()), limits);
+  reduce_over_segments<A>(call, exec, array, f, out, limits, items);
 }
 
 }  // namespace detail
@@ -133,10 +133,9 @@ void reduce_segments(std::string_view label, Exec const& exec, Offsets const& of
     detail::Call const call{"sumac::reduce_segments", label};
     detail::require_kokkos_running(call);
     detail::require_apart(call, offsets, out);
-    constexpr bool may_wait = detail::can_access<Exec, Kokkos::HostSpace> ||
-                              !detail::can_access<Exec, typename Out::memory_space>;
+
     detail::fill_output(call, exec, out, [&](auto const& array) {
-      detail::segments_into<A>(call, exec, offsets, f, array, may_wait);
+      detail::segments_into<A>(call, exec, offsets, f, array, detail::waits_for<Exec, Out>);
     });
   }
 }

@@ -9,6 +9,7 @@
 #include <sumac/core/kokkos_compat.hpp>
 #include <sumac/core/results.hpp>
 #include <sumac/core/team_policy.hpp>
+#include <sumac/device/cuda_stock_kernel.hpp>
 #include <sumac/device/kokkos_limits.hpp>
 #include <sumac/engine/league_in_kokkos.hpp>
 #include <sumac/planning/kokkos_model.hpp>
@@ -32,44 +33,6 @@ constexpr bool kokkos_compiles() {
   }
 }
 
-/// Stock Kokkos takes an accumulator through `sumac::reducer`. This is its twin, of any size.
-template <class A>
-struct MergingReducer {
-  using reducer = MergingReducer;
-  using value_type = A;
-  using result_view_type = Kokkos::View<A, Kokkos::HostSpace>;
-
-  result_view_type result;
-  bool references_a_scalar;
-
-  KOKKOS_FUNCTION void init(A& value) const { value = A(); }
-  KOKKOS_FUNCTION void join(A& into, A const& from) const { into.merge(from); }
-  [[nodiscard]] KOKKOS_FUNCTION A& reference() const { return *result.data(); }
-  [[nodiscard]] KOKKOS_FUNCTION result_view_type view() const { return result; }
-};
-
-template <class Result>
-using as_kokkos_takes =
-    std::conditional_t<!KokkosReducer<Result> && Accumulator<element_of<Result>>,
-                       MergingReducer<element_of<Result>>, std::remove_const_t<Result>>;
-
-#ifdef KOKKOS_ENABLE_CUDA
-template <class P, class Functor, class C, class... Results>
-cudaFuncAttributes stock_cuda_kernel(Kokkos::Cuda const& exec) {
-  using Value = typename C::value_type;
-  if constexpr (sizeof...(Results) > 1) {
-    return compat::kokkos_fused_kernel_attributes<P, Functor, as_kokkos_takes<Results>...>(exec);
-  } else if constexpr ((KokkosReducer<Results> || ...)) {
-    return compat::kokkos_kernel_attributes<P, Functor, std::remove_const_t<Results>..., Value>(
-        exec);
-  } else if constexpr (Accumulator<Value> && !C::is_array && !C::members::join) {
-    return compat::kokkos_kernel_attributes<P, Functor, MergingReducer<Value>, Value>(exec);
-  } else {
-    return compat::kokkos_kernel_attributes<P, Functor, Functor, Value>(exec);
-  }
-}
-#endif
-
 /// On the host, `max_block_threads` is the largest team.
 template <class... Results, class P, class Functor, class C>
 KernelResources stock_kernel(P const& policy, [[maybe_unused]] Functor const& functor,
@@ -83,11 +46,11 @@ KernelResources stock_kernel(P const& policy, [[maybe_unused]] Functor const& fu
   } else if constexpr (!kokkos_compiles<P, C>()) {
     if (TeamPolicy<P>) unknown.static_shared_bytes = kokkos_static_bytes(value_bytes(combiner));
     return unknown;
-#ifdef KOKKOS_ENABLE_CUDA
-  } else if constexpr (std::is_same_v<Exec, Kokkos::Cuda>) {
-    cudaFuncAttributes const found = stock_cuda_kernel<P, Functor, C, Results...>(policy.space());
-    return {found.maxThreadsPerBlock, found.numRegs, found.localSizeBytes, found.sharedSizeBytes};
-#endif
+  } else if constexpr (requires {
+                         StockKernel<Exec>::template resources<P, Functor, C, Results...>(
+                             policy.space());
+                       }) {
+    return StockKernel<Exec>::template resources<P, Functor, C, Results...>(policy.space());
   } else if constexpr (TeamPolicy<P>) {
     // Elsewhere Kokkos tells only the largest team of a like kernel.
     int const largest =

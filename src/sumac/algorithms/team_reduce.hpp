@@ -15,6 +15,7 @@
 namespace sumac {
 namespace detail {
 
+/// `combiner_from` for device code. That one stays on the host, where any functor can be copied.
 template <class Value, class Owner>
 KOKKOS_FUNCTION auto combiner_with([[maybe_unused]] Owner const& owner) {
   using Found = members_of<Value, Owner, void>;

@@ -4,11 +4,12 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <sumac/core/linkage.hpp>
 
 namespace sumac {
 
 /// What every Sumac call throws for misuse that types cannot show, and for device and MPI faults.
-class Error : public std::runtime_error {
+class SUMAC_DETAIL_ONE_COPY Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };

@@ -7,6 +7,7 @@
 #include <concepts>
 #include <cstddef>
 #include <limits>
+#include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/tuple.hpp>
 #include <type_traits>
@@ -206,6 +207,12 @@ struct AddReturned {
     }
   }
 };
+
+/// Whether the engine alone adds to a plain `A`, and so may put a substitute in its place.
+template <class Feed, class C, class A = typename C::value_type>
+inline constexpr bool engine_feeds = false;
+template <class Tag, class A>
+inline constexpr bool engine_feeds<AddReturned<Tag>, Combiner<A>, A> = true;
 
 }  // namespace sumac::detail
 

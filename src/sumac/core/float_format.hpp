@@ -37,6 +37,10 @@ struct FloatFormat {
     return exponent_field(x) != special_exponent;
   }
   KOKKOS_FORCEINLINE_FUNCTION static bool is_nan(T x) { return bits(x) << 1 > infinity << 1; }
+  /// A minus sign may flush a subnormal.
+  KOKKOS_FORCEINLINE_FUNCTION static T negated(T x) {
+    return Kokkos::bit_cast<T>(bits(x) ^ Bits{1} << sign_position);
+  }
   KOKKOS_FORCEINLINE_FUNCTION static bool is_zero(T x) { return bits(x) << 1 == 0; }
   KOKKOS_FORCEINLINE_FUNCTION static bool is_negative(T x) { return bits(x) >> sign_position != 0; }
 };

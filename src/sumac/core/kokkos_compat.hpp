@@ -48,9 +48,13 @@ MemorySpace memory_on_device_of([[maybe_unused]] Exec const& exec) {
 }
 
 /// Kokkos's GPU back ends move a value between lanes in whole 4-byte words.
-constexpr bool shuffles_keep_every_byte([[maybe_unused]] std::size_t value_bytes) {
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+KOKKOS_FUNCTION constexpr bool fills_words(std::size_t value_bytes) {
   return value_bytes <= 4 || value_bytes % 4 == 0;
+}
+
+KOKKOS_FUNCTION constexpr bool shuffles_keep_every_byte([[maybe_unused]] std::size_t value_bytes) {
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+  return fills_words(value_bytes);
 #else
   return true;
 #endif

@@ -10,17 +10,18 @@ namespace sumac {
 template <class A, class Space = Kokkos::HostSpace>
 class Reducer {
   static_assert(detail::check_accumulator<A>() || true);
-  static_assert(detail::compat::shuffles_keep_every_byte(sizeof(A)),
-                "Sumac: on a GPU, Kokkos's teams would lose the last bytes of this accumulator. "
-                "Declare it alignas(4), or pass it to Sumac without sumac::reducer.");
 
  public:
   using reducer = Reducer;
   using value_type = A;
   using result_view_type = Kokkos::View<A, Space>;
 
-  KOKKOS_FUNCTION explicit Reducer(A& result) : result_(&result), references_scalar_(true) {}
-  KOKKOS_FUNCTION explicit Reducer(result_view_type const& result) : result_(result) {}
+  KOKKOS_FUNCTION explicit Reducer(A& result) : result_(&result), references_scalar_(true) {
+    check_size();
+  }
+  KOKKOS_FUNCTION explicit Reducer(result_view_type const& result) : result_(result) {
+    check_size();
+  }
 
   KOKKOS_FUNCTION void init(A& value) const { value = A(); }
   KOKKOS_FUNCTION void join(A& into, A const& from) const { into.merge(from); }
@@ -30,6 +31,13 @@ class Reducer {
   [[nodiscard]] KOKKOS_FUNCTION bool references_scalar() const { return references_scalar_; }
 
  private:
+  /// Not of the class, which the planner names for values of any size.
+  KOKKOS_FUNCTION static void check_size() {
+    static_assert(detail::compat::shuffles_keep_every_byte(sizeof(A)),
+                  "Sumac: on a GPU, Kokkos's teams would lose the last bytes of this accumulator. "
+                  "Declare it alignas(4), or pass it to Sumac without sumac::reducer.");
+  }
+
   result_view_type result_;
   bool references_scalar_ = false;
 };

@@ -22,6 +22,21 @@ std::size_t functor_scratch_bytes([[maybe_unused]] Functor const& functor,
   }
 }
 
+struct ScratchRequest {
+  std::size_t per_team = 0;
+  std::size_t per_thread = 0;
+
+  [[nodiscard]] constexpr std::size_t bytes(int team_size) const {
+    return per_team + per_thread * static_cast<std::size_t>(team_size);
+  }
+};
+
+template <class P>
+ScratchRequest scratch_of(P const& policy, int level) {
+  std::size_t const per_team = policy.scratch_size(level, 0);
+  return {per_team, policy.scratch_size(level, 1) - per_team};
+}
+
 /// The same policy with another team size.
 template <class P>
 P with_team_size(P const& policy, int team_size) {
@@ -29,9 +44,8 @@ P with_team_size(P const& policy, int team_size) {
   static_cast<typename P::traits&>(resized) = policy;
   resized.set_chunk_size(policy.chunk_size());
   for (int const level : {0, 1}) {
-    std::size_t const per_team = policy.scratch_size(level, 0);
-    resized.set_scratch_size(level, Kokkos::PerTeam(per_team),
-                             Kokkos::PerThread(policy.scratch_size(level, 1) - per_team));
+    auto const [per_team, per_thread] = scratch_of(policy, level);
+    resized.set_scratch_size(level, Kokkos::PerTeam(per_team), Kokkos::PerThread(per_thread));
   }
   return resized;
 }

@@ -60,8 +60,7 @@ struct CudaBackend {
       cudaFuncAttributes found{};
       check(call, cudaSetDevice(exec.cuda_device()));
       check(call, cudaFuncGetAttributes(&found, entry_point<Kernel, Bounds, Args...>()));
-      return KernelResources{found.maxThreadsPerBlock, found.numRegs, found.localSizeBytes,
-                             found.sharedSizeBytes};
+      return resources_from(found);
     }();
     return resources;
   }

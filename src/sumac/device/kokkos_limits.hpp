@@ -27,6 +27,11 @@ DeviceLimits limits_from(Properties const& device, std::size_t shared_bytes_per_
           .memory_bytes = device.totalGlobalMem};
 }
 
+template <class Attributes>
+KernelResources resources_from(Attributes const& kernel) {
+  return {kernel.maxThreadsPerBlock, kernel.numRegs, kernel.localSizeBytes, kernel.sharedSizeBytes};
+}
+
 template <class Exec>
 DeviceLimits device_limits(Exec const& exec) {
   if constexpr (requires { exec.cuda_device_prop(); }) {

@@ -8,6 +8,7 @@
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/kokkos_compat.hpp>
+#include <sumac/core/linkage.hpp>
 #include <sumac/core/pool.hpp>
 #include <sumac/core/profiling.hpp>
 #include <type_traits>
@@ -98,7 +99,7 @@ struct Workspace {
 };
 
 template <class Exec>
-auto borrow_workspace(Exec const& exec) {
+SUMAC_DETAIL_ONE_COPY auto borrow_workspace(Exec const& exec) {
   // A new instance, on another device, may reuse the address of one that has gone.
   using Key = std::pair<std::uintptr_t, int>;
   // Never destroyed: Kokkos::finalize may run after static destructors, and empties it.

@@ -19,10 +19,11 @@ namespace sumac::detail {
 
 template <class Device, class Digit, int Unroll>
 struct AxesKernel {
-  template <class Block, std::size_t Kept, std::size_t Reduced, class Items, class A, class Out>
+  template <class Block, std::size_t Kept, std::size_t Reduced, class Items, class Function,
+            class A, class Out>
   KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block,
                                               AxesSpace<Kept, Reduced> const& space,
-                                              Items const& items,
+                                              Items const& items, Function const& f,
                                               AxesSink<A, Out, Kept> const& sink,
                                               AxesPlan const& plan, BlockSlots<A> const& memory) {
     auto const thread = static_cast<unsigned>(block.thread());
@@ -56,7 +57,7 @@ struct AxesKernel {
         repeat<Unroll>(active ? length : 0, [&](int) {
           auto const here = cursor.digits;
           cursor.advance(space.reduced, step);
-          return add_later<Device>(value, items.template get<Device>(output, kept.digits, here));
+          return add_later<Device>(value, items.template get<Device>(f, output, kept.digits, here));
         });
         merge_group<Device>(block, slots, value, employed ? place : plan.along, plan.along,
                             plan.across);
@@ -69,16 +70,16 @@ struct AxesKernel {
 
 /// Returns the number of splits. If that is more than one, `sink` has their partial values.
 template <class Digit, int Unroll, class Exec, std::size_t Kept, std::size_t Reduced, class Items,
-          class A, class Out>
+          class Function, class A, class Out>
 unsigned launch_axes(Call const& call, Exec const& exec, Workspace<Exec>& workspace,
-                     AxesSpace<Kept, Reduced> const& space, Items const& items,
+                     AxesSpace<Kept, Reduced> const& space, Items const& items, Function const& f,
                      AxesSink<A, Out, Kept>& sink, bool may_split) {
   using Device = Backend<Exec>;
   using Kernel = AxesKernel<Device, Digit, Unroll>;
   using Bounds = Kokkos::LaunchBounds<>;
   SlotPlan const slots =
       plan_slots(Device::limits(exec),
-                 Device::template resources<Kernel, Bounds>(call, exec, space, items, sink,
+                 Device::template resources<Kernel, Bounds>(call, exec, space, items, f, sink,
                                                             AxesPlan{}, BlockSlots<A>{}),
                  {sizeof(A), alignof(A)});
   AxesPlan const plan =
@@ -88,7 +89,7 @@ unsigned launch_axes(Call const& call, Exec const& exec, Workspace<Exec>& worksp
     sink.partials = {workspace.values.template reserve<A>(exec, plan.splits * space.kept.count),
                      space.kept.count};
   Device::template launch<Kernel, Bounds>(
-      call, exec, workspace, {blocks, slots.threads, 1, slots.shared_bytes}, space, items, sink,
+      call, exec, workspace, {blocks, slots.threads, 1, slots.shared_bytes}, space, items, f, sink,
       plan, reserve_slots<A>(exec, workspace, slots, blocks));
   return plan.splits;
 }

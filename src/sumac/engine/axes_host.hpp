@@ -19,13 +19,14 @@
 
 namespace sumac::detail {
 
-template <std::size_t Kept, std::size_t Reduced, class Items, class A, class Out>
+template <std::size_t Kept, std::size_t Reduced, class Items, class Function, class A, class Out>
 struct AxesWorker {
   using Place = Cursor<std::uint64_t, Axes<Kept>>;
   using ReducedPlace = Kokkos::Array<std::uint64_t, Reduced>;
 
   AxesSpace<Kept, Reduced> space;
   Items items;
+  Function f;
   AxesSink<A, Out, Kept> sink;
   /// Outputs in a full strip.
   std::uint64_t width;
@@ -63,7 +64,8 @@ struct AxesWorker {
       for (std::uint64_t j = 0; j < rows; ++j) {
         auto const add = [&](A& value, std::uint64_t r) {
           AddReturned<void>::add<HostBackend>(
-              value, items.template get<HostBackend>(output + j, beside(kept, j), ReducedPlace{r}));
+              value,
+              items.template get<HostBackend>(f, output + j, beside(kept, j), ReducedPlace{r}));
         };
         // Two values halve the chain of dependent additions.
         A even{};
@@ -93,7 +95,7 @@ struct AxesWorker {
       } else if (width == 1) {
         with_host_value(values, [&](A& value) {
           auto const item = [&](auto... at) {
-            return items.template get<HostBackend>(output, kept.digits,
+            return items.template get<HostBackend>(f, output, kept.digits,
                                                    ReducedPlace{static_cast<std::uint64_t>(at)...});
           };
           if (range.first < range.second)
@@ -118,7 +120,7 @@ struct AxesWorker {
       for (std::uint64_t j = 0; j < length; ++j)
         AddReturned<void>::add<HostBackend>(
             values[j],
-            items.template get<HostBackend>(output + j, beside(kept, j), reduced.digits));
+            items.template get<HostBackend>(f, output + j, beside(kept, j), reduced.digits));
       if (++reduced.digits[0] == space.reduced.extent[0]) reduced.start_next_row(space.reduced);
     }
     for (std::uint64_t j = 0; j < length; ++j)
@@ -127,9 +129,10 @@ struct AxesWorker {
 };
 
 /// Returns the number of splits. If that is more than one, `sink` has their partial values.
-template <class Exec, std::size_t Kept, std::size_t Reduced, class Items, class A, class Out>
+template <class Exec, std::size_t Kept, std::size_t Reduced, class Items, class Function, class A,
+          class Out>
 unsigned axes_on_host(Exec const& exec, Workspace<Exec>& workspace,
-                      AxesSpace<Kept, Reduced> const& space, Items const& items,
+                      AxesSpace<Kept, Reduced> const& space, Items const& items, Function const& f,
                       AxesSink<A, Out, Kept>& sink, bool may_split) {
   auto const workers = static_cast<std::uint64_t>(exec.concurrency());
   std::uint64_t const row = space.kept.extent[0];
@@ -147,8 +150,8 @@ unsigned axes_on_host(Exec const& exec, Workspace<Exec>& workspace,
 
   HostBackend::for_each_worker(
       exec, static_cast<int>(workers),
-      AxesWorker<Kept, Reduced, Items, A, Out>{
-          space, items, sink, width, strips, splits, workers,
+      AxesWorker<Kept, Reduced, Items, Function, A, Out>{
+          space, items, f, sink, width, strips, splits, workers,
           reserve_for_workers<A>(exec, workspace.scratch, workers, width)});
   return static_cast<unsigned>(splits);
 }

@@ -31,19 +31,20 @@ void merge_partials(Call const& call, Exec const& exec, Workspace<Exec>& workspa
   if (kept.count == 0) return;
   AxesSink<A, Out, Kept> sink{outputs, {}};
   axes_pass(call, exec, workspace, AxesSpace<Kept, 1>{kept, {{}, {copies}, copies}, kept.count},
-            partials, sink, false);
+            partials, NoMembers{}, sink, false);
 }
 
-template <class A, class Exec, std::size_t Kept, std::size_t Reduced, class Items, class Out>
+template <class A, class Exec, std::size_t Kept, std::size_t Reduced, class Items, class Function,
+          class Out>
 void reduce_along_axes(Call const& call, Exec const& exec, AxesSpace<Kept, Reduced> space,
-                       Items const& items, Outputs<Out, Kept> const& outputs) {
+                       Items const& items, Function const& f, Outputs<Out, Kept> const& outputs) {
   if (space.kept.count == 0) return;
   // Cursors divide by the extents, even of a box that they never walk.
   for (std::size_t axis = 0; axis < Reduced && space.reduced.count == 0; ++axis)
     space.reduced.extent[axis] = 1;
   auto const workspace = borrow_workspace(exec);
   AxesSink<A, Out, Kept> sink{outputs, {}};
-  unsigned const splits = axes_pass(call, exec, *workspace, space, items, sink, true);
+  unsigned const splits = axes_pass(call, exec, *workspace, space, items, f, sink, true);
   if (splits > 1)
     merge_partials(call, exec, *workspace, space.kept, sink.partials, splits, outputs);
 }

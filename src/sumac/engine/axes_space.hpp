@@ -1,7 +1,8 @@
 #pragma once
 
 // A reduction along axes, as the engine sees it. Its items come from an object with
-// `get<Device>(output, kept, reduced)`: the output's number, and the coordinates in both boxes.
+// `get<Device>(f, output, kept, reduced)`: the caller's function if any, the output's number, and
+// the coordinates in both boxes.
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
@@ -31,7 +32,7 @@ struct Partials {
   std::uint64_t outputs;
 
   template <class Device, class Kept, class Reduced>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto get(std::uint64_t output, Kept const&,
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto get(NoMembers, std::uint64_t output, Kept const&,
                                                      Reduced const& copy) const {
     return carried(data[copy[0] * outputs + output]);
   }

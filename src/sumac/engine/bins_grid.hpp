@@ -113,12 +113,12 @@ template <class A, class Tag, class Bounds, class Exec, class Space, class Funct
 GlobalBins<A> bins_on_grid(Call const& call, Exec const& exec, Workspace<Exec>& workspace,
                            Space const& space, Function const& f, BinNumbers<Rank> const& numbers) {
   using Device = Backend<Exec>;
-  auto const plan_for = [&]<class Kernel>(Kernel, DeviceLimits const& limits) {
-    return plan_bins(limits,
+  auto const plan_for = [&]<class Kernel>(Kernel, bool may_share = true) {
+    return plan_bins(Device::limits(exec),
                      Device::template resources<Kernel, Bounds>(call, exec, space, f, numbers,
                                                                 GlobalBins<A>{}, BinsPlan{}),
                      {sizeof(A), alignof(A)}, Concurrent<A>::needs_lock, numbers.box.count,
-                     space.count);
+                     space.count, may_share);
   };
   auto const launch = [&]<class Kernel>(Kernel, BinsPlan const& plan) {
     auto const bins = GlobalBins<A>::make(exec, workspace, numbers.box.count, plan.global_copies);
@@ -128,23 +128,19 @@ GlobalBins<A> bins_on_grid(Call const& call, Exec const& exec, Workspace<Exec>& 
     return bins;
   };
 
-  DeviceLimits limits = Device::limits(exec);
   auto const all_shared = [&](BinsPlan const& plan) {
     return plan.shared_copies > 0 && plan.shared_bins == numbers.box.count;
   };
   BinsKernel<Device, Tag, BinPlace::own_copy> const own;
-  if (BinsPlan const plan = plan_for(own, limits);
+  if (BinsPlan const plan = plan_for(own);
       all_shared(plan) && std::cmp_equal(plan.shared_copies, plan.threads))
     return launch(own, plan);
-  if constexpr (Concurrent<A>::needs_lock) {
-    limits.shared_bytes_per_block = alignof(A);
-  } else {
+  if constexpr (!Concurrent<A>::needs_lock) {
     BinsKernel<Device, Tag, BinPlace::shared_copy> const shared;
-    if (BinsPlan const plan = plan_for(shared, limits); all_shared(plan))
-      return launch(shared, plan);
+    if (BinsPlan const plan = plan_for(shared); all_shared(plan)) return launch(shared, plan);
   }
   BinsKernel<Device, Tag, BinPlace::global> const global;
-  return launch(global, plan_for(global, limits));
+  return launch(global, plan_for(global, !Concurrent<A>::needs_lock));
 }
 
 }  // namespace sumac::detail

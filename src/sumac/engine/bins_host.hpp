@@ -50,10 +50,7 @@ struct BinsWorker {
       }
     };
     for_each_row(space, first, last, [&](auto i, std::uint64_t length, auto const& outer) {
-      for (;; ++i) {
-        outer(visit, i);
-        if (--length == 0) return;
-      }
+      walk_row(i, length, outer, visit);
     });
     global.count_skipped(skipped);
   }

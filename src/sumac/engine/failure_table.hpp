@@ -33,8 +33,9 @@ class FailureTable {
     for (Slot const& slot : slots_) {
       if (slot.count == 0) continue;
       auto const first = Kokkos::bit_cast<FailureRecord>(slot.first);
-      failures.merge(Failures(slot.count, first));
-      if (sites != nullptr) count_at(*sites, slot.key == 0 ? nullptr : &first.site, slot.count);
+      failures.merge(Internals::make<Failures>(slot.count, first));
+      if (sites != nullptr)
+        Internals::count_at(*sites, slot.key == 0 ? nullptr : &first.site, slot.count);
     }
   }
 

@@ -20,9 +20,8 @@
 namespace sumac::detail {
 
 template <class Feed, class C>
-inline constexpr bool keeps_columns = false;
-template <class Tag, FloatOrDouble T>
-inline constexpr bool keeps_columns<AddReturned<Tag>, Combiner<ExactSum<T>>> = true;
+inline constexpr bool keeps_columns =
+    engine_feeds<Feed, C, ExactSum<float>> || engine_feeds<Feed, C, ExactSum<double>>;
 
 /// Takes the place of an `ExactSum`. Its `add` has no branch, so that the additions of a step
 /// overlap.

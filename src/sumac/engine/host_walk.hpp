@@ -12,7 +12,7 @@
 #include <sumac/core/tuple.hpp>
 #include <sumac/device/host.hpp>
 #include <sumac/engine/cursor.hpp>
-#include <sumac/engine/host_exact.hpp>
+#include <sumac/engine/host_blocks.hpp>
 #include <sumac/planning/tuning.hpp>
 #include <type_traits>
 #include <utility>
@@ -76,6 +76,15 @@ void for_each_row(Box<Index, Rank, Reversed> const& box, std::uint64_t first, st
   }
 }
 
+/// Visits a row of at least one item. The index never steps past the last, where it might overflow.
+template <class Index, class Outer, class Visit>
+void walk_row(Index i, std::uint64_t length, Outer const& outer, Visit const& visit) {
+  for (;; ++i) {
+    outer(visit, i);
+    if (--length == 0) return;
+  }
+}
+
 template <class C, class Parts = typename C::part_indices>
 class Lanes;
 
@@ -134,29 +143,24 @@ void walk_run(Space const& space, std::uint64_t first, std::uint64_t last, Funct
       Feed::template apply<HostBackend>(functor, arguments, indices...);
     };
   };
-  // An index is never stepped past the last item, where it might overflow.
-  [[maybe_unused]] auto const walk_row = [&]<class Index>(Index i, std::uint64_t length,
-                                                          auto const& outer) {
-    for (;; ++i) {
-      outer(feed(C::arguments(value)), i);
-      if (--length == 0) return;
-    }
+  [[maybe_unused]] auto const add_row = [&](auto i, std::uint64_t length, auto const& outer) {
+    walk_row(i, length, outer, feed(C::arguments(value)));
   };
 
   if constexpr (sums_in_blocks<Feed, C>) {
-    double block[tuning::exact_block];
+    double block[tuning::host_block];
     int filled = 0;
     for_each_row(
         space, first, last, [&]<class Index>(Index i, std::uint64_t length, auto const& outer) {
           for (;;) {
             auto const count =
-                static_cast<int>(std::min<std::uint64_t>(length, tuning::exact_block - filled));
+                static_cast<int>(std::min<std::uint64_t>(length, tuning::host_block - filled));
             for (int k = 0; k < count; ++k) {
-              BlockEntry entry{block[filled + k], *value};
-              outer(feed(Tuple<BlockEntry&>{{entry}}), static_cast<Index>(i + k));
+              BlockEntry<typename C::value_type> entry{block[filled + k], *value};
+              outer(feed(Tuple<decltype(entry)&>{{entry}}), static_cast<Index>(i + k));
             }
             filled += count;
-            if (filled == tuning::exact_block) add_block(*value, block, std::exchange(filled, 0));
+            if (filled == tuning::host_block) add_block(*value, block, std::exchange(filled, 0));
             length -= count;
             if (length == 0) return;
             i += count;
@@ -165,7 +169,7 @@ void walk_run(Space const& space, std::uint64_t first, std::uint64_t last, Funct
     if (filled > 0) add_block(*value, block, filled);
   } else if constexpr (gains_from_lanes<C>(typename C::part_indices{})) {
     constexpr int width = tuning::host_lanes;
-    if (last - first < width) return for_each_row(space, first, last, walk_row);
+    if (last - first < width) return for_each_row(space, first, last, add_row);
     Lanes<C> lanes(combiner);
     bool lanes_used = false;
     for_each_row(space, first, last,
@@ -177,11 +181,11 @@ void walk_run(Space const& space, std::uint64_t first, std::uint64_t last, Funct
                      length -= width;
                      if (length == 0) return;
                    }
-                   walk_row(i, length, outer);
+                   add_row(i, length, outer);
                  });
     if (lanes_used) lanes.join_into(combiner, value);
   } else {
-    for_each_row(space, first, last, walk_row);
+    for_each_row(space, first, last, add_row);
   }
 }
 

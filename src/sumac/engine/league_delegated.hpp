@@ -38,15 +38,14 @@ class DelegatedLeague {
         policy_(policy),
         functor_(functor),
         combiner_(combiner),
-        // A parallel_for has the limits of a host reduction: its team size, and the scratch.
-        launch_{kokkos_limits(policy.space()), {team_size_max()}, request, {}} {
-    // A GPU's largest team already allows for the level-0 scratch.
-    if (launch_.limits.on_gpu) launch_.limits.level0_bytes = launch_.limits.launch_shared_bytes;
-    launch_.limits.on_gpu = false;
-  }
+        limits_(kokkos_limits(policy.space())),
+        request_(request),
+        largest_team_(team_size_max()) {}
 
-  [[nodiscard]] Misfit misfit_at(int team_size) const { return launch_.misfit_at(team_size); }
-  [[nodiscard]] int size_bound() const { return launch_.kernel.max_block_threads; }
+  [[nodiscard]] Misfit misfit_at(int team_size) const {
+    return plain_team_misfit(limits_, request_, team_size, largest_team_);
+  }
+  [[nodiscard]] int size_bound() const { return largest_team_; }
 
   [[nodiscard]] int automatic_size() const {
     int size = team_size_or_zero([this] {
@@ -106,15 +105,16 @@ class DelegatedLeague {
   }
 
   [[nodiscard]] TurnPlan turns(int team_size, int league_size) const {
-    return plan_turns(shape_of_value(combiner_), league_size, team_size,
-                      launch_.request.vector_length);
+    return plan_turns(shape_of_value(combiner_), league_size, team_size, request_.vector_length);
   }
 
   Call const& call_;
   P const& policy_;
   Functor const& functor_;
   C const& combiner_;
-  KokkosTeams launch_;
+  KokkosLimits limits_;
+  TeamRequest request_;
+  int largest_team_;
 };
 
 }  // namespace sumac::detail

@@ -22,17 +22,14 @@ TeamRequest team_request_of(Call const& call, P const& policy,
                             [[maybe_unused]] Functor const& functor) {
   if (policy.league_size() < 0)
     call.fail("the league size is ", policy.league_size(), "; it must be 0 or more");
-  auto const scratch = [&policy](int level) {
-    std::size_t const per_team = policy.scratch_size(level, 0);
-    return ScratchRequest{per_team, policy.scratch_size(level, 1) - per_team};
-  };
+
   TeamRequest request{.league_size = policy.league_size(),
                       .team_size = std::max(policy.team_size(), 0),
                       .vector_length = std::max(compat::vector_length(policy), 1),
                       .max_block_threads = P::launch_bounds::maxTperB,
                       .min_blocks = P::launch_bounds::minBperSM,
-                      .level0 = scratch(0),
-                      .level1 = scratch(1)};
+                      .level0 = scratch_of(policy, 0),
+                      .level1 = scratch_of(policy, 1)};
   if constexpr (AsksForScratch<Functor>) {
     request.functor_scratch = [&functor](int team_size) {
       return functor_scratch_bytes(functor, team_size);

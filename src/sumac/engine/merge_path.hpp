@@ -5,7 +5,10 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <limits>
 #include <sumac/core/alignment.hpp>
+#include <sumac/core/feeds.hpp>
+#include <sumac/core/outputs.hpp>
 
 namespace sumac::detail {
 
@@ -62,6 +65,12 @@ struct MergePath {
   [[nodiscard]] KOKKOS_FUNCTION std::int64_t team_that_begins(std::int64_t segment) const {
     return (offset(segment) - first_item + segment) / span;
   }
+
+  /// The segment that began before this team's span and ends in it, or -1.
+  [[nodiscard]] KOKKOS_FUNCTION std::int64_t continued_by(std::int64_t team, Point from,
+                                                          Point to) const {
+    return from.segment < to.segment && team_that_begins(from.segment) < team ? from.segment : -1;
+  }
 };
 
 template <class T>
@@ -80,12 +89,37 @@ struct Crossing {
   A head;
   /// Of the segment that ends later.
   A tail;
+
+  /// Keeps the values of the `continued` segment and of the one left `open`, and stores any other.
+  template <class Out>
+  KOKKOS_FORCEINLINE_FUNCTION void put(StridedArray<Out> out, std::int64_t segment, A const& value,
+                                       std::int64_t continued, std::int64_t open) {
+    if (segment == open) {
+      tail = value;
+    } else if (segment == continued) {
+      head = value;
+    } else {
+      store_output(out[segment], value);
+    }
+  }
 };
 
-/// The indices that a function and a location type can hold.
+/// Segments get an item through `get<Device>(f, i)`, so that the caller's `f` is never copied.
+struct ItemsOfFunction {
+  template <class Device, class Function>
+  KOKKOS_FORCEINLINE_FUNCTION static auto get(Function const& f, std::int64_t i) {
+    return call_with_tag<Device, void>(f, i);
+  }
+};
+
+/// The indices that items may have.
 struct IndexLimits {
-  std::int64_t lowest;
-  std::int64_t highest;
+  // Half the range, so that differences cannot overflow.
+  std::int64_t lowest = std::numeric_limits<std::int64_t>::min() / 2;
+  std::int64_t highest = std::numeric_limits<std::int64_t>::max() / 2;
+  /// For the host's error message.
+  char const* holder = "the function's index type or the location type holds";
+  char const* remedy = "make it std::int64_t";
 };
 
 }  // namespace sumac::detail

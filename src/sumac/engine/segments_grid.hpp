@@ -42,8 +42,9 @@ struct SegmentsJob {
 
 template <class Device>
 struct SegmentsKernel {
-  template <class Block, class Function, class A, class Offset, class Out>
-  KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block, Function const& f,
+  template <class Block, class Items, class Function, class A, class Offset, class Out>
+  KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block, Items const& items,
+                                              Function const& f,
                                               SegmentsJob<A, Offset, Out> const& job) {
     SegmentTeam<Device, A> const team(block);
     auto const path = job.path();
@@ -63,26 +64,19 @@ struct SegmentsKernel {
     auto const from = start_of(team.number);
     auto const to = start_of(team.number + 1);
     Crossing<A>& crossing = job.crossings[team.number];
-    bool const continues =
-        from.segment < to.segment && path.team_that_begins(from.segment) < team.number;
-    if (team.member == 0) crossing.head_segment = continues ? from.segment : -1;
-
+    std::int64_t const continued = path.continued_by(team.number, from, to);
+    if (team.member == 0) crossing.head_segment = continued;
     auto const emit = [&](std::int64_t segment, A const& value) {
-      if (segment == to.segment) {
-        crossing.tail = value;
-      } else if (continues && segment == from.segment) {
-        crossing.head = value;
-      } else {
-        store_output(job.out[segment], value);
-      }
+      crossing.put(job.out, segment, value, continued, to.segment);
     };
 
-    using Item = std::remove_cvref_t<decltype(call_with_tag<Device, void>(f, from.item))>;
+    auto const item = [&](std::int64_t i) { return items.template get<Device>(f, i); };
+    using Item = decltype(item(0));
     bool sound = true;
     if constexpr (SegmentTeam<Device, A>::is_warp && sizeof(Item) <= tuning::largest_tiled_item) {
-      sound = walk_tiles<Device, A, Item>(block, path, from, to, f, emit);
+      sound = walk_tiles<Device, A, Item>(block, path, from, to, item, emit);
     } else {
-      sound = walk_groups<Device>(block, team, job.slots.of(block), path, from, to, f, emit);
+      sound = walk_groups<Device>(block, team, job.slots.of(block), path, from, to, item, emit);
     }
     if (!sound) Kokkos::atomic_store(job.alarm, job.call_number);
   }
@@ -123,7 +117,7 @@ struct CrossingsKernel {
     std::int64_t const first = std::int64_t{block.index()} * block.threads() + block.thread();
     if (first == 0)
       Kokkos::printf(
-          "sumac::reduce_segments: the offsets decrease, or exceed the function's index type; "
+          "sumac::reduce_segments: the offsets decrease, or exceed the items or their index type; "
           "every output is NaN or empty\n");
     with_empty(job.slots.of(block)[block.thread()], [&](A const& empty) {
       for (std::int64_t segment = first; segment < job.segments;
@@ -138,15 +132,15 @@ struct CrossingsKernel {
   }
 };
 
-template <class A, class Exec, class Offset, class Function, class Out>
+template <class A, class Exec, class Offset, class Items, class Function, class Out>
 void segments_on_grid(Call const& call, Exec const& exec, StridedArray<Offset const> offsets,
-                      std::int64_t segments, IndexLimits limits, Function const& f,
-                      StridedArray<Out> out) {
+                      std::int64_t segments, IndexLimits limits, Items const& items,
+                      Function const& f, StridedArray<Out> out) {
   using Device = Backend<Exec>;
   using Bounds = Kokkos::LaunchBounds<>;
   SegmentsJob<A, Offset, Out> job{offsets, segments, limits, out, 0, nullptr, nullptr, 0, {}};
   KernelResources kernel =
-      Device::template resources<SegmentsKernel<Device>, Bounds>(call, exec, f, job);
+      Device::template resources<SegmentsKernel<Device>, Bounds>(call, exec, items, f, job);
   kernel.max_block_threads =
       std::min(kernel.max_block_threads,
                Device::template resources<CrossingsKernel<Device>, Bounds>(call, exec, job)
@@ -171,7 +165,8 @@ void segments_on_grid(Call const& call, Exec const& exec, StridedArray<Offset co
           ? tuning::largest_tiled_item * tuning::tile_rows * slots.threads
           : 0;
   LaunchShape const shape{blocks, slots.threads, 1, std::max(slots.shared_bytes, tile_bytes)};
-  Device::template launch<SegmentsKernel<Device>, Bounds>(call, exec, *workspace, shape, f, job);
+  Device::template launch<SegmentsKernel<Device>, Bounds>(call, exec, *workspace, shape, items, f,
+                                                          job);
   Device::template launch<CrossingsKernel<Device>, Bounds>(call, exec, *workspace, shape, job);
 }
 

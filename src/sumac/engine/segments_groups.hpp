@@ -30,10 +30,10 @@ struct SegmentTeam {
 
 /// `emit(segment, value)` is given every segment up to the one that does not end in the span.
 /// Returns false in some thread if the offsets decrease.
-template <class Device, class Block, class A, class Path, class Point, class Function, class Emit>
+template <class Device, class Block, class A, class Path, class Point, class Get, class Emit>
 KOKKOS_FORCEINLINE_FUNCTION bool walk_groups(Block const& block, SegmentTeam<Device, A> const& team,
                                              Slots<A> slots, Path const& path, Point const from,
-                                             Point const to, Function const& f, Emit const& emit) {
+                                             Point const to, Get const& get, Emit const& emit) {
   std::int64_t const end = Kokkos::min(to.segment + 1, path.segments);
   auto const clipped = [&](std::int64_t segment) {
     return Kokkos::max(from.item, Kokkos::min(path.offset(segment), to.item));
@@ -81,12 +81,10 @@ KOKKOS_FORCEINLINE_FUNCTION bool walk_groups(Block const& block, SegmentTeam<Dev
     }
 
     with_empty(slots[block.thread()], [&](A& value) {
-      walk_share<tuning::device_unroll>(
-          first + place, mine ? length - place : 0, width,
-          [&](std::int64_t i) { return call_with_tag<Device, void>(f, i); },
-          [&](auto const& item, std::int64_t i) {
-            AddReturned<void>::add<Device>(value, item, i);
-          });
+      walk_share<tuning::device_unroll>(first + place, mine ? length - place : 0, width, get,
+                                        [&](auto const& item, std::int64_t i) {
+                                          AddReturned<void>::add<Device>(value, item, i);
+                                        });
       merge_group<Device>(block, slots, value, place, width, 1);
       if (mine && place == 0) emit(segment, value);
     });

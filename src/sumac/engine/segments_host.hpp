@@ -14,9 +14,10 @@
 
 namespace sumac::detail {
 
-template <class A, class Offset, class Function, class Out>
+template <class A, class Offset, class Items, class Function, class Out>
 struct SegmentsWorker {
   MergePath<StridedArray<Offset const>> path;
+  Items items;
   Function f;
   StridedArray<Out> out;
   Slots<Crossing<A>> crossings;
@@ -25,38 +26,33 @@ struct SegmentsWorker {
     auto const from = path.start_of(worker);
     auto const to = path.start_of(worker + 1);
     Crossing<A>& crossing = *crossings[worker];
-    bool const continues =
-        from.segment < to.segment && path.team_that_begins(from.segment) < worker;
-    crossing.head_segment = continues ? from.segment : -1;
+    std::int64_t const continued = path.continued_by(worker, from, to);
+    crossing.head_segment = continued;
 
+    auto const get = [this](std::int64_t i) { return items.template get<HostBackend>(f, i); };
     std::int64_t item = from.item;
     for (std::int64_t segment = from.segment; segment <= to.segment; ++segment) {
       std::int64_t const end = segment == to.segment ? to.item : path.offset(segment + 1);
       with_host_value(&crossing.tail, [&](A& value) {
         auto const length = static_cast<std::uint64_t>(end - item);
         if (length > 0)
-          walk_run<AddReturned<void>>(Line<std::int64_t>{item, length}, 0, length, f, Combiner<A>{},
-                                      &value);
-        if (segment == to.segment) {
-          crossing.tail = value;
-        } else if (segment == crossing.head_segment) {
-          crossing.head = value;
-        } else {
-          store_output(out[segment], value);
-        }
+          walk_run<AddReturned<void>>(Line<std::int64_t>{item, length}, 0, length, get,
+                                      Combiner<A>{}, &value);
+        crossing.put(out, segment, value, continued, to.segment);
       });
       item = end;
     }
   }
 };
 
-template <class A, class Exec, class Offset, class Function, class Out>
+template <class A, class Exec, class Offset, class Items, class Function, class Out>
 void segments_on_host(Exec const& exec, StridedArray<Offset const> offsets, std::int64_t segments,
-                      Function const& f, StridedArray<Out> out) {
+                      Items const& items, Function const& f, StridedArray<Out> out) {
   int const workers = exec.concurrency();
   auto const workspace = borrow_workspace(exec);
-  SegmentsWorker<A, Offset, Function, Out> const work{
+  SegmentsWorker<A, Offset, Items, Function, Out> const work{
       {offsets, segments, workers, 1},
+      items,
       f,
       out,
       reserve_for_workers<Crossing<A>>(exec, workspace->values, workers, 1)};

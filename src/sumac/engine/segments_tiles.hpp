@@ -18,10 +18,10 @@ namespace sumac::detail {
 
 /// `emit(segment, value)` is given every segment up to the one that does not end in the span.
 /// Returns false in some lane if the offsets decrease.
-template <class Device, class A, class Item, class Block, class Path, class Point, class Function,
+template <class Device, class A, class Item, class Block, class Path, class Point, class Get,
           class Emit>
 KOKKOS_FORCEINLINE_FUNCTION bool walk_tiles(Block const& block, Path const& path, Point const from,
-                                            Point const to, Function const& f, Emit const& emit) {
+                                            Point const to, Get const& get, Emit const& emit) {
   constexpr int lanes = Block::lanes;
   constexpr int rows = tuning::tile_rows;
   int const lane = block.thread() % lanes;
@@ -50,9 +50,8 @@ KOKKOS_FORCEINLINE_FUNCTION bool walk_tiles(Block const& block, Path const& path
     Vacancy<Item> items[rows];
     SUMAC_DETAIL_UNROLL()
     for (int row = 0; row < rows; ++row) {
-      std::int64_t i = tile + row * lanes + lane;
-      if (row * lanes + lane < size)
-        new (&items[row].value) Item(call_with_tag<Device, void>(f, i));
+      std::int64_t const i = tile + row * lanes + lane;
+      if (row * lanes + lane < size) new (&items[row].value) Item(get(i));
     }
     // The offsets share the items' trip to memory.
     int begin = end_of(segment);

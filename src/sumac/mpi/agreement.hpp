@@ -32,6 +32,9 @@ class Agreement {
   explicit Agreement(Collective const& collective)
       : collective_(collective), owed_(checks_collectives(collective.call)) {}
 
+  /// Whether `confirm` would compare anything.
+  [[nodiscard]] bool owed() const { return owed_; }
+
   /// Comes after this rank's own checks, and before its communication.
   void confirm(Signature const& signature) {
     if (!std::exchange(owed_, false)) return;

@@ -3,6 +3,8 @@
 // Gathers what this process can learn of its MPI and its GPU.
 
 #include <mpi.h>
+
+#include <sumac/core/linkage.hpp>
 #if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
 #include <mpi-ext.h>
 #endif
@@ -56,7 +58,7 @@ inline std::string mpi_version() {
 
 /// MPI must be running: before MPI_Init, the queries exit or say no. Sumac's tests assign to this,
 /// to imitate other MPIs.
-inline Detection& detection() {
+SUMAC_DETAIL_ONE_COPY inline Detection& detection() {
   // Never destroyed, for collectives in static destructors.
   static auto* const found = [] {
     MpiFacts const facts{mpi_version(), gpu_of_kokkos(), ask_mpi, environment};

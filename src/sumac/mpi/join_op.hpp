@@ -11,6 +11,7 @@
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/core/linkage.hpp>
 #include <sumac/core/pool.hpp>
 #include <sumac/mpi/checks.hpp>
 #include <sumac/mpi/collective.hpp>
@@ -41,7 +42,7 @@ struct Channel {
 /// Sumac's MPI handles, which MPI_Finalize frees.
 class MpiHandles {
  public:
-  static MpiHandles& get(Call const& call) {
+  SUMAC_DETAIL_ONE_COPY static MpiHandles& get(Call const& call) {
     // Never destroyed: MPI_Finalize may run after static destructors.
     static auto* const handles = new MpiHandles(call);
     return *handles;

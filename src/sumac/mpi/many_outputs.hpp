@@ -139,12 +139,13 @@ void reduce_bins(MPI_Comm comm, std::string_view label, PolicyOrCount const& pol
                                                 Agreement& agreement) {
       auto const& policy = as_policy<Function>(call, policy_or_count);
       [[maybe_unused]] auto const counted = make_destinations(destination_of(call, skipped, 1)...);
-      std::int64_t count = 0;
-      outputs_across<A>(collective, agreement, policy.space(), out, sizeof...(Skipped),
-                        [&](auto const& local) {
-                          bins_into<A>(call, policy, f, local,
-                                       make_destinations(Destination<std::int64_t>{&count}));
-                        });
+      [[maybe_unused]] std::int64_t count = 0;
+      outputs_across<A>(
+          collective, agreement, policy.space(), out, sizeof...(Skipped), [&](auto const& local) {
+            bins_into<A>(call, policy, f, local,
+                         make_destinations(
+                             Destination<element_of<std::remove_reference_t<Skipped>>>{&count}...));
+          });
       if constexpr (sizeof...(Skipped) > 0) {
         check_mpi(call, collective.run(&count, &count, 1, {MPI_INT64_T, MPI_SUM}));
         counted.store(policy.space(), Combiner<std::int64_t>{}, &count);

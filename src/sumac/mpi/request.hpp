@@ -13,6 +13,7 @@
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/index_space.hpp>
+#include <sumac/core/linkage.hpp>
 #include <sumac/core/pool.hpp>
 #include <sumac/core/profiling.hpp>
 #include <sumac/mpi/checks.hpp>
@@ -96,7 +97,7 @@ class Flight {
   }
 
  private:
-  static Pool<std::size_t, Flight>& pool(Call const& call) {
+  SUMAC_DETAIL_ONE_COPY static Pool<std::size_t, Flight>& pool(Call const& call) {
     // Never destroyed: MPI_Finalize may run after static destructors, and empties it.
     static auto* const flights = [&] {
       at_mpi_finalize(call, [] { pool({}).clear(); });

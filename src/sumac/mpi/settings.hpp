@@ -8,6 +8,7 @@
 #include <optional>
 #include <string_view>
 #include <sumac/core/error.hpp>
+#include <sumac/core/linkage.hpp>
 
 namespace sumac {
 namespace mpi {
@@ -27,8 +28,8 @@ inline std::string_view environment(char const* variable) {
 inline constexpr char const* gpu_aware_variable = "SUMAC_GPU_AWARE_MPI";
 inline constexpr char const* check_collectives_variable = "SUMAC_CHECK_COLLECTIVES";
 
-inline std::atomic<std::optional<mpi::GpuAware>> gpu_aware_override;
-inline std::atomic<std::optional<bool>> check_collectives_override;
+SUMAC_DETAIL_ONE_COPY inline std::atomic<std::optional<mpi::GpuAware>> gpu_aware_override;
+SUMAC_DETAIL_ONE_COPY inline std::atomic<std::optional<bool>> check_collectives_override;
 
 inline mpi::GpuAware gpu_aware_setting(Call const& call) {
   if (auto const chosen = gpu_aware_override.load()) return *chosen;

@@ -64,6 +64,13 @@ class TravellingValue {
     agreement.confirm({reduction_.combiner.length(), &typeid(typename Compared<C>::type)});
   }
 
+  /// Prepares, and runs a blocking collective.
+  template <class Fill>
+  void exchange(Collective const& collective, Agreement& agreement, Fill const& fill) const {
+    prepare(collective, agreement, fill);
+    check_mpi(collective.call, collective.run(sendable(collective), value(), 1, operation()));
+  }
+
   template <class Exec>
   void deliver(Collective const& collective, Exec const& exec) const {
     if (!collective.receives()) return;
@@ -81,9 +88,7 @@ template <class Exec, class R, class Fill>
 void exchange_value(Collective const& collective, Agreement& agreement, Exec const& exec,
                     R const& reduction, Fill const& fill) {
   TravellingValue const travelling(collective.call, reduction);
-  travelling.prepare(collective, agreement, fill);
-  check_mpi(collective.call, collective.run(travelling.sendable(collective), travelling.value(), 1,
-                                            travelling.operation()));
+  travelling.exchange(collective, agreement, fill);
   travelling.deliver(collective, exec);
 }
 

@@ -57,9 +57,9 @@ Operand operand(Call const& call, View const& view, Order const& order) {
 }
 
 /// `recv`, with its elements in the order in which those of `send` travel.
-template <class Exec, class Send, class Recv>
-Operand receiving_operand(Call const& call, Send const& send, Operand const& sent,
-                          Recv const& recv) {
+template <class Exec, class Send, class Recv, class Order>
+Operand receiving_operand(Call const& call, Send const& send, Operand const& sent, Recv const& recv,
+                          Order const& order) {
   if constexpr (Recv::rank() > 0) {
     for (std::size_t d = 0; d < Recv::rank(); ++d) {
       if (send.extent(d) != recv.extent(d)) {
@@ -68,7 +68,7 @@ Operand receiving_operand(Call const& call, Send const& send, Operand const& sen
       }
     }
   }
-  Operand const received = operand<Exec>(call, recv, shape_of(send).dimension);
+  Operand const received = operand<Exec>(call, recv, order);
   if (!sent.elements.same_as(received.elements) && share_bytes(sent.elements, received.elements)) {
     call.fail("send and recv overlap in part; pass separate Views, or one View to reduce in place");
   }
@@ -104,12 +104,14 @@ RequestUnless<blocking> exchange_views(Collective const& collective, Agreement& 
   require_kokkos_running(call);
   auto const shape = shape_of(send);
   Operand const sent = operand<Exec>(call, send, shape.dimension);
-  Operand const received =
-      collective.receives() ? receiving_operand<Exec>(call, send, sent, recv) : sent;
+  Operand const received = collective.receives()
+                               ? receiving_operand<Exec>(call, send, sent, recv, shape.dimension)
+                               : sent;
   auto const combiner = element_combiner<T>(call, op);
   using C = std::remove_const_t<decltype(combiner)>;
   [[maybe_unused]] bool const direct = direct_paths(call).include(collective.pattern);
   auto const confirm = [&](Transfer<Exec, T, C> const& transfer) {
+    if (!agreement.owed()) return;
     using Types = Tuple<T, C>;
     agreement.confirm({shape.size(), &typeid(Types), transfer.op_number(),
                        shape.size() == 0 ? 0 : hash_of(shape.extent) ^ hash_of(shape.dimension)});

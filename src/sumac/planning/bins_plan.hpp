@@ -26,10 +26,10 @@ struct BinsPlan {
 /// Values that `need_locks` are kept in shared memory only if each thread can have its own.
 constexpr BinsPlan plan_bins(DeviceLimits const& device, KernelResources const& kernel,
                              ValueShape value, bool need_locks, std::uint64_t bins,
-                             std::uint64_t items) {
+                             std::uint64_t items, bool may_share = true) {
   using Count = std::uint64_t;
   Count const copy_bytes = std::max<Count>(bins, 1) * value.bytes;
-  Count const whole = device.shared_bytes_per_block - value.alignment;
+  Count const whole = may_share ? device.shared_bytes_per_block - value.alignment : 0;
   auto const largest = std::bit_floor<Count>(kernel.max_block_threads);
   Count threads = std::min<Count>(largest, tuning::largest_block);
   Count copies =

@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstddef>
 #include <sumac/core/alignment.hpp>
+#include <sumac/core/kokkos_compat.hpp>
 #include <sumac/planning/limits.hpp>
 #include <sumac/planning/misfit.hpp>
 #include <sumac/planning/team_request.hpp>
@@ -62,7 +63,7 @@ inline constexpr std::size_t compilable_static_bytes = (48 << 10) - 8;
 
 /// Kokkos moves a fixed-size value in 4-byte words, and loses the rest or does not compile.
 constexpr Misfit word_misfit(ValueShape value) {
-  bool const ragged = !value.is_array && value.bytes > 4 && value.bytes % 4 != 0;
+  bool const ragged = !value.is_array && !compat::fills_words(value.bytes);
   return ragged ? Misfit{Limit::shuffle_size, value.bytes, 4} : Misfit{};
 }
 
@@ -91,6 +92,19 @@ constexpr KokkosLaunch kokkos_range_launch(KokkosLimits const& limits,
           limits.launch_shared_bytes};
 }
 
+/// For a kernel that keeps no value in scratch or shared memory, and so for any on the host.
+inline Misfit plain_team_misfit(KokkosLimits const& limits, TeamRequest const& request,
+                                int team_size, int largest_team) {
+  Misfit const size = exceeds(Limit::team_size, team_size, largest_team);
+  if (!limits.enforces_scratch_limits) return size;
+  // A GPU's largest team already allows for the level-0 scratch.
+  return first_of(
+      size,
+      exceeds(Limit::level0_scratch, request.level0_bytes(team_size),
+              limits.on_gpu ? limits.launch_shared_bytes : limits.level0_bytes),
+      exceeds(Limit::level1_scratch, request.level1.bytes(team_size), limits.level1_bytes));
+}
+
 /// Under a TeamPolicy.
 struct KokkosTeams {
   KokkosLimits limits;
@@ -100,9 +114,9 @@ struct KokkosTeams {
   ValueShape value;
 
   [[nodiscard]] Misfit misfit_at(int team_size) const {
-    Misfit const scratch = limits.enforces_scratch_limits ? scratch_misfit(team_size) : Misfit{};
     if (!limits.on_gpu)
-      return first_of(exceeds(Limit::team_size, team_size, kernel.max_block_threads), scratch);
+      return plain_team_misfit(limits, request, team_size, kernel.max_block_threads);
+    Misfit const scratch = limits.enforces_scratch_limits ? scratch_misfit(team_size) : Misfit{};
 
     int const threads = team_size * request.vector_length;
     int const at_once =

@@ -2,19 +2,11 @@
 
 #include <cstddef>
 #include <functional>
+#include <sumac/core/team_policy.hpp>
 #include <sumac/planning/limits.hpp>
 #include <sumac/planning/misfit.hpp>
 
 namespace sumac::detail {
-
-struct ScratchRequest {
-  std::size_t per_team = 0;
-  std::size_t per_thread = 0;
-
-  [[nodiscard]] constexpr std::size_t bytes(int team_size) const {
-    return per_team + per_thread * static_cast<std::size_t>(team_size);
-  }
-};
 
 /// All that a TeamPolicy and its functor ask for.
 struct TeamRequest {

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+namespace sumac::detail {
+
+/// What the engine may do to an accumulator, and users may not.
+struct Internals {
+  template <class A>
+  KOKKOS_FORCEINLINE_FUNCTION static auto* words(A& exact_sum) {
+    return exact_sum.words_;
+  }
+
+  template <class A>
+  static void add_squares(A& norm, double squares) {
+    norm.medium_ += squares;
+  }
+
+  template <class A, class... Args>
+  static void count_at(A& sites, Args const&... args) {
+    sites.count_at(args...);
+  }
+
+  template <class A, class... Args>
+  static A make(Args const&... args) {
+    return A(args...);
+  }
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,5 @@
+#pragma once
+
+/// For state of which a program must have one copy, also if its shared libraries hide their
+/// symbols.
+#define SUMAC_DETAIL_ONE_COPY [[gnu::visibility("default")]]

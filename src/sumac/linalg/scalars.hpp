@@ -1,0 +1,59 @@
+#pragma once
+
+// The real and complex elements that the BLAS calls take.
+
+#include <Kokkos_Core.hpp>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/float_format.hpp>
+#include <sumac/core/strict_math.hpp>
+#include <type_traits>
+
+namespace sumac::detail {
+
+template <class T>
+struct RealOf : std::type_identity<T> {};
+template <class Real>
+struct RealOf<Kokkos::complex<Real>> : std::type_identity<Real> {};
+
+template <class T>
+using real_of = typename RealOf<T>::type;
+
+template <class T>
+concept BlasScalar = FloatOrDouble<real_of<T>>;
+
+/// Plain sums of floats are kept in double.
+template <class T>
+using Widened = std::conditional_t<is_complex<T>, Kokkos::complex<double>, double>;
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION T conjugate(T const& x) {
+  if constexpr (is_complex<T>) {
+    return {x.real(), FloatFormat<real_of<T>>::negated(x.imag())};
+  } else {
+    return x;
+  }
+}
+
+template <FloatOrDouble T>
+KOKKOS_FORCEINLINE_FUNCTION T magnitude(T x) {
+  return Kokkos::fabs(x);
+}
+
+/// In place of `hypot`, which is slow, differs between back ends, and can hide a NaN.
+template <class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real magnitude(Kokkos::complex<Real> const& z) {
+  SUMAC_DETAIL_AS_WRITTEN
+  using Format = FloatFormat<double>;
+  double const a = z.real();
+  double const b = z.imag();
+  auto const length = [](double x, double y) {
+    return Kokkos::sqrt(rounded(x * x) + rounded(y * y));
+  };
+  unsigned const exponent = Kokkos::max(Format::exponent_field(a), Format::exponent_field(b));
+  if (sizeof(Real) == 4 || exponent - (1023 - 480) <= 2 * 480)
+    return static_cast<Real>(length(a, b));
+  double const scale = exponent < 1023 ? 0x1p600 : 0x1p-600;
+  return static_cast<Real>(length(a * scale, b * scale) * (exponent < 1023 ? 0x1p-600 : 0x1p600));
+}
+
+}  // namespace sumac::detail
