@@ -2,11 +2,12 @@ cmake_minimum_required(VERSION 3.22)
 project(Sumac VERSION 0.1.0 DESCRIPTION "Reductions for Kokkos, from thread to MPI rank" LANGUAGES CXX)
 
 option(Sumac_ENABLE_MPI "Provide Sumac::mpi" ON)
+option(Sumac_ENABLE_KokkosKernels "Provide Sumac::kokkos_kernels" OFF)
 option(Sumac_ENABLE_INFO "Build and install sumac-info" ${PROJECT_IS_TOP_LEVEL})
 option(Sumac_ENABLE_TESTS "Build the tests (needs Catch2 3)" OFF)
 option(Sumac_ENABLE_EXAMPLES "Build the examples" OFF)
 option(Sumac_ENABLE_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OFF)
-set(Sumac_REFERENCE_DATA "" CACHE PATH "Folder with reference data for the tests; NIST's files go in nist/")
+set(Sumac_REFERENCE_DATA "" CACHE PATH "Folder with reference data for the tests: nist/ and 1138_bus.mtx")
 
 include(GNUInstallDirs)
 
@@ -22,6 +23,7 @@ if(NOT TARGET Kokkos::kokkos)
 endif()
 
 set(SUMAC_ENABLE_MPI ${Sumac_ENABLE_MPI})
+set(SUMAC_ENABLE_KOKKOSKERNELS ${Sumac_ENABLE_KokkosKernels})
 configure_file(cmake/config.hpp.in include/sumac/config.hpp)
 
 add_library(Sumac_sumac INTERFACE)
@@ -37,14 +39,32 @@ target_link_libraries(Sumac_all_libs INTERFACE Sumac_sumac)
 set(sumac_components sumac all_libs)
 
 if(Sumac_ENABLE_MPI)
-  find_package(MPI 3 COMPONENTS CXX)
-  if(NOT MPI_FOUND)
+  if(NOT TARGET MPI::MPI_CXX)
+    find_package(MPI 3 COMPONENTS CXX)
+  endif()
+  if(NOT TARGET MPI::MPI_CXX)
     message(FATAL_ERROR "Sumac found no MPI 3. Install one, or configure with -DSumac_ENABLE_MPI=OFF.")
   endif()
   add_library(Sumac_mpi INTERFACE)
   target_link_libraries(Sumac_mpi INTERFACE Sumac_sumac MPI::MPI_CXX)
   target_link_libraries(Sumac_all_libs INTERFACE Sumac_mpi)
   list(APPEND sumac_components mpi)
+endif()
+
+if(Sumac_ENABLE_KokkosKernels)
+  if(NOT TARGET KokkosKernels::all_libs AND NOT TARGET Kokkos::kokkoskernels)
+    # Trilinos installs it without a version file.
+    find_package(KokkosKernels REQUIRED)
+  endif()
+  add_library(Sumac_kokkos_kernels INTERFACE)
+  # Trilinos has only the first name, and a build tree of Kokkos Kernels only the second.
+  target_link_libraries(Sumac_kokkos_kernels INTERFACE Sumac_sumac
+    $<IF:$<TARGET_EXISTS:KokkosKernels::all_libs>,KokkosKernels::all_libs,Kokkos::kokkoskernels>)
+  if(Sumac_ENABLE_MPI)
+    target_link_libraries(Sumac_kokkos_kernels INTERFACE Sumac_mpi)
+  endif()
+  target_link_libraries(Sumac_all_libs INTERFACE Sumac_kokkos_kernels)
+  list(APPEND sumac_components kokkos_kernels)
 endif()
 
 foreach(component IN LISTS sumac_components)
@@ -55,6 +75,9 @@ endforeach()
 
 include(cmake/Install.cmake)
 include(cmake/Programs.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Archives.cmake)
+endif()
 
 if(Sumac_ENABLE_INFO)
   sumac_add_program(sumac-info SOURCES tools/sumac_info.cpp LINK Sumac::all_libs)

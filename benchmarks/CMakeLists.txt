@@ -13,6 +13,15 @@ else()
 endif()
 sumac_compile_as_kokkos(sumac_benchmarks)
 
+if(Sumac_ENABLE_KokkosKernels)
+  sumac_add_program(sumac_benchmarks_kokkos_kernels SOURCES main.cpp blas_rows.cpp sparse_rows.cpp
+    LINK Sumac::kokkos_kernels benchmark::benchmark)
+  target_compile_definitions(sumac_benchmarks_kokkos_kernels PRIVATE SUMAC_BENCHMARK_KOKKOS_KERNELS)
+  if(NOT Kokkos_ENABLE_CUDA)
+    target_compile_options(sumac_benchmarks_kokkos_kernels PRIVATE -march=native)
+  endif()
+endif()
+
 if(Sumac_ENABLE_MPI)
   sumac_add_program(sumac_benchmarks_mpi SOURCES mpi_rows.cpp LINK Sumac::mpi benchmark::benchmark)
 endif()

@@ -107,6 +107,16 @@ inline void add(Row added) {
 /// "No call is more than 5% slower than the same call to Kokkos".
 inline constexpr double parity = 1 / 1.05;
 
+/// For work whose results stay on the device.
+template <class Work>
+std::function<double()> fenced(Work const& work) {
+  return [work] {
+    work();
+    Kokkos::DefaultExecutionSpace().fence();
+    return 0.0;
+  };
+}
+
 /// For `Row::take_result`.
 template <class View>
 double take_sum(View const& view) {

@@ -16,16 +16,20 @@ int main(int argc, char** argv) {
   benchmark::AddCustomContext("kokkos", configuration.str());
 
   auto const x = bench::random_values<double, Exec>(1 << 28);
+#ifdef SUMAC_BENCHMARK_KOKKOS_KERNELS
+  bench::add_blas_rows(x);
+  bench::add_sparse_rows(x);
+#else
 #ifdef SUMAC_BENCHMARK_GPU
   bench::add_gpu_rows(x);
   bench::add_accuracy_rows(x);
   bench::add_failure_rows(x);
 #else
-
   bench::add_host_rows(x);
 #endif
   bench::add_output_rows(x);
   bench::add_parity_rows(x);
+#endif
   benchmark::RunSpecifiedBenchmarks();
   // The rows hold Views, which must go before Kokkos does.
   benchmark::ClearRegisteredBenchmarks();

@@ -28,15 +28,6 @@ using Offsets = Kokkos::View<int*, Space>;
 constexpr bool on_host = Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
 constexpr Index size = on_host ? 1 << 24 : 1 << 28;
 
-template <class Work>
-std::function<double()> fenced(Work const& work) {
-  return [work] {
-    work();
-    Space().fence();
-    return 0.0;
-  };
-}
-
 template <class Policy, class Functor>
 std::function<double()> scattered(Policy const& policy, Functor const& functor, Values const& out) {
   return fenced([=] {

@@ -122,7 +122,8 @@ def main() -> None:
     arguments = parser.parse_args()
 
     programs = arguments.build / "benchmarks"
-    commands = [[str(programs / "sumac_benchmarks")]]
+    names = ("sumac_benchmarks", "sumac_benchmarks_kokkos_kernels")
+    commands = [[str(programs / name)] for name in names if (programs / name).exists()]
     if arguments.mpiexec:
         commands.append([arguments.mpiexec, "-n", "2", str(programs / "sumac_benchmarks_mpi")])
     outputs = [run_program(command, arguments.only) for command in commands]

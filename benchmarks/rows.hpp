@@ -16,6 +16,10 @@ void add_accuracy_rows(Values const& x);
 void add_failure_rows(Values const& x);
 /// M1 to M4, or H4.
 void add_output_rows(Values const& x);
+/// K1 and K2: vectors and multivectors beside KokkosBlas.
+void add_blas_rows(Values const& x);
+/// K3: rows of a matrix beside KokkosSparse.
+void add_sparse_rows(Values const& x);
 /// H1 to H3.
 void add_host_rows(Values const& x);
 /// The same call through Sumac and Kokkos, at many sizes and under every policy.

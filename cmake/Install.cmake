@@ -2,10 +2,13 @@ include(CMakePackageConfigHelpers)
 set(sumac_package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Sumac)
 
 if(NOT Sumac_ENABLE_MPI)
-  set(sumac_without_mpi REGEX "/sumac/mpi(\\.hpp)?$" EXCLUDE)
+  list(APPEND sumac_left_out REGEX "/sumac/mpi(\\.hpp)?$" EXCLUDE)
+endif()
+if(NOT Sumac_ENABLE_KokkosKernels)
+  list(APPEND sumac_left_out REGEX "/sumac/(kokkos_kernels\\.hpp|linalg|mpi/blas\\.hpp)$" EXCLUDE)
 endif()
 install(DIRECTORY src/sumac ${PROJECT_BINARY_DIR}/include/sumac
-  DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} ${sumac_without_mpi})
+  DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} ${sumac_left_out})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(EXPORT SumacTargets NAMESPACE Sumac:: DESTINATION ${sumac_package_dir})
 

@@ -1,5 +1,9 @@
 # How Sumac's own tests, examples and benchmarks are built and run.
 
+if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
+  set(sumac_can_precompile ON)
+endif()
+
 function(sumac_compile_as_kokkos target)
   if(Kokkos_COMPILE_LANGUAGE AND NOT Kokkos_COMPILE_LANGUAGE STREQUAL "CXX")
     get_target_property(sources ${target} SOURCES)
@@ -22,9 +26,9 @@ function(sumac_add_program name)
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LINK})
   sumac_compile_as_kokkos(${name})
-  # Kokkos's headers are a third of a test file's compile time. GPU compilers cannot precompile.
+  # Kokkos's headers are a third of a test file's compile time.
   list(LENGTH arg_SOURCES files)
-  if(files GREATER 5 AND NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
+  if(files GREATER 5 AND sumac_can_precompile)
     target_precompile_headers(${name} PRIVATE <Kokkos_Core.hpp> <catch2/catch_test_macros.hpp> <random>)
   endif()
 endfunction()

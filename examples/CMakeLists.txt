@@ -11,17 +11,36 @@ endif()
 sumac_add_program(advection_diffusion SOURCES advection_diffusion.cpp LINK Sumac::mpi)
 sumac_add_program(beam SOURCES beam.cpp LINK Sumac::mpi)
 
+if(Sumac_ENABLE_KokkosKernels)
+  sumac_add_program(conjugate_gradient SOURCES conjugate_gradient.cpp LINK Sumac::kokkos_kernels)
+endif()
+
+# The test's name is the program's, and then any further argument.
 function(sumac_add_example_test program arguments from expected)
-  add_test(NAME Sumac.example.${program} COMMAND ${CMAKE_COMMAND}
+  add_test(NAME Sumac.example.${program}${ARGN} COMMAND ${CMAKE_COMMAND}
     "-DLAUNCHER=${MPIEXEC_EXECUTABLE};${MPIEXEC_PREFLAGS};${MPIEXEC_NUMPROC_FLAG}"
     "-DPROGRAM=$<TARGET_FILE:${program}>;${arguments}" "-DFROM=${from}" "-DEXPECTED=${expected}"
     -P ${CMAKE_CURRENT_SOURCE_DIR}/same_output.cmake)
-  sumac_set_up_ranks(Sumac.example.${program} 7)
+  sumac_set_up_ranks(Sumac.example.${program}${ARGN} 7)
 endfunction()
 
 if(Sumac_ENABLE_TESTS)
   sumac_add_example_test(advection_diffusion "50;12" "limiting cell" "was conserved, with [1-9]")
   sumac_add_example_test(beam 100000 "Charge along z" "are the design")
+
+  if(Sumac_ENABLE_KokkosKernels)
+    set(solved "exact dots: [^\n]*error [0-9.]+e-(0[7-9]|1[0-9]).converged")
+    sumac_add_example_test(conjugate_gradient 20 "exact dots" ${solved})
+    set(bus ${Sumac_REFERENCE_DATA}/1138_bus.mtx)
+    sumac_add_example_test(conjugate_gradient ${bus} "exact dots" ${solved} .1138_bus)
+    if(NOT EXISTS ${bus})
+      set_tests_properties(Sumac.example.conjugate_gradient.1138_bus PROPERTIES DISABLED ON)
+    endif()
+    add_test(NAME Sumac.example.conjugate_gradient.bad_files COMMAND ${CMAKE_COMMAND}
+      "-DPROGRAM=${MPIEXEC_EXECUTABLE};${MPIEXEC_PREFLAGS};${MPIEXEC_NUMPROC_FLAG};2;$<TARGET_FILE:conjugate_gradient>"
+      -P ${CMAKE_CURRENT_SOURCE_DIR}/bad_matrices.cmake)
+    sumac_set_up_ranks(Sumac.example.conjugate_gradient.bad_files 2)
+  endif()
 
   # The example prints gpu_support(), and so shows how the environment variable is read.
   foreach(value_and_output "off;SUMAC_GPU_AWARE_MPI is off" "yes;set it to auto, on or off")

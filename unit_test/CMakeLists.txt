@@ -14,7 +14,7 @@ set(all_skipped 4)
 sumac_add_program(sumac_tests
   SOURCES ${test_main} ${engine_tests} algorithms.cpp errors.cpp extrema.cpp moments.cpp planning.cpp
           stock_kokkos.cpp team_planning.cpp sizing.cpp sizing_sweep.cpp every_reducer.cpp
-          every_accumulator.cpp numerics.cpp
+          every_accumulator.cpp numerics.cpp blas.cpp
   LINK sumac_test_support)
 find_path(MPFR_INCLUDE_DIR mpfr.h)
 find_library(MPFR_LIBRARY mpfr)
@@ -57,7 +57,7 @@ endif()
 if(Sumac_ENABLE_MPI)
   sumac_add_program(sumac_tests_mpi SOURCES ${test_main} mpi/double.cpp mpi/host_values.cpp mpi/kernels.cpp
     mpi/views.cpp mpi/paths.cpp mpi/elements.cpp mpi/requests.cpp mpi/agreement.cpp mpi/failures.cpp
-    mpi/exact.cpp mpi/many_outputs.cpp
+    mpi/exact.cpp mpi/many_outputs.cpp mpi/blas.cpp
     LINK sumac_test_support Sumac::mpi)
   target_compile_definitions(sumac_tests_mpi PRIVATE SUMAC_TEST_WITH_MPI)
   foreach(ranks 1 2 3 4 7)
@@ -68,6 +68,8 @@ if(Sumac_ENABLE_MPI)
   sumac_add_mpi_test(Sumac.mpi.long 2 sumac_tests_mpi "[long],[many]")
 
   include(doc_snippets.cmake)
+
+  add_subdirectory(shared_libraries)
 
   sumac_add_program(sumac_abort SOURCES programs/abort.cpp LINK Sumac::mpi)
   sumac_add_mpi_test(Sumac.abort.local 3 sumac_abort)
@@ -82,19 +84,13 @@ if(Sumac_ENABLE_MPI)
   endforeach()
 endif()
 
-add_subdirectory(compile_failure)
-
-set(consumer_dir ${CMAKE_CURRENT_BINARY_DIR}/consumer)
-add_test(NAME Sumac.install COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${consumer_dir}/prefix)
-add_test(NAME Sumac.consumer COMMAND ${CMAKE_CTEST_COMMAND}
-  --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/consumer ${consumer_dir}/build --build-generator ${CMAKE_GENERATOR}
-  --build-options -DSumac_ROOT=${consumer_dir}/prefix -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
-    "-DCMAKE_EXE_LINKER_FLAGS=${CMAKE_EXE_LINKER_FLAGS}" -DMPI_CXX_COMPILER=${MPI_CXX_COMPILER}
-  --test-command consumer)
-set_tests_properties(Sumac.install PROPERTIES FIXTURES_SETUP installed LABELS compiles)
-set_tests_properties(Sumac.consumer PROPERTIES FIXTURES_REQUIRED installed LABELS compiles)
-if(Sumac_ENABLE_INFO)
-  add_test(NAME Sumac.info COMMAND ${consumer_dir}/prefix/${CMAKE_INSTALL_BINDIR}/sumac-info)
-  set_tests_properties(Sumac.info PROPERTIES FIXTURES_REQUIRED installed LABELS compiles
-    PASS_REGULAR_EXPRESSION "shared bytes in a block: [0-9]+.MPI library")
+if(Sumac_ENABLE_KokkosKernels)
+  sumac_add_program(sumac_tests_kokkos_kernels SOURCES support/main.cpp kokkos_kernels/blas.cpp kokkos_kernels/rows.cpp
+    LINK sumac_test_support Sumac::kokkos_kernels)
+  add_test(NAME Sumac.kokkos_kernels COMMAND sumac_tests_kokkos_kernels)
+  set_tests_properties(Sumac.kokkos_kernels PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
 endif()
+
+add_subdirectory(compile_failure)
+add_subdirectory(headers)
+include(consumers.cmake)

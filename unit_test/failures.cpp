@@ -22,11 +22,12 @@ struct Cells {
   Index first;
   Index step;
 
-  static constexpr int line = __LINE__ + 3;
+  /// Of a check on one line: for one on several, GCC gives the first and Clang the last.
+  static constexpr int line = __LINE__ + 4;
   template <class Target>
   KOKKOS_FUNCTION bool check(Index i, Target& target) const {
-    return SUMAC_CHECK(target, i < first || (i - first) % step != 0, i, "100%s bad %n", item(i),
-                       0.5F);
+    bool const passes = i < first || (i - first) % step != 0;
+    return SUMAC_CHECK(target, passes, i, "100%s bad %n", item(i), 0.5F);
   }
 
   KOKKOS_FUNCTION void operator()(Index i, Failures& failures) const { check(i, failures); }

@@ -19,6 +19,12 @@ struct Items {
   }
 };
 
+struct ComplexItems {
+  KOKKOS_FUNCTION Kokkos::complex<double> operator()(Index i) const {
+    return {static_cast<double>(item(i)), 1.0};
+  }
+};
+
 struct NarrowItems {
   KOKKOS_FUNCTION double operator()(short i) const { return i; }
 };
@@ -67,6 +73,21 @@ TEMPLATE_TEST_CASE("Segments of any lengths are reduced, each item once", "[thre
     CAPTURE(trial, segments);
     CHECK(wrong == 0);
     CHECK((to_vector(items.visits) == visits));
+  }
+}
+
+TEST_CASE("Segments take items too wide for a tile", "[threads]") {
+  using Complex = Kokkos::complex<double>;
+  auto random = seeded(10);
+  for (int trial = 0; trial < (few_teams() ? 5 : 20); ++trial) {
+    auto const offsets = random_offsets(random, trial % 5);
+    auto const out = to_device(std::vector(offsets.size() - 1, Complex(7, 7)));
+    sumac::reduce_segments<sumac::Sum<Complex>>(Exec(), to_device(offsets), ComplexItems{}, out);
+    std::vector<Complex> expected;
+    for (std::size_t s = 0; s + 1 < offsets.size(); ++s)
+      expected.emplace_back(item_sum(offsets[s], offsets[s + 1]), offsets[s + 1] - offsets[s]);
+    CAPTURE(trial);
+    CHECK((to_vector(out) == expected));
   }
 }
 

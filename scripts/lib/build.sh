@@ -2,7 +2,8 @@
 # What the scripts share: finding or providing the dependencies, configuring, and starting ranks.
 #
 #   Kokkos_ROOT          a Kokkos install to use; otherwise Debian's is unpacked
-#   SUMAC_DEBIAN_KOKKOS  which of Debian's: 5 (OpenMP, the default) or 4 (4.5, Serial)
+#   KokkosKernels_ROOT   a Kokkos Kernels that was built on it, which switches that part on
+#   SUMAC_DEBIAN_KOKKOS  which of Debian's: 5 (OpenMP, the default) or 4 (4.5, Serial, Kokkos Kernels)
 #   SUMAC_CONDA_OPEN_MPI set to use conda-forge's Open MPI, in place of the system's MPI
 #   SUMAC_BUILD_DIR      where to build
 #   SUMAC_JOBS           compilers to run at once
@@ -68,6 +69,7 @@ need_kokkos() {
     Kokkos_ROOT=$(cd "$Kokkos_ROOT" && pwd)
     kokkos_name=kokkos-$(printf %s "$Kokkos_ROOT" | cksum | cut -d' ' -f1)
     if grep -qsi 'set(Kokkos_DEVICES.*CUDA' "${config%/*}/KokkosConfigCommon.cmake" &&
+      ! grep -qsi 'set(Kokkos_COMPILE_LANGUAGE.*CUDA' "${config%/*}/KokkosConfigCommon.cmake" &&
       [[ -x $Kokkos_ROOT/bin/nvcc_wrapper ]]; then
       export CXX=${CXX:-$Kokkos_ROOT/bin/nvcc_wrapper}
     fi
@@ -76,11 +78,16 @@ need_kokkos() {
     kokkos_name=kokkos${SUMAC_DEBIAN_KOKKOS:-5}
     [[ $kokkos_name == kokkos[45] ]] || die "SUMAC_DEBIAN_KOKKOS is $SUMAC_DEBIAN_KOKKOS; set it to 4 or 5"
     provide "$kokkos_name" "fill_$kokkos_name"
+    if [[ $kokkos_name == kokkos4 ]]; then
+      install_system_packages libblas-dev liblapack-dev
+      cmake_arguments+=(-DSumac_ENABLE_KokkosKernels=ON "-DKokkosKernels_ROOT=$deps/kokkos4/usr")
+    fi
     provide runtime fill_runtime
     Kokkos_ROOT=$deps/$kokkos_name/usr
     cmake_arguments+=(--toolchain "$deps/runtime/toolchain.cmake")
   fi
   cmake_arguments+=("-DKokkos_ROOT=$Kokkos_ROOT")
+  if [[ -n ${KokkosKernels_ROOT:-} ]]; then cmake_arguments+=(-DSumac_ENABLE_KokkosKernels=ON); fi
 }
 
 need_catch2() {

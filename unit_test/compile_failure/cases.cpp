@@ -1,11 +1,12 @@
 // Misuse that types can show. Each case must fail with one static_assert, holding the quoted text.
 
 #include <Kokkos_Core.hpp>
-#ifdef SUMAC_TEST_WITH_MPI
-#include <sumac/mpi.hpp>
-#else
-#include <sumac/sumac.hpp>
+#ifdef OLD_KOKKOS
+#undef KOKKOS_VERSION
+#define KOKKOS_VERSION 40400
 #endif
+
+#include "all_headers.hpp"
 
 struct Add {
   KOKKOS_FUNCTION void operator()(int i, double& sum) const { sum += i; }
@@ -34,58 +35,169 @@ struct HostOnly {
   void merge(HostOnly const& other) { sum += other.sum; }
 };
 
+struct NoJoin {
+  using reducer = NoJoin;
+  using value_type = double;
+  using result_view_type = Kokkos::View<double, Kokkos::HostSpace>;
+  result_view_type result;
+  [[nodiscard]] result_view_type view() const { return result; }
+};
+
+struct NoAdd {
+  KOKKOS_FUNCTION void merge(NoAdd const&) {}
+};
+
+struct FiveBytes {
+  char bytes[5];
+  KOKKOS_FUNCTION void merge(FiveBytes const&) {}
+};
+
+struct AddTwo {
+  KOKKOS_FUNCTION void operator()(int, double&, double&) const {}
+};
+
+struct RealBin {
+  KOKKOS_FUNCTION Kokkos::pair<double, double> operator()(int) const { return {}; }
+};
+
+using Exec = Kokkos::DefaultExecutionSpace;
+using Host = Kokkos::DefaultHostExecutionSpace;
+using Teams = Kokkos::TeamPolicy<>;
+using Sum = sumac::Sum<double>;
+using PlaceInCube = sumac::MinLoc<double, Kokkos::Array<int, 3>>;
+
 void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> const& view) {
 #if defined(NOT_AN_ACCUMULATOR)  // "not an accumulator"
   static_cast<void>(sumac::transform_reduce<Plain>(5, Item{}));
-#elif defined(CONST_RESULT)          // "const or a temporary"
+#elif defined(CONST_RESULT)              // "const or a temporary"
   sumac::parallel_reduce(5, Add{}, 0.0);
-#elif defined(WRONG_RESULT_TYPE)     // "does not match the call"
+#elif defined(WRONG_RESULT_TYPE)         // "does not match the call"
   float narrow = 0;
   sumac::parallel_reduce(5, Add{}, narrow);
-#elif defined(NO_WAY_TO_COMBINE)     // "cannot be combined"
+#elif defined(NO_WAY_TO_COMBINE)         // "cannot be combined"
   Plain plain;
   sumac::parallel_reduce(5, AddPlain{}, plain);
-#elif defined(NON_CONST_JOIN)        // "has the wrong signature"
+#elif defined(NON_CONST_JOIN)            // "has the wrong signature"
   sumac::parallel_reduce(5, NonConstJoin{}, x);
-#elif defined(NO_RESULT)             // "nothing receives this reduction"
+#elif defined(NO_RESULT)                 // "nothing receives this reduction"
   sumac::parallel_reduce(5, Add{});
-#elif defined(ARRAY_WITHOUT_LENGTH)  // "an array result needs a functor"
+#elif defined(ARRAY_WITHOUT_LENGTH)      // "an array result needs a functor"
   sumac::parallel_reduce(5, Add{}, view);
-#elif defined(WRONG_LOCATION)        // "location type does not match"
-  static_cast<void>(sumac::transform_reduce<sumac::MinLoc<double> >(
-      Kokkos::MDRangePolicy<Kokkos::Rank<2> >({0, 0}, {2, 2}), Item{}));
-#elif defined(TRUNCATED_ITEMS)       // "cannot hold these items"
-  static_cast<void>(sumac::transform_reduce<sumac::Min<int> >(5, Item{}));
-#elif defined(SECOND_TEAM_RESULT)    // "takes one result and a bool"
+#elif defined(WRONG_LOCATION)            // "location type does not match"
+  static_cast<void>(sumac::transform_reduce<sumac::MinLoc<double>>(
+      Kokkos::MDRangePolicy<Kokkos::Rank<2>>({0, 0}, {2, 2}), Item{}));
+#elif defined(TRUNCATED_ITEMS)           // "cannot hold these items"
+  static_cast<void>(sumac::transform_reduce<sumac::Min<int>>(5, Item{}));
+#elif defined(SECOND_TEAM_RESULT)        // "takes one result and a bool"
   Kokkos::parallel_for(
       Kokkos::TeamPolicy<>(1, 1), KOKKOS_LAMBDA(Kokkos::TeamPolicy<>::member_type const& team) {
         double sum = 1;
         int count = 1;
         sumac::team_reduce(team, sum, count);
       });
-#elif defined(FAST_MATH)             // "would cost this accumulator its accuracy"
+#elif defined(FAST_MATH)                 // "would cost this accumulator its accuracy"
   sumac::CompensatedSum<double>().add(x);
-#elif defined(MPI_OWNING_VALUE)      // "travel between ranks as bytes"
+#elif defined(MPI_OWNING_VALUE)          // "travel between ranks as bytes"
   std::string text;
   sumac::mpi::parallel_reduce(
       MPI_COMM_WORLD, Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>(0, 5),
       [](int, std::string& s) { s += 'x'; }, text);
-#elif defined(CUDA_HOST_ONLY_MERGE)  // "HostOnly::merge"
+#elif defined(CUDA_HOST_ONLY_MERGE)      // "HostOnly::merge"
   static_cast<void>(sumac::transform_reduce<HostOnly>(5, Item{}));
-#elif defined(MPI_BARE_SCALAR)       // "Wrap a number"
+#elif defined(MPI_BARE_SCALAR)           // "Wrap a number"
   sumac::mpi::allreduce(MPI_COMM_WORLD, x, MPI_SUM);
-#elif defined(MPI_NARROWING_OP)      // "take and give the elements"
+#elif defined(MPI_NARROWING_OP)          // "take and give the elements"
   sumac::mpi::allreduce(Kokkos::DefaultExecutionSpace(), MPI_COMM_WORLD, view, sumac::Sum<int>());
-#elif defined(REPEATED_AXIS)         // "name each axis to reduce once"
+#elif defined(REPEATED_AXIS)             // "name each axis to reduce once"
   sumac::reduce_axes<sumac::Sum<double>, 0, 0>(Kokkos::DefaultExecutionSpace(),
                                                Kokkos::View<double***>(), view);
-#elif defined(CHECK_INTO_A_COPY)     // "or a non-const Failures"
+#elif defined(CHECK_INTO_A_COPY)         // "or a non-const Failures"
   sumac::Failures const captured;
   SUMAC_CHECK(captured, x > 0, 1, "negative");
-#elif defined(MPI_CONST_VIEW)        // "must be non-const"
+#elif defined(MPI_CONST_VIEW)            // "must be non-const"
   sumac::mpi::broadcast(Kokkos::DefaultExecutionSpace(), MPI_COMM_WORLD, 0,
                         Kokkos::View<double const*>(view));
-#elif defined(MPI_VIEW_WITHOUT_OP)   // "only a View of accumulators needs no op"
+#elif defined(MPI_VIEW_WITHOUT_OP)       // "only a View of accumulators needs no op"
   sumac::mpi::allreduce(Kokkos::DefaultExecutionSpace(), MPI_COMM_WORLD, view);
+#elif defined(OLD_KOKKOS)                // "needs Kokkos 4.5 or later"
+#elif defined(REDUCER_WITHOUT_JOIN)      // "a Kokkos reducer needs void join"
+  sumac::parallel_reduce(5, Add{}, NoJoin{});
+#elif defined(ARRAY_AMONG_RESULTS)       // "an array cannot be one of several"
+  sumac::parallel_reduce(5, AddTwo{}, x, view);
+#elif defined(REDUCER_OF_A_VECTOR)       // "takes a rank-0 View"
+  sumac::reducer(Kokkos::View<Sum*>());
+#elif defined(WRONG_FUNCTION)            // "the function does not match the policy"
+  static_cast<void>(sumac::transform_reduce<Sum>(5, Add{}));
+#elif defined(NO_ADD)                    // "has no add.. for this item"
+  static_cast<void>(sumac::transform_reduce<NoAdd>(5, Item{}));
+#elif defined(TRANSFORM_TEAMS)           // "transform_reduce takes a count"
+  static_cast<void>(sumac::transform_reduce<Sum>(Teams(1, 1), Item{}));
+#elif defined(LOCATION_IN_VIEW)          // "does not match the View"
+  static_cast<void>(sumac::reduce<PlaceInCube>(Exec(), view));
+#elif defined(LOCATION_ALONG_AXES)       // "does not match the axes"
+  sumac::reduce_axes<PlaceInCube, 0>(Exec(), Kokkos::View<double**>(), view);
+#elif defined(WRONG_OUTPUT)              // "the output must be a non-const View"
+  sumac::reduce_axes<Sum, 0>(Exec(), view, Kokkos::View<int>());
+#elif defined(REAL_OFFSETS)              // "View of integer offsets"
+  sumac::reduce_segments<Sum>(Exec(), view, Item{}, view);
+#elif defined(OTHER_RUN_KEYS)            // "reduce_by_key takes rank-1 Views"
+  sumac::reduce_by_key<Sum>(Exec(), Kokkos::View<int*>(), Item{}, view, view,
+                            Kokkos::View<std::int64_t>());
+#elif defined(BINS_OF_TEAMS)             // "reduce_bins takes a count"
+  sumac::reduce_bins<Sum>(Teams(1, 1), Item{}, view);
+#elif defined(NO_BIN)                    // "must return Kokkos::pair"
+  sumac::reduce_bins<Sum>(5, Item{}, view);
+#elif defined(REAL_BIN)                  // "a bin is an integer"
+  sumac::reduce_bins<Sum>(5, RealBin{}, view);
+#elif defined(REAL_COUNT)                // "the last result is a count"
+  sumac::reduce_bins<Sum>(5, RealBin{}, view, x);
+#elif defined(VIEW_IN_A_TEAM)            // "in a kernel, a result is a variable"
+  Kokkos::parallel_for(
+      Teams(1, 1),
+      KOKKOS_LAMBDA(Teams::member_type const& team) { sumac::team_reduce(team, view); });
+#elif defined(EXACT_INTEGERS)            // "ExactSum takes float, double"
+  static_cast<void>(sumac::ExactSum<int>());
+#elif defined(MOMENTS_OF_INTEGERS)       // "this accumulator takes float or double"
+  static_cast<void>(sumac::Moments<int>());
+#elif defined(LEAST_STRUCT)              // "the extrema and TopK take"
+  static_cast<void>(sumac::Min<Plain>());
+#elif defined(REAL_LOCATION)             // "a location must be an integer"
+  static_cast<void>(sumac::MinLoc<double, double>());
+#elif defined(TOP_NONE)                  // "a K of at least 1"
+  static_cast<void>(sizeof(sumac::TopK<double, 0>));
+#elif defined(COVARIANCE_OF_NONE)        // "at least one quantity"
+  static_cast<void>(sizeof(sumac::Covariance<double, 0>));
+#elif defined(CHECK_REAL_INDEX)          // "the index of a check"
+  sumac::Failures failures;
+  SUMAC_CHECK(failures, x > 0, x, "negative");
+#elif defined(CHECK_FIVE_VALUES)         // "keeps up to 4 real numbers"
+  sumac::Failures failures;
+  SUMAC_CHECK(failures, x > 0, 1, "negative", x, x, x, x, x);
+#elif defined(BLAS_WITHOUT_RESULT)       // "a BLAS call takes vectors"
+  x = sumac::blas::nrm2(Kokkos::View<double**>());
+#elif defined(BLAS_MIXED_TYPES)          // "need one element type"
+  x = sumac::blas::dot(view, Kokkos::View<float*>());
+#elif defined(BLAS_REAL_PLACE)           // "of integers for iamax"
+  sumac::blas::iamax(Kokkos::View<double>(), view);
+#elif defined(KERNELS_NO_MATRIX)         // "takes a KokkosSparse::CrsMatrix"
+  sumac::sparse::reduce_rows<Sum>(Exec(), view, view);
+#elif defined(MPI_NO_RESULT)             // "mpi::parallel_reduce needs a result"
+  sumac::mpi::parallel_reduce(MPI_COMM_WORLD, 5, Add{});
+#elif defined(MPI_OTHER_REDUCER)         // "value_type must be the View's element type"
+  sumac::mpi::allreduce(Exec(), MPI_COMM_WORLD, Kokkos::View<float*>(), Kokkos::Sum<double>(x));
+#elif defined(MPI_CUDA_OUT_OF_REACH)     // "cannot access the View"
+  sumac::mpi::allreduce(Host(), MPI_COMM_WORLD, view, MPI_SUM);
+#elif defined(CUDA_INPUT_OUT_OF_REACH)   // "cannot read the View"
+  static_cast<void>(sumac::reduce<Sum>(Host(), view));
+#elif defined(CUDA_OUTPUT_OUT_OF_REACH)  // "nor the host can write the output"
+  sumac::reduce_axes<Sum, 0>(Host(), Kokkos::View<double**, Host>(), view);
+#elif defined(CUDA_RAGGED_REDUCER)       // "would lose the last bytes"
+  FiveBytes value;
+  sumac::reducer(value);
+#elif defined(CUDA_HOST_COLLECTOR)       // "the Collector is for another execution space"
+  sumac::Collector<Sum, Host> const collector;
+  Kokkos::parallel_for(
+      Teams(1, 1),
+      KOKKOS_LAMBDA(Teams::member_type const& team) { collector.contribute(team, {}); });
 #endif
 }

@@ -1,7 +1,26 @@
-# A user's project, built against an installed Sumac.
+# A user's project. FROM says how it gets Sumac, and WHERE from where.
 cmake_minimum_required(VERSION 3.22)
 project(Consumer LANGUAGES CXX)
 
-find_package(Sumac 0.1 REQUIRED)
+if(Trilinos_DIR)
+  find_package(Trilinos REQUIRED COMPONENTS Kokkos KokkosKernels)
+endif()
+
+if(FROM STREQUAL "subdirectory")
+  add_subdirectory(${WHERE} sumac)
+elseif(FROM STREQUAL "git")
+  include(FetchContent)
+  FetchContent_Declare(Sumac GIT_REPOSITORY file://${WHERE} GIT_TAG main)
+  FetchContent_MakeAvailable(Sumac)
+else()
+  find_package(Sumac 0.1 REQUIRED PATHS ${WHERE} NO_CMAKE_SYSTEM_PATH)
+endif()
+
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE Sumac::all_libs)
+
+if(Kokkos_COMPILE_LANGUAGE STREQUAL "CUDA")
+  enable_language(CUDA)
+  set_source_files_properties(main.cpp PROPERTIES LANGUAGE CUDA)
+  set_target_properties(consumer PROPERTIES CUDA_ARCHITECTURES ${Kokkos_CUDA_ARCHITECTURES} CUDA_STANDARD 20)
+endif()

@@ -1,8 +1,12 @@
 #include <Kokkos_Core.hpp>
+#include <iostream>
 #include <sumac/config.hpp>
 #include <sumac/sumac.hpp>
 #ifdef SUMAC_ENABLE_MPI
 #include <sumac/mpi.hpp>
+#endif
+#ifdef SUMAC_ENABLE_KOKKOSKERNELS
+#include <sumac/kokkos_kernels.hpp>
 #endif
 
 int main() {
@@ -13,5 +17,12 @@ int main() {
   sumac::mpi::allreduce(MPI_COMM_WORLD, sum);
   MPI_Finalize();
 #endif
+#ifdef SUMAC_ENABLE_KOKKOSKERNELS
+  Kokkos::View<double*> const threes("threes", 16);
+  Kokkos::deep_copy(threes, 3);
+  if (sumac::blas::nrm2(threes) != 12) return 1;
+#endif
+  std::cout << "The sum is " << sum.value() << " on " << Kokkos::DefaultExecutionSpace::name()
+            << '\n';
   return sum.value() == 5050 ? 0 : 1;
 }

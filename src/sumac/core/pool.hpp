@@ -14,6 +14,8 @@ class Pool {
   struct Entry {
     template <class... Args>
     explicit Entry(Key const& key, Args const&... args) : key(key), resource(args...) {}
+    // Left implicit, it crashes hipcc 5.2.
+    Entry& operator=(Entry const&) = delete;
 
     Key key;
     Resource resource;

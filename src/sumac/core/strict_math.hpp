@@ -7,7 +7,11 @@
 #include <sumac/core/float_format.hpp>
 
 /// Opens a function body. Clang can reorder sums without defining any macro that says so.
-#if defined(__clang__) && !defined(__NVCC__)
+#if defined(__clang__) && !defined(__NVCC__) && \
+    (defined(__HIP__) || defined(__CUDA__) || defined(SYCL_LANGUAGE_VERSION))
+// GPU targets have only the narrower pragma.
+#define SUMAC_DETAIL_AS_WRITTEN _Pragma("clang fp reassociate(off)")
+#elif defined(__clang__) && !defined(__NVCC__)
 #define SUMAC_DETAIL_AS_WRITTEN _Pragma("float_control(precise, on)")
 #else
 #define SUMAC_DETAIL_AS_WRITTEN

@@ -5,6 +5,10 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <list>
+#include <mutex>
+#include <string>
+#include <string_view>
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/kokkos_compat.hpp>
@@ -98,16 +102,32 @@ struct Workspace {
   unsigned calls = 0;
 };
 
+/// The program's one pool for an execution space. A template's own static would be hidden in each
+/// shared library that hides Kokkos's types.
+SUMAC_DETAIL_ONE_COPY inline void* pool_named(std::string_view space, void* (*make)()) {
+  // Never destroyed: Kokkos::finalize may run after static destructors, and empties the pools.
+  static auto* const pools = new std::list<std::pair<std::string, void*>>;
+  static std::mutex mutex;
+  std::scoped_lock const lock(mutex);
+  for (auto const& [name, pool] : *pools) {
+    if (name == space) return pool;
+  }
+  return pools->emplace_back(space, make()).second;
+}
+
+template <class Workspaces>
+void* make_pool() {
+  auto* const pool = new Workspaces;
+  Kokkos::push_finalize_hook([pool] { pool->clear(); });
+  return pool;
+}
+
 template <class Exec>
-SUMAC_DETAIL_ONE_COPY auto borrow_workspace(Exec const& exec) {
+auto borrow_workspace(Exec const& exec) {
   // A new instance, on another device, may reuse the address of one that has gone.
-  using Key = std::pair<std::uintptr_t, int>;
-  // Never destroyed: Kokkos::finalize may run after static destructors, and empties it.
-  static auto* const pool = [] {
-    auto* const created = new Pool<Key, Workspace<Exec>>;
-    Kokkos::push_finalize_hook([created] { created->clear(); });
-    return created;
-  }();
+  using Workspaces = Pool<std::pair<std::uintptr_t, int>, Workspace<Exec>>;
+  static auto* const pool =
+      static_cast<Workspaces*>(pool_named(Exec::name(), &make_pool<Workspaces>));
   return pool->borrow({compat::instance_key(exec),
                        Kokkos::Tools::Experimental::DeviceTypeTraits<Exec>::device_id(exec)});
 }

@@ -44,7 +44,9 @@ template <class Block, class C>
 KOKKOS_FORCEINLINE_FUNCTION void merge_lanes(Block const& block, C const& combiner,
                                              typename C::value_type& value, int width) {
   using Value = typename C::value_type;
-  SUMAC_DETAIL_UNROLL((sizeof(Value) <= tuning::largest_unrolled_merge ? Block::lanes : 1))
+  [[maybe_unused]] constexpr int steps =
+      sizeof(Value) <= tuning::largest_unrolled_merge ? Block::lanes : 1;
+  SUMAC_DETAIL_UNROLL(steps)
   for (int half = Block::lanes / 2; half > 0; half /= 2) {
     if (half >= width) continue;
     Value received = value;

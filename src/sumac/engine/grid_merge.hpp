@@ -88,7 +88,9 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_grid(Block const& block, C const& combine
   };
   auto const gather = [&] {
     if (block.thread() < block.threads()) combiner.init(mine);
-    SUMAC_DETAIL_UNROLL((!by_lanes && sizeof(Value) <= tuning::largest_unrolled_merge ? 4 : 1))
+    [[maybe_unused]] constexpr int steps =
+        !by_lanes && sizeof(Value) <= tuning::largest_unrolled_merge ? 4 : 1;
+    SUMAC_DETAIL_UNROLL(steps)
     for (int other = block.thread(); other < block.count(); other += block.threads()) {
       combiner.join(mine, memory.workspace[other]);
     }

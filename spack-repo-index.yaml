@@ -1,0 +1,3 @@
+repo_index:
+  paths:
+    - spack/spack_repo/sumac

@@ -1,0 +1,3 @@
+repo:
+  namespace: sumac
+  api: v2.2

@@ -1,0 +1,30 @@
+# Compiles each header as the only one in a file.
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/*.hpp)
+if(NOT Sumac_ENABLE_MPI)
+  list(FILTER headers EXCLUDE REGEX "^sumac/mpi")
+endif()
+if(NOT Sumac_ENABLE_KokkosKernels)
+  list(FILTER headers EXCLUDE REGEX "kokkos_kernels|reduce_rows")
+endif()
+
+add_library(sumac_headers OBJECT EXCLUDE_FROM_ALL)
+foreach(header IN LISTS headers)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp)
+  file(CONFIGURE OUTPUT ${source} CONTENT "#include <${header}>\n")
+  target_sources(sumac_headers PRIVATE ${source})
+  # The precompiled Kokkos must not make up for a missing include.
+  file(STRINGS ${PROJECT_SOURCE_DIR}/src/${header} includes_kokkos REGEX "^#include <Kokkos_Core.hpp>")
+  if(NOT includes_kokkos)
+    set_source_files_properties(${source} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  endif()
+endforeach()
+target_link_libraries(sumac_headers PRIVATE Sumac::all_libs)
+set_target_properties(sumac_headers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+sumac_compile_as_kokkos(sumac_headers)
+if(sumac_can_precompile)
+  target_precompile_headers(sumac_headers PRIVATE <Kokkos_Core.hpp>)
+endif()
+
+add_test(NAME Sumac.headers COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target sumac_headers)
+set_tests_properties(Sumac.headers PROPERTIES RESOURCE_LOCK build_tree LABELS compiles)
