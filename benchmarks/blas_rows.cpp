@@ -41,7 +41,7 @@ double as_number(T const& result) {
 
 template <class Ours, class Theirs, class View, class... Rest>
 void add_vector_row(std::string const& what, double goal, char const* name, Ours ours,
-                    Theirs theirs, View x, Rest... y) {
+                    Theirs theirs, View const& x, Rest const&... y) {
   add({"K1",
        name + (", " + what),
        bytes_of(x, y...),
@@ -90,8 +90,8 @@ void add_vector_rows(Values const& from, char const* type, int power, bool exact
 }
 
 template <class Results, class Ours, class Theirs, class View, class... Rest>
-void add_column_row(std::string const& what, char const* name, Ours ours, Theirs theirs, View x,
-                    Rest... y) {
+void add_column_row(std::string const& what, char const* name, Ours ours, Theirs theirs,
+                    View const& x, Rest const&... y) {
   Results const results("results", x.extent(1));
   add({.id = "K2",
        .work = name + (", " + what),

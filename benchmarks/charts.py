@@ -73,7 +73,7 @@ def ratio_chart(groups: dict[str, list[float]], title: str, peer: str) -> Figure
     for place, ratios in enumerate(groups.values()):
         axes.scatter(ratios, [place] * len(ratios), s=22, color=SUMAC, alpha=0.7, linewidths=0)
     axes.set_xscale("log", base=2)
-    axes.set_xlim(left=min(0.7, 0.9 * min(map(min, groups.values()))))
+    axes.set_xlim(left=min(0.7, 0.9 * min(min(ratios) for ratios in groups.values())))
     axes.xaxis.set_major_formatter("{x:g}")
     axes.grid(axis="y", color="#e5e5e5")
     axes.set_axisbelow(True)

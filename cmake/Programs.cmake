@@ -1,7 +1,8 @@
 # How Sumac's own tests, examples and benchmarks are built and run.
 
+# GPU compilers cannot precompile headers.
 if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
-  set(sumac_can_precompile ON)
+  set(sumac_host_only ON)
 endif()
 
 function(sumac_compile_as_kokkos target)
@@ -28,7 +29,7 @@ function(sumac_add_program name)
   sumac_compile_as_kokkos(${name})
   # Kokkos's headers are a third of a test file's compile time.
   list(LENGTH arg_SOURCES files)
-  if(files GREATER 5 AND sumac_can_precompile)
+  if(files GREATER 5 AND sumac_host_only)
     target_precompile_headers(${name} PRIVATE <Kokkos_Core.hpp> <catch2/catch_test_macros.hpp> <random>)
   endif()
 endfunction()

@@ -38,6 +38,14 @@ target_compile_options(sumac_tests_fast_math PRIVATE $<IF:$<BOOL:${Kokkos_ENABLE
 target_link_options(sumac_tests_fast_math PRIVATE -ffast-math)
 add_test(NAME Sumac.fast_math COMMAND sumac_tests_fast_math)
 
+# With a fused multiply-add, exact dot products on the host take another path.
+if(sumac_host_only)
+  sumac_add_program(sumac_tests_native SOURCES support/main.cpp blas.cpp LINK sumac_test_support)
+  target_compile_options(sumac_tests_native PRIVATE -march=native)
+  add_test(NAME Sumac.native COMMAND sumac_tests_native)
+  set_tests_properties(Sumac.native PROPERTIES PROCESSORS 2 ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
+endif()
+
 # The back end of HIP and SYCL, on whatever this Kokkos has.
 sumac_add_program(sumac_tests_portable SOURCES ${test_main} ${engine_tests} LINK sumac_test_support)
 target_compile_definitions(sumac_tests_portable PRIVATE SUMAC_DETAIL_ALWAYS_PORTABLE)

@@ -41,13 +41,15 @@ TEST_CASE("BLAS calls reduce each column, in any layout", "[threads]") {
     auto const x = gapped<T>(0, rows, columns, trial % 2 == 0);
     bool const one_y = trial % 4 == 1;
     auto const y = gapped<T>(0, rows, one_y ? 1 : columns, trial % 5 == 0, 100);
-    auto const dots = results_of<T>(columns, [&](auto r) { blas::dot(r, x, y); });
-    auto const exact_dots = results_of<T>(columns, [&](auto r) { reproducible::dot(r, x, y); });
-    auto const sums = results_of<T>(columns, [&](auto r) { blas::sum(r, x); });
-    auto const nrm1s = results_of<double>(columns, [&](auto r) { blas::nrm1(r, x); });
-    auto const nrm2s = results_of<double>(columns, [&](auto r) { reproducible::nrm2(r, x); });
-    auto const largest = results_of<double>(columns, [&](auto r) { blas::nrminf(r, x); });
-    auto const places = results_of<unsigned>(columns, [&](auto r) { blas::iamax(r, x); });
+    auto const dots = results_of<T>(columns, [&](auto const& r) { blas::dot(r, x, y); });
+    auto const exact_dots =
+        results_of<T>(columns, [&](auto const& r) { reproducible::dot(r, x, y); });
+    auto const sums = results_of<T>(columns, [&](auto const& r) { blas::sum(r, x); });
+    auto const nrm1s = results_of<double>(columns, [&](auto const& r) { blas::nrm1(r, x); });
+    auto const nrm2s =
+        results_of<double>(columns, [&](auto const& r) { reproducible::nrm2(r, x); });
+    auto const largest = results_of<double>(columns, [&](auto const& r) { blas::nrminf(r, x); });
+    auto const places = results_of<unsigned>(columns, [&](auto const& r) { blas::iamax(r, x); });
     for (Index j = 0; j < columns; ++j) {
       CAPTURE(trial, rows, columns, j);
       check_blas<T>({dots[j], sums[j], nrm1s[j], nrm2s[j], largest[j], places[j]},
@@ -98,11 +100,26 @@ TEST_CASE("Reproducible BLAS calls do not depend on the order of the elements", 
     long double squares = 0;
     for (long double const value : values) squares += value * value;
     CHECK(reproducible::sum(shuffled) == known.sum);
+    std::vector<double> const factors = random_reals(known.terms.seed, known.terms.count);
+    sumac::ExactSum<double> one_by_one;
+    for (std::size_t i = 0; i < values.size(); ++i) one_by_one.add_product(values[i], factors[i]);
+    CHECK(reproducible::dot(shuffled, to_device(factors)) == one_by_one.value());
     CHECK(reproducible::nrm1(shuffled) == reproducible::nrm1(x));
     CHECK(reproducible::nrm2(shuffled) == reproducible::nrm2(x));
     if (std::numeric_limits<long double>::max_exponent > 2048)
       CHECK_THAT(reproducible::nrm2(x), WithinRel(static_cast<double>(std::sqrt(squares)), 1e-15));
   }
+  // All but the products' rounding errors cancel.
+  auto x = random_reals(1, 3000);
+  auto y = random_reals(2, 3000);
+  sumac::ExactSum<double> errors;
+  for (std::size_t i = 0; i < 3000; ++i) {
+    double const volatile product = x[i] * y[i];
+    errors.add(std::fma(x[i], y[i], -product));
+    x.push_back(double{product});
+    y.push_back(-1);
+  }
+  CHECK(reproducible::dot(to_device(x), to_device(y)) == errors.value());
   CHECK(reproducible::dot(to_device<double>({1 + 0x1p-30, -1}),
                           to_device<double>({1 - 0x1p-30, 1})) == -0x1p-60);
 }

@@ -22,7 +22,7 @@ endforeach()
 target_link_libraries(sumac_headers PRIVATE Sumac::all_libs)
 set_target_properties(sumac_headers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 sumac_compile_as_kokkos(sumac_headers)
-if(sumac_can_precompile)
+if(sumac_host_only)
   target_precompile_headers(sumac_headers PRIVATE <Kokkos_Core.hpp>)
 endif()
 

@@ -80,10 +80,10 @@ TEMPLATE_TEST_CASE("Multivectors give KokkosBlas's results", "",
     Kokkos::fence();
     for (Index j = 0; j < columns; ++j) check_close<T>(ours(j), theirs(j), rows);
   };
-#define COMPARE(Result, call, ...)                                          \
-  compare(                                                                  \
-      Result(), [&](auto r) { sumac::blas::call(Exec(), r, __VA_ARGS__); }, \
-      [&](auto r) { KokkosBlas::call(Exec(), r, __VA_ARGS__); })
+#define COMPARE(Result, call, ...)                                                 \
+  compare(                                                                         \
+      Result(), [&](auto const& r) { sumac::blas::call(Exec(), r, __VA_ARGS__); }, \
+      [&](auto const& r) { KokkosBlas::call(Exec(), r, __VA_ARGS__); })
   COMPARE(T, dot, x, y);
   COMPARE(T, dot, x, Kokkos::subview(y, Kokkos::ALL, 2));
   COMPARE(T, sum, x);

@@ -32,7 +32,7 @@ TEST_CASE("The columns of a multivector share one collective") {
   for (Index const columns : {0, 1, 6}) {
     auto const x = gapped<double>(mine.begin(), mine.end(), columns, world.rank % 2 == 0);
     std::vector<double> dots;
-    auto const call = [&](auto r) { blas::reproducible::dot(world.comm, "dots", r, x, x); };
+    auto const call = [&](auto const& r) { blas::reproducible::dot(world.comm, "dots", r, x, x); };
     CHECK(collectives_of([&] { dots = results_of<double>(columns, call); }).size() == 1);
     Kokkos::View<int*, Kokkos::HostSpace> const places("places", columns);
     blas::iamax(Exec(), world.comm, places, x);

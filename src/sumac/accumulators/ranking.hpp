@@ -19,6 +19,14 @@ struct Ranking {
   static_assert(never<T>,
                 "Sumac: the extrema and TopK take an integer type, float or double. For "
                 "another type, write an accumulator or use a Kokkos reducer.");
+
+  // These keep that the only error.
+  using Key = int;
+  static constexpr Key worst = 0;
+  KOKKOS_FUNCTION static Key key(T const&) { return 0; }
+  KOKKOS_FUNCTION static Key with_equal_nans(Key) { return 0; }
+  KOKKOS_FUNCTION static T number(Key) { return {}; }
+  KOKKOS_FUNCTION static bool beats(Key, Key) { return false; }
 };
 
 template <std::integral T, Winner winner>

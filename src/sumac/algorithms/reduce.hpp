@@ -10,6 +10,7 @@
 #include <sumac/core/error.hpp>
 #include <sumac/core/feeds.hpp>
 #include <sumac/core/index_space.hpp>
+#include <sumac/core/outputs.hpp>
 #include <sumac/core/profiling.hpp>
 #include <sumac/core/view_shape.hpp>
 #include <sumac/engine/space_reduce.hpp>
@@ -73,11 +74,7 @@ template <class A, class T, std::size_t Rank>
 LocatedItems<A, T, Rank> located_items(Call const& call, T const* data,
                                        ViewShape<Rank> const& shape) {
   using Location = typename A::location_type;
-  if constexpr (is_kokkos_array<Location>) {
-    static_assert(Location::size() == Rank,
-                  "Sumac: the location type does not match the View. Use an integer, or a "
-                  "Kokkos::Array with one entry for each dimension.");
-  }
+
   LocatedItems<A, T, Rank> located{{data, shape.stride}, shape.dimension, {}};
   for (std::size_t axis = 0; axis < Rank; ++axis) {
     require_indices_fit<coordinate_of<A>>(
@@ -93,11 +90,28 @@ LocatedItems<A, T, Rank> located_items(Call const& call, T const* data,
   return located;
 }
 
+template <class A, class View>
+constexpr bool check_view_location() {
+  if constexpr (Locating<A> && !std::is_same_v<typename View::non_const_value_type, A>) {
+    if constexpr (is_kokkos_array<typename A::location_type>) {
+      constexpr bool matches = A::location_type::size() == axes_for(View::rank());
+      static_assert(matches,
+                    "Sumac: the location type does not match the View. Use an integer, or a "
+                    "Kokkos::Array with one entry for each dimension.");
+      return matches;
+    } else {
+      return true;
+    }
+  } else {
+    return true;
+  }
+}
+
 template <class A, class Exec, class View>
 A reduce_view(Call const& call, Exec const& exec, View const& view) {
   require_readable<Exec, View>();
   using T = typename View::non_const_value_type;
-  constexpr std::size_t rank = std::max<std::size_t>(View::rank(), 1);
+  constexpr std::size_t rank = axes_for(View::rank());
   auto const shape = shape_of(view);
   require_memory(call, view);
 
@@ -116,15 +130,16 @@ A reduce_view(Call const& call, Exec const& exec, View const& view) {
     }
   }();
 
+  constexpr bool dense_vector =
+      rank == 1 && !std::is_same_v<typename View::array_layout, Kokkos::LayoutStride>;
   if constexpr (Locating<A> && !std::is_same_v<T, A>) {
     [[maybe_unused]] auto const located = located_items<A, T>(call, view.data(), shape);
-    if constexpr (rank == 1 && !std::is_same_v<typename View::array_layout, Kokkos::LayoutStride>) {
+    if constexpr (dense_vector) {
       reduce_items(line, ContiguousItems<T>{view.data()});
     } else {
       reduce_items(coordinates, located);
     }
-  } else if constexpr (rank == 1 &&
-                       !std::is_same_v<typename View::array_layout, Kokkos::LayoutStride>) {
+  } else if constexpr (dense_vector) {
     reduce_items(line, ContiguousItems<T>{view.data()});
   } else if (shape.contiguous()) {
     reduce_items(line, ContiguousItems<T>{view.data()});
@@ -139,7 +154,7 @@ A reduce_view(Call const& call, Exec const& exec, View const& view) {
 /// Reduces every element of a View of any rank and layout. Elements of type `A` are merged.
 template <class A, detail::ExecutionSpace Exec, detail::KokkosView View>
 [[nodiscard]] A reduce(std::string_view label, Exec const& exec, View const& view) {
-  if constexpr (detail::check_accumulator<A>()) {
+  if constexpr (detail::check_accumulator<A>() && detail::check_view_location<A, View>()) {
     detail::Call const call{"sumac::reduce", label};
     detail::require_kokkos_running(call);
     return detail::reduce_view<A>(call, exec, view);

@@ -53,13 +53,13 @@ struct AxesWorker {
   }
 
   [[nodiscard]] bool has_short_rows() const {
-    return Reduced == 1 && sizeof(A) <= 32 && width == 1 && splits == 1 &&
+    return Reduced == 1 && suits_pairs<A> && width == 1 && splits == 1 &&
            space.reduced.count < tuning::shortest_row_with_lanes;
   }
 
   void run_short_rows([[maybe_unused]] std::uint64_t output, [[maybe_unused]] Place const kept,
                       [[maybe_unused]] std::uint64_t rows) const {
-    if constexpr (Reduced == 1 && sizeof(A) <= 32) {
+    if constexpr (Reduced == 1 && suits_pairs<A>) {
       std::uint64_t const length = space.reduced.count;
       for (std::uint64_t j = 0; j < rows; ++j) {
         auto const add = [&](A& value, std::uint64_t r) {
@@ -67,16 +67,7 @@ struct AxesWorker {
               value,
               items.template get<HostBackend>(f, output + j, beside(kept, j), ReducedPlace{r}));
         };
-        // Two values halve the chain of dependent additions.
-        A even{};
-        A odd{};
-        for (std::uint64_t r = 0; r + 1 < length; r += 2) {
-          add(even, r);
-          add(odd, r + 1);
-        }
-        if (length % 2 != 0) add(even, length - 1);
-        even.merge(odd);
-        store_output(sink.outputs[beside(kept, j)], even);
+        store_output(sink.outputs[beside(kept, j)], reduce_in_pairs<A>(length, add));
       }
     }
   }

@@ -13,6 +13,7 @@
 #include <sumac/engine/axes_space.hpp>
 #include <sumac/engine/concurrent_merge.hpp>
 #include <sumac/engine/for_each.hpp>
+#include <sumac/planning/tuning.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
@@ -111,15 +112,18 @@ KOKKOS_FORCEINLINE_FUNCTION void add_concurrently(A* into, [[maybe_unused]] unsi
   }
 }
 
-template <class Pair>
-KOKKOS_FUNCTION constexpr bool check_bin_and_item() {
-  constexpr bool is_pair = requires(Pair pair) {
-    pair.first;
-    pair.second;
-  };
-  static_assert(is_pair,
-                "Sumac: the function of reduce_bins must return Kokkos::pair{bin, what to add}.");
-  return is_pair;
+template <class A, std::size_t Rank, class Pair>
+KOKKOS_FORCEINLINE_FUNCTION auto as_bin_and_item([[maybe_unused]] Pair const& pair) {
+  if constexpr (requires {
+                  pair.first;
+                  pair.second;
+                }) {
+    return pair;
+  } else {
+    static_assert(never<Pair>,
+                  "Sumac: the function of reduce_bins must return Kokkos::pair{bin, what to add}.");
+    return Kokkos::pair<Kokkos::Array<int, Rank>, A>();
+  }
 }
 
 }  // namespace sumac::detail

@@ -83,8 +83,7 @@ struct BinsKernel {
       }
     };
     walk_in_stretches<tuning::bins_unroll, Device::lanes>(block, space, [&](auto... indices) {
-      auto const found = call_with_tag<Device, Tag>(f, indices...);
-      static_assert(check_bin_and_item<decltype(found)>());
+      auto const found = as_bin_and_item<A, Rank>(call_with_tag<Device, Tag>(f, indices...));
       return [&take, found, indices...] { take(found, indices...); };
     });
     if constexpr (gathers) {

@@ -37,8 +37,8 @@ struct BinsWorker {
     A* const bins = global.values + copy;
     std::int64_t skipped = 0;
     auto const visit = [&](auto... indices) {
-      auto const found = call_with_tag<HostBackend, Tag>(function, indices...);
-      static_assert(check_bin_and_item<decltype(found)>());
+      auto const found =
+          as_bin_and_item<A, Rank>(call_with_tag<HostBackend, Tag>(function, indices...));
       std::uint64_t const bin = number_of(found.first);
       if (bin == BinNumbers<Rank>::outside) {
         ++skipped;

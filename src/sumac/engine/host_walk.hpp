@@ -7,12 +7,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <sumac/accumulators/sum.hpp>
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/index_space.hpp>
 #include <sumac/core/tuple.hpp>
 #include <sumac/device/host.hpp>
 #include <sumac/engine/cursor.hpp>
-#include <sumac/engine/host_blocks.hpp>
+#include <sumac/engine/host_exact.hpp>
 #include <sumac/planning/tuning.hpp>
 #include <type_traits>
 #include <utility>
@@ -128,10 +129,28 @@ template <class C, std::size_t... Is>
 constexpr bool gains_from_lanes(std::index_sequence<Is...>) {
   using Value = typename C::value_type;
   constexpr auto is_single_number = []<class T>(T*) {
-    return sizeof(T) <= 8 && sizeof(T) == alignof(T);
+    return (sizeof(T) <= 8 && sizeof(T) == alignof(T)) ||
+           std::is_same_v<T, Sum<Kokkos::complex<double>>>;
   };
   return !C::is_array && sizeof(Value) <= tuning::largest_value_with_lanes &&
          (is_single_number(decltype(C::template slice<Is>(std::declval<Value*>())){}) && ...);
+}
+
+template <class A>
+inline constexpr bool suits_pairs = sizeof(A) <= 32;
+
+/// For a run too short for lanes. Two values halve the chain of dependent additions.
+template <class A, class Add>
+A reduce_in_pairs(std::uint64_t length, Add const& add) {
+  A even{};
+  A odd{};
+  for (std::uint64_t k = 0; k + 1 < length; k += 2) {
+    add(even, k);
+    add(odd, k + 1);
+  }
+  if (length % 2 != 0) add(even, length - 1);
+  even.merge(odd);
+  return even;
 }
 
 /// Adds the items [first, last), of which there is at least one, to `value`.
@@ -148,19 +167,19 @@ void walk_run(Space const& space, std::uint64_t first, std::uint64_t last, Funct
   };
 
   if constexpr (sums_in_blocks<Feed, C>) {
-    double block[tuning::host_block];
+    double block[tuning::exact_block];
     int filled = 0;
     for_each_row(
         space, first, last, [&]<class Index>(Index i, std::uint64_t length, auto const& outer) {
           for (;;) {
             auto const count =
-                static_cast<int>(std::min<std::uint64_t>(length, tuning::host_block - filled));
+                static_cast<int>(std::min<std::uint64_t>(length, tuning::exact_block - filled));
             for (int k = 0; k < count; ++k) {
-              BlockEntry<typename C::value_type> entry{block[filled + k], *value};
-              outer(feed(Tuple<decltype(entry)&>{{entry}}), static_cast<Index>(i + k));
+              BlockEntry entry{block[filled + k], *value};
+              outer(feed(Tuple<BlockEntry&>{{entry}}), static_cast<Index>(i + k));
             }
             filled += count;
-            if (filled == tuning::host_block) add_block(*value, block, std::exchange(filled, 0));
+            if (filled == tuning::exact_block) add_block(*value, block, std::exchange(filled, 0));
             length -= count;
             if (length == 0) return;
             i += count;

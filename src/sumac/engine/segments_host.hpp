@@ -33,8 +33,19 @@ struct SegmentsWorker {
     std::int64_t item = from.item;
     for (std::int64_t segment = from.segment; segment <= to.segment; ++segment) {
       std::int64_t const end = segment == to.segment ? to.item : path.offset(segment + 1);
+      auto const length = static_cast<std::uint64_t>(end - item);
+      if constexpr (suits_pairs<A>) {
+        if (length < tuning::shortest_row_with_lanes) {
+          auto const add = [&](A& value, std::uint64_t k) {
+            std::int64_t const i = item + static_cast<std::int64_t>(k);
+            AddReturned<void>::add<HostBackend>(value, get(i), i);
+          };
+          crossing.put(out, segment, reduce_in_pairs<A>(length, add), continued, to.segment);
+          item = end;
+          continue;
+        }
+      }
       with_host_value(&crossing.tail, [&](A& value) {
-        auto const length = static_cast<std::uint64_t>(end - item);
         if (length > 0)
           walk_run<AddReturned<void>>(Line<std::int64_t>{item, length}, 0, length, get,
                                       Combiner<A>{}, &value);

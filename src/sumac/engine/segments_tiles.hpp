@@ -48,10 +48,18 @@ KOKKOS_FORCEINLINE_FUNCTION bool walk_tiles(Block const& block, Path const& path
           Kokkos::clamp<std::int64_t>(offset - tile, s < to.segment ? 0 : size + 1, size + 1));
     };
     Vacancy<Item> items[rows];
-    SUMAC_DETAIL_UNROLL()
-    for (int row = 0; row < rows; ++row) {
-      std::int64_t const i = tile + row * lanes + lane;
-      if (row * lanes + lane < size) new (&items[row].value) Item(get(i));
+    auto const fetch = [&](int count) {
+      SUMAC_DETAIL_UNROLL()
+      for (int row = 0; row < rows; ++row) {
+        if (count == rows * lanes || row * lanes + lane < count)
+          new (&items[row].value) Item(get(tile + row * lanes + lane));
+      }
+    };
+    // A full tile has no branches, behind which a function that computes would wait for each load.
+    if (size == rows * lanes) {
+      fetch(rows * lanes);
+    } else {
+      fetch(size);
     }
     // The offsets share the items' trip to memory.
     int begin = end_of(segment);

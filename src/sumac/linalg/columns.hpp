@@ -3,6 +3,7 @@
 // Reduces each column of the inputs of a BLAS call. A vector is one column.
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstdint>
 #include <sumac/algorithms/outputs.hpp>
 #include <sumac/core/combiner.hpp>
@@ -14,6 +15,7 @@
 #include <sumac/core/view_shape.hpp>
 #include <sumac/engine/axes_reduce.hpp>
 #include <sumac/engine/space_reduce.hpp>
+#include <sumac/linalg/stretches.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
@@ -49,28 +51,52 @@ auto as_multivector(View const& view) {
       columns_of(view) > 1 ? static_cast<std::int64_t>(view.stride(View::rank() - 1)) : 0};
 }
 
-/// Serves the engine as the function of a line, and as the items of a reduction along axes.
-template <class Op, class X, class Y>
+/// Serves the engine as the function of a line, and as the items of a reduction along axes. A step
+/// is a row, or a stretch of them.
+template <class Op, bool Stretches, class X, class Y>
 struct ColumnItems {
   X x;
   Y y;
+  std::int64_t rows;
 
-  KOKKOS_FORCEINLINE_FUNCTION auto operator()(std::int64_t row) const { return at(row, 0); }
+  [[nodiscard]] std::uint64_t steps() const {
+    return divide_up<std::int64_t>(rows, Stretches ? tuning::host_stretch : 1);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(std::int64_t step) const { return of_step(step, 0); }
 
   template <class Device, class Place>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto get(NoMembers, std::uint64_t, Place const& kept,
                                                      Place const& reduced) const {
-    auto const row = static_cast<std::int64_t>(reduced[0]);
-    auto const item = at(row, static_cast<std::int64_t>(kept[0]));
-    if constexpr (Locating<typename Op::A>) {
-      return Located<std::remove_const_t<decltype(item)>, std::int64_t>{item, row};
+    auto const step = static_cast<std::int64_t>(reduced[0]);
+    auto const item = of_step(step, static_cast<std::int64_t>(kept[0]));
+    if constexpr (Locating<typename Op::A> && !Stretches) {
+      return Located<std::remove_const_t<decltype(item)>, std::int64_t>{item, step};
     } else {
       return item;
     }
   }
 
  private:
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto at(std::int64_t row, std::int64_t column) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto of_step(std::int64_t step,
+                                                         std::int64_t column) const {
+    if constexpr (Stretches) {
+      typename Op::A accumulator;
+      KOKKOS_IF_ON_HOST((add_rows(accumulator, step * tuning::host_stretch, column);))
+      return accumulator;
+    } else {
+      return of_row(step, column);
+    }
+  }
+
+  void add_rows(typename Op::A& accumulator, std::int64_t first, std::int64_t column) const {
+    auto const count = static_cast<int>(std::min<std::int64_t>(rows - first, tuning::host_stretch));
+    add_stretch(accumulator, first, count,
+                [*this, first, column](int k) { return of_row(first + k, column); });
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto of_row(std::int64_t row,
+                                                        std::int64_t column) const {
     if constexpr (Op::inputs == 2) {
       return Op::item(x(row, column), y(row, column));
     } else {
@@ -100,20 +126,19 @@ class Columns {
   Columns(Call const& call, Exec const& exec, X const& x, Y const& y)
       : call_(call),
         exec_(exec),
-        items_{as_multivector(x), as_multivector(y)},
-        rows_(x.extent(0)),
+        items_{as_multivector(x), as_multivector(y), static_cast<std::int64_t>(x.extent(0))},
         count_(columns_of(x) == 1 ? columns_of(y) : columns_of(x)) {
     require_readable<Exec, X>();
     require_readable<Exec, Y>();
     require_memory(call, x);
     require_memory(call, y);
-    if (y.extent(0) != rows_ || (columns_of(y) != 1 && columns_of(y) != count_)) {
+    if (y.extent(0) != x.extent(0) || (columns_of(y) != 1 && columns_of(y) != count_)) {
       call.fail("x is ", x.extent(0), " x ", columns_of(x), " and y is ", y.extent(0), " x ",
                 columns_of(y), "; they need equal rows, and equal columns unless either has one");
     }
   }
 
-  [[nodiscard]] std::int64_t rows() const { return static_cast<std::int64_t>(rows_); }
+  [[nodiscard]] std::int64_t rows() const { return items_.rows; }
   [[nodiscard]] std::int64_t count() const { return count_; }
 
   /// Of the first column. It waits.
@@ -133,7 +158,7 @@ class Columns {
           return v.column_stride != 0 && v.column_stride < v.row_stride;
         };
         AxesSpace<1, 1> const space{{{}, {count}, count},
-                                    {{}, {rows_}, rows_},
+                                    {{}, {items_.steps()}, items_.steps()},
                                     by_rows(items_.x) || by_rows(items_.y) ? count : 1};
         KernelEvent const event(call_.name(), exec_);
         return reduce_along_axes<A>(call_, exec_, space, items_, NoMembers{},
@@ -151,16 +176,18 @@ class Columns {
   template <class C, class D>
   void reduce_first(C const& combiner, D const& destinations) const {
     KernelEvent const event(call_.name(), exec_);
-    reduce_space<AddReturned<void>>(call_, exec_, StaticSchedule{}, Line<std::int64_t>{0, rows_},
-                                    items_, combiner, destinations);
+    reduce_space<AddReturned<void>>(call_, exec_, StaticSchedule{},
+                                    Line<std::int64_t>{0, items_.steps()}, items_, combiner,
+                                    destinations);
   }
 
   Call const& call_;
   Exec const& exec_;
-  ColumnItems<Op, decltype(as_multivector(std::declval<X>())),
+  ColumnItems<Op, std::is_same_v<Backend<Exec>, HostBackend> && TakesStretches<A>,
+              decltype(as_multivector(std::declval<X>())),
               decltype(as_multivector(std::declval<Y>()))>
       items_;
-  std::uint64_t rows_;
+
   std::int64_t count_;
 };
 

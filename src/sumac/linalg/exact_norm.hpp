@@ -9,6 +9,12 @@
 
 namespace sumac::detail {
 
+/// Whether `x` is neither 0 nor within 300 binades of 1.
+KOKKOS_FORCEINLINE_FUNCTION bool is_outlier(double x) {
+  using Format = FloatFormat<double>;
+  return (Format::is_zero(x) ? 1023 : Format::exponent_field(x)) - (1023 - 300) > 2 * 300;
+}
+
 /// The root of an exact sum of squares. Squares span twice the range of an `ExactSum`, so a second
 /// one has those of the very large items, or failing any the very small, scaled into range. It is
 /// read only if the first is out of range, and then holds all that counts.
@@ -24,8 +30,7 @@ class ExactNorm {
       squares_.add(x * x);
     } else {
       squares_.add_product(x, x);
-      if (Format::exponent_field(x) - (1023 - reach) > 2 * reach && !Format::is_zero(x))
-        add_outlier(x);
+      if (is_outlier(x)) add_outlier(x);
     }
   }
 
@@ -33,6 +38,9 @@ class ExactNorm {
     add(z.real());
     add(z.imag());
   }
+
+  /// For the squares of items that are no outliers.
+  ExactSum<double>& ordinary_squares() { return squares_; }
 
   KOKKOS_FUNCTION void merge(ExactNorm const& other) {
     squares_.merge(other.squares_);
@@ -50,7 +58,6 @@ class ExactNorm {
  private:
   enum Kind : std::uint8_t { none, small, large };
 
-  static constexpr unsigned reach = 300;
   static constexpr double up = 0x1p600;
   static constexpr double down = 0x1p-600;
 

@@ -125,8 +125,10 @@ inline constexpr int host_lanes = 32;
 /// Lanes of more results than this would crowd the first-level cache.
 inline constexpr std::size_t largest_value_with_lanes = 128;
 
-/// Items that the host adds to an exact sum or a norm at a time.
-inline constexpr int host_block = 128;
+/// Items that the host adds to an exact sum at a time.
+inline constexpr int exact_block = 128;
+/// Rows that a BLAS call on the host takes at a time. An exact sum has room for no more.
+inline constexpr int host_stretch = 512;
 /// For shorter rows, setting up lanes costs more than they gain.
 inline constexpr std::uint64_t shortest_row_with_lanes = 256;
 

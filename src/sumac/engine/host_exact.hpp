@@ -1,83 +1,48 @@
 #pragma once
 
-// Feeds an exact sum or a norm on the host a block at a time. The items of a block seldom differ
-// much in size, so running sums take them, in a loop that can be vectorised.
+// Feeds an exact sum on the host a block at a time. The items of a block seldom span more than a
+// digit's worth of exponents, so two running sums take them, in a loop that can be vectorised.
 
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
-#include <cstdlib>
-#include <numeric>
 #include <sumac/accumulators/exact_sum.hpp>
-#include <sumac/accumulators/norm2.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/feeds.hpp>
 #include <sumac/core/float_format.hpp>
-#include <sumac/planning/tuning.hpp>
 #include <utility>
 
 namespace sumac::detail {
 
 template <class Feed, class C>
-inline constexpr bool sums_in_blocks =
-    engine_feeds<Feed, C, ExactSum<double>> || engine_feeds<Feed, C, Norm2<double>>;
+inline constexpr bool sums_in_blocks = engine_feeds<Feed, C, ExactSum<double>>;
 
-/// Takes the place of an `A` for one item of a block.
-template <class A>
+/// Takes the place of an `ExactSum` for one item of a block.
 struct BlockEntry {
-  using stands_for = A;
+  using stands_for = ExactSum<double>;
 
   double& entry;
-  A& sum;
+  ExactSum<double>& sum;
 
   template <std::convertible_to<double> X>
   void add(X const& item) const {
     entry = converted<double>(item);
   }
 
-  template <class Real>
-    requires requires(A a, Kokkos::complex<Real> z) { a.add(z); }
-  void add(Kokkos::complex<Real> const& item) const {
-    entry = 0;
-    sum.add(item);
-  }
-
-  void merge(A const& other) const {
+  void merge(ExactSum<double> const& other) const {
     entry = 0;
     sum.merge(other);
   }
 };
-
-inline int highest_exponent_field(double const* items, int count) {
-  int highest = 0;
-  for (int i = 0; i < count; ++i)
-    highest = std::max(highest, static_cast<int>(FloatFormat<double>::exponent_field(items[i])));
-  return highest;
-}
-
-template <class T>
-void add_block(Norm2<T>& norm, double const* items, int count) {
-  constexpr int lanes = tuning::host_lanes;
-  int done = 0;
-  // Then no square overflows, and one that underflows is too small to count.
-  if (count >= lanes && std::abs(highest_exponent_field(items, count) - 1023) <= 400) {
-    double sums[lanes] = {};
-    for (; done + lanes <= count; done += lanes) {
-      for (int lane = 0; lane < lanes; ++lane)
-        sums[lane] += items[done + lane] * items[done + lane];
-    }
-    for (int lane = 0; lane < lanes / 2; ++lane) sums[lane] += sums[lane + lanes / 2];
-    Internals::add_squares(norm, std::reduce(sums, sums + lanes / 2));
-  }
-  for (; done < count; ++done) norm.add(items[done]);
-}
 
 /// The running sums have room for 512 items.
 inline void add_block(ExactSum<double>& sum, double const* items, int count) {
   using Digits = ExactDigits<double>;
   using Format = FloatFormat<double>;
   using Word = std::int64_t;
-  int const highest = highest_exponent_field(items, count);
+  int highest = 0;
+  for (int i = 0; i < count; ++i)
+    highest = std::max(highest, static_cast<int>(Format::exponent_field(items[i])));
   bool const special = highest == Format::special_exponent;
 
   // The window holds normal numbers only, and none if the block has an infinity or a NaN.
