@@ -8,6 +8,7 @@ set(CPACK_VERBATIM_VARIABLES ON)
 
 string(REGEX REPLACE "[][+.*()^$?|\\]" "\\\\\\0" sumac_folders "${PROJECT_SOURCE_DIR};${PROJECT_BINARY_DIR}")
 list(POP_FRONT sumac_folders sumac_source sumac_binary)
-set(CPACK_SOURCE_IGNORE_FILES "^${sumac_binary}/" "^${sumac_source}/(build[^/]*/|\\.[^/]+/|\\.git$|CMakeUserPresets)"
+# Build folders, and hidden ones other than .ci.
+set(CPACK_SOURCE_IGNORE_FILES "^${sumac_binary}/" "^${sumac_source}/(build[^/]*/|\\.([^c]|c[^i])[^/]*/|\\.git$|CMakeUserPresets)"
   "/__pycache__/")
 include(CPack)

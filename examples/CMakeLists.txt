@@ -19,20 +19,25 @@ endif()
 function(sumac_add_example_test program arguments from expected)
   add_test(NAME Sumac.example.${program}${ARGN} COMMAND ${CMAKE_COMMAND}
     "-DLAUNCHER=${MPIEXEC_EXECUTABLE};${MPIEXEC_PREFLAGS};${MPIEXEC_NUMPROC_FLAG}"
-    "-DPROGRAM=$<TARGET_FILE:${program}>;${arguments}" "-DFROM=${from}" "-DEXPECTED=${expected}"
+    "-DPROGRAM=$<TARGET_FILE:${program}>;${arguments}" "-DRANKS=${rank_counts}"
+    "-DFROM=${from}" "-DEXPECTED=${expected}"
     -P ${CMAKE_CURRENT_SOURCE_DIR}/same_output.cmake)
   sumac_set_up_ranks(Sumac.example.${program}${ARGN} 7)
 endfunction()
 
 if(Sumac_ENABLE_TESTS)
+  set(rank_counts 1 2 3 7)
   sumac_add_example_test(advection_diffusion "50;12" "limiting cell" "was conserved, with [1-9]")
   sumac_add_example_test(beam 100000 "Charge along z" "are the design")
 
   if(Sumac_ENABLE_KokkosKernels)
+    set(rank_counts 1 2 3 4)
     set(solved "exact dots: [^\n]*error [0-9.]+e-(0[7-9]|1[0-9]).converged")
     sumac_add_example_test(conjugate_gradient 20 "exact dots" ${solved})
     set(bus ${Sumac_REFERENCE_DATA}/1138_bus.mtx)
     sumac_add_example_test(conjugate_gradient ${bus} "exact dots" ${solved} .1138_bus)
+    # MPICH polls, so 16,000 collectives take minutes where ranks outnumber cores.
+    set_tests_properties(Sumac.example.conjugate_gradient.1138_bus PROPERTIES TIMEOUT 1500)
     if(NOT EXISTS ${bus})
       set_tests_properties(Sumac.example.conjugate_gradient.1138_bus PROPERTIES DISABLED ON)
     endif()

@@ -20,4 +20,6 @@ expect_refusal_of(${general} "1 2 2\n1 1 1\n1 2 1\n" "does not declare a square 
 expect_refusal_of(${general} "2 2 3\n1 1 1\n2 2 1\n" "missing or bad entry, number 3")
 expect_refusal_of(${general} "2 2 2\n1 1 1\n2 3 1\n" "missing or bad entry, number 2")
 expect_refusal_of(${general} "2 2 3\n1 1 1\n2 2 1\n1 2 1\n" "is not symmetric")
-expect_refusal_of(${general} "2 2 2\n1 1 1\n2 2 -2\n" "is not positive definite")
+expect_refusal_of(${general} "1 1 1\n1 1 1.5D+03\n" "missing or bad entry, number 1")
+expect_refusal_of(${general} "2 2 2\n1 1 1\n2 2 0\n" "a diagonal entry is not positive")
+expect_refusal_of("coordinate real symmetric" "2 2 3\n1 1 1\n2 1 3\n2 2 2\n" "the matrix is not positive definite")

@@ -1,7 +1,7 @@
-# Runs PROGRAM on 1 to 4 and 7 ranks. From the text FROM on, its output must not change, and it
+# Runs PROGRAM on each number of RANKS. From the text FROM on, its output must not change, and it
 # must match EXPECTED.
 
-foreach(ranks 1 2 3 4 7)
+foreach(ranks IN LISTS RANKS)
   execute_process(COMMAND ${LAUNCHER} ${ranks} ${PROGRAM} OUTPUT_VARIABLE output COMMAND_ERROR_IS_FATAL ANY)
   string(FIND "${output}" "${FROM}" start)
   if(start LESS 0 OR NOT output MATCHES "${EXPECTED}")

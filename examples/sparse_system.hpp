@@ -48,6 +48,14 @@ inline HostMatrix laplacian(std::int64_t side) {
   return {"Laplacian", n * n, n * n, entries, values, row_map, columns};
 }
 
+/// Whether the line holds these numbers, and nothing else.
+template <class... Numbers>
+bool read_all(std::string const& line, Numbers&... numbers) {
+  std::istringstream words(line);
+  char more = 0;
+  return (words >> ... >> numbers) && !(words >> more);
+}
+
 /// Kokkos Kernels' reader takes the entries on trust: it would make some up for a file that is cut
 /// short, and drop others. Returns what is wrong, if anything.
 inline std::string fault_in_file(std::string const& path) {
@@ -62,25 +70,29 @@ inline std::string fault_in_file(std::string const& path) {
   bool const one_triangle = !says("general");
   while (std::getline(file, line) && line.starts_with('%')) {
   }
+  if (read_all(line)) return "has no size on the line after its comments";
   int rows = 0;
   int columns = 0;
   std::int64_t entries = 0;
-  if (!(std::istringstream(line) >> rows >> columns >> entries) || rows < 1 || rows != columns ||
-      entries < rows)
+  if (!read_all(line, rows, columns, entries) || rows < 1 || rows != columns || entries < rows)
     return "does not declare a square matrix with an entry for each row";
   std::set<std::pair<int, int>> places;
+  int positive_on_diagonal = 0;
   for (std::int64_t k = 1; k <= entries; ++k) {
     int row = 0;
     int column = 0;
     double value = 0;
-    if (!std::getline(file, line) || !(std::istringstream(line) >> row >> column >> value) ||
-        row < 1 || row > rows || column < 1 || column > columns)
+    if (!std::getline(file, line) || !read_all(line, row, column, value) || row < 1 || row > rows ||
+        column < 1 || column > columns)
       return "has a missing or bad entry, number " + std::to_string(k);
+    if (row == column && value > 0) ++positive_on_diagonal;
     if (one_triangle && column > row) std::swap(row, column);
     if (!places.emplace(row, column).second)
       return "repeats a place, in entry " + std::to_string(k);
   }
   if (file >> line) return "has more entries than it declares";
+  if (positive_on_diagonal < rows)
+    return "is not positive definite: a diagonal entry is not positive";
   return {};
 }
 

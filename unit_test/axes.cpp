@@ -92,10 +92,12 @@ struct Wide {
 
   KOKKOS_FUNCTION void add(double x) { sums[static_cast<int>(x + 1000) % 1500] += x; }
   KOKKOS_FUNCTION void merge(Wide const& other) {
+    SUMAC_DETAIL_UNROLL(1)
     for (int k = 0; k < 1500; ++k) sums[k] += other.sums[k];
   }
   [[nodiscard]] KOKKOS_FUNCTION double value() const {
     double total = 0;
+    SUMAC_DETAIL_UNROLL(1)
     for (double const sum : sums) total += sum;
     return total;
   }

@@ -141,7 +141,9 @@ TEST_CASE("A BLAS result may be anywhere, and one on the device does not make th
   CHECK(to_host(one)() == expected_blas<double>(5000, 1, 1).nrm2);
 
   blas::nrm2(on_host, x);
-  blas::nrm2(Kokkos::subview(on_host, 0), column);
+  blas::nrm2(
+      Kokkos::View<double, Kokkos::HostSpace, Kokkos::MemoryTraits<Kokkos::Atomic>>(&on_host(0)),
+      column);
   CHECK(on_host(0) == to_host(one)());
   CHECK(on_host(2) == expected_blas<double>(5000, 2, 2).nrm2);
   for (Index j = 0; j < 3; ++j) {

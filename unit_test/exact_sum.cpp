@@ -1,6 +1,7 @@
 // Also built with -ffast-math, so it compares bits and does no floating-point arithmetic itself.
 
 #include <algorithm>
+#include <sumac/linalg/blas.hpp>
 #include <sumac/sumac.hpp>
 
 #include "support/common.hpp"
@@ -177,4 +178,9 @@ TEST_CASE("Complex sums and products are exact, and strided Views of floats too"
   Kokkos::deep_copy(field, 0x1.000002p0F);
   auto const part = Kokkos::subview(field, std::pair(1, 513), std::pair(2, 514));
   CHECK(sumac::reduce<Exact>(Exec(), part).value() == 0x1.000002p18);
+}
+
+TEST_CASE("The reproducible dot product is exact too, under any flags") {
+  auto const x = to_device<double>({1 + 0x1p-30, 0x1p90, -1, -0x1p90});
+  CHECK(sumac::blas::reproducible::dot(x, to_device<double>({1 - 0x1p-30, 3, 1, 3})) == -0x1p-60);
 }

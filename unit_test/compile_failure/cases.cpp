@@ -179,6 +179,8 @@ void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> co
   x = sumac::blas::dot(view, Kokkos::View<float*>());
 #elif defined(BLAS_REAL_PLACE)           // "of integers for iamax"
   sumac::blas::iamax(Kokkos::View<double>(), view);
+#elif defined(BLAS_ROUNDED_TWICE)        // "also needs their precision"
+  sumac::blas::reproducible::sum(Kokkos::View<float>(), view);
 #elif defined(KERNELS_NO_MATRIX)         // "takes a KokkosSparse::CrsMatrix"
   sumac::sparse::reduce_rows<Sum>(Exec(), view, view);
 #elif defined(MPI_NO_RESULT)             // "mpi::parallel_reduce needs a result"

@@ -65,7 +65,8 @@ TEST_CASE("All ranks refuse a global place that the result cannot hold") {
   if (world.size == 1) return;
   auto const place = to_device<std::int8_t>({7});
   CHECK_THAT(error_of([&] {
-               blas::iamax(world.comm, Kokkos::subview(place, 0), Kokkos::View<double*>("x", 100));
+               blas::iamax(world.comm, Kokkos::subview(place, 0),
+                           Kokkos::View<double*>("x", world.rank == 0 ? 1 : 200));
              }),
              ContainsSubstring("the result's type holds only"));
   CHECK(to_vector(place)[0] == 7);

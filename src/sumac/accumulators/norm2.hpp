@@ -26,9 +26,7 @@ class Norm2 {
     if (exponent - (1023 - reach) <= 2 * reach) {
       medium_ += x * x;
     } else if (exponent < 1023) {
-      // A subnormal is read by its bits, since the processor may be set to take it for zero.
-      auto const fraction = static_cast<std::int64_t>(Format::bits(x) & Format::fraction_mask);
-      double const scaled = exponent == 0 ? static_cast<double>(fraction) * 0x1p-474 : x * up;
+      double const scaled = detail::scaled_up(x);
       small_ += scaled * scaled;
     } else {
       large_ += (x * down) * (x * down);

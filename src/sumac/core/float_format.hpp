@@ -59,4 +59,12 @@ KOKKOS_FORCEINLINE_FUNCTION T converted(X const& x) {
   }
 }
 
+/// `x * 2^600`, up to its sign. A subnormal is read by its bits, since the processor may be set to
+/// take it for zero.
+KOKKOS_FORCEINLINE_FUNCTION double scaled_up(double x) {
+  using Format = FloatFormat<double>;
+  auto const fraction = static_cast<std::int64_t>(Format::bits(x) & Format::fraction_mask);
+  return Format::exponent_field(x) == 0 ? static_cast<double>(fraction) * 0x1p-474 : x * 0x1p600;
+}
+
 }  // namespace sumac::detail

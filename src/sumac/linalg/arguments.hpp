@@ -28,9 +28,10 @@ auto default_instance_for(Call const& call) {
   return typename LastOf<Views...>::execution_space();
 }
 
-template <class Result, class Out>
+/// An exact result must not be rounded on its way to another type.
+template <class Result, class Out, bool Exact>
 concept TakesBlasResult =
-    !std::is_const_v<Out> &&
+    !std::is_const_v<Out> && (!Exact || std::is_same_v<Result, Out>) &&
     (std::is_integral_v<Result> ? std::is_integral_v<Out>
                                 : BlasScalar<Out> && is_complex<Out> == is_complex<Result>);
 
@@ -61,11 +62,11 @@ class BlasArguments {
                     "Kokkos::complex of either. For others, call transform_reduce.");
       return false;
     } else if constexpr (has_result && !TakesBlasResult<typename Operation<T, Exact>::Result,
-                                                        typename At<0>::value_type>) {
-      static_assert(
-          never<T>,
-          "Sumac: the result of a BLAS call must be non-const: of integers for iamax, real "
-          "for a norm, and otherwise real or complex as the inputs are.");
+                                                        typename At<0>::value_type, Exact>) {
+      static_assert(never<T>,
+                    "Sumac: the result of a BLAS call must be non-const: of integers for iamax, "
+                    "real for a norm, and otherwise real or complex as the inputs are. A "
+                    "reproducible one also needs their precision.");
       return false;
     } else {
       return true;
@@ -89,7 +90,6 @@ class BlasArguments {
                   " results; make them equal");
       require_apart(call, x, result);
       if constexpr (inputs == 2) require_apart(call, y, result);
-      require_rows_fit<typename At<0>::value_type>(call, columns.rows());
     }
     return columns;
   }

@@ -30,8 +30,9 @@ class BlasCall {
       } else {
         auto const& result = Arguments::result(views...);
         using View = std::remove_cvref_t<decltype(result)>;
+        require_rows_fit<typename View::value_type>(call, columns.rows());
         if constexpr (View::rank() == 0 && waits_for<Exec, View>) {
-          store_output(result(), columns.first());
+          store_output(*result.data(), columns.first());
         } else {
           fill_output(call, exec, result,
                       [&](auto const& out) { columns.reduce_into(out.data, out.stride[0]); });

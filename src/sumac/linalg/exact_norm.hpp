@@ -63,7 +63,7 @@ class ExactNorm {
 
   KOKKOS_FUNCTION void add_outlier(double x) {
     Kind const kind = Format::exponent_field(x) < 1023 ? small : large;
-    double const scaled = x * (kind == small ? up : down);
+    double const scaled = kind == small ? scaled_up(x) : x * down;
     if (make_room_for(kind)) outliers_.add_product(scaled, scaled);
   }
 

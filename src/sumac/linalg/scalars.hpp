@@ -44,16 +44,16 @@ template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION Real magnitude(Kokkos::complex<Real> const& z) {
   SUMAC_DETAIL_AS_WRITTEN
   using Format = FloatFormat<double>;
-  double const a = z.real();
-  double const b = z.imag();
+  double const a = converted<double>(z.real());
+  double const b = converted<double>(z.imag());
   auto const length = [](double x, double y) {
     return Kokkos::sqrt(rounded(x * x) + rounded(y * y));
   };
   unsigned const exponent = Kokkos::max(Format::exponent_field(a), Format::exponent_field(b));
   if (sizeof(Real) == 4 || exponent - (1023 - 480) <= 2 * 480)
     return static_cast<Real>(length(a, b));
-  double const scale = exponent < 1023 ? 0x1p600 : 0x1p-600;
-  return static_cast<Real>(length(a * scale, b * scale) * (exponent < 1023 ? 0x1p-600 : 0x1p600));
+  return static_cast<Real>(exponent < 1023 ? length(scaled_up(a), scaled_up(b)) * 0x1p-600
+                                           : length(a * 0x1p-600, b * 0x1p-600) * 0x1p600);
 }
 
 }  // namespace sumac::detail

@@ -7,6 +7,7 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstdint>
 #include <numeric>
 #include <sumac/accumulators/internals.hpp>
@@ -18,8 +19,9 @@
 
 namespace sumac::detail {
 
-template <class Item>
-void add_stretch(Norm2<double>& norm, std::int64_t, int count, Item const& item) {
+// The norms are template parameters, since using one is an error under -ffast-math.
+template <std::same_as<double> Real, class Item>
+void add_stretch(Norm2<Real>& norm, std::int64_t, int count, Item const& item) {
   constexpr int lanes = tuning::host_lanes;
   auto const square = [&](int k) {
     Widened<decltype(item(0))> const x = item(k);
@@ -86,8 +88,8 @@ void add_stretch(ExactTerms<double>& terms, std::int64_t, int count, Item const&
   for (int k = 0; k < count; ++k) terms.add(item(k));
 }
 
-template <class Item>
-void add_stretch(ExactNorm<double>& norm, std::int64_t, int count, Item const& item) {
+template <std::same_as<double> Real, class Item>
+void add_stretch(ExactNorm<Real>& norm, std::int64_t, int count, Item const& item) {
   if constexpr (std::is_same_v<decltype(item(0)), double>) {
     if (add_products(norm.ordinary_squares(), count,
                      [&](int k) { return Factors<double>{item(k), item(k)}; }))
