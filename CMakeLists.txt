@@ -80,7 +80,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 if(Sumac_ENABLE_INFO)
-  sumac_add_program(sumac-info SOURCES tools/sumac_info.cpp LINK Sumac::all_libs)
+  sumac_add_program(sumac-info SOURCES tools/sumac_info.cpp LINK Sumac::sumac $<TARGET_NAME_IF_EXISTS:Sumac::mpi>)
   # The link path alone would leave out a Kokkos that lies within this source tree.
   set_target_properties(sumac-info PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
     INSTALL_RPATH "$<TARGET_FILE_DIR:Kokkos::kokkoscore>")

@@ -19,6 +19,10 @@ endif()
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE Sumac::all_libs)
 
+# What Sumac finds as a subdirectory stays there.
+if(NOT DEFINED Kokkos_COMPILE_LANGUAGE)
+  find_package(Kokkos REQUIRED)
+endif()
 if(Kokkos_COMPILE_LANGUAGE STREQUAL "CUDA")
   enable_language(CUDA)
   set_source_files_properties(main.cpp PROPERTIES LANGUAGE CUDA)
