@@ -82,7 +82,10 @@ class UniformEdges {
 /// Keeps a copy of the edges, so like a View it must go before `Kokkos::finalize`.
 class ExplicitEdges {
  public:
-  explicit ExplicitEdges(std::vector<double> const& edges)
+  // The constructors are templates, so that only files that use them compile a View's allocation
+  // and copy.
+  template <class Real = double>
+  explicit ExplicitEdges(std::vector<std::type_identity_t<Real>> const& edges)
       : ExplicitEdges({"sumac::ExplicitEdges", {}}, edges) {}
 
   template <detail::KokkosView View>
@@ -100,7 +103,8 @@ class ExplicitEdges {
   }
 
  protected:
-  ExplicitEdges(detail::Call const& call, std::vector<double> const& edges) {
+  template <class Real>
+  ExplicitEdges(detail::Call const& call, std::vector<Real> const& edges) {
     detail::require_kokkos_running(call);
     detail::require_range(call, 0, 1, std::ssize(edges) - 1);
     for (std::size_t k = 1; k < edges.size(); ++k) {
@@ -111,7 +115,7 @@ class ExplicitEdges {
     edges_ = decltype(edges_)(Kokkos::view_alloc("sumac::edges", Kokkos::WithoutInitializing),
                               edges.size());
     Kokkos::deep_copy(edges_,
-                      Kokkos::View<double const*, Kokkos::HostSpace>(edges.data(), edges.size()));
+                      Kokkos::View<Real const*, Kokkos::HostSpace>(edges.data(), edges.size()));
   }
 
  private:
@@ -129,8 +133,9 @@ class ExplicitEdges {
 /// Edges in a constant ratio. They are tabulated, since logarithms differ between back ends.
 class LogEdges : public ExplicitEdges {
  public:
+  template <class Real = double>
   LogEdges(double lowest, double highest, std::int64_t bins)
-      : ExplicitEdges(call, table(lowest, highest, bins)) {}
+      : ExplicitEdges(call, std::vector<Real>(table(lowest, highest, bins))) {}
 
  private:
   static constexpr detail::Call call{"sumac::LogEdges", {}};

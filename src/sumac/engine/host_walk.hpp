@@ -141,7 +141,7 @@ inline constexpr bool suits_pairs = sizeof(A) <= 32;
 
 /// For a run too short for lanes. Two values halve the chain of dependent additions.
 template <class A, class Add>
-A reduce_in_pairs(std::uint64_t length, Add const& add) {
+[[gnu::always_inline]] inline A reduce_in_pairs(std::uint64_t length, Add const& add) {
   A even{};
   A odd{};
   for (std::uint64_t k = 0; k + 1 < length; k += 2) {
