@@ -49,7 +49,7 @@ def bandwidth_chart(comparisons: list[Comparison], machine: str) -> Figure:
     ratios: dict[str, dict[str, float]] = defaultdict(dict)
     for c in comparisons:
         ratios[c.work][c.peer] = c.ratio
-    title = f"Speed on {machine}, for about 2 GiB of doubles"
+    title = f"About 2 GiB of doubles, on {machine}"
     measure = "bandwidth, as a fraction of that of CUB's plain sum"
     figure, axes = new_chart(list(HEADLINES.values()), 0.42, title, measure)
     for place, work in enumerate(HEADLINES):
@@ -62,8 +62,10 @@ def bandwidth_chart(comparisons: list[Comparison], machine: str) -> Figure:
         ]
         for shift, value, colour, name in bars:
             bar = axes.barh(place + shift, value, 0.36, color=colour, label=None if place else name)
-            axes.bar_label(bar, fmt="%.2f", padding=3, fontsize=8, bbox={"color": "w", "pad": 0})
-    axes.set_xlim(0, 1.1)
+            padding, ink = (-22, "white") if name == "Sumac" else (3, RULE)
+            axes.bar_label(bar, fmt="%.2f", padding=padding, color=ink, fontsize=8)
+    axes.set_xlim(0, 1.06)
+    axes.annotate(" CUB", (1, len(HEADLINES) - 0.55), color=RULE)
     axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False, borderpad=0)
     return figure
 
@@ -92,7 +94,7 @@ def blas_chart(comparisons: list[Comparison], machine: str) -> Figure:
     for c in comparisons:
         if c.row.startswith("K") and c.goal:
             groups[c.work.partition(", ")[2]].append(c.ratio)
-    return ratio_chart(groups, f"A dot for each call, on {machine}", "Kokkos Kernels'")
+    return ratio_chart(groups, f"One point for each call, on {machine}", "Kokkos Kernels'")
 
 
 def main() -> None:

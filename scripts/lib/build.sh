@@ -29,7 +29,7 @@ explain_requirements() {
   - a C++20 compiler (GCC 12 or later) and CMake 3.22 or later
   - Kokkos 4.5 or later, and set Kokkos_ROOT to its install prefix
   - an MPI 3 library, with mpicxx and mpiexec on PATH
-  - for scripts/test: Catch2 3, with Catch2_ROOT set if CMake does not find it
+  - for scripts/test: git, and Catch2 3, with Catch2_ROOT set if CMake does not find it
   - for scripts/benchmark: Google Benchmark and Python 3.9 or later"
 }
 
