@@ -16,8 +16,9 @@ class SUMAC_DETAIL_ONE_COPY Error : public std::runtime_error {
 
 namespace detail {
 
+/// Cold, which also spares every file the time to optimise it.
 template <class... Pieces>
-std::string text(Pieces const&... pieces) {
+[[gnu::cold]] std::string text(Pieces const&... pieces) {
   std::ostringstream out;
   (out << ... << pieces);
   return out.str();
@@ -32,7 +33,12 @@ struct Call {
 
   template <class... Pieces>
   [[noreturn]] void fail(Pieces const&... pieces) const {
-    throw Error(text(function, label.empty() ? "" : text(" \"", label, '"'), ": ", pieces...));
+    throw error(text(pieces...));
+  }
+
+  [[nodiscard, gnu::cold]] Error error(std::string const& reason) const {
+    return Error{
+        text(function, label.empty() ? "" : " \"", label, label.empty() ? "" : "\"", ": ", reason)};
   }
 };
 
