@@ -53,11 +53,15 @@ endif()
 
 if(Sumac_ENABLE_KokkosKernels)
   if(NOT TARGET KokkosKernels::all_libs AND NOT TARGET Kokkos::kokkoskernels)
+    get_target_property(sumac_kokkos_is_installed Kokkos::kokkos IMPORTED)
+    if(NOT sumac_kokkos_is_installed)
+      message(FATAL_ERROR "This project builds its own Kokkos, so add Kokkos Kernels before Sumac too.")
+    endif()
     # Trilinos installs it without a version file.
     find_package(KokkosKernels REQUIRED)
   endif()
   add_library(Sumac_kokkos_kernels INTERFACE)
-  # Trilinos has only the first name, and a build tree of Kokkos Kernels only the second.
+  # Trilinos has only the first name; the second is the standalone project's own.
   target_link_libraries(Sumac_kokkos_kernels INTERFACE Sumac_sumac
     $<IF:$<TARGET_EXISTS:KokkosKernels::all_libs>,KokkosKernels::all_libs,Kokkos::kokkoskernels>)
   if(Sumac_ENABLE_MPI)

@@ -9,6 +9,6 @@ set(CPACK_VERBATIM_VARIABLES ON)
 string(REGEX REPLACE "[][+.*()^$?|\\]" "\\\\\\0" sumac_folders "${PROJECT_SOURCE_DIR};${PROJECT_BINARY_DIR}")
 list(POP_FRONT sumac_folders sumac_source sumac_binary)
 # Build folders, and hidden ones other than .ci.
-set(CPACK_SOURCE_IGNORE_FILES "^${sumac_binary}/" "^${sumac_source}/(build[^/]*/|\\.([^c]|c[^i])[^/]*/|\\.git$|CMakeUserPresets)"
+set(CPACK_SOURCE_IGNORE_FILES "^${sumac_binary}/" "^${sumac_source}/([^/]*build[^/]*/|install/|\\.([^c]|c[^i])[^/]*/|\\.git$|CMakeUserPresets)"
   "/__pycache__/")
 include(CPack)

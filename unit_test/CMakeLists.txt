@@ -101,4 +101,6 @@ endif()
 
 add_subdirectory(compile_failure)
 add_subdirectory(headers)
-include(consumers.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(consumers.cmake)
+endif()

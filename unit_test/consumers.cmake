@@ -2,9 +2,11 @@
 
 string(MD5 build_id ${PROJECT_BINARY_DIR})
 # Outside the checkout, so that nothing is found there by chance.
-set(outside /tmp/sumac-consumers-${build_id})
+set(temporary $ENV{TMPDIR} /tmp)
+list(GET temporary 0 temporary)
+set(outside ${temporary}/sumac-consumers-${build_id})
 add_test(NAME Sumac.consumer.copies COMMAND ${CMAKE_COMMAND} -DBUILD_DIR=${PROJECT_BINARY_DIR} -DINTO=${outside}
-  -DCPACK=${CMAKE_CPACK_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/consumer_copies.cmake)
+  -DCONFIG=$<CONFIG> -DCPACK=${CMAKE_CPACK_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/consumer_copies.cmake)
 add_test(NAME Sumac.consumer.clean_up COMMAND ${CMAKE_COMMAND} -E rm -rf ${outside})
 set_tests_properties(Sumac.consumer.copies PROPERTIES FIXTURES_SETUP copies RESOURCE_LOCK build_tree LABELS compiles)
 set_tests_properties(Sumac.consumer.clean_up PROPERTIES FIXTURES_CLEANUP copies LABELS compiles)

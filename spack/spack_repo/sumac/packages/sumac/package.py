@@ -25,6 +25,7 @@ class Sumac(CMakePackage, CudaPackage, ROCmPackage):
     """Header-only reductions for Kokkos applications, from thread to MPI rank."""
 
     has_code = False
+    test_requires_compiler = True
     root_cmakelists_dir = str(SOURCES)
 
     license("BSD-3-Clause")
@@ -34,7 +35,7 @@ class Sumac(CMakePackage, CudaPackage, ROCmPackage):
     variant("kokkos_kernels", default=False, description="BLAS and CrsMatrix reductions")
 
     depends_on("cxx", type="build")
-    depends_on("cmake@3.22:", type="build")
+    depends_on("cmake@3.22:", type=("build", "test"))
     depends_on("kokkos@4.5:")
     depends_on("mpi@3:", when="+mpi")
     depends_on("kokkos-kernels@4.5:", when="+kokkos_kernels")
@@ -53,14 +54,14 @@ class Sumac(CMakePackage, CudaPackage, ROCmPackage):
     conflicts("cuda_arch=none", when="+cuda", msg="Kokkos needs a cuda_arch")
     conflicts("amdgpu_target=none", when="+rocm", msg="Kokkos needs an amdgpu_target")
 
-    def compiler_args(self) -> list[str]:
+    def compiler_args(self) -> "list[str]":
         if self.spec.satisfies("^kokkos+wrapper"):
             return [self.define("CMAKE_CXX_COMPILER", self.spec["kokkos"].package.kokkos_cxx)]
         if self.spec.satisfies("+rocm") and not self.spec.satisfies("^kokkos+cmake_lang"):
             return [self.define("CMAKE_CXX_COMPILER", self.spec["hip"].hipcc)]
         return []
 
-    def cmake_args(self) -> list[str]:
+    def cmake_args(self) -> "list[str]":
         return [
             self.define_from_variant("Sumac_ENABLE_MPI", "mpi"),
             self.define_from_variant("Sumac_ENABLE_KokkosKernels", "kokkos_kernels"),
