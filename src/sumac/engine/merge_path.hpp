@@ -104,7 +104,7 @@ struct Crossing {
   }
 };
 
-/// Segments get an item through `get<Device>(f, i)`, so that the caller's `f` is never copied.
+/// Segments get an item through `get<Device>(f, i)`, so that `f` is copied into no wrapper.
 struct ItemsOfFunction {
   template <class Device, class Function>
   KOKKOS_FORCEINLINE_FUNCTION static auto get(Function const& f, std::int64_t i) {
