@@ -33,15 +33,14 @@ std::uintptr_t instance_key(Exec const& exec) {
   }
 }
 
-/// The memory of the device that `exec` runs on, which need not be the default device.
+/// The memory of the device that `exec` runs on, which need not be the default device. With
+/// asynchronous allocation a space frees on its stream, so it gets the one that nobody destroys.
 template <class MemorySpace, class Exec>
 MemorySpace memory_on_device_of([[maybe_unused]] Exec const& exec) {
-  if constexpr (requires { MemorySpace::impl_create(exec.cuda_device(), exec.cuda_stream()); }) {
-    return MemorySpace::impl_create(exec.cuda_device(), exec.cuda_stream());
-  } else if constexpr (requires {
-                         MemorySpace::impl_create(exec.hip_device(), exec.hip_stream());
-                       }) {
-    return MemorySpace::impl_create(exec.hip_device(), exec.hip_stream());
+  if constexpr (requires { MemorySpace::impl_create(exec.cuda_device(), nullptr); }) {
+    return MemorySpace::impl_create(exec.cuda_device(), nullptr);
+  } else if constexpr (requires { MemorySpace::impl_create(exec.hip_device(), nullptr); }) {
+    return MemorySpace::impl_create(exec.hip_device(), nullptr);
   } else {
     return MemorySpace();
   }
