@@ -34,6 +34,8 @@ class Oracle {
   [[nodiscard]] T value() const {
     if constexpr (sizeof(T) == 4) {
       return mpfr_get_flt(sum_, MPFR_RNDN);
+    } else if constexpr (sizeof(T) > 8) {
+      return mpfr_get_ld(sum_, MPFR_RNDN);
     } else {
       return mpfr_get_d(sum_, MPFR_RNDN);
     }
@@ -101,5 +103,27 @@ TEMPLATE_TEST_CASE("Sums and products are MPFR's, in any order and partition", "
               bits(oracle.value<T>()));
     }
     REQUIRE(bits(parts[0].value()) == bits(oracle.value<T>()));
+  }
+}
+
+TEMPLATE_TEST_CASE("An exact sum is rounded once to any output type", "", float, double) {
+  auto random = seeded(11);
+  Kokkos::DefaultHostExecutionSpace const host;
+  Kokkos::View<TestType*, Kokkos::HostSpace> const items("items", 4);
+  for (int round = 0; round < 3000; ++round) {
+    Oracle oracle;
+    Index const power = pick(random, -160, 120);
+    for (int i = 0; i < 4; ++i) {
+      items(i) = random_number<TestType>(random, power - pick(random, 0, 70) * i);
+      oracle.add_product(items(i), 1);
+    }
+    auto const check = [&]<class Out>(Out out) {
+      sumac::reduce_axes<sumac::ExactSum<TestType>, 0>(host, items,
+                                                       Kokkos::View<Out, Kokkos::HostSpace>(&out));
+      REQUIRE(out == oracle.value<Out>());
+    };
+    check(0.0F);
+    check(0.0);
+    check(0.0L);
   }
 }

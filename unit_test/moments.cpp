@@ -145,3 +145,42 @@ TEST_CASE("Moments give NIST's certified values", "[reference]") {
     check_certified(dataset, sumac::reduce<Moments>(Exec(), to_device(dataset.values)));
   }
 }
+
+TEST_CASE("Weights of any size leave the statistics as they are") {
+  for (double const weight : {5e-324, 1e-305, 1e-100, 1e200, 1e308}) {
+    CAPTURE(weight);
+    sumac::Moments<double> moments[2];
+    sumac::Covariance<double, 1> covariances[2];
+    auto const add = [&](int part, double x, double w) {
+      moments[part].add(x, w);
+      covariances[part].add({x}, w);
+    };
+    // Too light to count, but it comes first.
+    add(0, 5e-9, weight * 1e-200);
+    add(0, 1e-9, weight);
+    add(1, 2e-9, weight);
+    add(1, 3e-9, weight);
+    moments[0].merge(moments[1]);
+    covariances[0].merge(covariances[1]);
+    CHECK(moments[0].weight() == 3 * weight);
+    CHECK_THAT(moments[0].mean(), WithinRel(2e-9, 1e-14));
+    CHECK_THAT(moments[0].variance(), WithinRel(2e-18 / 3, 1e-14));
+    CHECK_THAT(moments[0].kurtosis(), WithinRel(1.5, 1e-14));
+    CHECK_THAT(covariances[0].mean(0), WithinRel(2e-9, 1e-14));
+    CHECK_THAT(covariances[0].covariance(0, 0), WithinRel(2e-18 / 3, 1e-14));
+  }
+}
+
+TEST_CASE("Weights that are far apart merge in either order") {
+  sumac::Moments<double> light;
+  sumac::Moments<double> heavy;
+  light.add(7, 1e-300);
+  heavy.add(1, 1e300);
+  heavy.add(3, 1e300);
+  for (auto [into, from] : {std::pair(light, heavy), std::pair(heavy, light)}) {
+    into.merge(from);
+    into.merge({});
+    CHECK(into.mean() == 2);
+    CHECK_THAT(into.variance(), WithinRel(1, 1e-15));
+  }
+}

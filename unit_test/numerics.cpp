@@ -173,3 +173,10 @@ TEST_CASE("TopK puts NaNs first, and locates elements of any rank") {
   CHECK((top.value(2) == 0 && top.location(2)[0] == 0 && top.location(2)[1] == 0));
   CHECK_THAT(error_of([&] { return top.value(3); }), ContainsSubstring("no entry 3; it has 3"));
 }
+
+TEST_CASE("A compensated sum that overflows on the way is within its bound, or not finite") {
+  constexpr double most = std::numeric_limits<double>::max();
+  sumac::CompensatedSum<double> sum;
+  for (double const x : {1.0, 0x1.8p971, -most, most, -0x1.8p971}) sum.add(x);
+  CHECK((!std::isfinite(sum.value()) || std::abs(sum.value() - 1) <= 50 * 0x1p-106 * most));
+}

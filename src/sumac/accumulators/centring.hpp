@@ -3,7 +3,9 @@
 // What Moments and Covariance share.
 
 #include <Kokkos_Core.hpp>
+#include <cstdint>
 #include <limits>
+#include <sumac/core/float_format.hpp>
 #include <sumac/core/strict_math.hpp>
 
 namespace sumac::detail {
@@ -22,5 +24,52 @@ KOKKOS_INLINE_FUNCTION double mean_after(double centre, double deviations, doubl
   return (from_x ? x : centre) +
          (deviations + (from_x ? -weight : w) * (x - centre)) / (weight + w);
 }
+
+/// The sum of the weights. Each is first multiplied by `scale`, a power of two that keeps the sum
+/// near 1, so that no weighted sum underflows or overflows for the weights' sake.
+struct TotalWeight {
+  double sum = 0;
+  /// The sum at which the centre is next moved.
+  double limit = 0;
+  double scale = 1;
+
+  /// Whether a weight can be added as things stand.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool admits(double weight) const {
+    SUMAC_DETAIL_AS_WRITTEN
+    return weight >= 0 && sum + weight * scale <= limit;
+  }
+
+  /// The scale that suits this total once `weight` has joined it.
+  [[nodiscard]] KOKKOS_FUNCTION double scale_for(double weight) const {
+    int const power = sum > 0 ? Kokkos::max(log2(weight), log2(sum) - log2(scale)) : log2(weight);
+    return power_of_two(-power);
+  }
+
+  /// The scale that suits both totals.
+  [[nodiscard]] KOKKOS_FUNCTION double scale_for(TotalWeight const& other) const {
+    return sum > 0 && (scale < other.scale || other.sum == 0) ? scale : other.scale;
+  }
+
+  /// Returns the factor by which the weighted sums must follow.
+  KOKKOS_FUNCTION double rescale(double new_scale) {
+    double const factor =
+        log2(new_scale) - log2(scale) < -1022 ? 0 : power_of_two(log2(new_scale) - log2(scale));
+    sum *= factor;
+    limit *= factor;
+    scale = new_scale;
+    return factor;
+  }
+
+ private:
+  KOKKOS_FUNCTION static int log2(double x) {
+    return static_cast<int>(FloatFormat<double>::exponent_field(x)) - 1023;
+  }
+
+  /// Always a normal number.
+  KOKKOS_FUNCTION static double power_of_two(int power) {
+    return Kokkos::bit_cast<double>(
+        static_cast<std::uint64_t>(Kokkos::clamp(power, -1022, 1022) + 1023) << 52);
+  }
+};
 
 }  // namespace sumac::detail

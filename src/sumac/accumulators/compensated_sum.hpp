@@ -24,8 +24,9 @@ class CompensatedSum {
 
   [[nodiscard]] KOKKOS_FUNCTION T value() const {
     SUMAC_DETAIL_AS_WRITTEN
-    // The error of an infinite sum is a NaN.
-    return static_cast<T>(detail::FloatFormat<double>::is_finite(error_) ? sum_ + error_ : sum_);
+    // The error of an infinite sum is a NaN, which must not hide the infinity. That of a finite sum
+    // is one only after an overflow on the way, and the sum can then be far off.
+    return static_cast<T>(detail::FloatFormat<double>::is_finite(sum_) ? sum_ + error_ : sum_);
   }
 
  private:

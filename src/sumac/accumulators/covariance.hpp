@@ -25,12 +25,15 @@ class Covariance {
   template <class Real = T>
   KOKKOS_FUNCTION void add(Kokkos::Array<Real, N> const& sample, T weight = 1) {
     SUMAC_DETAIL_AS_WRITTEN
-    double const w = weight;
     Point x;
     each([&](int i) { x[i] = detail::rounded(static_cast<T>(sample[i])); });
     ++count_;
-    if (!(w >= 0 && weight_ + w <= weight_limit_)) recentre_for(x, w);
-    weight_ += w;
+    if (!weight_.admits(weight)) {
+      rescale(weight_.scale_for(weight));
+      recentre_for(x, weight * weight_.scale);
+    }
+    double const w = weight * weight_.scale;
+    weight_.sum += w;
     each([&](int i) { x[i] -= centre_[i]; });
     each([&](int i) { s1_[i] += w * x[i]; });
     each_pair([&](int i, int j) { s2_[pair(i, j)] += w * x[i] * x[j]; });
@@ -39,21 +42,28 @@ class Covariance {
   KOKKOS_FUNCTION void merge(Covariance const& other) {
     SUMAC_DETAIL_AS_WRITTEN
     Point shift{};
-    double const w = other.weight_;
+    if (weight_.scale != other.weight_.scale) rescale(weight_.scale_for(other.weight_));
+    detail::TotalWeight incoming = other.weight_;
+    double const factor = incoming.rescale(weight_.scale);
+    double const w = incoming.sum;
     if (w != 0) {
       Point other_mean;
-      each([&](int i) { other_mean[i] = other.centre_[i] + other.s1_[i] / w; });
+      each([&](int i) { other_mean[i] = other.centre_[i] + other.offset(i); });
       recentre_for(other_mean, w);
       each([&](int i) { shift[i] = other.centre_[i] - centre_[i]; });
     }
-    each_pair([&](int i, int j) { s2_[pair(i, j)] += other.shifted_s2(i, j, shift[i], shift[j]); });
-    each([&](int i) { s1_[i] += other.s1_[i] + w * shift[i]; });
+    each_pair([&](int i, int j) {
+      s2_[pair(i, j)] += factor * other.shifted_s2(i, j, shift[i], shift[j]);
+    });
+    each([&](int i) { s1_[i] += factor * other.s1_[i] + w * shift[i]; });
     count_ += other.count_;
-    weight_ += w;
+    weight_.sum += w;
   }
 
   [[nodiscard]] KOKKOS_FUNCTION std::int64_t count() const { return count_; }
-  [[nodiscard]] KOKKOS_FUNCTION T weight() const { return static_cast<T>(weight_); }
+  [[nodiscard]] KOKKOS_FUNCTION T weight() const {
+    return static_cast<T>(weight_.sum / weight_.scale);
+  }
 
   [[nodiscard]] KOKKOS_FUNCTION T mean(int i) const {
     i = detail::checked_subscript("sumac::Covariance", i, n);
@@ -67,7 +77,7 @@ class Covariance {
     if (i < j) Kokkos::kokkos_swap(i, j);
     if (!Kokkos::isfinite(s1_[i]) || !Kokkos::isfinite(s1_[j]))
       return static_cast<T>(detail::quiet_nan);
-    return static_cast<T>(detail::ratio(shifted_s2(i, j, -offset(i), -offset(j)), weight_));
+    return static_cast<T>(detail::ratio(shifted_s2(i, j, -offset(i), -offset(j)), weight_.sum));
   }
 
  private:
@@ -89,35 +99,40 @@ class Covariance {
   KOKKOS_FUNCTION static constexpr int pair(int i, int j) { return i * (i + 1) / 2 + j; }
 
   [[nodiscard]] KOKKOS_FUNCTION double offset(int i) const {
-    return detail::ratio(s1_[i], weight_);
+    return detail::ratio(s1_[i], weight_.sum);
   }
 
   /// The sum of products if the deviations were larger by `a` and `b`.
   [[nodiscard]] KOKKOS_FUNCTION double shifted_s2(int i, int j, double a, double b) const {
     SUMAC_DETAIL_AS_WRITTEN
-    return s2_[pair(i, j)] + (a * s1_[j] + b * (s1_[i] + weight_ * a));
+    return s2_[pair(i, j)] + (a * s1_[j] + b * (s1_[i] + weight_.sum * a));
+  }
+
+  KOKKOS_FUNCTION void rescale(double scale) {
+    double const factor = weight_.rescale(scale);
+    each([&](int i) { s1_[i] *= factor; });
+    each_pair([&](int i, int j) { s2_[pair(i, j)] *= factor; });
   }
 
   /// Moves the centre to where the mean will be once weight `w` has arrived at `x`.
   KOKKOS_FUNCTION void recentre_for(Point const& x, double w) {
     SUMAC_DETAIL_AS_WRITTEN
-    double const total = weight_ + w;
-    weight_limit_ = 2 * total;
+    double const total = weight_.sum + w;
+    weight_.limit = 2 * total;
     if (!(w > 0)) return each([&](int i) { s1_[i] = detail::quiet_nan; });
-    if (weight_ == 0) return each([&](int i) { centre_[i] = x[i]; });
+    if (weight_.sum == 0) return each([&](int i) { centre_[i] = x[i]; });
     Point shift;
     each([&](int i) {
-      double const centre = detail::mean_after(centre_[i], s1_[i], weight_, x[i], w);
+      double const centre = detail::mean_after(centre_[i], s1_[i], weight_.sum, x[i], w);
       shift[i] = centre_[i] - centre;
       centre_[i] = centre;
     });
     each_pair([&](int i, int j) { s2_[pair(i, j)] = shifted_s2(i, j, shift[i], shift[j]); });
-    each([&](int i) { s1_[i] += weight_ * shift[i]; });
+    each([&](int i) { s1_[i] += weight_.sum * shift[i]; });
   }
 
   std::int64_t count_ = 0;
-  double weight_ = 0;
-  double weight_limit_ = 0;
+  detail::TotalWeight weight_;
   double centre_[N] = {};
   // Weighted sums of the deviations from the centre, and of their products.
   double s1_[N] = {};

@@ -5,7 +5,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <limits>
+#include <sumac/core/conversions.hpp>
 #include <sumac/core/float_format.hpp>
 #include <sumac/core/strict_math.hpp>
 #include <sumac/core/unroll.hpp>
@@ -26,6 +26,9 @@ struct ExactDigits {
   static constexpr int words = digits + 1;
   /// The lowest bit stands for 2 to this power.
   static constexpr int unit_power = (Format::lowest_power - 1) * (sizeof(T) == 4 ? 2 : 1);
+
+  /// Every term is below 2 to this power.
+  static constexpr int highest_power = sizeof(T) == 4 ? 256 : 1024;
 
   static constexpr Word positive_infinity = 1;
   static constexpr Word negative_infinity = 2;
@@ -48,7 +51,8 @@ struct ExactDigits {
     if constexpr (sizeof(T) == 8) {
       KOKKOS_IF_ON_DEVICE((return split(x);))
     }
-    return place(signed_as(Format::is_negative(x), significand(x)), exponent(x) + exponent_offset);
+    return place(signed_as(Format::is_negative(x), Format::significand(x)),
+                 Format::exponent(x) + exponent_offset);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static Word flags_of(T x) {
@@ -92,24 +96,40 @@ struct ExactDigits {
     (*this)[digits - 1] += carried;
   }
 
-  KOKKOS_FUNCTION void add_product(T a, T b) const {
-    bool const negative = Format::is_negative(a) != Format::is_negative(b);
-    if (!Format::is_finite(a) || !Format::is_finite(b)) {
+  /// A number of any type, as the doubles that it is the sum of.
+  template <class X>
+  KOKKOS_FUNCTION void add_wide(X const& x) const {
+    for_each_piece(x, [this](double piece) {
+      if constexpr (sizeof(T) == 8) {
+        add(piece);
+      } else {
+        add_product(piece, 1.0);
+      }
+    });
+  }
+
+  /// A product that is too large for the digits counts as an infinity, and one that is too small
+  /// loses its lowest bits. Neither happens if both `T` and the factors are floats.
+  template <FloatOrDouble Factor>
+  KOKKOS_FUNCTION void add_product(Factor a, Factor b) const {
+    using Source = FloatFormat<Factor>;
+    bool const negative = Source::is_negative(a) != Source::is_negative(b);
+    if (!Source::is_finite(a) || !Source::is_finite(b)) {
       bool const nan =
-          Format::is_nan(a) || Format::is_nan(b) || Format::is_zero(a) || Format::is_zero(b);
+          Source::is_nan(a) || Source::is_nan(b) || Source::is_zero(a) || Source::is_zero(b);
       (*this)[digits] |= nan ? not_a_number : infinity_flag(negative);
       return;
     }
-    int const position =
-        static_cast<int>(exponent(a) + exponent(b)) + 2 * (Format::lowest_power - 1) - unit_power;
-
-    if constexpr (sizeof(T) == 4) {
-      deposit(place(signed_as(negative, significand(a) * significand(b)), position));
+    int const position = static_cast<int>(Source::exponent(a) + Source::exponent(b)) +
+                         2 * (Source::lowest_power - 1) - unit_power;
+    if constexpr (sizeof(Factor) == 4) {
+      deposit(
+          place(signed_as(negative, Source::significand(a) * Source::significand(b)), position));
     } else {
-      auto const [low, high] = multiply(significand(a), significand(b));
+      auto const [low, high] = multiply(Source::significand(a), Source::significand(b));
       int const top = position + base_bits +
                       Kokkos::Experimental::bit_width_builtin(static_cast<std::uint64_t>(high));
-      if (high != 0 && top + unit_power > std::numeric_limits<T>::max_exponent) {
+      if (high != 0 && top + unit_power > highest_power) {
         (*this)[digits] |= infinity_flag(negative);
         return;
       }
@@ -132,58 +152,8 @@ struct ExactDigits {
     (*this)[digits] |= other[digits];
   }
 
-  /// The number that these words hold, rounded to nearest, and at a tie to even.
-  KOKKOS_FUNCTION static T round(Word const* sum) {
-    using Bits = typename Format::Bits;
-    auto const number = [](bool negative, std::uint64_t magnitude) {
-      if (magnitude > Format::infinity) magnitude = Format::infinity;
-      return Kokkos::bit_cast<T>(
-          static_cast<Bits>(magnitude | std::uint64_t{negative} << Format::sign_position));
-    };
-    if (sum[digits] == not_a_number) return Kokkos::bit_cast<T>(Bits{Format::quiet_nan});
-    if (sum[digits] != 0) return number(sum[digits] == negative_infinity, Format::infinity);
-
-    // Two more, so that the digits around any bit can be read.
-    Word magnitude[digits + 2] = {};
-    bool const negative = normalise(sum, false, magnitude) < 0;
-    if (negative) normalise(sum, true, magnitude);
-    int top = digits - 1;
-    while (top > 0 && magnitude[top] == 0) --top;
-    if (top == digits - 1) return number(negative, Format::infinity);
-
-    constexpr int subnormal = Format::lowest_power - unit_power;
-    int const width = top * base_bits + Kokkos::Experimental::bit_width_builtin(
-                                            static_cast<std::uint64_t>(magnitude[top]));
-    int const last_kept =
-        width - Format::precision > subnormal ? width - Format::precision : subnormal;
-    int const digit = (last_kept - 1) / base_bits;
-    int const shift = (last_kept - 1) % base_bits;
-    Word doubled = magnitude[digit] >> shift | magnitude[digit + 1] << (base_bits - shift);
-    if (magnitude[digit + 2] != 0) doubled |= magnitude[digit + 2] << (2 * base_bits - shift);
-    bool inexact = (magnitude[digit] & ((Word{1} << shift) - 1)) != 0;
-    for (int k = 0; k < digit; ++k) inexact |= magnitude[k] != 0;
-
-    auto kept = static_cast<std::uint64_t>(doubled >> 1);
-    if (doubled % 2 != 0 && (inexact || kept % 2 != 0)) ++kept;
-    // The leading bit, and any carry from rounding, spill into the exponent.
-    return number(
-        negative,
-        (static_cast<std::uint64_t>(last_kept - subnormal) << Format::fraction_bits) + kept);
-  }
-
  private:
   static constexpr unsigned exponent_offset = Format::lowest_power - 1 - unit_power;
-
-  /// |x| is its significand times 2^(exponent + lowest_power - 1).
-  KOKKOS_FORCEINLINE_FUNCTION static Word significand(T x) {
-    // Taking all but one from the exponent field leaves the leading bit, if there is one.
-    return static_cast<Word>((Format::bits(x) << 1 >> 1) -
-                             (typename Format::Bits{exponent(x) - 1} << Format::fraction_bits));
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static unsigned exponent(T x) {
-    return Kokkos::max(Format::exponent_field(x), 1U);
-  }
 
   KOKKOS_FORCEINLINE_FUNCTION static Word signed_as(bool negative, Word magnitude) {
     Word const ones = -static_cast<Word>(negative);
@@ -248,18 +218,6 @@ struct ExactDigits {
     Word const middle = times(a & half_mask, b >> half) + times(a >> half, b & half_mask);
     Word const low = times(a & half_mask, b & half_mask) + ((middle & half_mask) << half);
     return {low & digit_mask, times(a >> half, b >> half) + (middle >> half) + (low >> base_bits)};
-  }
-
-  /// Leaves every digit but the top one in [0, 2^52), and returns the top one.
-  KOKKOS_FUNCTION static Word normalise(Word const* sum, bool negate, Word* result) {
-    Word carry = 0;
-    SUMAC_DETAIL_UNROLL(1)
-    for (int k = 0; k < digits; ++k) {
-      Word const word = signed_as(negate, sum[k]) + carry;
-      result[k] = k + 1 < digits ? word & digit_mask : word;
-      carry = word >> base_bits;
-    }
-    return result[digits - 1];
   }
 };
 

@@ -4,12 +4,27 @@
 #include <concepts>
 #include <cstdint>
 #include <sumac/accumulators/exact_digits.hpp>
+#include <sumac/accumulators/exact_rounding.hpp>
 #include <sumac/accumulators/internals.hpp>
+#include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/conversions.hpp>
 #include <sumac/core/float_format.hpp>
 #include <sumac/core/footprint.hpp>
 
 namespace sumac {
+namespace detail {
+
+/// A floating-point item of a wider type may lie beyond the digits. Those hold any integer.
+template <class Item, class T>
+inline constexpr bool exceeds_digits =
+    WiderThan<Item, T> && std::is_floating_point_v<number_of<Item>>;
+template <class Real, class T>
+inline constexpr bool exceeds_digits<Kokkos::complex<Real>, T> = exceeds_digits<Real, T>;
+template <class Real, class T>
+inline constexpr bool exceeds_digits<std::complex<Real>, T> = exceeds_digits<Real, T>;
+
+}  // namespace detail
 
 /// The true sum of any number of terms, rounded once. Its value does not depend on their order, and
 /// so is the same on every back end and at every thread and rank count.
@@ -26,23 +41,58 @@ class ExactSum<T> {
  public:
   template <std::convertible_to<T> X>
   KOKKOS_FORCEINLINE_FUNCTION void add(X const& x) {
-    Digits{words_, 1}.add(detail::converted<T>(x));
+    add_item(x);
   }
 
-  /// Exact for all floats, and for doubles from 2^-969 up to 2^1024. A larger product counts as an
-  /// infinity, and a smaller one loses its bits below 2^-1075.
+  /// Exact for all floats and integers, and for doubles from 2^-969 up to 2^1024. A larger product
+  /// counts as an infinity, and a smaller one loses its bits below 2^-1075.
   template <std::convertible_to<T> X, std::convertible_to<T> Y>
   KOKKOS_FUNCTION void add_product(X const& a, Y const& b) {
-    Digits{words_, 1}.add_product(detail::converted<T>(a), detail::converted<T>(b));
+    add_factors(a, b);
+  }
+
+  template <std::convertible_to<T> X>
+    requires detail::exceeds_digits<X, T>
+  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add(X const& x) {
+    add_item(x);
+  }
+
+  template <std::convertible_to<T> X, std::convertible_to<T> Y>
+    requires(detail::exceeds_digits<X, T> || detail::exceeds_digits<Y, T>)
+  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add_product(X const& a, Y const& b) {
+    add_factors(a, b);
   }
 
   KOKKOS_FUNCTION void merge(ExactSum const& other) { Digits{words_, 1}.merge(other.words_); }
 
   /// Rounded to nearest, and at a tie to even. An exact zero is +0.
-  [[nodiscard]] KOKKOS_FUNCTION T value() const { return Digits::round(words_); }
+  [[nodiscard]] KOKKOS_FUNCTION T value() const { return detail::round_exact<T, T>(words_); }
 
  private:
   friend detail::Internals;
+  friend ExactSum<Kokkos::complex<T>>;
+
+  template <class X>
+  KOKKOS_FORCEINLINE_FUNCTION void add_item(X const& x) {
+    if constexpr (detail::WiderThan<X, T>) {
+      Digits{words_, 1}.add_wide(x);
+    } else {
+      Digits{words_, 1}.add(detail::converted<T>(x));
+    }
+  }
+
+  template <bool Negated = false, class X, class Y>
+  KOKKOS_FORCEINLINE_FUNCTION void add_factors(X const& a, Y const& b) {
+    auto const add = [this]<class Real>(Real left, Real right) {
+      Digits{words_, 1}.add_product(Negated ? detail::FloatFormat<Real>::negated(left) : left,
+                                    right);
+    };
+    if constexpr (detail::WiderThan<X, T> || detail::WiderThan<Y, T>) {
+      detail::for_each_factor_pair(a, b, add);
+    } else {
+      add(detail::converted<T>(a), detail::converted<T>(b));
+    }
+  }
 
   std::int64_t words_[Digits::words] = {};
 };
@@ -50,24 +100,34 @@ class ExactSum<T> {
 /// Each part is an exact sum of its own.
 template <detail::FloatOrDouble T>
 class ExactSum<Kokkos::complex<T>> {
-  using Format = detail::FloatFormat<T>;
   using Complex = Kokkos::complex<T>;
 
  public:
-  KOKKOS_FUNCTION void add(Complex const& x) { add<T>(x); }
+  KOKKOS_FUNCTION void add(Complex const& x) { add_item(x); }
 
-  template <class Real>
-  KOKKOS_FUNCTION void add(Kokkos::complex<Real> const& x) {
-    real_.add(x.real());
-    imaginary_.add(x.imag());
+  template <detail::RealOrComplex X>
+  KOKKOS_FUNCTION void add(X const& x) {
+    add_item(x);
   }
 
   /// Conjugates neither.
-  KOKKOS_FUNCTION void add_product(Complex const& a, Complex const& b) {
-    real_.add_product(a.real(), b.real());
-    real_.add_product(Format::negated(a.imag()), b.imag());
-    imaginary_.add_product(a.real(), b.imag());
-    imaginary_.add_product(a.imag(), b.real());
+  KOKKOS_FUNCTION void add_product(Complex const& a, Complex const& b) { add_factors(a, b); }
+
+  template <detail::RealOrComplex X = Complex, detail::RealOrComplex Y = Complex>
+  KOKKOS_FUNCTION void add_product(X const& a, Y const& b) {
+    add_factors(a, b);
+  }
+
+  template <detail::RealOrComplex X>
+    requires detail::exceeds_digits<X, T>
+  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add(X const& x) {
+    add_item(x);
+  }
+
+  template <detail::RealOrComplex X = Complex, detail::RealOrComplex Y = Complex>
+    requires(detail::exceeds_digits<X, T> || detail::exceeds_digits<Y, T>)
+  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add_product(X const& a, Y const& b) {
+    add_factors(a, b);
   }
 
   KOKKOS_FUNCTION void merge(ExactSum const& other) {
@@ -80,6 +140,23 @@ class ExactSum<Kokkos::complex<T>> {
   }
 
  private:
+  template <class X>
+  KOKKOS_FORCEINLINE_FUNCTION void add_item(X const& x) {
+    auto const [real, imaginary] = detail::parts_of(x);
+    real_.add_item(real);
+    imaginary_.add_item(imaginary);
+  }
+
+  template <class X, class Y>
+  KOKKOS_FORCEINLINE_FUNCTION void add_factors(X const& x, Y const& y) {
+    auto const a = detail::parts_of(x);
+    auto const b = detail::parts_of(y);
+    real_.add_factors(a.first, b.first);
+    real_.template add_factors<true>(a.second, b.second);
+    imaginary_.add_factors(a.first, b.second);
+    imaginary_.add_factors(a.second, b.first);
+  }
+
   ExactSum<T> real_;
   ExactSum<T> imaginary_;
 };
@@ -93,6 +170,24 @@ template <class Sum>
 KOKKOS_FORCEINLINE_FUNCTION auto* words_of(Sum& sum) {
   return Internals::words(sum);
 }
+
+template <FloatOrDouble T>
+struct accumulator_traits<ExactSum<T>> : default_accumulator_traits<ExactSum<T>> {
+  template <class Item>
+  static constexpr bool narrows = exceeds_digits<Item, T>;
+
+  template <class Out>
+  KOKKOS_FUNCTION static Out read(ExactSum<T> const& sum) {
+    return round_exact<Out, T>(words_of(sum));
+  }
+};
+
+template <FloatOrDouble T>
+struct accumulator_traits<ExactSum<Kokkos::complex<T>>>
+    : default_accumulator_traits<ExactSum<Kokkos::complex<T>>> {
+  template <class Item>
+  static constexpr bool narrows = exceeds_digits<Item, T>;
+};
 
 }  // namespace detail
 }  // namespace sumac

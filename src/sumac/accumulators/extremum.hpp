@@ -2,9 +2,15 @@
 
 #include <Kokkos_Core.hpp>
 #include <sumac/accumulators/ranking.hpp>
+#include <sumac/core/accumulator_traits.hpp>
+#include <sumac/core/conversions.hpp>
 
 namespace sumac {
 namespace detail {
+
+/// Rounding keeps the order, so a floating-point extremum is the true one, rounded once.
+template <class Item, class T>
+concept BeyondExtremum = std::is_integral_v<T> && WiderThan<Item, T>;
 
 template <class T, Winner winner>
 class Extremum {
@@ -12,6 +18,12 @@ class Extremum {
 
  public:
   KOKKOS_FUNCTION void add(T x) { keep_better(Rank::key(x)); }
+
+  template <BeyondExtremum<T> X>
+  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add(X const& x) {
+    add(saturated<T>(static_cast<number_of<X>>(x)));
+  }
+
   KOKKOS_FUNCTION void merge(Extremum const& other) { keep_better(other.best_); }
 
   [[nodiscard]] KOKKOS_FUNCTION T value() const { return Rank::number(best_); }
@@ -35,4 +47,20 @@ struct Min : detail::Extremum<T, detail::Winner::least> {};
 template <class T>
 struct Max : detail::Extremum<T, detail::Winner::greatest> {};
 
+namespace detail {
+
+template <class A, class T>
+struct ExtremumTraits : default_accumulator_traits<A> {
+  using item_type = T;
+
+  template <class Item>
+  static constexpr bool narrows = BeyondExtremum<Item, T>;
+};
+
+template <class T>
+struct accumulator_traits<Min<T>> : ExtremumTraits<Min<T>, T> {};
+template <class T>
+struct accumulator_traits<Max<T>> : ExtremumTraits<Max<T>, T> {};
+
+}  // namespace detail
 }  // namespace sumac

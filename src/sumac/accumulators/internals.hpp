@@ -21,6 +21,12 @@ struct Internals {
     sites.count_at(args...);
   }
 
+  /// Lets a test on the host check what GPUs compute.
+  template <class Edges>
+  static int bin_without_branches(Edges const& edges, double x) {
+    return edges.bin_without_branches(x);
+  }
+
   template <class A, class... Args>
   static A make(Args const&... args) {
     return A(args...);

@@ -20,6 +20,11 @@ class LocatedExtremum {
     filled_ = 1;
   }
 
+  template <WiderThan<T> X>
+  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add(X const& x, Loc const& location) {
+    add(saturated<T>(static_cast<number_of<X>>(x)), location);
+  }
+
   KOKKOS_FUNCTION void merge(LocatedExtremum const& other) {
     keep_better(other.best_, other.location_);
     filled_ |= other.filled_;
@@ -55,5 +60,10 @@ struct MinLoc : detail::LocatedExtremum<T, Loc, detail::Winner::least> {};
 /// `Max` with the place where it was found. Ties, between NaNs too, go to the lowest location.
 template <class T, class Loc = std::int64_t>
 struct MaxLoc : detail::LocatedExtremum<T, Loc, detail::Winner::greatest> {};
+
+template <class T, class Loc>
+struct detail::accumulator_traits<MinLoc<T, Loc>> : RankedLocationTraits<MinLoc<T, Loc>, T> {};
+template <class T, class Loc>
+struct detail::accumulator_traits<MaxLoc<T, Loc>> : RankedLocationTraits<MaxLoc<T, Loc>, T> {};
 
 }  // namespace sumac

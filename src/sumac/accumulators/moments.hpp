@@ -25,12 +25,15 @@ class Moments {
   KOKKOS_FUNCTION void add(T sample, T weight = 1) {
     SUMAC_DETAIL_AS_WRITTEN
     Real const x = detail::rounded(sample);
-    Real const w = weight;
     ++count_;
-    if (!(w >= 0 && weight_ + w <= weight_limit_)) recentre_for(x, w);
+    if (!weight_.admits(weight)) {
+      rescale(weight_.scale_for(weight));
+      recentre_for(x, weight * weight_.scale);
+    }
+    Real const w = weight * weight_.scale;
     Real const d = x - centre_;
     Real const wd2 = w * d * d;
-    weight_ += w;
+    weight_.sum += w;
     s1_ += w * d;
     add_to_s2(wd2);
     s3_ += wd2 * d;
@@ -40,12 +43,16 @@ class Moments {
   KOKKOS_FUNCTION void merge(Moments const& other) {
     SUMAC_DETAIL_AS_WRITTEN
     Moments incoming = other;
-    if (incoming.weight_ != 0) {
-      recentre_for(incoming.centre_ + incoming.offset(), incoming.weight_);
+    if (weight_.scale != other.weight_.scale) {
+      rescale(weight_.scale_for(other.weight_));
+      incoming.rescale(weight_.scale);
+    }
+    if (incoming.weight_.sum != 0) {
+      recentre_for(incoming.centre_ + incoming.offset(), incoming.weight_.sum);
       incoming.move_centre(centre_);
     }
     count_ += incoming.count_;
-    weight_ += incoming.weight_;
+    weight_.sum += incoming.weight_.sum;
     s1_ += incoming.s1_;
     s2_excess_ += incoming.s2_excess_;
     add_to_s2(incoming.s2_);
@@ -54,7 +61,9 @@ class Moments {
   }
 
   [[nodiscard]] KOKKOS_FUNCTION std::int64_t count() const { return count_; }
-  [[nodiscard]] KOKKOS_FUNCTION T weight() const { return static_cast<T>(weight_); }
+  [[nodiscard]] KOKKOS_FUNCTION T weight() const {
+    return static_cast<T>(weight_.sum / weight_.scale);
+  }
 
   [[nodiscard]] KOKKOS_FUNCTION T mean() const {
     return static_cast<T>(Kokkos::isfinite(s1_) ? centre_ + offset() : nan);
@@ -62,29 +71,30 @@ class Moments {
 
   /// The mean squared deviation.
   [[nodiscard]] KOKKOS_FUNCTION T variance() const {
-    return static_cast<T>(detail::ratio(central().s2(), weight_));
+    return static_cast<T>(detail::ratio(central().s2(), weight_.sum));
   }
 
   /// The squared deviations over `weight() - 1`.
   [[nodiscard]] KOKKOS_FUNCTION T sample_variance() const {
-    return static_cast<T>(detail::ratio(central().s2(), weight_ > 1 ? weight_ - 1 : 0));
+    return static_cast<T>(
+        detail::ratio(central().s2(), Kokkos::max(weight_.sum - weight_.scale, 0.0)));
   }
 
   /// The third central moment over the cube of the standard deviation.
   [[nodiscard]] KOKKOS_FUNCTION T skewness() const {
     Moments const c = central();
     return static_cast<T>(
-        detail::ratio(c.s3_, c.s2() * Kokkos::sqrt(detail::ratio(c.s2(), weight_))));
+        detail::ratio(c.s3_, c.s2() * Kokkos::sqrt(detail::ratio(c.s2(), weight_.sum))));
   }
 
   /// The fourth central moment over the squared variance: 3 for a normal distribution.
   [[nodiscard]] KOKKOS_FUNCTION T kurtosis() const {
     Moments const c = central();
-    return static_cast<T>(detail::ratio(c.s4_, c.s2() * detail::ratio(c.s2(), weight_)));
+    return static_cast<T>(detail::ratio(c.s4_, c.s2() * detail::ratio(c.s2(), weight_.sum)));
   }
 
  private:
-  [[nodiscard]] KOKKOS_FUNCTION Real offset() const { return detail::ratio(s1_, weight_); }
+  [[nodiscard]] KOKKOS_FUNCTION Real offset() const { return detail::ratio(s1_, weight_.sum); }
   [[nodiscard]] KOKKOS_FUNCTION Real s2() const { return s2_ - s2_excess_; }
 
   /// Kahan's summation, without which long runs of like deviations cost the variance digits.
@@ -96,10 +106,19 @@ class Moments {
     s2_ = sum;
   }
 
+  KOKKOS_FUNCTION void rescale(Real scale) {
+    Real const factor = weight_.rescale(scale);
+    s1_ *= factor;
+    s2_ *= factor;
+    s2_excess_ *= factor;
+    s3_ *= factor;
+    s4_ *= factor;
+  }
+
   /// Rewrites the sums for deviations that are all larger by `t`.
   KOKKOS_FUNCTION void shift_deviations(Real t) {
     SUMAC_DETAIL_AS_WRITTEN
-    Real const wt = weight_ * t;
+    Real const wt = weight_.sum * t;
     s4_ += t * (4 * s3_ + t * (6 * s2_ + t * (4 * s1_ + wt)));
     s3_ += t * (3 * s2_ + t * (3 * s1_ + wt));
     add_to_s2(t * (2 * s1_ + wt));
@@ -116,12 +135,12 @@ class Moments {
   KOKKOS_FUNCTION void recentre_for(Real x, Real w) {
     if (!(w > 0)) {
       s1_ = s2_ = s3_ = s4_ = nan;
-    } else if (weight_ == 0) {
+    } else if (weight_.sum == 0) {
       centre_ = x;
     } else {
-      move_centre(detail::mean_after(centre_, s1_, weight_, x, w));
+      move_centre(detail::mean_after(centre_, s1_, weight_.sum, x, w));
     }
-    weight_limit_ = 2 * (weight_ + w);
+    weight_.limit = 2 * (weight_.sum + w);
   }
 
   [[nodiscard]] KOKKOS_FUNCTION Moments central() const {
@@ -131,8 +150,7 @@ class Moments {
   }
 
   std::int64_t count_ = 0;
-  Real weight_ = 0;
-  Real weight_limit_ = 0;
+  detail::TotalWeight weight_;
   Real centre_ = 0;
   // sK_ sums weight * (x - centre_)^K.
   Real s1_ = 0;

@@ -7,7 +7,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/conversions.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
@@ -116,6 +118,16 @@ struct LocationOrder<Kokkos::Array<Index, Rank>> {
     }
     return earlier;
   }
+};
+
+/// For accumulators that keep the locations of their best items. Items that round to one `T` would
+/// tie, and the wrong location could win.
+template <class A, class T>
+struct RankedLocationTraits : default_accumulator_traits<A> {
+  using item_type = T;
+
+  template <class Item>
+  static constexpr bool narrows = WiderThan<Item, T>;
 };
 
 }  // namespace sumac::detail

@@ -27,6 +27,11 @@ class TopK {
     insert({Rank::with_equal_nans(key), location});
   }
 
+  template <detail::WiderThan<T> X>
+  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add(X const& x, Loc const& location) {
+    add(detail::saturated<T>(static_cast<detail::number_of<X>>(x)), location);
+  }
+
   KOKKOS_FUNCTION void merge(TopK const& other) {
     // In a merge with itself, each insertion moves the entries that follow.
     int const step = this == &other ? 2 : 1;
@@ -74,5 +79,8 @@ class TopK {
   Entry entries_[K];
   int size_ = 0;
 };
+
+template <class T, std::size_t K, class Loc>
+struct detail::accumulator_traits<TopK<T, K, Loc>> : RankedLocationTraits<TopK<T, K, Loc>, T> {};
 
 }  // namespace sumac

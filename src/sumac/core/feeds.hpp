@@ -7,6 +7,7 @@
 #include <concepts>
 #include <cstddef>
 #include <limits>
+#include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/tuple.hpp>
@@ -52,19 +53,28 @@ KOKKOS_FORCEINLINE_FUNCTION void require_merge_on([[maybe_unused]] Value& value)
 template <class A, class Result, class Parameter, class... Rest>
 std::remove_cvref_t<Parameter> first_parameter(Result (A::*)(Parameter, Rest...));
 
-/// Whether `A::add` takes an integer that cannot hold every `Item`.
-template <class A, class Item>
-constexpr bool add_truncates() {
-  if constexpr (std::is_arithmetic_v<Item> && requires {
-                  { first_parameter(&A::add) } -> std::integral;
-                }) {
-    using Parameter = decltype(first_parameter(&A::add));
-    return std::is_floating_point_v<Item> ||
-           std::numeric_limits<Item>::digits > std::numeric_limits<Parameter>::digits;
+/// The type in which `A::add` takes an item, or void if that is not known.
+template <class A>
+auto item_parameter() {
+  if constexpr (requires { typename A::stands_for; }) {
+    return item_parameter<typename A::stands_for>();
+  } else if constexpr (requires { typename accumulator_traits<A>::item_type; }) {
+    return std::type_identity<typename accumulator_traits<A>::item_type>{};
+  } else if constexpr (requires { first_parameter(&A::add); }) {
+    return std::type_identity<decltype(first_parameter(&A::add))>{};
   } else {
-    return false;
+    return std::type_identity<void>{};
   }
 }
+
+/// Whether `A::add` takes an integer that is too short for an `Item`.
+template <class A, class Item, class Parameter = typename decltype(item_parameter<A>())::type>
+inline constexpr bool add_truncates = false;
+template <class A, class Item, std::integral Parameter>
+  requires std::is_arithmetic_v<Item>
+inline constexpr bool add_truncates<A, Item, Parameter> =
+    std::is_floating_point_v<Item> ||
+    std::numeric_limits<Item>::digits > std::numeric_limits<Parameter>::digits;
 
 /// Does `fetch()`, and then any rest of the work that it returns.
 template <class Fetch>
@@ -174,7 +184,7 @@ struct AddReturned {
       Device::merge(accumulator, *item.value);
     } else if constexpr (is_located<Item>) {
       add<Device>(accumulator, item.item, item.location);
-    } else if constexpr (add_truncates<A, Item>()) {
+    } else if constexpr (add_truncates<A, Item>) {
       static_assert(never<A>,
                     "Sumac: the accumulator's integer type cannot hold these items. Widen it, or "
                     "cast the items in transform_reduce.");

@@ -43,6 +43,28 @@ struct FloatFormat {
   }
   KOKKOS_FORCEINLINE_FUNCTION static bool is_zero(T x) { return bits(x) << 1 == 0; }
   KOKKOS_FORCEINLINE_FUNCTION static bool is_negative(T x) { return bits(x) >> sign_position != 0; }
+
+  /// |x| is `significand(x) * 2^(exponent(x) + lowest_power - 1)`.
+  KOKKOS_FORCEINLINE_FUNCTION static unsigned exponent(T x) {
+    return Kokkos::max(exponent_field(x), 1U);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static std::int64_t significand(T x) {
+    // Taking all but one from the exponent field leaves the leading bit, if there is one.
+    return static_cast<std::int64_t>((bits(x) << 1 >> 1) -
+                                     (Bits{exponent(x) - 1} << fraction_bits));
+  }
+
+  /// Counts the numbers in their order, from 0 for both zeros.
+  KOKKOS_FORCEINLINE_FUNCTION static std::int64_t ordinal(T x) {
+    auto const magnitude = static_cast<std::int64_t>(bits(x) << 1 >> 1);
+    return is_negative(x) ? -magnitude : magnitude;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static T from_ordinal(std::int64_t ordinal) {
+    T const magnitude = Kokkos::bit_cast<T>(static_cast<Bits>(ordinal < 0 ? -ordinal : ordinal));
+    return ordinal < 0 ? negated(magnitude) : magnitude;
+  }
 };
 
 /// `static_cast<T>(x)`, except that a subnormal float stays what it is under flush-to-zero.

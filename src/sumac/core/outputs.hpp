@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/concepts.hpp>
 #include <type_traits>
 
@@ -36,7 +37,7 @@ KOKKOS_FORCEINLINE_FUNCTION void store_output(Out& out, A const& accumulator) {
   if constexpr (std::is_same_v<Out, A>) {
     out = accumulator;
   } else {
-    out = static_cast<Out>(accumulator.value());
+    out = accumulator_traits<A>::template read<Out>(accumulator);
   }
 }
 

@@ -69,12 +69,19 @@ struct Concurrent<ExactSum<T>> {
   static constexpr bool needs_lock = false;
 
   template <std::convertible_to<T> X>
+    requires(!WiderThan<X, T> || sizeof(T) == 8)
   KOKKOS_FORCEINLINE_FUNCTION static void add(ExactSum<T>* into, X const& item) {
-    T const x = converted<T>(item);
-    auto const term = Digits::term_of(x);
-    add_word(words_of(*into), term.digit, term.low);
-    add_word(words_of(*into), term.digit + 1, term.high);
-    add_flags(into, Digits::flags_of(x));
+    auto const add_term = [into](T x) {
+      auto const term = Digits::term_of(x);
+      add_word(words_of(*into), term.digit, term.low);
+      add_word(words_of(*into), term.digit + 1, term.high);
+      add_flags(into, Digits::flags_of(x));
+    };
+    if constexpr (WiderThan<X, T>) {
+      for_each_piece(item, add_term);
+    } else {
+      add_term(converted<T>(item));
+    }
   }
 
   KOKKOS_FUNCTION static void merge(ExactSum<T>* into, unsigned*, ExactSum<T> const& from) {

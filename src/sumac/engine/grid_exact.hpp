@@ -39,9 +39,13 @@ struct DigitColumn {
   template <std::convertible_to<T> X>
   KOKKOS_FORCEINLINE_FUNCTION void add(X const& item) {
     SUMAC_DETAIL_AS_WRITTEN
-    T const x = converted<T>(item);
-    digits.add_lazily(x);
-    probe += x * T{0x1p-100};
+    if constexpr (WiderThan<X, T>) {
+      digits.add_wide(item);
+    } else {
+      T const x = converted<T>(item);
+      digits.add_lazily(x);
+      probe += x * T{0x1p-100};
+    }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void end_step() {

@@ -35,6 +35,11 @@ class WarpFloor<TopK<T, K, Loc>> {
     best_ = Kokkos::max(best_, Rank::with_equal_nans(Rank::key(x)));
   }
 
+  template <WiderThan<T> X>
+  KOKKOS_FORCEINLINE_FUNCTION void add(X const& x, Loc const& location) {
+    add(saturated<T>(static_cast<number_of<X>>(x)), location);
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void merge(stands_for const& other) { top_.merge(other); }
 
   /// All lanes call this. The floor rises ever more slowly, so it is renewed ever more rarely.

@@ -26,7 +26,12 @@ struct BlockEntry {
 
   template <std::convertible_to<double> X>
   void add(X const& item) const {
-    entry = converted<double>(item);
+    if constexpr (WiderThan<X, double>) {
+      entry = 0;
+      ExactDigits<double>{words_of(sum), 1}.add_wide(item);
+    } else {
+      entry = converted<double>(item);
+    }
   }
 
   void merge(ExactSum<double> const& other) const {

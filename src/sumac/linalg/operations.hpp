@@ -51,7 +51,7 @@ struct LargestMagnitude {
   KOKKOS_FUNCTION void merge(LargestMagnitude const& other) { largest.merge(other.largest); }
   [[nodiscard]] KOKKOS_FUNCTION real_of<T> value() const {
     auto with_zero = largest;
-    with_zero.add(0);
+    with_zero.add(real_of<T>{0});
     return with_zero.value();
   }
 };

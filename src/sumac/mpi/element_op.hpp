@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <new>
 #include <optional>
+#include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
@@ -135,7 +136,7 @@ class ElementOp {
     }
     for (std::size_t i = 0; i < count; ++i) {
       combiner_.final(wire + i);
-      if constexpr (converts) elements[i] = static_cast<T>(wire[i].value());
+      if constexpr (converts) elements[i] = accumulator_traits<Wire>::template read<T>(wire[i]);
     }
   }
 

@@ -1,0 +1,139 @@
+#pragma once
+
+// Which types hold which numbers, and conversions that keep an item's bits or its order.
+
+#include <Kokkos_Core.hpp>
+#include <complex>
+#include <cstdint>
+#include <limits>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/float_format.hpp>
+#include <type_traits>
+
+/// Marks the overload of a call that is chosen if items lose bits. A deprecation is the one warning
+/// that compilers show at the caller's line, even for a system header.
+#ifdef SUMAC_ALLOW_NARROWING
+#define SUMAC_DETAIL_NARROWS
+#else
+#define SUMAC_DETAIL_NARROWS                                                                     \
+  [[deprecated(                                                                                  \
+      "Sumac: the accumulator's type cannot hold every item, so the result may be wrong. Widen " \
+      "it to the items' type, or cast the items, or define SUMAC_ALLOW_NARROWING.")]]
+#endif
+
+namespace sumac::detail {
+
+/// Also `__int128`, which is no integral type under `-std=c++20`.
+template <class X>
+concept Number =
+    std::is_arithmetic_v<X> || (std::numeric_limits<X>::is_integer && !std::is_class_v<X>);
+
+template <class X>
+struct PromotedNumber : std::type_identity<X> {};
+template <class X>
+  requires(!Number<X> && Number<decltype(+std::declval<X const&>())>)
+struct PromotedNumber<X> : std::type_identity<decltype(+std::declval<X const&>())> {};
+
+/// The number behind an enumerator or a proxy, such as the element of an atomic View.
+template <class X>
+using number_of = typename PromotedNumber<std::remove_cvref_t<X>>::type;
+
+/// Whether every `X` is exactly a `T`.
+template <class T, class X>
+constexpr bool holds_every() {
+  using To = std::numeric_limits<T>;
+  using From = std::numeric_limits<X>;
+  return To::digits >= From::digits && (To::is_signed || !From::is_signed) &&
+         (From::is_integer || (!To::is_integer && To::max_exponent >= From::max_exponent));
+}
+
+/// An item that is a number, and need not be exactly a `T`.
+template <class Item, class T>
+concept WiderThan = Number<number_of<Item>> && !holds_every<T, number_of<Item>>();
+
+/// The `T` that is nearest to `x`. Unlike a cast between integers, it never reverses an order.
+template <class T, Number X>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T saturated(X x) {
+  if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
+    using Limits = std::numeric_limits<T>;
+    constexpr bool real = std::is_floating_point_v<X>;
+    if constexpr (std::numeric_limits<X>::is_signed && !holds_every<T, X>()) {
+      if (x < 0 &&
+          (!Limits::is_signed || x < static_cast<X>(Kokkos::Experimental::finite_min_v<T>)))
+        return Kokkos::Experimental::finite_min_v<T>;
+    }
+    if constexpr (real || std::numeric_limits<X>::digits > Limits::digits) {
+      if (x >= static_cast<X>(Kokkos::Experimental::finite_max_v<T>))
+        return Kokkos::Experimental::finite_max_v<T>;
+    }
+  }
+  return static_cast<T>(x);
+}
+
+/// The greatest double that is not above `x`. It compares with any double as `x` does, by < and >=.
+template <Number X>
+KOKKOS_FORCEINLINE_FUNCTION double rounded_down(X x) {
+  using Format = FloatFormat<double>;
+  auto const nearest = static_cast<double>(x);
+  bool above = false;
+  if constexpr (std::numeric_limits<X>::is_integer) {
+    constexpr double beyond =
+        2.0 * static_cast<double>(X{1} << (std::numeric_limits<X>::digits - 1));
+    above = nearest >= beyond || static_cast<X>(nearest) > x;
+  } else {
+    above = nearest > x;
+  }
+  return above ? Format::from_ordinal(Format::ordinal(nearest) - 1) : nearest;
+}
+
+/// Calls `visit` with doubles whose sum is `x`. That is exact for integers, and for a `long double`
+/// whose bits lie within the range of doubles.
+template <class X, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_piece(X const& item, Visit const& visit) {
+  using Plain = number_of<X>;
+  if constexpr (!WiderThan<X, double>) {
+    visit(converted<double>(item));
+  } else if constexpr (std::numeric_limits<Plain>::is_integer) {
+    auto x = static_cast<Plain>(item);
+    double unit = 1;
+    for (std::size_t word = 1; word < sizeof x / 4; ++word, x >>= 32, unit *= 0x1p32)
+      visit(static_cast<std::uint32_t>(x) * unit);
+    visit(static_cast<double>(x) * unit);
+  } else {
+    auto rest = static_cast<Plain>(item);
+    for (int bits = 0; bits < std::numeric_limits<Plain>::digits; bits += 53) {
+      auto const piece = static_cast<double>(rest);
+      if (bits == 0 || !FloatFormat<double>::is_zero(piece)) visit(piece);
+      if (!FloatFormat<double>::is_finite(piece)) break;
+      rest -= piece;
+    }
+  }
+}
+
+/// Calls `visit` with pairs of doubles whose products sum to `a * b`.
+template <class X, class Y, class Visit>
+KOKKOS_FUNCTION void for_each_factor_pair(X const& a, Y const& b, Visit const& visit) {
+  using Format = FloatFormat<double>;
+  // A piece may be 0 or of the other sign, which must not meet an infinity.
+  if (!Format::is_finite(converted<double>(a)) || !Format::is_finite(converted<double>(b)))
+    return visit(converted<double>(a), converted<double>(b));
+  for_each_piece(
+      a, [&](double left) { for_each_piece(b, [&](double right) { visit(left, right); }); });
+}
+
+template <class X>
+concept RealOrComplex = Number<number_of<X>> || is_complex<X>;
+
+/// The real and the imaginary part, in their own type.
+template <class X>
+KOKKOS_FORCEINLINE_FUNCTION auto parts_of(X const& x) {
+  if constexpr (is_complex<X>) {
+    // Through Kokkos's type, since a device cannot call the members of the standard one.
+    Kokkos::complex<typename X::value_type> const z(x);
+    return Kokkos::pair{z.real(), z.imag()};
+  } else {
+    return Kokkos::pair{static_cast<number_of<X>>(x), number_of<X>{0}};
+  }
+}
+
+}  // namespace sumac::detail
