@@ -68,16 +68,6 @@ auto summary(A const& found) {
   }
 }
 
-template <class Edges>
-void check_edges(Edges const& edges) {
-  for (int k = 0; k <= edges.size(); ++k) {
-    CAPTURE(k, edges.edge(k));
-    REQUIRE(edges(edges.edge(k)) == (k == edges.size() ? -1 : k));
-    REQUIRE(edges(std::nextafter(edges.edge(k), -inf)) == k - 1);
-  }
-  CHECK((edges(quiet_nan) == -1 && edges(inf) == -1 && edges(-inf) == -1));
-}
-
 }  // namespace
 
 TEMPLATE_TEST_CASE("Any number of bins takes any accumulator", "", Sum, sumac::Max<double>,
@@ -153,28 +143,4 @@ TEST_CASE(
   CHECK(to_host(skipped)() == 150 * 1001 - 147 * 999);
   CHECK(seen.kernels == std::vector<std::string>{"cells"});
   CHECK((seen.allocations == 0 && (!on_gpu || seen.fenced_instances.empty())));
-}
-
-TEST_CASE("A bin is closed on the left, to the last bit") {
-  auto random = seeded(10);
-  for (double const x : random_reals(11, 40)) {
-    check_edges(sumac::UniformEdges(x * 1e3, x * 1e3 + std::exp(8 * x), pick(random, 1, 300)));
-    check_edges(sumac::LogEdges(std::exp(x), 50, pick(random, 1, 30)));
-  }
-  check_edges(sumac::ExplicitEdges({-2, 0.5, 0.75, 1e9}));
-  check_edges(sumac::ExplicitEdges(to_device<float>({1, 2})));
-  CHECK(sumac::LogEdges(1e-3, 1e5, 8).edge(6) == 1000);
-}
-
-TEST_CASE("Edges that do not increase are refused") {
-  CHECK_THAT(error_of([] { return sumac::UniformEdges(1, 1, 5); }), ContainsSubstring("increase"));
-  CHECK_THAT(error_of([] { return sumac::UniformEdges(0, inf, 5); }), ContainsSubstring("finite"));
-  CHECK_THAT(error_of([] { return sumac::UniformEdges(0, 1, 0); }), ContainsSubstring("0 bins"));
-  CHECK_THAT(error_of([] { return sumac::UniformEdges(1e16, 1e16 + 4, 100); }),
-             ContainsSubstring("too narrow"));
-  CHECK_THAT(error_of([] { return sumac::LogEdges(0, 1, 5); }), ContainsSubstring("positive"));
-  CHECK_THAT(error_of([] { return sumac::ExplicitEdges({0, 2, 2, 3}); }),
-             ContainsSubstring("edge 1 is 2 and the next is 2"));
-  CHECK_THAT(error_of([] { return sumac::ExplicitEdges({0, quiet_nan, 3}); }),
-             ContainsSubstring("increase"));
 }

@@ -1,18 +1,27 @@
 #pragma once
 
 // Function objects from a coordinate to a bin, for the host and the device. Bin k holds the x with
-// edge(k) <= x < edge(k + 1), exactly. Any other x, or a NaN, gives -1.
+// edge(k) <= x < edge(k + 1), exactly, whatever the type of x. Any other x, or a NaN, gives -1.
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <sumac/accumulators/internals.hpp>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/conversions.hpp>
+#include <sumac/core/edge_residual.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/core/exact_edges.hpp>
 #include <sumac/core/float_format.hpp>
 #include <sumac/core/index_space.hpp>
 #include <sumac/core/strict_math.hpp>
+#include <sumac/device/allocation.hpp>
 #include <vector>
 
 namespace sumac {
@@ -34,8 +43,19 @@ KOKKOS_FORCEINLINE_FUNCTION bool within(double x, double lowest, double highest)
   return (x >= lowest) & (x < highest);
 }
 
+/// A double that lies on the same side of every edge as `x`.
+template <class X>
+KOKKOS_FORCEINLINE_FUNCTION double coordinate(X const& x) {
+  if constexpr (WiderThan<X, double>) {
+    return rounded_down(static_cast<number_of<X>>(x));
+  } else {
+    return converted<double>(x);
+  }
+}
+
 }  // namespace detail
 
+/// Bins of equal width. Each edge is the double nearest to the true one.
 class UniformEdges {
  public:
   UniformEdges(double lowest, double highest, std::int64_t bins)
@@ -49,34 +69,98 @@ class UniformEdges {
           width_ > 0x1p-1000))
       call.fail("bins of width ", width_, " are too narrow for doubles near ", highest,
                 "; use fewer");
+    double const magnitude = std::fmax(std::fabs(lowest), std::fabs(highest));
+    doubt_ = 0x1p-50 * bins_ + (0x1p-52 * magnitude + 0x1p-1021) / width_;
+    edges_are_sums_ = are_multiples_of_one_unit(magnitude) && width_ * bins_ == highest - lowest;
+    residual_ = {lowest, highest, bins_};
+    central_number_ = static_cast<int>(std::lround(std::clamp(-lowest / width_, 0.0, 1.0 * bins_)));
+    central_edge_ = edge(central_number_);
   }
 
   [[nodiscard]] KOKKOS_FUNCTION int size() const { return bins_; }
+
   [[nodiscard]] KOKKOS_FUNCTION double edge(int k) const {
-    return k == bins_ ? highest_ : inner_edge(k);
+    using Format = detail::FloatFormat<double>;
+    if (k == 0 || k == bins_) return k == 0 ? lowest_ : highest_;
+    double const estimate = lowest_ + k * width_;
+    if (edges_are_sums_ || k < 0 || k > bins_) return estimate;
+    // Bisects for the first double that reaches the edge.
+    std::int64_t below = Format::ordinal(estimate - 4 * doubt_ * width_) - 1;
+    std::int64_t reaching = Format::ordinal(estimate + 4 * doubt_ * width_);
+    while (below + 1 < reaching) {
+      std::int64_t const middle = (below & reaching) + ((below ^ reaching) >> 1);
+      (reaches(Format::from_ordinal(middle), k) ? reaching : below) = middle;
+    }
+    return Format::from_ordinal(reaching);
   }
 
-  KOKKOS_FUNCTION int operator()(double coordinate) const {
-    double const x = detail::rounded(coordinate);
-    bool const inside = detail::within(x, lowest_, highest_);
-    // The nearest edge, and then which side of it. A branch here would hold up the next loads.
-    // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and either neighbour will do
-    int const nearest = static_cast<int>(((inside ? x : lowest_) - lowest_) * per_width_ + 0.5);
-    int const bin = Kokkos::min(nearest - static_cast<int>(x < inner_edge(nearest)), bins_ - 1);
-    return bin | -static_cast<int>(!inside);
+  KOKKOS_FUNCTION int operator()(double x) const {
+    KOKKOS_IF_ON_DEVICE((return bin_without_branches(detail::rounded(x));))
+    KOKKOS_IF_ON_HOST((return bin_of(detail::rounded(x));))
+  }
+
+  template <std::convertible_to<double> X>
+  KOKKOS_FUNCTION int operator()(X const& x) const {
+    return (*this)(detail::coordinate(x));
   }
 
  private:
-  /// Not fused, so that every back end has the same edges.
-  [[nodiscard]] KOKKOS_FUNCTION double inner_edge(int k) const {
-    return lowest_ + detail::rounded(k * width_);
+  friend detail::Internals;
+
+  /// The same as `bin_of`, for GPUs.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int bin_without_branches(double x) const {
+    SUMAC_DETAIL_AS_WRITTEN
+    // Adding this rounds to a whole number, and leaves it in the low bits.
+    constexpr double shift = 0x1.8p52;
+    double const shifted = Kokkos::fma(x - lowest_, per_width_, shift);
+    auto const nearest = static_cast<std::uint32_t>(Kokkos::bit_cast<std::uint64_t>(shifted));
+    bool const central = nearest == static_cast<std::uint32_t>(central_number_);
+    bool const reached =
+        (central & (x >= central_edge_)) | (!central & residual_.reaches(x, shifted - shift));
+    return static_cast<int>(nearest - !reached) |
+           -static_cast<int>(!detail::within(x, lowest_, highest_));
+  }
+
+  /// Finds the nearest edge, and then which side of it `x` is on.
+  [[nodiscard]] int bin_of(double x) const {
+    if (!detail::within(x, lowest_, highest_)) return -1;
+    double const position = (x - lowest_) * per_width_;
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and either neighbour will do
+    int const nearest = static_cast<int>(position + 0.5);
+    bool below = position < nearest;
+    if (std::fabs(position - nearest) <= doubt_) [[unlikely]]
+      below = edges_are_sums_ ? x < lowest_ + nearest * width_ : !reaches(x, nearest);
+    return nearest - static_cast<int>(below);
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION bool reaches(double x, int k) const {
+    return detail::reaches_uniform_edge(x, lowest_, highest_, bins_, k);
+  }
+
+  /// If so, and no number here reaches 2^53 such units, then sums and products of them are exact.
+  [[nodiscard]] bool are_multiples_of_one_unit(double magnitude) const {
+    int const unit = std::ilogb(magnitude) - 50;
+    return std::ranges::all_of(std::array{lowest_, highest_, width_}, [unit](double x) {
+      using Format = detail::FloatFormat<double>;
+      int const lowest_bit = static_cast<int>(Format::exponent(x)) + Format::lowest_power - 1 +
+                             std::countr_zero(static_cast<std::uint64_t>(Format::significand(x)));
+      return Format::is_zero(x) || lowest_bit >= std::max(unit, -1022);
+    });
   }
 
   double lowest_;
   double highest_;
   double width_ = 0;
   double per_width_ = 0;
+  /// In widths, how near to an edge a coordinate must be for rounding errors to matter.
+  double doubt_ = 0;
+  detail::EdgeResidual residual_;
+  /// The edge that is nearest to zero.
+  double central_edge_ = 0;
+  int central_number_ = 0;
   int bins_;
+  /// Whether `lowest_ + k * width_` is exact, as it is for whole numbers.
+  bool edges_are_sums_ = false;
 };
 
 /// Keeps a copy of the edges, so like a View it must go before `Kokkos::finalize`.
@@ -102,6 +186,11 @@ class ExplicitEdges {
     return detail::within(x, edges_(0), edges_(size())) ? bin : -1;
   }
 
+  template <std::convertible_to<double> X>
+  KOKKOS_FUNCTION int operator()(X const& x) const {
+    return (*this)(detail::coordinate(x));
+  }
+
  protected:
   template <class Real>
   ExplicitEdges(detail::Call const& call, std::vector<Real> const& edges) {
@@ -112,8 +201,10 @@ class ExplicitEdges {
         call.fail("edge ", k - 1, " is ", edges[k - 1], " and the next is ", edges[k],
                   "; edges must increase");
     }
-    edges_ = decltype(edges_)(Kokkos::view_alloc("sumac::edges", Kokkos::WithoutInitializing),
+    edges_ = detail::allocating(call, edges.size() * sizeof(double), "shared", [&] {
+      return decltype(edges_)(Kokkos::view_alloc("sumac::edges", Kokkos::WithoutInitializing),
                               edges.size());
+    });
     Kokkos::deep_copy(edges_,
                       Kokkos::View<Real const*, Kokkos::HostSpace>(edges.data(), edges.size()));
   }
@@ -130,7 +221,8 @@ class ExplicitEdges {
   Kokkos::View<double*, Kokkos::SharedSpace> edges_;
 };
 
-/// Edges in a constant ratio. They are tabulated, since logarithms differ between back ends.
+/// Edges in a constant ratio, each the double nearest to the true one. They are tabulated, since
+/// logarithms differ between back ends.
 class LogEdges : public ExplicitEdges {
  public:
   template <class Real = double>
@@ -143,14 +235,8 @@ class LogEdges : public ExplicitEdges {
   static std::vector<double> table(double lowest, double highest, std::int64_t bins) {
     detail::require_range(call, lowest, highest, bins);
     if (lowest <= 0) call.fail("the lowest edge is ", lowest, "; it must be positive");
-    // In the widest type, so that edges such as powers of ten come out exactly.
-    long double const first = std::log10(static_cast<long double>(lowest));
-    long double const decades = std::log10(static_cast<long double>(highest)) - first;
-    std::vector<double> edges(bins + 1, lowest);
-    for (std::int64_t k = 1; k < bins; ++k)
-      edges[k] = static_cast<double>(std::pow(10.0L, first + decades * k / bins));
-    edges.back() = highest;
-    return edges;
+    return detail::allocating(call, (bins + 1) * sizeof(double), "host",
+                              [&] { return detail::logarithmic_edges(lowest, highest, bins); });
   }
 };
 
