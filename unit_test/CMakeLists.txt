@@ -6,7 +6,7 @@ target_link_libraries(sumac_test_support INTERFACE Sumac::sumac Catch2::Catch2 T
 target_compile_definitions(sumac_test_support INTERFACE SUMAC_REFERENCE_DATA="${Sumac_REFERENCE_DATA}")
 
 set(engine_tests range.cpp mdrange.cpp results.cpp value_sizes.cpp rules.cpp teams.cpp team_reduce.cpp
-  failures.cpp exact_sum.cpp axes.cpp segments.cpp bins.cpp)
+  failures.cpp exact_sum.cpp axes.cpp segments.cpp bins.cpp wide_items.cpp kokkos_order.cpp workspace.cpp)
 set(test_main support/main.cpp support/heap_count.cpp)
 # Catch2's status when every selected test was skipped.
 set(all_skipped 4)
@@ -14,17 +14,18 @@ set(all_skipped 4)
 sumac_add_program(sumac_tests
   SOURCES ${test_main} ${engine_tests} algorithms.cpp errors.cpp extrema.cpp moments.cpp planning.cpp
           stock_kokkos.cpp team_planning.cpp sizing.cpp sizing_sweep.cpp every_reducer.cpp
-          every_accumulator.cpp numerics.cpp blas.cpp
+          every_accumulator.cpp numerics.cpp blas.cpp edges.cpp bad_results.cpp graphs.cpp
   LINK sumac_test_support)
 find_path(MPFR_INCLUDE_DIR mpfr.h)
 find_library(MPFR_LIBRARY mpfr)
-if(MPFR_INCLUDE_DIR AND MPFR_LIBRARY)
-  target_sources(sumac_tests PRIVATE exact_sum_mpfr.cpp)
+find_library(GMP_LIBRARY gmp)
+if(MPFR_INCLUDE_DIR AND MPFR_LIBRARY AND GMP_LIBRARY)
+  target_sources(sumac_tests PRIVATE exact_sum_mpfr.cpp edges_mpfr.cpp)
   target_include_directories(sumac_tests SYSTEM PRIVATE ${MPFR_INCLUDE_DIR})
-  target_link_libraries(sumac_tests PRIVATE ${MPFR_LIBRARY})
+  target_link_libraries(sumac_tests PRIVATE ${MPFR_LIBRARY} ${GMP_LIBRARY})
   sumac_compile_as_kokkos(sumac_tests)
 else()
-  message(STATUS "Sumac: without MPFR, exact sums are tested against the committed cases alone")
+  message(STATUS "Sumac: without MPFR, exact sums and edges are tested against the committed cases alone")
 endif()
 add_test(NAME Sumac.unit COMMAND sumac_tests "~[reference]")
 add_test(NAME Sumac.reference COMMAND sumac_tests "[reference]")

@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace test {
@@ -15,6 +16,8 @@ struct Events {
   std::vector<std::uint32_t> fenced_instances;
   int allocations = 0;
   std::uint64_t allocated_bytes = 0;
+  /// Sumac's allocations less its deallocations.
+  std::int64_t kept_workspace_bytes = 0;
   int unclosed = 0;
 };
 
@@ -45,10 +48,17 @@ Events events_of(Action const& action) {
       seen.fenced_instances.push_back(instance);
   });
   tools::set_allocate_data_callback(
-      [](Kokkos::Tools::SpaceHandle, char const*, void const*, std::uint64_t bytes) {
+      [](Kokkos::Tools::SpaceHandle, char const* label, void const*, std::uint64_t bytes) {
         // On CUDA, Kokkos reports an allocation of no bytes for every team launch.
         if (bytes > 0) ++seen.allocations;
         seen.allocated_bytes += bytes;
+        if (std::string_view(label).starts_with("sumac::"))
+          seen.kept_workspace_bytes += static_cast<std::int64_t>(bytes);
+      });
+  tools::set_deallocate_data_callback(
+      [](Kokkos::Tools::SpaceHandle, char const* label, void const*, std::uint64_t bytes) {
+        if (std::string_view(label).starts_with("sumac::"))
+          seen.kept_workspace_bytes -= static_cast<std::int64_t>(bytes);
       });
   action();
   tools::set_callbacks(before);

@@ -8,6 +8,7 @@
 #include <sumac/algorithms/team_reduce.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/kokkos_compat.hpp>
+#include <sumac/device/allocation.hpp>
 #include <sumac/engine/concurrent_merge.hpp>
 #include <sumac/planning/tuning.hpp>
 #include <type_traits>
@@ -39,12 +40,16 @@ struct DrainSlots {
 template <class A, class Exec = Kokkos::DefaultExecutionSpace>
 class Collector {
   static_assert(detail::check_accumulator<A>() || true);
+  using Slot = detail::CollectorSlot<A>;
+  static constexpr std::size_t slots = detail::tuning::collector_slots(sizeof(A));
 
  public:
   /// The kernels that contribute must run on `exec`.
   explicit Collector(std::string const& label = "sumac::Collector", Exec const& exec = Exec())
       : exec_(exec),
-        slots_(Kokkos::view_alloc(exec, label), detail::tuning::collector_slots(sizeof(A))) {}
+        slots_(detail::allocating({"sumac::Collector", label}, slots * sizeof(Slot), "device", [&] {
+          return Kokkos::View<Slot*, Exec>(Kokkos::view_alloc(exec, label), slots);
+        })) {}
 
   /// Every thread of the team calls it, as for `team_reduce`.
   template <class Member, class Flag = bool>
@@ -78,7 +83,7 @@ class Collector {
 
  private:
   Exec exec_;
-  Kokkos::View<detail::CollectorSlot<A>*, Exec> slots_;
+  Kokkos::View<Slot*, Exec> slots_;
 };
 
 }  // namespace sumac

@@ -65,9 +65,9 @@ struct DrainDevice {
   Kokkos::View<FailureTable, typename Exec::memory_space> table;
 
   void operator()(Call const& call, Failures& failures, FailureSites* sites) const {
-    auto const workspace = borrow_workspace(exec);
-    auto* const copy = reinterpret_cast<FailureTable*>(
-        workspace->pinned.reserve(exec, sizeof(FailureTable), alignof(FailureTable)));
+    require_no_capture(call, exec);
+    Workspace workspace(call, exec);
+    auto* const copy = workspace.template reserve<FailureTable>(Area::pinned, 1);
     auto const copy_and_wait = [&](FailureTable* to, FailureTable const* from) {
       Backend<Exec>::copy(call, exec, to, from, sizeof(FailureTable));
       fence(exec);

@@ -69,6 +69,19 @@ constexpr void require_writable() {
                 "instance of the output's execution space.");
 }
 
+template <class Exec, class View>
+void require_writable_output(Call const& call, Exec const& exec, View const& view) {
+  require_writable<Exec, View>();
+  require_memory(call, view);
+  if (repeats_elements(strided(view)))
+    call.fail("an output's strides give several of its elements one address; pass a plain View");
+  if constexpr (!can_access<Exec, typename View::memory_space>) require_no_capture(call, exec);
+  if (view.use_count() == 0 && view.size() > 0) {
+    require_true_space(call, exec, view.data(),
+                       can_access<Kokkos::HostSpace, typename View::memory_space>);
+  }
+}
+
 /// Calls `fill(array)` with memory that `exec` can write: the View's own, or else a buffer, which
 /// is copied to the host once `exec` has finished.
 template <class Exec, class View, class Fill>
@@ -76,7 +89,7 @@ void fill_output(Call const& call, Exec const& exec, View const& view, Fill cons
   using Out = typename View::value_type;
   using Space = typename View::memory_space;
   constexpr std::size_t rank = View::rank();
-  require_memory(call, view);
+  require_writable_output(call, exec, view);
   OutputArray<Out, rank> array{view.data(), {1}, {1}};
   Kokkos::Array<int, axes_for(rank)> row_major{};
   if constexpr (rank > 0) {
@@ -90,18 +103,29 @@ void fill_output(Call const& call, Exec const& exec, View const& view, Fill cons
   if constexpr (can_access<Exec, Space>) {
     fill(array);
   } else {
-    require_writable<Exec, View>();
-    auto const workspace = borrow_workspace(exec);
-    Out* const buffer = workspace->pinned.template reserve<Out>(exec, array.size());
+    Workspace workspace(call, exec);
+    Out* const buffer = workspace.template reserve<Out>(Area::pinned, array.size());
     fill(array.dense_at(buffer));
     copy_run(call, exec, Packing::unpack, strided(view, row_major), false, 0, array.size(), buffer);
   }
 }
 
-template <class In, class Out>
+template <KokkosView In, KokkosView Out>
 void require_apart(Call const& call, In const& in, Out const& out) {
   if (in.data() != nullptr && out.data() != nullptr && share_bytes(strided(in), strided(out)))
     call.fail("an output overlaps another argument; pass separate Views");
+}
+
+template <class Indices, class... Ds, class... Views>
+void require_apart(Call const& call, DestinationList<Indices, Ds...> const& counts,
+                   Views const&... views) {
+  counts.for_each([&](auto const& count) {
+    (require_apart(
+         call,
+         Kokkos::View<std::int64_t, Kokkos::AnonymousSpace, Kokkos::MemoryUnmanaged>(count.address),
+         views),
+     ...);
+  });
 }
 
 struct ReadCount {

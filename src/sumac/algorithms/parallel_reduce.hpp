@@ -24,6 +24,7 @@ void parallel_reduce(std::string_view label, PolicyOrCount const& policy_or_coun
     auto const& policy = detail::as_policy<Functor>(call, policy_or_count);
     using Policy = std::remove_cvref_t<decltype(policy)>;
     auto const reduction = detail::describe<Policy>(call, functor, results...);
+    if constexpr (sizeof...(Results) > 1) detail::require_distinct(call, reduction.destinations);
     detail::reduce_policy<detail::UpdateInPlace<typename Policy::work_tag>>(
         call, policy, functor, reduction.combiner, reduction.destinations);
   }

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <sumac/algorithms/narrowing.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/destinations.hpp>
@@ -153,7 +154,8 @@ A reduce_view(Call const& call, Exec const& exec, View const& view) {
 
 /// Reduces every element of a View of any rank and layout. Elements of type `A` are merged.
 template <class A, detail::ExecutionSpace Exec, detail::KokkosView View>
-[[nodiscard]] A reduce(std::string_view label, Exec const& exec, View const& view) {
+[[nodiscard]] A reduce(detail::Label<A, typename View::value_type> label, Exec const& exec,
+                       View const& view) {
   if constexpr (detail::check_accumulator<A>() && detail::check_view_location<A, View>()) {
     detail::Call const call{"sumac::reduce", label};
     detail::require_kokkos_running(call);
@@ -165,6 +167,12 @@ template <class A, detail::ExecutionSpace Exec, detail::KokkosView View>
 
 template <class A, detail::ExecutionSpace Exec, detail::KokkosView View>
 [[nodiscard]] A reduce(Exec const& exec, View const& view) {
+  return sumac::reduce<A>(std::string_view(), exec, view);
+}
+
+template <class A, detail::ExecutionSpace Exec, detail::KokkosView View>
+  requires detail::Narrows<A, typename View::value_type>
+SUMAC_DETAIL_NARROWS [[nodiscard]] A reduce(Exec const& exec, View const& view) {
   return sumac::reduce<A>(std::string_view(), exec, view);
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string_view>
 #include <sumac/algorithms/axes_items.hpp>
+#include <sumac/algorithms/narrowing.hpp>
 #include <sumac/algorithms/outputs.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
@@ -60,13 +61,19 @@ void policy_axes_into(Call const& call, P const& policy, Function const& f, Arra
   reduce_along_axes<A>(call, policy.space(), axes.space, located, f, axes.outputs);
 }
 
+template <class ExecOrPolicy, class Input>
+struct AxesItem : std::type_identity<item_of<Input, ExecOrPolicy>> {};
+template <ExecutionSpace Exec, KokkosView In>
+struct AxesItem<Exec, In> : std::type_identity<typename In::value_type> {};
+
 }  // namespace detail
 
 /// Reduces a View along the axes named. `out` has the other axes, in their order, and holds `A` or
 /// what `A::value()` returns.
 template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::KokkosView In,
           detail::KokkosView Out>
-void reduce_axes(std::string_view label, Exec const& exec, In const& in, Out const& out) {
+void reduce_axes(detail::Label<A, typename In::value_type> label, Exec const& exec, In const& in,
+                 Out const& out) {
   if constexpr (detail::check_axes<A, Out, In::rank(), Axes...>()) {
     detail::Call const call{"sumac::reduce_axes", label};
     detail::require_kokkos_running(call);
@@ -80,7 +87,8 @@ void reduce_axes(std::string_view label, Exec const& exec, In const& in, Out con
 /// The same for what `f(indices...)` returns. The indices of `out` start at 0.
 template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy, class Function,
           detail::KokkosView Out>
-void reduce_axes(std::string_view label, Policy const& policy, Function const& f, Out const& out) {
+void reduce_axes(detail::Label<A, detail::item_of<Function, Policy>> label, Policy const& policy,
+                 Function const& f, Out const& out) {
   if constexpr (detail::check_axes<A, Out, Policy::rank, Axes...>()) {
     detail::Call const call{"sumac::reduce_axes", label};
     detail::require_kokkos_running(call);
@@ -92,6 +100,13 @@ void reduce_axes(std::string_view label, Policy const& policy, Function const& f
 
 template <class A, std::size_t... Axes, class ExecOrPolicy, class Input, detail::KokkosView Out>
 void reduce_axes(ExecOrPolicy const& exec_or_policy, Input const& input, Out const& out) {
+  sumac::reduce_axes<A, Axes...>(std::string_view(), exec_or_policy, input, out);
+}
+
+template <class A, std::size_t... Axes, class ExecOrPolicy, class Input, detail::KokkosView Out>
+  requires detail::Narrows<A, typename detail::AxesItem<ExecOrPolicy, Input>::type>
+SUMAC_DETAIL_NARROWS void reduce_axes(ExecOrPolicy const& exec_or_policy, Input const& input,
+                                      Out const& out) {
   sumac::reduce_axes<A, Axes...>(std::string_view(), exec_or_policy, input, out);
 }
 

@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <string_view>
+#include <sumac/algorithms/narrowing.hpp>
 #include <sumac/algorithms/outputs.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
@@ -40,16 +41,16 @@ void bins_into(Call const& call, P const& policy, Function const& f, Array const
 
   Exec const& exec = policy.space();
   KernelEvent const event(call.name(), exec);
-  auto const workspace = borrow_workspace(exec);
+  Workspace workspace(call, exec);
   GlobalBins<A> const bins = [&] {
     if constexpr (std::is_same_v<Backend<Exec>, HostBackend>) {
-      return bins_on_host<A, Tag>(exec, *workspace, space, f, numbers);
+      return bins_on_host<A, Tag>(exec, workspace, space, f, numbers);
     } else {
-      return bins_on_grid<A, Tag, typename P::launch_bounds>(call, exec, *workspace, space, f,
+      return bins_on_grid<A, Tag, typename P::launch_bounds>(call, exec, workspace, space, f,
                                                              numbers);
     }
   }();
-  merge_partials(call, exec, *workspace, numbers.box, Partials<A>{bins.values, bins.count},
+  merge_partials(call, exec, workspace, numbers.box, Partials<A>{bins.values, bins.count},
                  bins.copies, out.row_major_outputs());
   if constexpr (sizeof...(Skipped) > 0) deliver_count(call, exec, bins.skipped, skipped);
 }
@@ -60,12 +61,15 @@ void bins_into(Call const& call, P const& policy, Function const& f, Array const
 /// An item whose bin lies outside `out` is skipped; an optional last result gets their number.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::KokkosView Out,
           class... Skipped>
-void reduce_bins(std::string_view label, PolicyOrCount const& policy_or_count, Function const& f,
-                 Out const& out, Skipped&&... skipped) {
+void reduce_bins(detail::Label<A, detail::binned_item_of<Function, PolicyOrCount>> label,
+                 PolicyOrCount const& policy_or_count, Function const& f, Out const& out,
+                 Skipped&&... skipped) {
   if constexpr (detail::check_bins<A, PolicyOrCount, Out, Skipped...>()) {
     detail::Call const call{"sumac::reduce_bins", label};
     auto const& policy = detail::as_policy<Function>(call, policy_or_count);
     auto const counted = detail::make_destinations(detail::destination_of(call, skipped, 1)...);
+    detail::require_apart(call, counted, out);
+    detail::require_deliverable(call, policy.space(), counted);
     detail::fill_output(call, policy.space(), out, [&](auto const& array) {
       detail::bins_into<A>(call, policy, f, array, counted);
     });
@@ -76,6 +80,15 @@ template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::
           class... Skipped>
 void reduce_bins(PolicyOrCount const& policy_or_count, Function const& f, Out const& out,
                  Skipped&&... skipped) {
+  sumac::reduce_bins<A>(std::string_view(), policy_or_count, f, out,
+                        std::forward<Skipped>(skipped)...);
+}
+
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::KokkosView Out,
+          class... Skipped>
+  requires detail::Narrows<A, detail::binned_item_of<Function, PolicyOrCount>>
+SUMAC_DETAIL_NARROWS void reduce_bins(PolicyOrCount const& policy_or_count, Function const& f,
+                                      Out const& out, Skipped&&... skipped) {
   sumac::reduce_bins<A>(std::string_view(), policy_or_count, f, out,
                         std::forward<Skipped>(skipped)...);
 }

@@ -1,52 +1,30 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
+#include <sumac/algorithms/narrowing.hpp>
 #include <sumac/algorithms/outputs.hpp>
 #include <sumac/algorithms/reduce_segments.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/core/kokkos_compat.hpp>
 #include <sumac/engine/for_each.hpp>
+#include <sumac/engine/runs.hpp>
 #include <type_traits>
 
 namespace sumac {
 namespace detail {
 
-/// Finds where each of the first `room` runs begins, and the one after them.
-template <class Key>
-struct Runs {
-  using value_type = std::int64_t;
-
-  StridedArray<Key const> keys;
-  std::int64_t items;
-  std::int64_t room;
-  std::int64_t* offsets;
-  std::int64_t* count;
-
-  /// Leaves all runs empty.
-  KOKKOS_FUNCTION void operator()(std::int64_t run) const {
-    offsets[run] = items;
-    if (run == 0) *count = 0;
-  }
-
-  KOKKOS_FUNCTION void operator()(std::int64_t i, std::int64_t& runs, bool last_pass) const {
-    if (i == 0 || !(keys[i] == keys[i - 1])) {
-      if (last_pass && runs <= room) offsets[runs] = i;
-      ++runs;
-    }
-    if (last_pass && i == items - 1) *count = runs;
-  }
-};
-
 template <class Key>
 struct CopyKeys {
-  Runs<Key> runs;
+  StridedArray<Key const> keys;
+  std::int64_t items;
+  std::int64_t const* offsets;
   StridedArray<Key> run_keys;
 
   KOKKOS_FUNCTION void operator()(std::int64_t run) const {
-    run_keys[run] = runs.offsets[run] < runs.items ? runs.keys[runs.offsets[run]] : Key();
+    run_keys[run] = offsets[run] < items ? keys[offsets[run]] : Key();
   }
 };
 
@@ -58,8 +36,9 @@ struct CopyKeys {
 /// dropped.
 template <class A, detail::ExecutionSpace Exec, detail::KokkosView Keys, class Function,
           detail::KokkosView RunKeys, detail::KokkosView Out, class Count>
-void reduce_by_key(std::string_view label, Exec const& exec, Keys const& keys, Function const& f,
-                   RunKeys const& run_keys, Out const& out, Count&& count) {
+void reduce_by_key(detail::Label<A, detail::item_of<Function>> label, Exec const& exec,
+                   Keys const& keys, Function const& f, RunKeys const& run_keys, Out const& out,
+                   Count&& count) {
   using namespace detail;
   using Key = typename Keys::non_const_value_type;
   constexpr bool valid = Keys::rank() == 1 && RunKeys::rank() == 1 && Out::rank() == 1 &&
@@ -71,8 +50,6 @@ void reduce_by_key(std::string_view label, Exec const& exec, Keys const& keys, F
     Call const call{"sumac::reduce_by_key", label};
     require_kokkos_running(call);
     require_memory(call, keys);
-    require_memory(call, run_keys);
-    require_memory(call, out);
     require_apart(call, keys, run_keys);
     require_apart(call, keys, out);
     require_apart(call, run_keys, out);
@@ -80,6 +57,10 @@ void reduce_by_key(std::string_view label, Exec const& exec, Keys const& keys, F
       call.fail("there is room for ", run_keys.size(), " run keys and ", out.size(),
                 " outputs; make them equal");
     auto const counted = make_destinations(destination_of(call, count, 1));
+    require_apart(call, counted, keys, run_keys, out);
+    require_deliverable(call, exec, counted);
+    require_writable_output(call, exec, run_keys);
+    require_writable_output(call, exec, out);
     auto const items = static_cast<std::int64_t>(keys.size());
     if (items - 1 > index_limits<A, Exec, Function>().highest)
       call.fail("there are ", items,
@@ -87,36 +68,42 @@ void reduce_by_key(std::string_view label, Exec const& exec, Keys const& keys, F
                 "std::int64_t");
 
     KernelEvent const event(call.name(), exec);
-    auto const workspace = borrow_workspace(exec);
-    auto* const offsets = workspace->values.template reserve<std::int64_t>(exec, out.size() + 2);
-    Runs<Key> const runs{{keys.data(), static_cast<std::int64_t>(keys.stride(0))},
-                         items,
-                         static_cast<std::int64_t>(out.size()),
-                         offsets,
-                         offsets + out.size() + 1};
-    for_each_index(exec, out.size() + 1, runs);
-    compat::unreported_parallel_scan(indices_below(exec, keys.size()), runs);
+    auto const room = static_cast<std::int64_t>(out.size());
+    StridedArray<Key const> const key_array{keys.data(), static_cast<std::int64_t>(keys.stride(0))};
+    Runs runs(call, exec, key_array, items, room);
     if constexpr (!KokkosView<Count>) {
       std::int64_t found = 0;
-      deliver_count(call, exec, runs.count, make_destinations(Destination<std::int64_t>{&found}));
-      if (found > runs.room)
-        call.fail("there are ", found, " runs, and room for ", runs.room, "; enlarge the outputs");
+      deliver_count(call, exec, runs.count(), make_destinations(Destination<std::int64_t>{&found}));
+      if (found > room)
+        call.fail("there are ", found, " runs, and room for ", room, "; enlarge the outputs");
     }
-
-    fill_output(call, exec, out, [&](auto const& array) {
-      reduce_over_segments<A>(call, exec, StridedArray<std::int64_t const>{offsets, 1}, f, array,
-                              index_limits<A, Exec, Function>());
-    });
-    fill_output(call, exec, run_keys, [&](auto const& array) {
-      for_each_index(exec, out.size(), CopyKeys<Key>{runs, {array.data, array.stride[0]}});
-    });
-    deliver_count(call, exec, runs.count, counted);
+    for (std::int64_t first = 0; first < room; first += tuning::runs_per_batch) {
+      auto const batch = std::pair(first, std::min(first + tuning::runs_per_batch, room));
+      std::int64_t const* const offsets = runs.locate(first, batch.second - first);
+      fill_output(call, exec, Kokkos::subview(run_keys, batch), [&](auto const& batch_keys) {
+        fill_output(call, exec, Kokkos::subview(out, batch), [&](auto const& values) {
+          reduce_over_segments<A>(call, exec, StridedArray<std::int64_t const>{offsets, 1}, f,
+                                  values, index_limits<A, Exec, Function>());
+        });
+        for_each_index(
+            exec, batch_keys.size(),
+            CopyKeys<Key>{key_array, items, offsets, {batch_keys.data, batch_keys.stride[0]}});
+      });
+    }
+    deliver_count(call, exec, runs.count(), counted);
   }
 }
 
-template <class A, detail::ExecutionSpace Exec, class... Rest>
-void reduce_by_key(Exec const& exec, Rest&&... rest) {
-  sumac::reduce_by_key<A>(std::string_view(), exec, std::forward<Rest>(rest)...);
+template <class A, detail::ExecutionSpace Exec, class Keys, class Function, class... Results>
+void reduce_by_key(Exec const& exec, Keys const& keys, Function const& f, Results&&... results) {
+  sumac::reduce_by_key<A>(std::string_view(), exec, keys, f, std::forward<Results>(results)...);
+}
+
+template <class A, detail::ExecutionSpace Exec, class Keys, class Function, class... Results>
+  requires detail::Narrows<A, detail::item_of<Function>>
+SUMAC_DETAIL_NARROWS void reduce_by_key(Exec const& exec, Keys const& keys, Function const& f,
+                                        Results&&... results) {
+  sumac::reduce_by_key<A>(std::string_view(), exec, keys, f, std::forward<Results>(results)...);
 }
 
 }  // namespace sumac

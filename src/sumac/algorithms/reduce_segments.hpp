@@ -6,6 +6,7 @@
 #include <limits>
 #include <string_view>
 #include <sumac/accumulators/extremum.hpp>
+#include <sumac/algorithms/narrowing.hpp>
 #include <sumac/algorithms/outputs.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
@@ -74,15 +75,14 @@ void require_valid_offsets(Call const& call, Exec const& exec, StridedArray<Offs
 
 template <class A, class Exec, class Offset, class Function, class Out,
           class Items = ItemsOfFunction>
-void reduce_over_segments([[maybe_unused]] Call const& call, Exec const& exec,
-                          StridedArray<Offset const> offsets, Function const& f,
-                          OutputArray<Out, 1> const& out, [[maybe_unused]] IndexLimits limits,
-                          Items const& items = {}) {
+void reduce_over_segments(Call const& call, Exec const& exec, StridedArray<Offset const> offsets,
+                          Function const& f, OutputArray<Out, 1> const& out,
+                          [[maybe_unused]] IndexLimits limits, Items const& items = {}) {
   auto const segments = static_cast<std::int64_t>(out.extent[0]);
   if (segments == 0) return;
   StridedArray<Out> const outputs{out.data, out.stride[0]};
   if constexpr (std::is_same_v<Backend<Exec>, HostBackend>) {
-    segments_on_host<A>(exec, offsets, segments, items, f, outputs);
+    segments_on_host<A>(call, exec, offsets, segments, items, f, outputs);
   } else {
     segments_on_grid<A>(call, exec, offsets, segments, limits, items, f, outputs);
   }
@@ -127,8 +127,8 @@ void segments_into(Call const& call, Exec const& exec, Offsets const& offsets, F
 /// whatever the segments' lengths.
 template <class A, detail::ExecutionSpace Exec, detail::KokkosView Offsets, class Function,
           detail::KokkosView Out>
-void reduce_segments(std::string_view label, Exec const& exec, Offsets const& offsets,
-                     Function const& f, Out const& out) {
+void reduce_segments(detail::Label<A, detail::item_of<Function>> label, Exec const& exec,
+                     Offsets const& offsets, Function const& f, Out const& out) {
   if constexpr (detail::check_segments<A, Offsets, Out>()) {
     detail::Call const call{"sumac::reduce_segments", label};
     detail::require_kokkos_running(call);
@@ -143,6 +143,14 @@ void reduce_segments(std::string_view label, Exec const& exec, Offsets const& of
 template <class A, detail::ExecutionSpace Exec, detail::KokkosView Offsets, class Function,
           detail::KokkosView Out>
 void reduce_segments(Exec const& exec, Offsets const& offsets, Function const& f, Out const& out) {
+  sumac::reduce_segments<A>(std::string_view(), exec, offsets, f, out);
+}
+
+template <class A, detail::ExecutionSpace Exec, detail::KokkosView Offsets, class Function,
+          detail::KokkosView Out>
+  requires detail::Narrows<A, detail::item_of<Function>>
+SUMAC_DETAIL_NARROWS void reduce_segments(Exec const& exec, Offsets const& offsets,
+                                          Function const& f, Out const& out) {
   sumac::reduce_segments<A>(std::string_view(), exec, offsets, f, out);
 }
 

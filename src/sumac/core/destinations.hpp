@@ -21,6 +21,8 @@ struct Destination {
   T* address = nullptr;
   /// Whether the caller may read it from the host on return, with no fence.
   bool read_on_return = host_accessible;
+  /// Whether only the caller's word says that the address lies in `MemorySpace`.
+  bool unvouched = false;
 
   /// Whether a kernel on `Exec` writes it. Otherwise the host waits for the value and stores it.
   template <class Exec>
@@ -52,6 +54,11 @@ struct DestinationList;
 template <std::size_t... Is, class... Ds>
 struct DestinationList<std::index_sequence<Is...>, Ds...> {
   Tuple<Ds...> items;
+
+  template <class Visit>
+  void for_each([[maybe_unused]] Visit const& visit) const {
+    (visit(element<Is>(items)), ...);
+  }
 
   template <class Exec>
   [[nodiscard]] bool need_host() const {

@@ -3,12 +3,15 @@
 // The index spaces that the engine walks, and how policies become them.
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <sumac/core/alignment.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/kokkos_compat.hpp>
+#include <sumac/core/view_shape.hpp>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -32,6 +35,17 @@ struct Box {
   KOKKOS_FUNCTION static constexpr std::size_t axis(std::size_t position) {
     return Reversed ? Rank - 1 - position : position;
   }
+};
+
+/// A box that is walked tile by tile, as Kokkos does on the host. It counts tiles, not items.
+template <class Index, std::size_t Rank, bool Reversed>
+struct TiledBox {
+  Box<Index, Rank, Reversed> box;
+  /// The extents of a full tile, along the box's axes.
+  Kokkos::Array<std::uint64_t, Rank> tile;
+  /// Whether tiles follow one another along the last axis first.
+  bool tiles_reversed;
+  std::uint64_t count;
 };
 
 template <class Result, class Functor, class... Parameters>
@@ -89,7 +103,7 @@ auto index_space_of(Call const& call, P const& policy) {
   return Line<Index>{static_cast<Index>(policy.begin()), policy.begin() < policy.end() ? count : 0};
 }
 
-/// Tiles are ignored: the walk follows the policy's inner direction, which is memory order.
+/// Without its tiles: the walk follows the policy's inner direction, which is memory order.
 template <class Functor, compat::MDRangePolicy P>
 auto index_space_of(Call const& call, P const& policy) {
   constexpr std::size_t rank = P::rank;
@@ -101,10 +115,10 @@ auto index_space_of(Call const& call, P const& policy) {
       P::inner_direction == Kokkos::Iterate::Right>
       box{{}, {}, 1};
   for (std::size_t position = 0; position < rank; ++position) {
-    auto const extent = Kokkos::max<std::int64_t>(upper[position] - lower[position], 0);
+    std::uint64_t const extent =
+        static_cast<std::uint64_t>(std::max(upper[position], lower[position])) - lower[position];
     box.begin[box.axis(position)] = lower[position];
-    box.extent[box.axis(position)] = static_cast<std::uint64_t>(extent);
-    box.count *= static_cast<std::uint64_t>(extent);
+    box.extent[box.axis(position)] = extent;
     require_indices_fit<typename P::index_type>(call, "the policy's IndexType", lower[position],
                                                 upper[position]);
   }
@@ -113,7 +127,18 @@ auto index_space_of(Call const& call, P const& policy) {
                                                             lower[Ps], upper[Ps]),
      ...);
   }(Positions{});
+  box.count = checked_count(call, box.extent);
   return box;
+}
+
+template <class P, class Index, std::size_t Rank, bool Reversed>
+TiledBox<Index, Rank, Reversed> with_tiles(P const& policy, Box<Index, Rank, Reversed> const& box) {
+  TiledBox<Index, Rank, Reversed> tiled{box, {}, P::outer_direction != P::inner_direction, 1};
+  for (std::size_t axis = 0; axis < Rank; ++axis) {
+    tiled.tile[axis] = std::max<std::int64_t>(compat::tile_extents(policy)[box.axis(axis)], 1);
+    tiled.count *= divide_up(box.extent[axis], tiled.tile[axis]);
+  }
+  return tiled;
 }
 
 /// The integer in which `A` stores a location, or each coordinate of one.

@@ -75,13 +75,6 @@ void unreported_parallel_for(Policy const& policy, Functor const& functor) {
       .execute();
 }
 
-template <class Policy, class Functor>
-void unreported_parallel_scan(Policy const& policy, Functor const& functor) {
-  using Closure = Kokkos::Impl::ParallelScan<Functor, Policy>;
-  Kokkos::Impl::construct_with_shared_allocation_tracking_disabled<Closure>(functor, policy)
-      .execute();
-}
-
 /// nvcc hides the signature of a `__device__` lambda from the host compiler, but not from itself.
 template <class Functor>
 inline constexpr bool hides_signature =

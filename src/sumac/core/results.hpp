@@ -4,6 +4,8 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
+#include <functional>
+#include <limits>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/destinations.hpp>
@@ -34,8 +36,9 @@ auto combiner_from(Call const& call, Owner const& owner) {
   std::size_t length = 1;
   if constexpr (std::is_array_v<Value>) {
     length = static_cast<std::size_t>(owner.value_count);
-    if (static_cast<std::ptrdiff_t>(length) < 0) {
-      call.fail("value_count is ", owner.value_count, "; it must be 0 or more");
+    // Kokkos counts an array's elements in an unsigned.
+    if (length > std::numeric_limits<unsigned>::max()) {
+      call.fail("value_count is ", owner.value_count, "; it must be 0 or more, and below 2^32");
     }
   }
   if constexpr (Found::any) {
@@ -81,7 +84,7 @@ auto destination_of(Call const& call, Result& result, std::size_t length) {
     }
     require_room(call, result.data(), result.size(), length);
     return Destination<typename Result::non_const_value_type, typename Result::memory_space>{
-        result.data(), false};
+        result.data(), false, result.use_count() == 0};
   } else if constexpr (std::is_array_v<Result>) {
     using T = std::remove_all_extents_t<Result>;
     auto* const first = reinterpret_cast<T*>(&result);
@@ -89,7 +92,7 @@ auto destination_of(Call const& call, Result& result, std::size_t length) {
     return Destination<T>{first};
   } else if constexpr (std::is_pointer_v<Result>) {
     require_room(call, result, length, length);
-    return Destination<std::remove_pointer_t<Result>>{result};
+    return Destination<std::remove_pointer_t<Result>>{result, true, true};
   } else {
     require_room(call, &result, 1, length);
     return Destination<Result>{&result};
@@ -193,13 +196,29 @@ auto single(Call const& call, Functor const& functor, Result& result) {
   return Reduction{combiner, make_destinations(destination_of(call, result, combiner.length()))};
 }
 
+/// Refuses several results of which one would overwrite another.
+template <class D>
+void require_distinct(Call const& call, D const& destinations) {
+  int overlaps = 0;
+  destinations.for_each([&](auto const& a) {
+    --overlaps;
+    destinations.for_each([&](auto const& b) {
+      std::less<void const*> const before;
+      overlaps += before(a.address, b.address + 1) && before(b.address, a.address + 1) ? 1 : 0;
+    });
+  });
+  if (overlaps > 0) call.fail("two results are the same memory; pass a separate one for each");
+}
+
 /// Results that no functor feeds.
 template <class... Results>
 auto describe_values(Call const& call, Results&... results) {
   if constexpr (sizeof...(Results) == 1) {
     return single<void>(call, NoMembers{}, results...);
   } else {
-    return fuse(call, results...);
+    auto const reduction = fuse(call, results...);
+    require_distinct(call, reduction.destinations);
+    return reduction;
   }
 }
 

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <span>
 #include <sumac/core/view_shape.hpp>
+#include <utility>
 
 namespace sumac::detail {
 
@@ -118,6 +119,21 @@ inline bool share_bytes(Strided const& a, Strided const& b) {
   std::int64_t const distance =
       last + b.element_bytes - 1 - reinterpret_cast<std::intptr_t>(a.data);
   return distance >= 0 && reaches({axes, count}, distance);
+}
+
+/// Whether two indices lead to one element. The axes must be in memory order.
+inline bool repeats_elements(Strided const& elements) {
+  if (elements.contiguous()) return false;
+  // The first row along the slowest axis against all the others, and so on inwards.
+  for (Strided rest = elements; rest.rank > 0; --rest.rank) {
+    Strided::Axis& slowest = rest.axes[rest.rank - 1];
+    Strided later = rest;
+    later.data += slowest.stride_bytes;
+    later.size = rest.size / slowest.extent * --later.axes[rest.rank - 1].extent;
+    rest.size /= std::exchange(slowest.extent, 1);
+    if (share_bytes(rest, later)) return true;
+  }
+  return false;
 }
 
 }  // namespace sumac::detail

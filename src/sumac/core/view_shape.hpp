@@ -9,6 +9,19 @@
 
 namespace sumac::detail {
 
+/// The product of the extents.
+template <std::size_t Rank>
+std::uint64_t checked_count(Call const& call, Kokkos::Array<std::uint64_t, Rank> const& extents) {
+  std::int64_t count = 1;
+  bool overflows = false;
+  for (std::size_t axis = 0; axis < Rank; ++axis) {
+    if (extents[axis] == 0) return 0;
+    overflows |= __builtin_mul_overflow(count, extents[axis], &count);
+  }
+  if (overflows) call.fail("the extents make 2^63 items or more; reduce them in pieces");
+  return count;
+}
+
 /// A View's axes in memory order, fastest first, whatever its layout. Rank 0 counts as one axis.
 template <std::size_t Rank>
 struct ViewShape {
@@ -68,7 +81,7 @@ constexpr void require_readable() {
 
 template <class View>
 void require_memory(Call const& call, View const& view) {
-  if (view.data() == nullptr && shape_of(view).size() > 0) {
+  if (checked_count(call, shape_of(view).extent) > 0 && view.data() == nullptr) {
     call.fail("the View has no memory; allocate it, by constructing it with a label");
   }
 }

@@ -50,15 +50,4 @@ struct BackendFor<Kokkos::Threads> {
 template <class Exec>
 using Backend = typename BackendFor<Exec>::type;
 
-template <class Exec>
-Counters* counters_of(Call const& call, Exec const& exec, Workspace<Exec>& workspace) {
-  if (workspace.counters == nullptr) {
-    static constexpr Counters zero{};
-    auto* const counters = workspace.counter_memory.template reserve<Counters>(exec, 1);
-    Backend<Exec>::copy(call, exec, counters, &zero, sizeof zero);
-    workspace.counters = counters;
-  }
-  return workspace.counters;
-}
-
 }  // namespace sumac::detail

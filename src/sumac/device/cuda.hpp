@@ -6,14 +6,18 @@
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/kokkos_compat.hpp>
 #include <sumac/core/profiling.hpp>
 #include <sumac/device/cuda_block.hpp>
+#include <sumac/device/cuda_error.hpp>
+#include <sumac/device/cuda_graphs.hpp>
+#include <sumac/device/cuda_marker.hpp>
 #include <sumac/device/kokkos_limits.hpp>
 #include <sumac/device/user_calls.hpp>
-#include <sumac/device/workspace.hpp>
+#include <sumac/device/workspace_memory.hpp>
 #include <sumac/planning/limits.hpp>
 #include <sumac/planning/tuning.hpp>
 
@@ -39,8 +43,25 @@ __global__ static void __launch_bounds__(Bounds::maxTperB, Bounds::minBperSM)
   Kernel::run(CudaBlock{}, *args...);
 }
 
+inline bool is_being_captured(Call const& call, Kokkos::Cuda const& exec) {
+  auto status = cudaStreamCaptureStatusNone;
+  check_cuda(call, cudaStreamIsCapturing(exec.cuda_stream(), &status));
+  return status != cudaStreamCaptureStatusNone;
+}
+
+/// Gives this translation unit its table of atomic locks, by a copy that would spoil a capture.
+[[maybe_unused]] static void prepare_translation_unit(Call const& call, Kokkos::Cuda const& exec) {
+  static std::atomic<bool> prepared = false;
+  if (prepared.load(std::memory_order_acquire)) return;
+  if (is_being_captured(call, exec))
+    call.fail("only a warm call can be captured in a graph; make it once before the capture");
+  compat::publish_atomic_locks();
+  prepared = true;
+}
+
 struct CudaBackend {
   using TeamBlock = CudaTeamBlock;
+  using Marker = CudaMarker;
 
   static constexpr int lanes = CudaBlock::lanes;
 #if defined(__CUDACC_RDC__) || defined(__CLANG_RDC__)
@@ -58,8 +79,9 @@ struct CudaBackend {
   static KernelResources resources(Call const& call, Kokkos::Cuda const& exec, Args const&...) {
     static KernelResources const resources = [&] {
       cudaFuncAttributes found{};
-      check(call, cudaSetDevice(exec.cuda_device()));
-      check(call, cudaFuncGetAttributes(&found, entry_point<Kernel, Bounds, Args...>()));
+      check_cuda(call, cudaSetDevice(exec.cuda_device()));
+      prepare_translation_unit(call, exec);
+      check_cuda(call, cudaFuncGetAttributes(&found, entry_point<Kernel, Bounds, Args...>()));
       return resources_from(found);
     }();
     return resources;
@@ -67,11 +89,10 @@ struct CudaBackend {
 
   /// Copies no argument on the host: copying an extended lambda allocates.
   template <class Kernel, class Bounds, class... Args>
-  static void launch(Call const& call, Kokkos::Cuda const& exec,
-                     [[maybe_unused]] Workspace<Kokkos::Cuda>& workspace, LaunchShape shape,
-                     Args const&... args) {
-    check(call, cudaSetDevice(exec.cuda_device()));
-    compat::publish_atomic_locks();
+  static void launch(Call const& call, Kokkos::Cuda const& exec, [[maybe_unused]] auto& workspace,
+                     LaunchShape shape, Args const&... args) {
+    check_cuda(call, cudaSetDevice(exec.cuda_device()));
+    prepare_translation_unit(call, exec);
     void const* const kernel = entry_point<Kernel, Bounds, Args...>();
     std::size_t const static_bytes =
         resources<Kernel, Bounds>(call, exec, args...).static_shared_bytes;
@@ -79,32 +100,34 @@ struct CudaBackend {
       // Always the most, so that host threads with different needs cannot undercut each other.
       auto const most =
           static_cast<int>(exec.cuda_device_prop().sharedMemPerBlockOptin - static_bytes);
-      check(call, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most));
+      check_cuda(call,
+                 cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most));
     }
 
     void const* arguments[] = {&args...};
     [[maybe_unused]] std::byte* uploaded[sizeof...(Args)] = {};
     if constexpr (argument_bytes<Args...> > largest_arguments) {
       std::size_t const sizes[] = {sizeof(Args)...};
-      std::byte* next = workspace.arguments.reserve(
-          exec, sizeof...(Args) * upload_alignment + argument_bytes<Args...>, upload_alignment);
+      std::byte* next = workspace.reserve(
+          Area::arguments, sizeof...(Args) * upload_alignment + argument_bytes<Args...>,
+          upload_alignment);
       for (std::size_t i = 0; i < sizeof...(Args); ++i) {
-        copy(call, exec, next, arguments[i], sizes[i]);
+        workspace.upload(next, arguments[i], sizes[i]);
         uploaded[i] = next;
         arguments[i] = &uploaded[i];
         next += round_up(sizes[i], upload_alignment);
       }
     }
-    check(call,
-          cudaLaunchKernel(kernel, dim3(shape.blocks), dim3(shape.width, shape.height),
-                           const_cast<void**>(arguments), shape.shared_bytes, exec.cuda_stream()));
+    check_cuda(call, cudaLaunchKernel(kernel, dim3(shape.blocks), dim3(shape.width, shape.height),
+                                      const_cast<void**>(arguments), shape.shared_bytes,
+                                      exec.cuda_stream()));
   }
 
   /// Queues a copy between memory that `exec` can access and the host.
   static void copy(Call const& call, Kokkos::Cuda const& exec, void* to, void const* from,
                    std::size_t bytes) {
-    check(call, cudaSetDevice(exec.cuda_device()));
-    check(call, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, exec.cuda_stream()));
+    check_cuda(call, cudaSetDevice(exec.cuda_device()));
+    check_cuda(call, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, exec.cuda_stream()));
   }
 
   /// Waits until the last kernel on `exec` has signalled through `flag`.
@@ -112,7 +135,7 @@ struct CudaBackend {
     FenceEvent const event(fence_name, exec);
     // On such a device the host may not touch managed memory until the kernel has really ended.
     if (exec.cuda_device_prop().concurrentManagedAccess == 0) {
-      check(call, cudaStreamSynchronize(exec.cuda_stream()));
+      check_cuda(call, cudaStreamSynchronize(exec.cuda_stream()));
     }
     auto const signalled = [flag] { return *static_cast<unsigned const volatile*>(flag) != 0; };
     for (int polls = 1; !signalled(); ++polls) {
@@ -121,10 +144,33 @@ struct CudaBackend {
       // A kernel that faults never signals.
       cudaError_t const state = cudaStreamQuery(exec.cuda_stream());
       if (state == cudaErrorNotReady) continue;
-      check(call, state);
+      check_cuda(call, state);
       if (!signalled()) call.fail("the kernel ended without a result; the functor must return");
     }
     std::atomic_thread_fence(std::memory_order_acquire);
+  }
+
+  /// Unlike the stream's handle, it is never reused, and tells threads' default streams apart.
+  static std::uint64_t queue_id(Call const& call, Kokkos::Cuda const& exec) {
+    unsigned long long id = 0;
+    check_cuda(call, cudaStreamGetId(exec.cuda_stream(), &id));
+    return id;
+  }
+
+  static bool is_capturing(Call const& call, Kokkos::Cuda const& exec) {
+    return is_being_captured(call, exec);
+  }
+
+  static WorkspaceMemory<Kokkos::Cuda>* graph_memory(Call const& call, Kokkos::Cuda const& exec) {
+    return GraphWorkspaces::lend(call, exec);
+  }
+
+  /// Whether memory that is said to be the host's is the device's alone, or the reverse.
+  static bool is_misplaced(Call const& call, Kokkos::Cuda const&, void const* address,
+                           bool said_on_host) {
+    cudaPointerAttributes found{};
+    check_cuda(call, cudaPointerGetAttributes(&found, address));
+    return found.type == (said_on_host ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered);
   }
 
  private:
@@ -143,15 +189,6 @@ struct CudaBackend {
     } else {
       return reinterpret_cast<void const*>(&cuda_kernel<Kernel, Bounds, Args...>);
     }
-  }
-
-  static void check(Call const& call, cudaError_t code) {
-    if (code == cudaSuccess) return;
-    // Left in place, the error would be blamed on Kokkos's next launch.
-    static_cast<void>(cudaGetLastError());
-    call.fail("CUDA reports ", cudaGetErrorName(code), " (", cudaGetErrorString(code),
-              "), from this call or earlier work on the device; compute-sanitizer finds a faulting "
-              "kernel");
   }
 };
 

@@ -5,6 +5,7 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/kokkos_compat.hpp>
@@ -12,7 +13,6 @@
 #include <sumac/core/tuple.hpp>
 #include <sumac/device/kokkos_limits.hpp>
 #include <sumac/device/user_calls.hpp>
-#include <sumac/device/workspace.hpp>
 #include <sumac/planning/limits.hpp>
 #include <utility>
 
@@ -104,8 +104,7 @@ struct PortableBackend {
   }
 
   template <class Kernel, class Bounds, class Exec, class... Args>
-  static void launch(Call const&, Exec const& exec, Workspace<Exec>&, LaunchShape shape,
-                     Args const&... args) {
+  static void launch(Call const&, Exec const& exec, auto&, LaunchShape shape, Args const&... args) {
     Kokkos::TeamPolicy<Exec, Bounds> policy(exec, shape.blocks, shape.width);
     policy.set_scratch_size(0, Kokkos::PerTeam(shape.shared_bytes));
     compat::unreported_parallel_for(policy, closure<Kernel>(shape.shared_bytes, args...));
@@ -126,6 +125,44 @@ struct PortableBackend {
   static void wait(Call const&, Exec const& exec, unsigned const*) {
     fence(exec);
   }
+
+  static std::uint64_t queue_id(Call const&, auto const& exec) {
+    return compat::instance_key(exec);
+  }
+
+  /// Kokkos has no way to wait for an instance that may be gone, but to wait for all.
+  class Marker {
+   public:
+    void set(auto const&, bool pending, bool) noexcept { pending_ = pending; }
+    void wait() {
+      if (std::exchange(pending_, false)) Kokkos::fence("sumac::reclaim_workspace");
+    }
+    void make_wait(Call const&, auto const&) { wait(); }
+
+   private:
+    bool pending_ = false;
+  };
+
+  template <class Exec>
+  static bool is_capturing(Call const&, [[maybe_unused]] Exec const& exec) {
+#ifdef KOKKOS_ENABLE_HIP
+    if constexpr (requires { exec.hip_stream(); }) {
+      auto status = hipStreamCaptureStatusNone;
+      return hipStreamIsCapturing(exec.hip_stream(), &status) == hipSuccess &&
+             status != hipStreamCaptureStatusNone;
+    }
+#endif
+    return false;
+  }
+
+  /// A later call could free a workspace that the graph still uses.
+  static std::nullptr_t graph_memory(Call const& call, auto const& exec) {
+    if (is_capturing(call, exec))
+      call.fail("the stream is being captured in a graph, which Sumac supports only on CUDA");
+    return nullptr;
+  }
+
+  static bool is_misplaced(Call const&, auto const&, void const*, bool) { return false; }
 
  private:
   template <class Kernel, class... Args>

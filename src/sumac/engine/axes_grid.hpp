@@ -86,11 +86,11 @@ unsigned launch_axes(Call const& call, Exec const& exec, Workspace<Exec>& worksp
       plan_axes(slots, {space.kept.count, space.reduced.count, space.neighbours}, may_split);
   auto const blocks = static_cast<int>(plan.tile_blocks * plan.splits);
   if (plan.splits > 1)
-    sink.partials = {workspace.values.template reserve<A>(exec, plan.splits * space.kept.count),
+    sink.partials = {workspace.template reserve<A>(Area::values, plan.splits * space.kept.count),
                      space.kept.count};
   Device::template launch<Kernel, Bounds>(
       call, exec, workspace, {blocks, slots.threads, 1, slots.shared_bytes}, space, items, f, sink,
-      plan, reserve_slots<A>(exec, workspace, slots, blocks));
+      plan, reserve_slots<A>(workspace, slots, blocks));
   return plan.splits;
 }
 

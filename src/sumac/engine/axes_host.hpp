@@ -136,14 +136,14 @@ unsigned axes_on_host(Exec const& exec, Workspace<Exec>& workspace,
                                                                   divide_up(4 * workers, strips))
                                       : 1;
   if (splits > 1)
-    sink.partials = {workspace.values.template reserve<A>(exec, splits * space.kept.count),
+    sink.partials = {workspace.template reserve<A>(Area::values, splits * space.kept.count),
                      space.kept.count};
 
   HostBackend::for_each_worker(
       exec, static_cast<int>(workers),
       AxesWorker<Kept, Reduced, Items, Function, A, Out>{
           space, items, f, sink, width, strips, splits, workers,
-          reserve_for_workers<A>(exec, workspace.scratch, workers, width)});
+          reserve_for_workers<A>(workspace, Area::scratch, workers, width)});
   return static_cast<unsigned>(splits);
 }
 

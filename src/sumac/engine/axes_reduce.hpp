@@ -42,11 +42,10 @@ void reduce_along_axes(Call const& call, Exec const& exec, AxesSpace<Kept, Reduc
   // Cursors divide by the extents, even of a box that they never walk.
   for (std::size_t axis = 0; axis < Reduced && space.reduced.count == 0; ++axis)
     space.reduced.extent[axis] = 1;
-  auto const workspace = borrow_workspace(exec);
+  Workspace workspace(call, exec);
   AxesSink<A, Out, Kept> sink{outputs, {}};
-  unsigned const splits = axes_pass(call, exec, *workspace, space, items, f, sink, true);
-  if (splits > 1)
-    merge_partials(call, exec, *workspace, space.kept, sink.partials, splits, outputs);
+  unsigned const splits = axes_pass(call, exec, workspace, space, items, f, sink, true);
+  if (splits > 1) merge_partials(call, exec, workspace, space.kept, sink.partials, splits, outputs);
 }
 
 }  // namespace sumac::detail

@@ -67,11 +67,11 @@ struct GlobalBins {
                          std::uint64_t copies) {
     constexpr std::size_t alignment =
         alignof(A) > tuning::cache_line ? alignof(A) : tuning::cache_line;
-    std::size_t const value_bytes = round_up(count * copies * sizeof(A), alignment);
+    std::size_t const value_bytes = round_up(saturated_bytes(count, copies * sizeof(A)), alignment);
     std::size_t const lock_bytes =
-        Concurrent<A>::needs_lock ? count * copies * sizeof(unsigned) : 0;
+        Concurrent<A>::needs_lock ? saturated_bytes(count, copies * sizeof(unsigned)) : 0;
     std::byte* const memory =
-        workspace.values.reserve(exec, alignment + value_bytes + lock_bytes, alignment);
+        workspace.reserve(Area::values, alignment + value_bytes + lock_bytes, alignment);
     GlobalBins const bins{
         reinterpret_cast<std::int64_t*>(memory), reinterpret_cast<A*>(memory + alignment),
         reinterpret_cast<unsigned*>(memory + alignment + value_bytes), count, copies};

@@ -71,23 +71,44 @@ struct Delivery {
   }
 };
 
+/// Refuses memory that is not where its type says. A kernel that wrote to it would lose the device.
+template <class Exec>
+void require_true_space(Call const& call, Exec const& exec, void const* address, bool on_host) {
+  if (address == nullptr || !Backend<Exec>::is_misplaced(call, exec, address, on_host)) return;
+  call.fail(on_host ? "a result is device memory, but is passed as the host's; pass a View of it"
+                    : "a result or View is host memory, but its type names a device's; leave out "
+                      "the memory space, or pass a View that was allocated there");
+}
+
+/// Refuses results that cannot be delivered, before anything is launched.
+template <class Exec, class D>
+void require_deliverable(Call const& call, Exec const& exec, D const& destinations) {
+  if (destinations.template need_host<Exec>()) require_no_capture(call, exec);
+  destinations.for_each([&](auto const& destination) {
+    if (destination.unvouched)
+      require_true_space(call, exec, destination.address, destination.host_accessible);
+  });
+}
+
 /// Calls `launch(workspace, delivery)`, and waits through `Device` if the host has a result to
 /// store.
 template <class Device, class Exec, class C, class D, class Launch>
 void launch_and_deliver(Call const& call, Exec const& exec, C const& combiner,
                         D const& destinations, Launch const& launch) {
   using Value = typename C::value_type;
-  auto const workspace = borrow_workspace(exec);
+  require_deliverable(call, exec, destinations);
+  Workspace workspace(call, exec);
   Delivery<C> delivery{destinations.template device_addresses<Exec, C>()};
-  if (!destinations.template need_host<Exec>()) return launch(*workspace, delivery);
+  if (!destinations.template need_host<Exec>()) return launch(workspace, delivery);
 
   // The flag has a cache line to itself.
   constexpr std::size_t header = std::max<std::size_t>(alignof(Value), tuning::cache_line);
-  std::byte* const memory = workspace->pinned.reserve(exec, header + value_bytes(combiner), header);
+  std::byte* const memory = workspace.reserve(Area::pinned, header + value_bytes(combiner), header);
   delivery.mailbox_full = new (memory) unsigned(0);
   delivery.mailbox = reinterpret_cast<Value*>(memory + header);
-  launch(*workspace, delivery);
+  launch(workspace, delivery);
   Device::wait(call, exec, delivery.mailbox_full);
+  workspace.mark_finished();
   destinations.store_rest(exec, combiner, delivery.mailbox);
 }
 

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/core/item_order.hpp>
 #include <sumac/core/unroll.hpp>
 #include <sumac/device/backend.hpp>
 #include <sumac/device/workspace.hpp>
@@ -22,6 +23,7 @@ struct GridMemory {
   Slots<typename C::value_type> workspace;
   unsigned* arrivals = nullptr;
   Delivery<C> delivery;
+  bool no_items = false;
 
   /// This block's `count` slots in the workspace.
   template <class Block>
@@ -43,12 +45,14 @@ struct GridMemory {
 };
 
 template <class Exec, class C>
-GridMemory<C> reserve_grid_memory(Call const& call, Exec const& exec, Workspace<Exec>& workspace,
-                                  std::size_t slots, std::size_t stride,
-                                  Delivery<C> const& delivery) {
-  return {{workspace.values.reserve(exec, slots * stride, alignof(typename C::value_type)), stride},
-          &counters_of(call, exec, workspace)->arrivals,
-          delivery};
+GridMemory<C> reserve_grid_memory(Workspace<Exec>& workspace, std::size_t slots, std::size_t stride,
+                                  Delivery<C> const& delivery, bool no_items) {
+  return {{workspace.reserve(Area::values, saturated_bytes(slots, stride),
+                             alignof(typename C::value_type)),
+           stride},
+          &workspace.counters()->arrivals,
+          delivery,
+          no_items};
 }
 
 /// `merge_block()` leaves the value of the block's threads in `merged`. `gather()` gives each
@@ -69,6 +73,10 @@ KOKKOS_FORCEINLINE_FUNCTION void finish_grid(Block const& block, C const& combin
     for_my_elements(combiner, thread, threads, [&](std::size_t i) { partial[i] = merged[i]; });
     if (!block.arrives_last(memory.arrivals)) return;
     gather();
+  }
+  if constexpr (!takes_any_order<C>) {
+    // As in Kokkos, no items give what `init` does, even if that is no identity of `join`.
+    if (memory.no_items && thread == 0) combiner.init(merged);
   }
   memory.delivery.finish(block, combiner, merged);
 }

@@ -48,7 +48,8 @@ struct GridLaunch {
                               Bounds<decltype(placement)::value>>(
           call, exec, workspace, {plan.blocks, plan.block_threads, 1, plan.shared_bytes}, space,
           functor, combiner,
-          reserve_grid_memory(call, exec, workspace, plan.workspace_slots, plan.stride, delivery));
+          reserve_grid_memory(workspace, plan.workspace_slots, plan.stride, delivery,
+                              space.count == 0));
     });
   }
 

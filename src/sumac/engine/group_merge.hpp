@@ -36,10 +36,9 @@ struct BlockSlots {
 };
 
 template <class A, class Exec>
-BlockSlots<A> reserve_slots(Exec const& exec, Workspace<Exec>& workspace, SlotPlan const& plan,
-                            int blocks) {
+BlockSlots<A> reserve_slots(Workspace<Exec>& workspace, SlotPlan const& plan, int blocks) {
   std::size_t const bytes = plan.stride * plan.threads * blocks;
-  return {plan.shared_bytes > 0 ? nullptr : workspace.scratch.reserve(exec, bytes, alignof(A)),
+  return {plan.shared_bytes > 0 ? nullptr : workspace.reserve(Area::scratch, bytes, alignof(A)),
           plan.stride};
 }
 

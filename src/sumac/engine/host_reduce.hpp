@@ -71,8 +71,8 @@ struct HostWorker {
 };
 
 template <class Feed, class Exec, class Schedule, class Space, class Functor, class C, class D>
-void reduce_on_host(Exec const& exec, Schedule schedule, Space const& space, Functor const& functor,
-                    C const& combiner, D const& destinations) {
+void reduce_on_host(Call const& call, Exec const& exec, Schedule schedule, Space const& space,
+                    Functor const& functor, C const& combiner, D const& destinations) {
   using Value = typename C::value_type;
   using Worker = HostWorker<Feed, Schedule, Space, Functor, C>;
   auto const workers =
@@ -80,8 +80,9 @@ void reduce_on_host(Exec const& exec, Schedule schedule, Space const& space, Fun
   constexpr std::size_t alignment =
       std::max(alignof(Value), Worker::uses_stack ? tuning::cache_line : tuning::prefetch_reach);
   std::size_t const stride = round_up(value_bytes(combiner), alignment);
-  auto const workspace = borrow_workspace(exec);
-  Slots<Value> const slots{workspace->values.reserve(exec, workers * stride, alignment), stride};
+  Workspace workspace(call, exec);
+  Slots<Value> const slots{
+      workspace.reserve(Area::values, saturated_bytes(workers, stride), alignment), stride};
 
   alignas(tuning::cache_line) std::atomic<std::uint64_t> next_unclaimed = 0;
   HostBackend::for_each_worker(

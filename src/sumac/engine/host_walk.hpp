@@ -10,8 +10,10 @@
 #include <sumac/accumulators/sum.hpp>
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/index_space.hpp>
+#include <sumac/core/item_order.hpp>
 #include <sumac/core/tuple.hpp>
 #include <sumac/device/host.hpp>
+#include <sumac/device/workspace.hpp>
 #include <sumac/engine/cursor.hpp>
 #include <sumac/engine/host_exact.hpp>
 #include <sumac/planning/tuning.hpp>
@@ -30,12 +32,12 @@ inline std::pair<std::uint64_t, std::uint64_t> share_of(std::uint64_t count, std
 }
 
 /// Room for `count` values for each worker, a page apart.
-template <class T, class Exec, class Buffer>
-Slots<T> reserve_for_workers(Exec const& exec, Buffer& buffer, std::size_t workers,
+template <class T, class Exec>
+Slots<T> reserve_for_workers(Workspace<Exec>& workspace, Area area, std::size_t workers,
                              std::size_t count) {
   constexpr std::size_t alignment = std::max(alignof(T), tuning::prefetch_reach);
   std::size_t const stride = round_up(count * sizeof(T), alignment);
-  return {buffer.reserve(exec, workers * stride, alignment), stride};
+  return {workspace.reserve(area, workers * stride, alignment), stride};
 }
 
 /// Calls `work(value)` with an empty accumulator: on the stack if it is small, and else at `spare`.
@@ -74,6 +76,26 @@ void for_each_row(Box<Index, Rank, Reversed> const& box, std::uint64_t first, st
     row(cursor.index(box, 0), length, outer);
     first += length;
     cursor.start_next_row(box);
+  }
+}
+
+/// `first` and `last` count tiles.
+template <class Index, std::size_t Rank, bool Reversed, class Row>
+void for_each_row(TiledBox<Index, Rank, Reversed> const& tiled, std::uint64_t first,
+                  std::uint64_t last, Row const& row) {
+  for (; first < last; ++first) {
+    auto tile = tiled.box;
+    tile.count = 1;
+    std::uint64_t number = first;
+    for (std::size_t k = 0; k < Rank; ++k) {
+      std::size_t const axis = tiled.tiles_reversed ? Rank - 1 - k : k;
+      std::uint64_t const tiles = divide_up(tile.extent[axis], tiled.tile[axis]);
+      std::uint64_t const offset = number % tiles * tiled.tile[axis];
+      number /= tiles;
+      tile.begin[axis] += static_cast<std::int64_t>(offset);
+      tile.count *= tile.extent[axis] = std::min(tiled.tile[axis], tile.extent[axis] - offset);
+    }
+    for_each_row(tile, 0, tile.count, row);
   }
 }
 
@@ -132,7 +154,7 @@ constexpr bool gains_from_lanes(std::index_sequence<Is...>) {
     return (sizeof(T) <= 8 && sizeof(T) == alignof(T)) ||
            std::is_same_v<T, Sum<Kokkos::complex<double>>>;
   };
-  return !C::is_array && sizeof(Value) <= tuning::largest_value_with_lanes &&
+  return takes_any_order<C> && !C::is_array && sizeof(Value) <= tuning::largest_value_with_lanes &&
          (is_single_number(decltype(C::template slice<Is>(std::declval<Value*>())){}) && ...);
 }
 

@@ -25,11 +25,9 @@ class DelegatedLeague {
   using InTurn = TeamInTurn<Backend<Exec>, Feed, Functor, C>;
   static constexpr bool on_host = std::is_same_v<Backend<Exec>, HostBackend>;
 
-  /// Kokkos's host kernels take any value that its allocations align.
   static constexpr bool suits_kokkos =
-      on_host ? alignof(Value) <= 64
-              : !C::is_array && sizeof(Value) <= tuning::largest_kokkos_team_value &&
-                    alignof(Value) <= 16;
+      on_host ||
+      (!C::is_array && sizeof(Value) <= tuning::largest_kokkos_team_value && alignof(Value) <= 16);
 
  public:
   DelegatedLeague(Call const& call, P const& policy, Functor const& functor, C const& combiner,

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <stdexcept>
 #include <string>
+#include <sumac/core/alignment.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/kokkos_compat.hpp>
@@ -19,17 +20,28 @@
 
 namespace sumac::detail {
 
-/// The value as Kokkos holds it.
+/// The value as Kokkos holds it. Kokkos aligns values to 64 bytes at most. On the host, where it
+/// never moves them, one that needs more lies somewhere within an array of bytes.
 template <class C>
 struct TeamValue {
   using Value = typename C::value_type;
-  using type = std::conditional_t<C::is_array, Value[], Padded<Value>>;
+  static constexpr bool overaligned = alignof(Value) > 64;
+  using type = std::conditional_t<overaligned, unsigned char[],
+                                  std::conditional_t<C::is_array, Value[], Padded<Value>>>;
   using reference = reference_to<type>;
   using const_reference = reference_to<type const>;
 
+  static unsigned count(C const& combiner) {
+    return static_cast<unsigned>(overaligned ? value_bytes(combiner) + alignof(Value)
+                                             : combiner.length());
+  }
+
   template <class Held>
   KOKKOS_FORCEINLINE_FUNCTION static auto* address(Held& held) {
-    if constexpr (C::is_array) {
+    if constexpr (overaligned) {
+      return reinterpret_cast<Value*>(
+          align_up(reinterpret_cast<std::byte*>(const_cast<unsigned char*>(held)), alignof(Value)));
+    } else if constexpr (C::is_array) {
       return held;
     } else {
       return &held.value;
@@ -110,7 +122,7 @@ int team_size_or_zero(Query const& query) {
 template <class Feed, class P, class Functor, class C>
 int largest_team_in_kokkos(P const& policy, Functor const& functor, C const& combiner) {
   using Exec = typename P::execution_space;
-  auto const length = static_cast<unsigned>(combiner.length());
+  auto const length = TeamValue<C>::count(combiner);
   return team_size_or_zero([&] {
     return compat::reduction_team_size_max(
         policy, TeamFunctor<Backend<Exec>, Feed, Functor, C>{functor, length},
@@ -123,14 +135,14 @@ template <class Feed, class P, class Functor, class C, class D>
 void reduce_league_in_kokkos(Call const& call, P const& policy, Functor const& functor,
                              C const& combiner, D const& destinations) {
   using Exec = typename P::execution_space;
-  using Held = Padded<typename C::value_type>;
+  using Held = std::remove_extent_t<typename TeamValue<C>::type>;
   Exec const& exec = policy.space();
   launch_and_deliver<PortableBackend>(
       call, exec, combiner, destinations,
       [&](Workspace<Exec>& workspace, Delivery<C> const& delivery) {
-        auto const length = static_cast<unsigned>(combiner.length());
+        auto const length = TeamValue<C>::count(combiner);
         std::byte* const spare =
-            workspace.values.reserve(exec, length * sizeof(Held), alignof(Held));
+            workspace.reserve(Area::values, length * sizeof(Held), alignof(Held));
         Kokkos::parallel_reduce(
             std::string(Kokkos::Tools::profileLibraryLoaded() ? call.name() : ""), policy,
             TeamFunctor<Backend<Exec>, Feed, Functor, C>{functor, length},

@@ -1,8 +1,7 @@
 #pragma once
 
 // A TeamPolicy reduction of any value, on Kokkos's parallel_for. The workspace has values for a
-// bounded number of teams. Teams that share them take turns in league order, which fixes the order
-// of the additions, and relies on Kokkos starting teams in that order. A second pass merges.
+// bounded number of teams, so teams take turns with them. A second pass merges.
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
@@ -16,11 +15,44 @@
 #include <sumac/core/team_policy.hpp>
 #include <sumac/device/backend.hpp>
 #include <sumac/device/workspace.hpp>
+#include <sumac/engine/for_each.hpp>
 #include <sumac/engine/space_reduce.hpp>
 #include <sumac/planning/league_plan.hpp>
+#include <sumac/planning/tuning.hpp>
 #include <utility>
 
 namespace sumac::detail {
+
+/// Lets teams share groups of values, one team at a time. They go in league order, which fixes the
+/// order of the additions. But no back end promises to start teams in that order, so a team waits
+/// only so long for one that has not begun. After that all teams go as they come.
+struct Turnstile {
+  /// For each of the groups, twice the turns taken, plus one during a turn. Then the flag that the
+  /// order is given up.
+  std::int64_t* states = nullptr;
+  int groups = 1;
+  int patience = tuning::polls_for_an_earlier_team;
+
+  /// Returns the number of turns that were taken before this one.
+  [[nodiscard]] KOKKOS_FUNCTION std::int64_t enter(int group, int turn) const {
+    for (int polls = 0;;) {
+      std::int64_t const state = Kokkos::atomic_load(states + group);
+      if (state % 2 != 0) {
+        polls = 0;
+      } else if (state / 2 == turn || Kokkos::atomic_load(states + groups) != 0) {
+        if (Kokkos::atomic_compare_exchange(states + group, state, state + 1) == state)
+          return state / 2;
+      } else if (++polls > patience) {
+        Kokkos::atomic_store(states + groups, std::int64_t{1});
+      }
+    }
+  }
+
+  KOKKOS_FUNCTION void leave(int group) const { Kokkos::atomic_inc(states + group); }
+
+  /// Resets the state number `k`.
+  KOKKOS_FUNCTION void operator()(std::int64_t k) const { states[k] = 0; }
+};
 
 template <class Device, class Feed, class Functor, class C>
 struct TeamInTurn {
@@ -30,14 +62,11 @@ struct TeamInTurn {
   C combiner;
   Slots<Value> slots = {};
   int slots_per_thread = 1;
-  int groups = 1;
-  /// For each group, the turns that have been taken.
-  int* turns = nullptr;
+  Turnstile turnstile = {};
 
   template <class Member>
   KOKKOS_FUNCTION void operator()(Member const& team) const {
-    int const group = team.league_rank() % groups;
-    int const turn = team.league_rank() / groups;
+    int const group = team.league_rank() % turnstile.groups;
     // A lane's number is the first index that it visits.
     int lane = slots_per_thread - 1;
     Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, slots_per_thread),
@@ -47,23 +76,27 @@ struct TeamInTurn {
                   slots_per_thread +
               lane];
 
-    if (turn > 0) {
-      Kokkos::single(Kokkos::PerTeam(team), [&] {
-        while (Kokkos::atomic_load(turns + group) != turn) {
-        }
-      });
-    } else if constexpr (C::is_array) {
-      // The lanes of a thread share an array.
-      Kokkos::single(Kokkos::PerThread(team), [&] { combiner.init(mine); });
-    } else {
-      combiner.init(mine);
+    std::int64_t turn = 0;
+    Kokkos::single(
+        Kokkos::PerTeam(team),
+        [&](std::int64_t& taken) {
+          taken = turnstile.enter(group, team.league_rank() / turnstile.groups);
+        },
+        turn);
+    if (turn == 0) {
+      if constexpr (C::is_array) {
+        // The lanes of a thread share an array.
+        Kokkos::single(Kokkos::PerThread(team), [&] { combiner.init(mine); });
+      } else {
+        combiner.init(mine);
+      }
     }
     team.team_barrier();
     Kokkos::memory_fence();
     Feed::template apply<Device>(functor, C::arguments(mine), team);
     Kokkos::memory_fence();
     team.team_barrier();
-    Kokkos::single(Kokkos::PerTeam(team), [&] { Kokkos::atomic_store(turns + group, turn + 1); });
+    Kokkos::single(Kokkos::PerTeam(team), [&] { turnstile.leave(group); });
   }
 
   /// The feed supplies the work tag again.
@@ -95,11 +128,6 @@ struct JoinSlots<C, std::index_sequence<Is...>> {
   }
 };
 
-struct ClearTurns {
-  int* turns;
-  KOKKOS_FUNCTION void operator()(int group) const { turns[group] = 0; }
-};
-
 /// The policy has a team size. With an empty league, only the second pass runs.
 template <class Feed, class P, class Functor, class C, class D>
 void reduce_league_in_turns(Call const& call, P const& policy, Functor const& functor,
@@ -111,18 +139,15 @@ void reduce_league_in_turns(Call const& call, P const& policy, Functor const& fu
   TurnPlan const plan =
       plan_turns(value, policy.league_size(), policy.team_size(), compat::vector_length(policy));
 
-  auto const workspace = borrow_workspace(exec);
-  std::byte* const slots = workspace->values.reserve(exec, plan.workspace_bytes, value.alignment);
+  Workspace workspace(call, exec);
+  std::byte* const slots = workspace.reserve(Area::values, plan.workspace_bytes, value.alignment);
   if (plan.groups > 0) {
-    auto* const turns = reinterpret_cast<int*>(
-        workspace->scratch.reserve(exec, plan.groups * sizeof(int), alignof(int)));
+    Turnstile const turnstile{
+        workspace.template reserve<std::int64_t>(Area::scratch, plan.groups + 1), plan.groups};
+    for_each_index(exec, plan.groups + 1, turnstile);
     compat::unreported_parallel_for(
-        Kokkos::RangePolicy<Exec>(exec, compat::Bound<int>{0}, compat::Bound<int>{plan.groups}),
-        ClearTurns{turns});
-    compat::unreported_parallel_for(
-        policy,
-        TeamInTurn<Backend<Exec>, Feed, Functor, C>{
-            functor, combiner, {slots, plan.stride}, plan.slots_per_thread, plan.groups, turns});
+        policy, TeamInTurn<Backend<Exec>, Feed, Functor, C>{
+                    functor, combiner, {slots, plan.stride}, plan.slots_per_thread, turnstile});
   }
   Line<std::int64_t> const threads{
       0, static_cast<std::uint64_t>(plan.groups) * static_cast<std::uint64_t>(policy.team_size())};

@@ -70,12 +70,12 @@ class NativeLeague {
               planner_.request.league_size,
               team_buffer_bytes(team_size),
               plan.level0_bytes,
-              level1 > 0 ? workspace.scratch.reserve(exec_, level1, tuning::cache_line) : nullptr,
+              level1 > 0 ? workspace.reserve(Area::scratch, level1, tuning::cache_line) : nullptr,
               plan.level1_bytes,
               plan.slots_in_shared,
               plan.slots_offset};
-          auto const memory = reserve_grid_memory(call_, exec_, workspace, plan.workspace_slots,
-                                                  plan.stride, delivery);
+          auto const memory = reserve_grid_memory(workspace, plan.workspace_slots, plan.stride,
+                                                  delivery, layout.league_size == 0);
           if constexpr (has_fallback) {
             if (needs_fallback(team_size))
               return Device::template launch<Fallback, FallbackBounds>(

@@ -8,6 +8,7 @@
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/index_space.hpp>
+#include <sumac/core/item_order.hpp>
 #include <sumac/core/profiling.hpp>
 #include <sumac/engine/league_reduce.hpp>
 #include <sumac/engine/space_reduce.hpp>
@@ -34,7 +35,15 @@ void reduce_policy(Call const& call, P const& policy, Functor const& functor, C 
   if constexpr (TeamPolicy<P>) {
     reduce_teams<Feed>(call, policy, functor, combiner, destinations);
   } else {
-    auto const space = index_space_of<Functor>(call, policy);
+    auto const space = [&] {
+      auto const plain = index_space_of<Functor>(call, policy);
+      if constexpr (compat::MDRangePolicy<P> && !takes_any_order<C> &&
+                    std::is_same_v<Backend<typename P::execution_space>, HostBackend>) {
+        return with_tiles(policy, plain);
+      } else {
+        return plain;
+      }
+    }();
     KernelEvent const event(call.name(), policy.space());
     reduce_space<Feed, typename P::launch_bounds>(call, policy.space(),
                                                   schedule_of(policy, space.count), space, functor,

@@ -30,9 +30,8 @@ struct SegmentsJob {
   StridedArray<Out> out;
   std::int64_t teams;
   Crossing<A>* crossings;
-  /// The first kernel sets `*alarm` to `call_number` if the offsets are bad.
-  unsigned* alarm;
-  unsigned call_number;
+  /// The first kernel raises their alarm if the offsets are bad.
+  Counters* counters;
   BlockSlots<A> slots;
 
   [[nodiscard]] KOKKOS_FUNCTION MergePath<StridedArray<Offset const>> path() const {
@@ -50,7 +49,7 @@ struct SegmentsKernel {
     auto const path = job.path();
     bool const fits = path.items == 0 || (path.first_item >= job.limits.lowest &&
                                           path.first_item + path.items - 1 <= job.limits.highest);
-    if (!fits) return Kokkos::atomic_store(job.alarm, job.call_number);
+    if (!fits) return Kokkos::atomic_store(&job.counters->alarm, 1U);
     auto const start_of = [&](std::int64_t number) {
       if constexpr (SegmentTeam<Device, A>::is_warp) {
         // 31, so that the range is divided by a power of two.
@@ -78,7 +77,7 @@ struct SegmentsKernel {
     } else {
       sound = walk_groups<Device>(block, team, job.slots.of(block), path, from, to, item, emit);
     }
-    if (!sound) Kokkos::atomic_store(job.alarm, job.call_number);
+    if (!sound) Kokkos::atomic_store(&job.counters->alarm, 1U);
   }
 };
 
@@ -88,7 +87,7 @@ struct CrossingsKernel {
   template <class Block, class A, class Offset, class Out>
   KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block,
                                               SegmentsJob<A, Offset, Out> const& job) {
-    if (*job.alarm == job.call_number) return void_outputs(block, job);
+    if (job.counters->alarm != 0) return void_outputs(block, job);
     SegmentTeam<Device, A> const team(block);
     std::int64_t const segment = job.crossings[team.number].head_segment;
     if (segment < 0) return;
@@ -129,6 +128,7 @@ struct CrossingsKernel {
         }
       }
     });
+    if (block.arrives_last(&job.counters->arrivals) && block.thread() == 0) job.counters->alarm = 0;
   }
 };
 
@@ -138,7 +138,7 @@ void segments_on_grid(Call const& call, Exec const& exec, StridedArray<Offset co
                       Function const& f, StridedArray<Out> out) {
   using Device = Backend<Exec>;
   using Bounds = Kokkos::LaunchBounds<>;
-  SegmentsJob<A, Offset, Out> job{offsets, segments, limits, out, 0, nullptr, nullptr, 0, {}};
+  SegmentsJob<A, Offset, Out> job{offsets, segments, limits, out, 0, nullptr, nullptr, {}};
   KernelResources kernel =
       Device::template resources<SegmentsKernel<Device>, Bounds>(call, exec, items, f, job);
   kernel.max_block_threads =
@@ -152,22 +152,19 @@ void segments_on_grid(Call const& call, Exec const& exec, StridedArray<Offset co
   int const blocks = std::max(
       std::min({tuning::segment_waves * slots.resident_blocks, slots.most_blocks, room}), 1);
 
-  auto const workspace = borrow_workspace(exec);
+  Workspace workspace(call, exec);
   job.teams = std::int64_t{blocks} * teams_per_block;
-  job.crossings = workspace->values.template reserve<Crossing<A>>(exec, job.teams);
-  job.alarm = &counters_of(call, exec, *workspace)->alarm;
-  // Zero is what the alarm starts with.
-  if (++workspace->calls == 0) ++workspace->calls;
-  job.call_number = workspace->calls;
-  job.slots = reserve_slots<A>(exec, *workspace, slots, blocks);
+  job.crossings = workspace.template reserve<Crossing<A>>(Area::values, job.teams);
+  job.counters = workspace.counters();
+  job.slots = reserve_slots<A>(workspace, slots, blocks);
   std::size_t const tile_bytes =
       SegmentTeam<Device, A>::is_warp
           ? tuning::largest_tiled_item * tuning::tile_rows * slots.threads
           : 0;
   LaunchShape const shape{blocks, slots.threads, 1, std::max(slots.shared_bytes, tile_bytes)};
-  Device::template launch<SegmentsKernel<Device>, Bounds>(call, exec, *workspace, shape, items, f,
+  Device::template launch<SegmentsKernel<Device>, Bounds>(call, exec, workspace, shape, items, f,
                                                           job);
-  Device::template launch<CrossingsKernel<Device>, Bounds>(call, exec, *workspace, shape, job);
+  Device::template launch<CrossingsKernel<Device>, Bounds>(call, exec, workspace, shape, job);
 }
 
 }  // namespace sumac::detail

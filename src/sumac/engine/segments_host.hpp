@@ -57,16 +57,17 @@ struct SegmentsWorker {
 };
 
 template <class A, class Exec, class Offset, class Items, class Function, class Out>
-void segments_on_host(Exec const& exec, StridedArray<Offset const> offsets, std::int64_t segments,
-                      Items const& items, Function const& f, StridedArray<Out> out) {
+void segments_on_host(Call const& call, Exec const& exec, StridedArray<Offset const> offsets,
+                      std::int64_t segments, Items const& items, Function const& f,
+                      StridedArray<Out> out) {
   int const workers = exec.concurrency();
-  auto const workspace = borrow_workspace(exec);
+  Workspace workspace(call, exec);
   SegmentsWorker<A, Offset, Items, Function, Out> const work{
       {offsets, segments, workers, 1},
       items,
       f,
       out,
-      reserve_for_workers<Crossing<A>>(exec, workspace->values, workers, 1)};
+      reserve_for_workers<Crossing<A>>(workspace, Area::values, workers, 1)};
   HostBackend::for_each_worker(exec, workers, work);
   for (int worker = 0; worker < workers; ++worker) {
     Crossing<A>& crossing = *work.crossings[worker];

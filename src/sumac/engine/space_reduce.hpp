@@ -12,11 +12,11 @@ namespace sumac::detail {
 /// Reduces a line or a box. `schedule` applies on the host, and `Bounds` elsewhere.
 template <class Feed, class Bounds = Kokkos::LaunchBounds<>, class Exec, class Schedule,
           class Space, class Functor, class C, class D>
-void reduce_space([[maybe_unused]] Call const& call, Exec const& exec,
-                  [[maybe_unused]] Schedule schedule, Space const& space, Functor const& functor,
-                  C const& combiner, D const& destinations) {
+void reduce_space(Call const& call, Exec const& exec, [[maybe_unused]] Schedule schedule,
+                  Space const& space, Functor const& functor, C const& combiner,
+                  D const& destinations) {
   if constexpr (std::is_same_v<Backend<Exec>, HostBackend>) {
-    reduce_on_host<Feed>(exec, schedule, space, functor, combiner, destinations);
+    reduce_on_host<Feed>(call, exec, schedule, space, functor, combiner, destinations);
   } else {
     reduce_on_grid<Feed, Bounds>(call, exec, space, functor, combiner, destinations);
   }

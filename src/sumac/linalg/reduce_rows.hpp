@@ -4,6 +4,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <string_view>
+#include <sumac/algorithms/narrowing.hpp>
 #include <sumac/algorithms/outputs.hpp>
 #include <sumac/algorithms/reduce_segments.hpp>
 #include <sumac/core/concepts.hpp>
@@ -58,6 +59,19 @@ constexpr bool check_rows() {
   }
 }
 
+/// `Next` is the argument after the matrix: a function, or else the output.
+template <class Matrix, class Next>
+struct RowItem : std::type_identity<UnknownItem> {};
+template <class Matrix, class Next>
+  requires KokkosSparse::is_crs_matrix_v<Matrix>
+struct RowItem<Matrix, Next>
+    : std::type_identity<
+          returned_by<std::conditional_t<KokkosView<Next>, EntryValue, Next>,
+                      typename Matrix::const_ordinal_type, typename Matrix::const_value_type>> {};
+
+template <class Matrix, class Next>
+using row_item_of = typename RowItem<Matrix, Next>::type;
+
 }  // namespace detail
 
 namespace sparse {
@@ -66,8 +80,8 @@ namespace sparse {
 /// whatever the rows' lengths.
 template <class A, detail::ExecutionSpace Exec, class Matrix, class Function,
           detail::KokkosView Out>
-void reduce_rows(std::string_view label, Exec const& exec, Matrix const& matrix, Function const& f,
-                 Out const& out) {
+void reduce_rows(detail::Label<A, detail::row_item_of<Matrix, Function>> label, Exec const& exec,
+                 Matrix const& matrix, Function const& f, Out const& out) {
   using namespace detail;
   if constexpr (check_rows<A, Matrix, Function, Out>()) {
     Call const call{"sumac::sparse::reduce_rows", label};
@@ -99,13 +113,21 @@ void reduce_rows(std::string_view label, Exec const& exec, Matrix const& matrix,
 
 /// The same for the values themselves.
 template <class A, detail::ExecutionSpace Exec, class Matrix, detail::KokkosView Out>
-void reduce_rows(std::string_view label, Exec const& exec, Matrix const& matrix, Out const& out) {
+void reduce_rows(detail::Label<A, detail::row_item_of<Matrix, Out>> label, Exec const& exec,
+                 Matrix const& matrix, Out const& out) {
   sparse::reduce_rows<A>(label, exec, matrix, detail::EntryValue{}, out);
 }
 
-template <class A, detail::ExecutionSpace Exec, class... Rest>
-void reduce_rows(Exec const& exec, Rest const&... rest) {
-  sparse::reduce_rows<A>(std::string_view(), exec, rest...);
+template <class A, detail::ExecutionSpace Exec, class Matrix, class Next, class... Rest>
+void reduce_rows(Exec const& exec, Matrix const& matrix, Next const& next, Rest const&... rest) {
+  sparse::reduce_rows<A>(std::string_view(), exec, matrix, next, rest...);
+}
+
+template <class A, detail::ExecutionSpace Exec, class Matrix, class Next, class... Rest>
+  requires detail::Narrows<A, detail::row_item_of<Matrix, Next>>
+SUMAC_DETAIL_NARROWS void reduce_rows(Exec const& exec, Matrix const& matrix, Next const& next,
+                                      Rest const&... rest) {
+  sparse::reduce_rows<A>(std::string_view(), exec, matrix, next, rest...);
 }
 
 }  // namespace sparse

@@ -55,8 +55,8 @@ auto columns_across(Collective const& collective, Agreement& agreement,
     if constexpr (Columns::of_vectors) {
       new (shares) Share{columns.first(), columns.rows()};
     } else {
-      auto const workspace = borrow_workspace(exec);
-      auto* const parts = workspace->pinned.template reserve<typename Op::A>(exec, count);
+      Workspace workspace(collective.call, exec);
+      auto* const parts = workspace.template reserve<typename Op::A>(Area::pinned, count);
       columns.reduce_into(parts, 1);
       fence(exec);
       for (std::size_t k = 0; k < count; ++k) new (shares + k) Share{parts[k], columns.rows()};
@@ -69,8 +69,8 @@ template <class Exec, class Share, class View>
 void store_shares(Call const& call, Exec const& exec, Share const* shares, View const& result) {
   using Out = typename View::value_type;
   Strided const elements = strided(result);
-  auto const workspace = borrow_workspace(exec);
-  Out* const values = workspace->pinned.template reserve<Out>(exec, elements.size);
+  Workspace workspace(call, exec);
+  Out* const values = workspace.template reserve<Out>(Area::pinned, elements.size);
   for (std::size_t k = 0; k < elements.size; ++k) {
     require_rows_fit<Out>(call, shares[k].rows);
     store_output(values[k], shares[k].part);

@@ -44,15 +44,15 @@ void outputs_across(Collective const& collective, Agreement& agreement, Exec con
                     Out const& out, int variant, Fill const& fill) {
   Call const& call = collective.call;
   fill_output(call, exec, out, [&](auto const& array) {
-    auto const workspace = borrow_workspace(exec);
-    A* const local = workspace->values.template reserve<A>(exec, array.size());
+    Workspace workspace(call, exec);
+    A* const local = workspace.template reserve<A>(Area::values, array.size());
     fill(array.dense_at(local));
     agreement.confirm({array.size(), &typeid(A), variant, hash_of(array.extent)});
     using Element = typename Travel<A>::Element;
     Kokkos::View<Element*, typename Exec::memory_space, Kokkos::MemoryUnmanaged> const elements(
         reinterpret_cast<Element*>(local), array.size());
     exchange_views<true>(collective, agreement, exec, elements, elements, Travel<A>::op());
-    merge_partials(call, exec, *workspace, array.row_major_box(), Partials<A>{local, array.size()},
+    merge_partials(call, exec, workspace, array.row_major_box(), Partials<A>{local, array.size()},
                    1, array.row_major_outputs());
     fence(exec);
   });

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/profiling.hpp>
 #include <sumac/core/strided.hpp>
@@ -160,9 +161,9 @@ class Transfer {
     std::size_t const spare_offset = element_bytes + (Op::converts ? values * sizeof(Wire) : 0);
     std::size_t const bytes =
         spare_offset + (collective.may_be_in_place() ? 0 : values * sizeof(Wire));
-    workspace_ = borrow_workspace(exec_);
-    std::byte* const memory = on_device ? workspace_->values.reserve(exec_, bytes, alignment)
-                                        : workspace_->pinned.reserve(exec_, bytes, alignment);
+    std::byte* const memory =
+        workspace_.emplace(collective.call, exec_)
+            .reserve(on_device ? Area::values : Area::pinned, bytes, alignment);
     buffer_ = reinterpret_cast<T*>(memory);
     wire_ = reinterpret_cast<Wire*>(memory + (Op::converts ? element_bytes : 0));
     spare_ = memory + spare_offset;
@@ -184,7 +185,7 @@ class Transfer {
   Operand recv_;
   std::size_t size_;
   Op op_;
-  decltype(borrow_workspace(std::declval<Exec const&>())) workspace_;
+  std::optional<Workspace<Exec>> workspace_;
   T* buffer_ = nullptr;
   Wire* wire_ = nullptr;
   std::byte* spare_ = nullptr;

@@ -29,6 +29,12 @@ inline constexpr std::size_t largest_unchecked_register_value = 8;
 /// The most that threads' values may take in global memory, unless a few values exceed it.
 inline constexpr std::size_t workspace_bytes = std::size_t{32} << 20;
 
+/// A device keeps this many workspaces whatever their size, and others within these bytes, of which
+/// each counts for at least so many.
+inline constexpr std::size_t workspaces_of_any_size = 4;
+inline constexpr std::size_t further_workspace_bytes = std::size_t{16} << 20;
+inline constexpr std::size_t least_workspace_weight = 128 << 10;
+
 /// Merging by shuffles holds two values in registers. With 64 doubles that spilled, in the main
 /// loop too.
 inline constexpr std::size_t largest_shuffled_value = 256;
@@ -79,6 +85,9 @@ inline constexpr std::size_t memory_per_level1_byte = 16;
 /// Up to this size Kokkos's own merge of a team is used: it is fastest, and safe on every back end.
 inline constexpr std::size_t largest_kokkos_team_value = 256;
 
+/// Some milliseconds on the host, and most of a second on a GPU.
+inline constexpr int polls_for_an_earlier_team = 1 << 20;
+
 /// Separately locked values of a Collector: enough that teams seldom wait, within 8 MiB.
 constexpr std::size_t collector_slots(std::size_t value_bytes) {
   return std::clamp<std::size_t>((std::size_t{8} << 20) / value_bytes, 1, 1024);
@@ -110,6 +119,12 @@ KOKKOS_FUNCTION constexpr unsigned segment_group_for(std::int64_t items, std::in
   if (items <= 6 * segments) return 1;
   return items <= 128 * segments ? 4 : 8;
 }
+
+/// reduce_by_key counts the runs in spans of keys, and then takes so many runs at a time.
+inline constexpr std::int64_t shortest_key_span = 1024;
+inline constexpr std::int64_t most_key_spans = 1 << 15;
+inline constexpr std::int64_t key_spans_per_host_thread = 64;
+inline constexpr std::int64_t runs_per_batch = 2'000'000;
 
 /// Half of the usual, since an item is a coordinate and a weight.
 inline constexpr int bins_unroll = 4;

@@ -1,0 +1,100 @@
+#pragma once
+
+// Warns at the caller's line about items that lose bits in their accumulator. A call does that
+// through the type of its label or communicator, or failing both through a deprecated overload.
+
+#include <Kokkos_Core.hpp>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <sumac/core/accumulator_traits.hpp>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/conversions.hpp>
+#include <sumac/core/kokkos_compat.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace sumac::detail {
+
+struct UnknownItem {};
+
+template <class Function, class... Arguments>
+auto returned_type() {
+  if constexpr (compat::hides_signature<Function>) {
+    return std::type_identity<UnknownItem>{};
+  } else if constexpr (std::is_invocable_v<Function const&, Arguments&...>) {
+    return std::type_identity<std::decay_t<std::invoke_result_t<Function const&, Arguments&...>>>{};
+  } else {
+    return std::type_identity<UnknownItem>{};
+  }
+}
+
+/// What `Function` returns for these arguments, if that can be seen.
+template <class Function, class... Arguments>
+using returned_by = typename decltype(returned_type<Function, Arguments...>())::type;
+
+template <class P, std::size_t>
+using index_of = typename P::index_type;
+
+template <class Function, class P, std::size_t... Positions>
+auto item_type(std::index_sequence<Positions...>) {
+  if constexpr (std::is_void_v<typename P::work_tag>) {
+    return returned_type<Function, index_of<P, Positions>...>();
+  } else {
+    return returned_type<Function, typename P::work_tag const, index_of<P, Positions>...>();
+  }
+}
+
+template <class Function, class P>
+auto item_type() {
+  if constexpr (compat::MDRangePolicy<P>) {
+    return item_type<Function, P>(std::make_index_sequence<P::rank>{});
+  } else if constexpr (Policy<P> && !TeamPolicy<P>) {
+    return item_type<Function, P>(std::index_sequence<0>{});
+  } else if constexpr (std::is_convertible_v<P const&, std::size_t>) {
+    return returned_type<Function, std::int64_t>();
+  } else {
+    return std::type_identity<UnknownItem>{};
+  }
+}
+
+/// What `Function` returns for the indices of a policy or a count.
+template <class Function, class PolicyOrCount = std::int64_t>
+using item_of = typename decltype(item_type<Function, PolicyOrCount>())::type;
+
+template <class Pair>
+struct SecondOf : std::type_identity<UnknownItem> {};
+template <class Pair>
+  requires requires(Pair const& pair) { pair.second; }
+struct SecondOf<Pair> : std::remove_cvref<decltype(Pair::second)> {};
+
+template <class Function, class PolicyOrCount>
+using binned_item_of = typename SecondOf<item_of<Function, PolicyOrCount>>::type;
+
+template <class A, class Item>
+concept Narrows = accumulator_traits<A>::template narrows<std::remove_cv_t<Item>>;
+
+/// A parameter of type `T`, whose argument draws the warning.
+template <class T>
+class WarningParameter {
+ public:
+  template <std::convertible_to<T> Argument>
+  SUMAC_DETAIL_NARROWS WarningParameter(Argument const& argument) : value_(argument) {}
+  SUMAC_DETAIL_NARROWS WarningParameter() = default;
+
+  operator T() const { return value_; }
+
+ private:
+  T value_{};
+};
+
+/// `T`, unless `A` narrows such items.
+template <class T, class A, class Item>
+using Screened = std::conditional_t<Narrows<A, Item>, WarningParameter<T>, T>;
+
+/// A `std::string_view`.
+template <class A, class Item>
+using Label = Screened<std::string_view, A, Item>;
+
+}  // namespace sumac::detail
