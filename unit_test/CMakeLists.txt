@@ -100,6 +100,7 @@ if(Sumac_ENABLE_KokkosKernels)
   set_tests_properties(Sumac.kokkos_kernels PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
 endif()
 
+add_subdirectory(released_api)
 add_subdirectory(compile_failure)
 add_subdirectory(headers)
 if(PROJECT_IS_TOP_LEVEL)
