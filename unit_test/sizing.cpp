@@ -1,6 +1,7 @@
 // team_size_max, team_size_recommended, fit and plan.
 
 #include <sstream>
+#include <stdexcept>
 #include <sumac/sumac.hpp>
 
 #include "support/common.hpp"
@@ -96,10 +97,23 @@ TEST_CASE("Level-1 scratch for each thread limits the team") {
   check_launches_in_both(fitted, CountThreads{});
 }
 
+TEST_CASE("A plan knows whether this Kokkos refuses more scratch than it offers") {
+  Index threads = 0;
+  std::size_t const offered = Teams::scratch_size_max(1);
+  Teams const greedy = Teams(1, 1).set_scratch_size(1, Kokkos::PerTeam(offered + 1024));
+  bool launches = true;
+  try {
+    Kokkos::parallel_reduce(greedy, CountThreads{}, threads);
+  } catch (std::runtime_error const&) {
+    launches = false;
+  }
+  CHECK(sumac::plan(greedy, CountThreads{}, threads).fits_kokkos == launches);
+}
+
 TEST_CASE("Where no team size launches, sizing throws and plan answers") {
   Index threads = 0;
   Teams const greedy = Teams(2, Kokkos::AUTO).set_scratch_size(0, Kokkos::PerTeam(1 << 20));
-  bool const launches = !on_gpu && KOKKOS_VERSION < 40700;
+  bool const launches = !on_gpu && KOKKOS_VERSION < 50100;
   std::string const message =
       error_of([&] { return sumac::fit("greedy", greedy, CountThreads{}, threads); });
   if (launches) {

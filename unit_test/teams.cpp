@@ -142,7 +142,7 @@ TEST_CASE("A team size that the user chose is kept, or refused with one that wor
   CHECK(seen.value() == size);
 
   // On the host, only later versions of Kokkos limit the scratch.
-  if (size == 1 || (!on_gpu && KOKKOS_VERSION < 40700)) return;
+  if (size == 1 || (!on_gpu && KOKKOS_VERSION < 50100)) return;
   auto const greedy = [](int team_size) {
     return Teams(5, team_size).set_scratch_size(0, Kokkos::PerThread(20000));
   };

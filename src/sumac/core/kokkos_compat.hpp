@@ -107,9 +107,8 @@ int vector_length(TeamPolicy const& policy) {
   return policy.impl_vector_length();
 }
 
-/// 4.5 and 4.6 launch teams with more scratch than `scratch_size_max`, and 5.2 does not. Versions
-/// between them are taken to refuse.
-inline constexpr bool enforces_scratch_limits = KOKKOS_VERSION >= 40700;
+/// Before 5.1, Kokkos launches teams with more scratch than `scratch_size_max`.
+inline constexpr bool enforces_scratch_limits = KOKKOS_VERSION >= 50100;
 
 /// The form in which Kokkos's kernels hold the init, join and final of a functor or reducer.
 template <class Policy, class Owner, class Value = void>
