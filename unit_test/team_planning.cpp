@@ -1,5 +1,6 @@
 // The model of stock Kokkos, and the plans for Sumac's teams, on devices that need not be here.
 
+#include <sumac/device/kokkos_limits.hpp>
 #include <sumac/planning/kokkos_model.hpp>
 #include <sumac/planning/league_plan.hpp>
 
@@ -12,6 +13,12 @@ using namespace sumac::detail;
 namespace {
 
 constexpr ValueShape doubles(std::size_t count, bool is_array) { return {8 * count, 8, is_array}; }
+
+struct CudaProperties {
+  std::size_t sharedMemPerBlock;
+  std::size_t sharedMemPerBlockOptin;
+  std::size_t reservedSharedMemPerBlock;
+};
 
 }  // namespace
 
@@ -26,6 +33,15 @@ TEST_CASE("Kokkos's ranges take 180 doubles on NVIDIA devices, and not 181") {
     CHECK(launch(181).misfit.limit == Limit::shared_memory);
     CHECK((launch(181).misfit.needed == 49232 && launch(181).misfit.available == 49152));
   }
+}
+
+TEST_CASE("From 5.2, Kokkos launches with all of a block's shared memory, on sm_75 too") {
+  CudaProperties const sm_75{48 * kib, 64 * kib, 0};
+  CudaProperties const sm_90{48 * kib, 227 * kib, kib};
+  CHECK(cuda_launch_shared_bytes(sm_75, compat::opts_in_to_shared_memory) ==
+        (KOKKOS_VERSION >= 50200 ? 64 : 48) * kib);
+  CHECK(cuda_launch_shared_bytes(sm_90, true) == 226 * kib);
+  CHECK(cuda_launch_shared_bytes(sm_90, false) == 48 * kib);
 }
 
 TEST_CASE("On an MI250X, Kokkos refuses 125 and 241 doubles, and Sumac's teams run them") {

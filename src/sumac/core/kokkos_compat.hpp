@@ -110,6 +110,10 @@ int vector_length(TeamPolicy const& policy) {
 /// Before 5.1, Kokkos launches teams with more scratch than `scratch_size_max`.
 inline constexpr bool enforces_scratch_limits = KOKKOS_VERSION >= 50100;
 
+/// From 5.2, Kokkos's CUDA launches ask for all the shared memory that a block can have.
+/// `scratch_size_max` does not show it: on sm_75 that is the same before and after.
+inline constexpr bool opts_in_to_shared_memory = KOKKOS_VERSION >= 50200;
+
 /// The form in which Kokkos's kernels hold the init, join and final of a functor or reducer.
 template <class Policy, class Owner, class Value = void>
 using WrappedReducer =

@@ -75,6 +75,13 @@ DeviceLimits device_limits(Exec const& exec) {
   }
 }
 
+/// The most shared memory that Kokkos launches a block with.
+template <class Properties>
+constexpr std::size_t cuda_launch_shared_bytes(Properties const& device, bool opts_in) {
+  return opts_in ? device.sharedMemPerBlockOptin - device.reservedSharedMemPerBlock
+                 : device.sharedMemPerBlock;
+}
+
 template <class Exec>
 KokkosLimits kokkos_limits(Exec const& exec) {
   using Teams = Kokkos::TeamPolicy<Exec>;
@@ -88,12 +95,9 @@ KokkosLimits kokkos_limits(Exec const& exec) {
                       .enforces_scratch_limits = compat::enforces_scratch_limits};
   if constexpr (requires { exec.cuda_device_prop(); }) {
     auto const& properties = exec.cuda_device_prop();
-    // The versions that opt in to more shared memory offer more scratch than a plain block has.
-    bool const opts_in = limits.level0_bytes > properties.sharedMemPerBlock;
     limits.default_shared_bytes = properties.sharedMemPerBlock;
     limits.launch_shared_bytes =
-        opts_in ? properties.sharedMemPerBlockOptin - properties.reservedSharedMemPerBlock
-                : properties.sharedMemPerBlock;
+        cuda_launch_shared_bytes(properties, compat::opts_in_to_shared_memory);
   }
   return limits;
 }
