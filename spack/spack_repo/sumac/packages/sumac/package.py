@@ -8,6 +8,7 @@ from spack.package import (
     install_test_root,
     install_tree,
     license,
+    requires,
     run_after,
     variant,
     version,
@@ -41,7 +42,8 @@ class Sumac(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("kokkos-kernels@4.5:", when="+kokkos_kernels")
 
     for backend in ("cuda", "rocm"):
-        depends_on(f"kokkos+{backend} cxxstd=20", when=f"+{backend}")
+        depends_on(f"kokkos+{backend}", when=f"+{backend}")
+        conflicts("^kokkos cxxstd=17", when=f"+{backend}", msg="Sumac needs C++20 or later")
         depends_on(f"kokkos~{backend}", when=f"~{backend}")
     for arch in CudaPackage.cuda_arch_values:
         depends_on(f"kokkos cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
@@ -50,6 +52,16 @@ class Sumac(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("cuda@12:", when="+cuda")
     depends_on("cmake@3.25.2:", type="build", when="^kokkos+cmake_lang")
 
+    # Kokkos's own recipe finds this out only when it installs.
+    requires(
+        "^kokkos+wrapper",
+        "^kokkos+cmake_lang",
+        "%clang ^kokkos %clang",
+        "%cce ^kokkos %cce",
+        policy="any_of",
+        when="+cuda",
+        msg="CUDA needs kokkos+wrapper, kokkos+cmake_lang, or Clang for both Kokkos and Sumac",
+    )
     conflicts("+cuda", when="+rocm")
     conflicts("cuda_arch=none", when="+cuda", msg="Kokkos needs a cuda_arch")
     conflicts("amdgpu_target=none", when="+rocm", msg="Kokkos needs an amdgpu_target")
