@@ -2,6 +2,9 @@
 
 // Reductions across MPI ranks, and all of <sumac/sumac.hpp>.
 
+#include <sumac/sumac.hpp>
+
+#ifdef SUMAC_DETAIL_HAS_CXX20
 #include <sumac/mpi/abort.hpp>
 #include <sumac/mpi/gpu_support.hpp>
 #include <sumac/mpi/many_outputs.hpp>
@@ -10,4 +13,4 @@
 #include <sumac/mpi/settings.hpp>
 #include <sumac/mpi/value_calls.hpp>
 #include <sumac/mpi/view_calls.hpp>
-#include <sumac/sumac.hpp>
+#endif

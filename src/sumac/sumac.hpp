@@ -2,6 +2,12 @@
 
 // Reductions on one device. <sumac/mpi.hpp> adds those across ranks.
 
+// A compiler goes on after #error, so the rest is left out, or its errors would bury this one.
+#if __cplusplus <= 201703L && !(defined(_MSVC_LANG) && _MSVC_LANG > 201703L)
+#error "Sumac needs C++20. Compile with -std=c++20 or later, or link the CMake target Sumac::sumac."
+#else
+#define SUMAC_DETAIL_HAS_CXX20
+
 #include <sumac/accumulators/check.hpp>
 #include <sumac/accumulators/compensated_sum.hpp>
 #include <sumac/accumulators/covariance.hpp>
@@ -31,3 +37,4 @@
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/reducer.hpp>
+#endif

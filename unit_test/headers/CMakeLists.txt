@@ -34,3 +34,15 @@ sumac_add_header_test(headers ${headers})
 if(Sumac_ENABLE_KokkosKernels)
   sumac_add_header_test(kokkos_kernels_headers ${need_kokkos_kernels})
 endif()
+
+# Under C++17, each public header gives one error. Linking Sumac would switch C++20 on.
+foreach(header sumac mpi kokkos_kernels)
+  set(target sumac_cxx17_${header})
+  file(CONFIGURE OUTPUT ${target}.cpp CONTENT "#include <sumac/${header}.hpp>\n")
+  add_library(${target} OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp)
+  target_include_directories(${target} PRIVATE $<TARGET_PROPERTY:Sumac::all_libs,INTERFACE_INCLUDE_DIRECTORIES>)
+  set_target_properties(${target} PROPERTIES CXX_STANDARD 17 EXPORT_COMPILE_COMMANDS OFF)
+  add_test(NAME Sumac.cxx17.${header} COMMAND ${CMAKE_COMMAND} -DBUILD_DIR=${CMAKE_BINARY_DIR} -DTARGET=${target}
+    "-DTEXT=Sumac needs C[+][+]20" -P ${CMAKE_CURRENT_SOURCE_DIR}/../compile_failure/expect_failure.cmake)
+  set_tests_properties(Sumac.cxx17.${header} PROPERTIES RESOURCE_LOCK build_tree LABELS compiles)
+endforeach()
