@@ -3,21 +3,20 @@
 #include <mpi.h>
 
 #include <Kokkos_Core.hpp>
-#include <algorithm>
 #include <cstddef>
 #include <cstdio>
 #include <exception>
 #include <memory>
 #include <new>
 #include <string>
-#include <sumac/core/alignment.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/index_space.hpp>
 #include <sumac/core/linkage.hpp>
-#include <sumac/core/pool.hpp>
 #include <sumac/core/profiling.hpp>
 #include <sumac/mpi/checks.hpp>
 #include <sumac/mpi/collective.hpp>
+#include <sumac/mpi/host_storage.hpp>
+#include <sumac/mpi/resource_cache.hpp>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -38,21 +37,24 @@ struct Pending {
 
 /// A collective under way. Flights are reused, so that a warm call allocates nothing.
 class Flight {
+  using Cache = ResourceCache<std::size_t, Flight>;
+
  public:
-  using Loan = Pool<std::size_t, Flight>::Loan;
+  using Loan = Cache::Loan;
+
+  Flight(Call const& call, std::size_t state_bytes) : storage_(call, 1, state_bytes) {}
 
   /// A flight that holds a new `State`.
   template <class State, class... Args>
   static std::pair<Loan, State*> begin(Collective const& collective, Args const&... args) {
-    Loan flight = pool(collective.call).borrow(sizeof(State));
+    Loan flight = cache(collective.call).borrow(sizeof(State), collective.call, sizeof(State));
     flight->label_ = collective.call.label;
     flight->collective_ = collective;
     flight->collective_.call.label = flight->label_;
     flight->requests_.clear();
     flight->code_ = MPI_SUCCESS;
     flight->posted_ = false;
-    flight->storage_.resize(std::max(flight->storage_.size(), sizeof(State) + alignof(State)));
-    auto* const state = new (align_up(flight->storage_.data(), alignof(State))) State(args...);
+    auto* const state = new (flight->storage_.data()) State(args...);
     flight->pending_ = state;
     return {std::move(flight), state};
   }
@@ -96,12 +98,14 @@ class Flight {
     if (posted_) pending->finish(collective_);
   }
 
+  [[nodiscard]] std::size_t bytes() const { return storage_.bytes() + label_.capacity(); }
+
  private:
-  SUMAC_DETAIL_ONE_COPY static Pool<std::size_t, Flight>& pool(Call const& call) {
+  SUMAC_DETAIL_ONE_COPY static Cache& cache(Call const& call) {
     // Never destroyed: MPI_Finalize may run after static destructors, and empties it.
     static auto* const flights = [&] {
-      at_mpi_finalize(call, [] { pool({}).clear(); });
-      return new Pool<std::size_t, Flight>;
+      at_mpi_finalize(call, [] { cache({}).set_keeping(false); });
+      return new Cache;
     }();
     return *flights;
   }
@@ -111,7 +115,7 @@ class Flight {
   std::vector<MPI_Request> requests_;
   int code_ = MPI_SUCCESS;
   bool posted_ = false;
-  std::vector<std::byte> storage_;
+  HostStorage storage_;
   Pending* pending_ = nullptr;
 };
 

@@ -13,12 +13,14 @@
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/profiling.hpp>
 #include <sumac/core/strided.hpp>
+#include <sumac/device/allocation.hpp>
 #include <sumac/device/workspace.hpp>
 #include <sumac/engine/packing.hpp>
 #include <sumac/mpi/checks.hpp>
 #include <sumac/mpi/collective.hpp>
 #include <sumac/mpi/element_op.hpp>
 #include <sumac/mpi/request.hpp>
+#include <sumac/mpi/staging_buffer.hpp>
 #include <sumac/planning/tuning.hpp>
 #include <type_traits>
 
@@ -68,18 +70,24 @@ class Transfer {
     }
   }
 
-  /// No MPI is trusted with device memory in a non-blocking call.
+  /// Comes before `post`. No MPI is trusted with device memory in a non-blocking call.
+  void reserve_staging(Collective const& collective) {
+    if (size_ == 0 || needs_no_buffer(collective, false)) return;
+    Layout const layout = layout_for(collective, size_, size_);
+    staging_ = StagingBuffer::borrow(collective.call, exec_, layout.bytes + alignment - 1);
+    place(layout, align_up(staging_->data(), alignment));
+  }
+
   void post(Collective const& collective, Flight& flight) {
     void const* from = send_.elements.data;
-    wire_ = reinterpret_cast<Wire*>(recv_.elements.data);
-    if (!needs_no_buffer(collective, false)) {
-      reserve(collective, size_, size_, false);
+    if (staging_) {
       pack(collective, 0, size_, buffer_);
-    }
-    fence(exec_);
-    if (buffer_ != nullptr) {
+      fence(exec_);
       op_.encode(collective, buffer_, wire_, size_);
       from = collective.sendable(wire_, spare_, size_ * sizeof(Wire));
+    } else {
+      fence(exec_);
+      wire_ = reinterpret_cast<Wire*>(recv_.elements.data);
     }
     // Only a count that an int cannot hold makes more than one collective.
     constexpr std::size_t piece = std::max<std::size_t>((std::size_t{1} << 30) / sizeof(Wire), 1);
@@ -92,7 +100,7 @@ class Transfer {
   void finish_posted(Collective const& collective) {
     if (!collective.receives()) return;
     op_.decode(collective, wire_, buffer_, size_);
-    if (buffer_ == nullptr) return;
+    if (!staging_) return;
     unpack(collective, 0, size_, buffer_);
     fence(exec_);
   }
@@ -101,6 +109,14 @@ class Transfer {
   /// Keeps buffers bounded and in cache, and every count within an int.
   static constexpr std::size_t chunk =
       std::max<std::size_t>(tuning::mpi_chunk_bytes / sizeof(Wire), 1);
+  static constexpr std::size_t alignment = std::max(alignof(T), alignof(Wire));
+
+  /// Offsets in a buffer that starts with elements.
+  struct Layout {
+    std::size_t wire;
+    std::size_t spare;
+    std::size_t bytes;
+  };
 
   [[nodiscard]] bool needs_no_buffer(Collective const& collective, bool on_device_too) const {
     auto const usable = [&](Operand const& operand) {
@@ -130,7 +146,11 @@ class Transfer {
 
   /// While MPI works on the chunk in one half of the buffer, `exec` empties and refills the other.
   void run_buffered(Collective const& collective, bool on_device) {
-    reserve(collective, std::min(size_, 2 * chunk), std::min(size_, chunk), on_device);
+    Layout const layout =
+        layout_for(collective, std::min(size_, 2 * chunk), std::min(size_, chunk));
+    auto const workspace = borrow_workspace(exec_);
+    place(layout, on_device ? workspace->values.reserve(exec_, layout.bytes, alignment)
+                            : workspace->pinned.reserve(exec_, layout.bytes, alignment));
     auto const half = [&](std::size_t first) { return buffer_ + first % (2 * chunk); };
 
     pack(collective, 0, length_from(0), half(0));
@@ -154,19 +174,18 @@ class Transfer {
   }
 
   /// Room for `elements`, for the `values` that they may become, and for any copy of those.
-  void reserve(Collective const& collective, std::size_t elements, std::size_t values,
-               bool on_device) {
-    constexpr std::size_t alignment = std::max(alignof(T), alignof(Wire));
-    std::size_t const element_bytes = round_up(elements * sizeof(T), alignment);
-    std::size_t const spare_offset = element_bytes + (Op::converts ? values * sizeof(Wire) : 0);
-    std::size_t const bytes =
-        spare_offset + (collective.may_be_in_place() ? 0 : values * sizeof(Wire));
-    std::byte* const memory =
-        workspace_.emplace(collective.call, exec_)
-            .reserve(on_device ? Area::values : Area::pinned, bytes, alignment);
+  static Layout layout_for(Collective const& collective, std::size_t elements, std::size_t values) {
+    std::size_t const element_bytes = round_up(saturated_bytes(elements, sizeof(T)), alignment);
+    std::size_t const value_bytes = saturated_bytes(values, sizeof(Wire));
+    std::size_t const spare = element_bytes + (Op::converts ? value_bytes : 0);
+    return {Op::converts ? element_bytes : 0, spare,
+            spare + (collective.may_be_in_place() ? 0 : value_bytes)};
+  }
+
+  void place(Layout const& layout, std::byte* memory) {
     buffer_ = reinterpret_cast<T*>(memory);
-    wire_ = reinterpret_cast<Wire*>(memory + (Op::converts ? element_bytes : 0));
-    spare_ = memory + spare_offset;
+    wire_ = reinterpret_cast<Wire*>(memory + layout.wire);
+    spare_ = memory + layout.spare;
   }
 
   void pack(Collective const& collective, std::size_t first, std::size_t count, T* buffer) const {
@@ -185,7 +204,7 @@ class Transfer {
   Operand recv_;
   std::size_t size_;
   Op op_;
-  std::optional<Workspace<Exec>> workspace_;
+  StagingBuffer::Loan staging_;
   T* buffer_ = nullptr;
   Wire* wire_ = nullptr;
   std::byte* spare_ = nullptr;

@@ -124,6 +124,7 @@ RequestUnless<blocking> exchange_views(Collective const& collective, Agreement& 
   } else {
     using State = PendingViews<Exec, Send, Recv, C>;
     auto const post = [&](State& state, Flight& flight) {
+      state.transfer.reserve_staging(collective);
       confirm(state.transfer);
       state.transfer.post(collective, flight);
     };
