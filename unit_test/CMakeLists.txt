@@ -87,6 +87,9 @@ if(Sumac_ENABLE_MPI)
     PASS_REGULAR_EXPRESSION "1 check failed: negative density at index 58 on rank 2"
     FAIL_REGULAR_EXPRESSION "still running;density.*density")
 
+  sumac_add_program(sumac_older_mpich SOURCES programs/older_mpich.cpp LINK Sumac::mpi)
+  add_test(NAME Sumac.older_mpich COMMAND sumac_older_mpich)
+
   sumac_add_program(sumac_lifetime SOURCES programs/lifetime.cpp mpi/double.cpp LINK sumac_test_support Sumac::mpi)
   foreach(order kokkos_first mpi_first)
     sumac_add_mpi_test(Sumac.lifetime.${order} 2 sumac_lifetime ${order})

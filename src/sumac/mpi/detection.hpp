@@ -32,14 +32,27 @@ inline Gpu gpu_of_kokkos() {
 #endif
 }
 
+/// MPICH's number for a kind of GPU. The kinds came one by one: MPICH 3.4, and the MPIs built on
+/// it, have none for HIP.
+inline std::optional<int> mpich_gpu_kind([[maybe_unused]] Gpu gpu) {
+#if defined(MPIX_GPU_SUPPORT_CUDA)
+  if (gpu == Gpu::cuda) return MPIX_GPU_SUPPORT_CUDA;
+#endif
+#if defined(MPIX_GPU_SUPPORT_HIP)
+  if (gpu == Gpu::hip) return MPIX_GPU_SUPPORT_HIP;
+#endif
+#if defined(MPIX_GPU_SUPPORT_ZE)
+  if (gpu == Gpu::level_zero) return MPIX_GPU_SUPPORT_ZE;
+#endif
+  return std::nullopt;
+}
+
 inline std::optional<bool> ask_mpi() {
 #if defined(MPIX_GPU_SUPPORT_CUDA)
-  Gpu const gpu = gpu_of_kokkos();
-  if (gpu == Gpu::other) return std::nullopt;
-  int kind = gpu == Gpu::cuda ? MPIX_GPU_SUPPORT_CUDA : MPIX_GPU_SUPPORT_ZE;
-  if (gpu == Gpu::hip) kind = MPIX_GPU_SUPPORT_HIP;
+  std::optional<int> const kind = mpich_gpu_kind(gpu_of_kokkos());
+  if (!kind) return std::nullopt;
   int supported = 0;
-  return MPIX_GPU_query_support(kind, &supported) == MPI_SUCCESS && supported != 0;
+  return MPIX_GPU_query_support(*kind, &supported) == MPI_SUCCESS && supported != 0;
 #elif defined(OMPI_HAVE_MPI_EXT_CUDA) && defined(KOKKOS_ENABLE_CUDA)
   return MPIX_Query_cuda_support() != 0;
 #elif defined(OMPI_HAVE_MPI_EXT_ROCM) && defined(KOKKOS_ENABLE_HIP)
