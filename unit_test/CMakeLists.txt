@@ -94,6 +94,12 @@ if(Sumac_ENABLE_MPI)
   foreach(order kokkos_first mpi_first)
     sumac_add_mpi_test(Sumac.lifetime.${order} 2 sumac_lifetime ${order})
   endforeach()
+
+  sumac_add_program(sumac_set_up SOURCES programs/set_up.cpp mpi/double.cpp LINK sumac_test_support Sumac::mpi)
+  foreach(way first_call_in_finalize last_call_in_finalize only_a_session)
+    sumac_add_mpi_test(Sumac.set_up.${way} 2 sumac_set_up ${way})
+  endforeach()
+  set_tests_properties(Sumac.set_up.only_a_session PROPERTIES SKIP_REGULAR_EXPRESSION "has no sessions")
 endif()
 
 if(Sumac_ENABLE_KokkosKernels)

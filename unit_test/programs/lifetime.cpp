@@ -6,34 +6,23 @@
 #include <Kokkos_Core.hpp>
 #include <csignal>
 #include <cstdint>
-#include <iostream>
-#include <string>
 #include <string_view>
 #include <sumac/mpi.hpp>
 
 #include "../mpi/device_space.hpp"
 #include "../mpi/double.hpp"
-#include "../support/thrown.hpp"
+#include "promises.hpp"
+
+using test::expect;
+using test::expect_refusal;
 
 namespace {
 
-int failures = 0;
 int live_workspaces = 0;
-
-void expect(bool holds, std::string_view promise) {
-  if (holds) return;
-  ++failures;
-  std::cerr << "broken: " << promise << '\n';
-}
 
 struct Count {
   KOKKOS_FUNCTION void operator()(int, int& count) const { ++count; }
 };
-
-template <class Action>
-void expect_refusal(std::string_view text, Action const& action) {
-  expect(test::error_of(action).find(text) != std::string::npos, text);
-}
 
 void expect_no_kokkos() {
   int count = 0;
@@ -116,5 +105,5 @@ int main(int argc, char** argv) {
     end_mpi();
     end_kokkos();
   }
-  return failures;
+  return test::broken_promises;
 }

@@ -15,6 +15,7 @@
 #include <sumac/mpi/checks.hpp>
 #include <sumac/mpi/collective.hpp>
 #include <sumac/mpi/host_storage.hpp>
+#include <sumac/mpi/lifetime.hpp>
 #include <sumac/mpi/resource_cache.hpp>
 
 namespace sumac::detail {
@@ -95,7 +96,7 @@ class Channel {
       call.fail("the value has ", value_bytes,
                 " bytes, and MPI takes less than 2 GiB; reduce a View instead");
     }
-    return cache(call).borrow(value_bytes, call, value_bytes);
+    return cache().borrow(value_bytes, call, value_bytes);
   }
 
   Channel(Call const& call, std::size_t value_bytes)
@@ -131,13 +132,9 @@ class Channel {
     MPI_Datatype handle = MPI_DATATYPE_NULL;
   };
 
-  SUMAC_DETAIL_ONE_COPY static Cache& cache(Call const& call) {
-    // Never destroyed: MPI_Finalize may run after static destructors, and empties it.
-    static auto* const channels = [&] {
-      at_mpi_finalize(call, [] { cache({}).set_keeping(false); });
-      return new Cache;
-    }();
-    return *channels;
+  SUMAC_DETAIL_ONE_COPY static Cache& cache() {
+    static auto& channels = MpiLifetime::get().new_cache<Cache>();
+    return channels;
   }
 
   std::size_t value_bytes_;

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <sumac/core/error.hpp>
 #include <sumac/mpi/checks.hpp>
+#include <sumac/mpi/lifetime.hpp>
 
 namespace sumac::detail {
 
@@ -32,6 +33,7 @@ struct Collective {
   int rank = 0;
 
   void begin() {
+    MpiLifetime::get().begin_call(call, comm);
     require_communicator(call, comm);
     check_mpi(call, MPI_Comm_rank(comm, &rank));
   }

@@ -4,8 +4,8 @@
 #include <ostream>
 #include <string>
 #include <sumac/core/error.hpp>
-#include <sumac/mpi/checks.hpp>
 #include <sumac/mpi/detection.hpp>
+#include <sumac/mpi/lifetime.hpp>
 #include <sumac/mpi/settings.hpp>
 #include <sumac/mpi/vendors.hpp>
 
@@ -39,7 +39,7 @@ struct GpuSupport {
 
 [[nodiscard]] inline GpuSupport gpu_support() {
   detail::Call const call{"sumac::mpi::gpu_support", {}};
-  detail::require_mpi_running(call);
+  detail::MpiLifetime::get().require_running(call);
 
   std::string library = detail::mpi_version();
   library = library.substr(0, library.find_first_of(",\n"));

@@ -16,6 +16,7 @@
 #include <sumac/mpi/checks.hpp>
 #include <sumac/mpi/collective.hpp>
 #include <sumac/mpi/host_storage.hpp>
+#include <sumac/mpi/lifetime.hpp>
 #include <sumac/mpi/resource_cache.hpp>
 #include <type_traits>
 #include <utility>
@@ -47,7 +48,7 @@ class Flight {
   /// A flight that holds a new `State`.
   template <class State, class... Args>
   static std::pair<Loan, State*> begin(Collective const& collective, Args const&... args) {
-    Loan flight = cache(collective.call).borrow(sizeof(State), collective.call, sizeof(State));
+    Loan flight = cache().borrow(sizeof(State), collective.call, sizeof(State));
     flight->label_ = collective.call.label;
     flight->collective_ = collective;
     flight->collective_.call.label = flight->label_;
@@ -71,7 +72,7 @@ class Flight {
 
   /// Whether MPI has finished with the buffers.
   bool progress(bool wait) {
-    require_mpi_running(collective_.call);
+    MpiLifetime::require_not_finalized(collective_.call);
     Region const region(collective_.call.name());
     for (MPI_Request& request : requests_) {
       int done = 1;
@@ -101,13 +102,9 @@ class Flight {
   [[nodiscard]] std::size_t bytes() const { return storage_.bytes() + label_.capacity(); }
 
  private:
-  SUMAC_DETAIL_ONE_COPY static Cache& cache(Call const& call) {
-    // Never destroyed: MPI_Finalize may run after static destructors, and empties it.
-    static auto* const flights = [&] {
-      at_mpi_finalize(call, [] { cache({}).set_keeping(false); });
-      return new Cache;
-    }();
-    return *flights;
+  SUMAC_DETAIL_ONE_COPY static Cache& cache() {
+    static auto& flights = MpiLifetime::get().new_cache<Cache>();
+    return flights;
   }
 
   std::string label_;
