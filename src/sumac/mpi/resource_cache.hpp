@@ -1,13 +1,11 @@
 #pragma once
 
 #include <cstddef>
-#include <iterator>
 #include <limits>
 #include <list>
 #include <map>
 #include <memory>
 #include <mutex>
-#include <utility>
 
 namespace sumac::detail {
 
@@ -30,7 +28,14 @@ class ResourceCache {
   struct Entry;
   using Entries = std::list<Entry>;
   using Position = typename Entries::iterator;
-  using Index = std::multimap<Key, Position>;
+  using Positions = std::list<Position>;
+
+  /// The entries with one key. Nodes move between lists, which allocates nothing.
+  struct Shelf {
+    Positions idle;
+    Positions lent;
+  };
+  using Shelves = std::map<Key, Shelf>;
 
   struct GiveBack {
     ResourceCache* cache;
@@ -44,20 +49,18 @@ class ResourceCache {
   /// An idle resource with this key, or else a new one made from `args`.
   template <class... Args>
   Loan borrow(Key const& key, Args const&... args) {
-    std::unique_lock lock(mutex_);
-    // The one returned last, so that a surplus grows old and goes.
-    auto const after = idle_.upper_bound(key);
-    if (after != idle_.begin() && std::prev(after)->first == key)
-      return lend(take_idle(std::prev(after)->second, lent_));
-
-    lock.unlock();
+    if (Loan idle = borrow_idle(key)) return idle;
     Entries made;
-    made.emplace_back(args...);
-    Index index{{key, made.begin()}};
-    made.front().index_node = index.extract(index.begin());
-    lock.lock();
+    Entry& entry = made.emplace_back(args...);
+    Positions position{made.begin()};
+    entry.on_shelf = position.begin();
+
+    std::scoped_lock const lock(mutex_);
+    entry.shelf = shelves_.try_emplace(key).first;
+    Positions& lent = entry.shelf->second.lent;
+    lent.splice(lent.end(), position);
     lent_.splice(lent_.end(), made);
-    return lend(std::prev(lent_.end()));
+    return lend(*entry.on_shelf);
   }
 
   /// While off, nothing is kept idle. What is on loan is spared until it is returned.
@@ -77,9 +80,8 @@ class ResourceCache {
     Entry& operator=(Entry const&) = delete;
 
     Resource resource;
-    /// Its place in `idle_` while it is idle, and that same node while it is lent.
-    typename Index::iterator indexed;
-    typename Index::node_type index_node;
+    typename Shelves::iterator shelf;
+    typename Positions::iterator on_shelf;
   };
 
   /// Idle entries, the oldest first.
@@ -96,28 +98,45 @@ class ResourceCache {
     return entry->resource.bytes() <= CacheLimits::largest_small ? small_ : large_;
   }
 
-  Position take_idle(Position entry, Entries& into) {
+  Loan borrow_idle(Key const& key) {
+    std::scoped_lock const lock(mutex_);
+    auto const found = shelves_.find(key);
+    if (found == shelves_.end() || found->second.idle.empty()) return Loan();
+    Shelf& shelf = found->second;
+    // The one returned last, so that a surplus grows old and goes.
+    Position const entry = shelf.idle.back();
+    shelf.lent.splice(shelf.lent.end(), shelf.idle, entry->on_shelf);
+    leave_tier(entry, lent_);
+    return lend(entry);
+  }
+
+  void leave_tier(Position entry, Entries& into) {
     Tier& tier = tier_of(entry);
     tier.bytes -= entry->resource.bytes();
-    entry->index_node = idle_.extract(entry->indexed);
     into.splice(into.end(), tier.entries, entry);
-    return entry;
   }
 
   void give_back(Position entry) {
     // Declared first, so that it is destroyed after the lock is released.
     Entries evicted;
     std::scoped_lock const lock(mutex_);
+    Shelf& shelf = entry->shelf->second;
+    shelf.idle.splice(shelf.idle.end(), shelf.lent, entry->on_shelf);
     Tier& tier = tier_of(entry);
     tier.bytes += entry->resource.bytes();
-    entry->indexed = idle_.insert(std::move(entry->index_node));
     tier.entries.splice(tier.entries.end(), lent_, entry);
     trim(tier, evicted);
   }
 
   void trim(Tier& tier, Entries& evicted) {
-    while (tier.entries.size() > (keeping_ ? tier.most_entries : 0) || tier.bytes > tier.most_bytes)
-      take_idle(tier.entries.begin(), evicted);
+    std::size_t const most_entries = keeping_ ? tier.most_entries : 0;
+    while (tier.entries.size() > most_entries || tier.bytes > tier.most_bytes) {
+      auto const oldest = tier.entries.begin();
+      Shelf& shelf = oldest->shelf->second;
+      shelf.idle.erase(oldest->on_shelf);
+      if (shelf.idle.empty() && shelf.lent.empty()) shelves_.erase(oldest->shelf);
+      leave_tier(oldest, evicted);
+    }
   }
 
   std::mutex mutex_;
@@ -125,7 +144,7 @@ class ResourceCache {
   Entries lent_;
   Tier small_{CacheLimits::small_count, CacheLimits::small_bytes};
   Tier large_{CacheLimits::large_count, std::numeric_limits<std::size_t>::max()};
-  Index idle_;
+  Shelves shelves_;
 };
 
 }  // namespace sumac::detail
