@@ -83,9 +83,8 @@ void check_every_call(Shape shape, Imitation* imitation, bool reductions, bool b
         (direct && !(shape.in_place && world.rank == root && root != 0)));
   CHECK(trial.check(triangle(world.rank + 1),
                     [&](auto... v) { mpi::scan(exec, comm, v..., MPI_SUM); }) == direct);
-  CHECK(trial.check(triangle(world.rank), [&](auto... v) {
-    mpi::exscan(exec, comm, v..., MPI_SUM);
-  }) == (direct && world.rank > 0));
+  CHECK(trial.check(triangle(world.rank),
+                    [&](auto... v) { mpi::exscan(exec, comm, v..., MPI_SUM); }) == direct);
   CHECK(!trial.check(all, [&](auto... v) { mpi::iallreduce(exec, comm, v..., MPI_SUM).wait(); }));
   CHECK(!trial.check(on_root,
                      [&](auto... v) { mpi::ireduce(exec, comm, root, v..., MPI_SUM).wait(); }));
@@ -121,6 +120,33 @@ TEST_CASE("No device memory reaches an MPI that cannot take it, and the rest goe
   Imitation imitation(awareness);
   for (Shape const shape : {Shape{151, 1, true}, Shape{151, 1, false}, Shape{151, 2, true}})
     check_every_call(shape, &imitation, awareness != Awareness::none, awareness == Awareness::full);
+}
+
+TEST_CASE("In a reduce, all ranks hand MPI the same kind of memory") {
+  if (on_gpu && !mpi::gpu_support().detected) SKIP("this MPI cannot take device pointers");
+  Communicator const world;
+  int const root = world.size - 1;
+  Setting const direct(mpi::GpuAware::on);
+  auto const view = to_device(std::vector<Index>(20, 1));
+  auto const sent_by = [](auto const& call) { return collectives_of(call).at(0).send; };
+
+  SECTION("device memory, if the root works in place") {
+    // A strided View is packed into device memory, as the root's copy must be.
+    Line const strided(view.data(), Kokkos::LayoutStride(10, 2));
+    void const* const device_buffer =
+        collectives_of([&] { mpi::allreduce(Exec(), world.comm, strided, MPI_MAX); }).at(0).recv;
+    CHECK(sent_by([&] { mpi::reduce(Exec(), world.comm, root, as_device(view), MPI_SUM); }) ==
+          (world.rank == root && root != 0 ? device_buffer
+           : world.rank == root            ? MPI_IN_PLACE
+                                           : view.data()));
+    CHECK(to_vector(view) == std::vector<Index>(20, world.rank == root ? world.size : 1));
+  }
+  SECTION("host memory, if the root receives there") {
+    Kokkos::View<Index*, Kokkos::HostSpace> const recv("recv", 20);
+    CHECK(sent_by([&] { mpi::reduce(Exec(), world.comm, root, as_device(view), recv, MPI_SUM); }) !=
+          view.data());
+    CHECK(recv(19) == (world.rank == root ? world.size : 0));
+  }
 }
 
 TEST_CASE("Ranks that choose different paths still agree") {

@@ -57,23 +57,23 @@ class Transfer {
 
   [[nodiscard]] int op_number() const { return op_.number(); }
 
+  /// Neither a rank's part nor its strides change the kind of memory that MPI is given: with UCC,
+  /// ranks that differ in that choose different algorithms, and wait for ever.
   void run(Collective const& collective, bool mpi_takes_device_memory) {
-    // The identity that an exscan gives rank 0 is written by the host.
-    bool const may_stay_on_device =
-        mpi_takes_device_memory && op_.left_to_mpi() && !collective.receives_empty();
-    if (needs_no_buffer(collective, may_stay_on_device)) {
+    bool const on_device = mpi_takes_device_memory && op_.left_to_mpi() &&
+                           send_.memory == Memory::device && recv_.memory == Memory::device;
+    if (needs_no_buffer(collective, on_device)) {
       run_unbuffered(collective);
     } else if (size_ > 0) {
-      run_buffered(collective, may_stay_on_device && collective.may_be_in_place() &&
-                                   send_.memory == Memory::device &&
-                                   recv_.memory == Memory::device);
+      run_buffered(collective, on_device);
     }
+    if (on_device && size_ > 0 && collective.receives_empty()) fill_with_identity(collective);
   }
 
   /// Comes before `post`. No MPI is trusted with device memory in a non-blocking call.
   void reserve_staging(Collective const& collective) {
     if (size_ == 0 || needs_no_buffer(collective, false)) return;
-    Layout const layout = layout_for(collective, size_, size_);
+    Layout const layout = layout_for(collective, size_, size_, size_);
     staging_ = StagingBuffer::borrow(collective.call, exec_, layout.bytes + alignment - 1);
     place(layout, align_up(staging_->data(), alignment));
   }
@@ -146,8 +146,9 @@ class Transfer {
 
   /// While MPI works on the chunk in one half of the buffer, `exec` empties and refills the other.
   void run_buffered(Collective const& collective, bool on_device) {
-    Layout const layout =
-        layout_for(collective, std::min(size_, 2 * chunk), std::min(size_, chunk));
+    std::size_t const halves = std::min(size_, 2 * chunk);
+    std::size_t const values = std::min(size_, chunk);
+    Layout const layout = layout_for(collective, halves, values, Op::converts ? values : halves);
     auto const workspace = borrow_workspace(exec_);
     place(layout, on_device ? workspace->values.reserve(exec_, layout.bytes, alignment)
                             : workspace->pinned.reserve(exec_, layout.bytes, alignment));
@@ -159,33 +160,50 @@ class Transfer {
       std::size_t const next = first + chunk;
       std::size_t const length = length_from(first);
       if (next < size_) pack(collective, next, length_from(next), half(next));
-      Wire* const wire = Op::converts ? wire_ : reinterpret_cast<Wire*>(half(first));
-      if (collective.sends()) op_.encode(collective, half(first), wire, length);
-      int const code = collective.run(collective.sendable(wire, spare_, length * sizeof(Wire)),
-                                      wire, length, op_.operation());
+      Wire* const sent = Op::converts ? wire_ : reinterpret_cast<Wire*>(half(first));
+      Wire* received = sent;
+      if (!collective.may_be_in_place())
+        received = spare_ + (Op::converts ? 0 : first % (2 * chunk));
+      if (collective.sends()) op_.encode(collective, half(first), sent, length);
+      int const code = collective.run(sent, received, length, op_.operation());
       // Also after a failure: no copy may outlive the loan of the buffer.
       if (size_ > chunk) fence(exec_);
       check_mpi(collective.call, code);
       if (!collective.receives()) continue;
-      if (!on_device) op_.decode(collective, wire, half(first), length);
-      unpack(collective, first, length, half(first));
+      T* const results = Op::converts ? half(first) : reinterpret_cast<T*>(received);
+      if (!on_device) op_.decode(collective, received, results, length);
+      unpack(collective, first, length, results);
     }
     if (collective.receives()) fence(exec_);
   }
 
-  /// Room for `elements`, for the `values` that they may become, and for any copy of those.
-  static Layout layout_for(Collective const& collective, std::size_t elements, std::size_t values) {
+  /// The result of an exscan on rank 0, which only the host can make.
+  void fill_with_identity(Collective const& collective) {
+    if constexpr (!Op::converts) {
+      auto const workspace = borrow_workspace(exec_);
+      T* const identities = workspace->pinned.template reserve<T>(exec_, length_from(0));
+      op_.decode(collective, identities, nullptr, length_from(0));
+      for (std::size_t first = 0; first < size_; first += chunk)
+        unpack(collective, first, length_from(first), identities);
+      fence(exec_);
+    }
+  }
+
+  /// Room for `elements`, for the `values` that they may become, and for `spares` more values if
+  /// MPI may not work in place.
+  static Layout layout_for(Collective const& collective, std::size_t elements, std::size_t values,
+                           std::size_t spares) {
     std::size_t const element_bytes = round_up(saturated_bytes(elements, sizeof(T)), alignment);
     std::size_t const value_bytes = saturated_bytes(values, sizeof(Wire));
     std::size_t const spare = element_bytes + (Op::converts ? value_bytes : 0);
     return {Op::converts ? element_bytes : 0, spare,
-            spare + (collective.may_be_in_place() ? 0 : value_bytes)};
+            spare + (collective.may_be_in_place() ? 0 : saturated_bytes(spares, sizeof(Wire)))};
   }
 
   void place(Layout const& layout, std::byte* memory) {
     buffer_ = reinterpret_cast<T*>(memory);
     wire_ = reinterpret_cast<Wire*>(memory + layout.wire);
-    spare_ = memory + layout.spare;
+    spare_ = reinterpret_cast<Wire*>(memory + layout.spare);
   }
 
   void pack(Collective const& collective, std::size_t first, std::size_t count, T* buffer) const {
@@ -207,7 +225,7 @@ class Transfer {
   StagingBuffer::Loan staging_;
   T* buffer_ = nullptr;
   Wire* wire_ = nullptr;
-  std::byte* spare_ = nullptr;
+  Wire* spare_ = nullptr;
 };
 
 }  // namespace sumac::detail

@@ -109,7 +109,9 @@ RequestUnless<blocking> exchange_views(Collective const& collective, Agreement& 
                                : sent;
   auto const combiner = element_combiner<T>(call, op);
   using C = std::remove_const_t<decltype(combiner)>;
-  [[maybe_unused]] bool const direct = direct_paths(call).include(collective.pattern);
+  // By type, so that the ranks of a reduce that ignore `recv` decide as the root does.
+  [[maybe_unused]] bool const direct = direct_paths(call).include(collective.pattern) &&
+                                       memory_of<typename Recv::memory_space> == Memory::device;
   auto const confirm = [&](Transfer<Exec, T, C> const& transfer) {
     if (!agreement.owed()) return;
     using Types = Tuple<T, C>;
