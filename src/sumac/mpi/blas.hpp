@@ -94,6 +94,7 @@ class BlasCollective {
       return enter({call, Pattern::allreduce, comm}, [&](Collective const& collective,
                                                          Agreement& agreement) {
         auto const columns = Arguments::columns(call, exec, views...);
+        require_no_capture(call, exec);
         using Result = typename decltype(columns)::Result;
         return columns_across(collective, agreement, exec, columns, [&](auto const* shares) {
           if constexpr (Arguments::has_result) {

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <string_view>
 #include <sumac/accumulators/sum.hpp>
+#include <sumac/algorithms/narrowing.hpp>
 #include <sumac/algorithms/reduce_axes.hpp>
 #include <sumac/algorithms/reduce_bins.hpp>
 #include <sumac/algorithms/reduce_segments.hpp>
@@ -43,6 +44,7 @@ template <class A, class Exec, class Out, class Fill>
 void outputs_across(Collective const& collective, Agreement& agreement, Exec const& exec,
                     Out const& out, int variant, Fill const& fill) {
   Call const& call = collective.call;
+  require_no_capture(call, exec);
   fill_output(call, exec, out, [&](auto const& array) {
     Workspace workspace(call, exec);
     A* const local = workspace.template reserve<A>(Area::values, array.size());
@@ -67,13 +69,18 @@ void outputs_across(Call const& call, MPI_Comm comm, Exec const& exec, Out const
   });
 }
 
+/// An `MPI_Comm`.
+template <class A, class Item>
+using Communicator = Screened<MPI_Comm, A, Item>;
+
 }  // namespace detail
 
 namespace mpi {
 
 template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::KokkosView In,
           detail::KokkosView Out>
-void reduce_axes(std::string_view label, Exec const& exec, MPI_Comm comm, In const& in,
+void reduce_axes(std::string_view label, Exec const& exec,
+                 detail::Communicator<A, typename In::value_type> comm, In const& in,
                  Out const& out) {
   if constexpr (detail::check_axes<A, Out, In::rank(), Axes...>()) {
     detail::Call const call{"sumac::mpi::reduce_axes", label};
@@ -85,14 +92,15 @@ void reduce_axes(std::string_view label, Exec const& exec, MPI_Comm comm, In con
 
 template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::KokkosView In,
           detail::KokkosView Out>
-void reduce_axes(Exec const& exec, MPI_Comm comm, In const& in, Out const& out) {
+void reduce_axes(Exec const& exec, detail::Communicator<A, typename In::value_type> comm,
+                 In const& in, Out const& out) {
   mpi::reduce_axes<A, Axes...>(std::string_view(), exec, comm, in, out);
 }
 
 template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy, class Function,
           detail::KokkosView Out>
-void reduce_axes(MPI_Comm comm, std::string_view label, Policy const& policy, Function const& f,
-                 Out const& out) {
+void reduce_axes(detail::Communicator<A, detail::item_of<Function, Policy>> comm,
+                 std::string_view label, Policy const& policy, Function const& f, Out const& out) {
   if constexpr (detail::check_axes<A, Out, Policy::rank, Axes...>()) {
     detail::Call const call{"sumac::mpi::reduce_axes", label};
     detail::outputs_across<A>(call, comm, policy.space(), out, [&](auto const& local) {
@@ -103,14 +111,16 @@ void reduce_axes(MPI_Comm comm, std::string_view label, Policy const& policy, Fu
 
 template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy, class Function,
           detail::KokkosView Out>
-void reduce_axes(MPI_Comm comm, Policy const& policy, Function const& f, Out const& out) {
+void reduce_axes(detail::Communicator<A, detail::item_of<Function, Policy>> comm,
+                 Policy const& policy, Function const& f, Out const& out) {
   mpi::reduce_axes<A, Axes...>(comm, std::string_view(), policy, f, out);
 }
 
 /// Segment `s` is made of that segment on every rank.
 template <class A, detail::ExecutionSpace Exec, detail::KokkosView Offsets, class Function,
           detail::KokkosView Out>
-void reduce_segments(std::string_view label, Exec const& exec, MPI_Comm comm,
+void reduce_segments(std::string_view label, Exec const& exec,
+                     detail::Communicator<A, detail::item_of<Function>> comm,
                      Offsets const& offsets, Function const& f, Out const& out) {
   if constexpr (detail::check_segments<A, Offsets, Out>()) {
     detail::Call const call{"sumac::mpi::reduce_segments", label};
@@ -122,23 +132,25 @@ void reduce_segments(std::string_view label, Exec const& exec, MPI_Comm comm,
 
 template <class A, detail::ExecutionSpace Exec, detail::KokkosView Offsets, class Function,
           detail::KokkosView Out>
-void reduce_segments(Exec const& exec, MPI_Comm comm, Offsets const& offsets, Function const& f,
-                     Out const& out) {
+void reduce_segments(Exec const& exec, detail::Communicator<A, detail::item_of<Function>> comm,
+                     Offsets const& offsets, Function const& f, Out const& out) {
   mpi::reduce_segments<A>(std::string_view(), exec, comm, offsets, f, out);
 }
 
 /// The count of skipped items is global too, and takes a second collective.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::KokkosView Out,
           class... Skipped>
-void reduce_bins(MPI_Comm comm, std::string_view label, PolicyOrCount const& policy_or_count,
-                 Function const& f, Out const& out, Skipped&&... skipped) {
+void reduce_bins(detail::Communicator<A, detail::binned_item_of<Function, PolicyOrCount>> comm,
+                 std::string_view label, PolicyOrCount const& policy_or_count, Function const& f,
+                 Out const& out, Skipped&&... skipped) {
   using namespace detail;
   if constexpr (check_bins<A, PolicyOrCount, Out, Skipped...>()) {
     Call const call{"sumac::mpi::reduce_bins", label};
     enter({call, Pattern::allreduce, comm}, [&](Collective const& collective,
                                                 Agreement& agreement) {
       auto const& policy = as_policy<Function>(call, policy_or_count);
-      [[maybe_unused]] auto const counted = make_destinations(destination_of(call, skipped, 1)...);
+      auto const counted = make_destinations(destination_of(call, skipped, 1)...);
+      require_apart(call, counted, out);
       [[maybe_unused]] std::int64_t count = 0;
       outputs_across<A>(
           collective, agreement, policy.space(), out, sizeof...(Skipped), [&](auto const& local) {
@@ -156,8 +168,9 @@ void reduce_bins(MPI_Comm comm, std::string_view label, PolicyOrCount const& pol
 
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::KokkosView Out,
           class... Skipped>
-void reduce_bins(MPI_Comm comm, PolicyOrCount const& policy_or_count, Function const& f,
-                 Out const& out, Skipped&&... skipped) {
+void reduce_bins(detail::Communicator<A, detail::binned_item_of<Function, PolicyOrCount>> comm,
+                 PolicyOrCount const& policy_or_count, Function const& f, Out const& out,
+                 Skipped&&... skipped) {
   mpi::reduce_bins<A>(comm, std::string_view(), policy_or_count, f, out,
                       std::forward<Skipped>(skipped)...);
 }

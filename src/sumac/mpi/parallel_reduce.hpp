@@ -32,6 +32,7 @@ RequestUnless<blocking> reduce_across(Call const& call, MPI_Comm comm,
       auto const& policy = as_policy<Functor>(call, policy_or_count);
       using P = std::remove_cvref_t<decltype(policy)>;
       auto const reduction = describe<P>(call, functor, results...);
+      if constexpr (sizeof...(Results) > 1) require_distinct(call, reduction.destinations);
       using C = decltype(reduction.combiner);
       auto const reduce_here = [&](auto const&, typename C::value_type* value) {
         reduce_policy<UpdateInPlace<typename P::work_tag>>(

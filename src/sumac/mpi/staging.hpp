@@ -149,9 +149,9 @@ class Transfer {
     std::size_t const halves = std::min(size_, 2 * chunk);
     std::size_t const values = std::min(size_, chunk);
     Layout const layout = layout_for(collective, halves, values, Op::converts ? values : halves);
-    auto const workspace = borrow_workspace(exec_);
-    place(layout, on_device ? workspace->values.reserve(exec_, layout.bytes, alignment)
-                            : workspace->pinned.reserve(exec_, layout.bytes, alignment));
+    Workspace workspace(collective.call, exec_);
+    place(layout,
+          workspace.reserve(on_device ? Area::values : Area::pinned, layout.bytes, alignment));
     auto const half = [&](std::size_t first) { return buffer_ + first % (2 * chunk); };
 
     pack(collective, 0, length_from(0), half(0));
@@ -180,8 +180,8 @@ class Transfer {
   /// The result of an exscan on rank 0, which only the host can make.
   void fill_with_identity(Collective const& collective) {
     if constexpr (!Op::converts) {
-      auto const workspace = borrow_workspace(exec_);
-      T* const identities = workspace->pinned.template reserve<T>(exec_, length_from(0));
+      Workspace workspace(collective.call, exec_);
+      T* const identities = workspace.template reserve<T>(Area::pinned, length_from(0));
       op_.decode(collective, identities, nullptr, length_from(0));
       for (std::size_t first = 0; first < size_; first += chunk)
         unpack(collective, first, length_from(first), identities);

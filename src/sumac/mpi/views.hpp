@@ -102,6 +102,7 @@ RequestUnless<blocking> exchange_views(Collective const& collective, Agreement& 
   using T = typename Recv::value_type;
   Call const& call = collective.call;
   require_kokkos_running(call);
+  require_no_capture(call, exec);
   auto const shape = shape_of(send);
   Operand const sent = operand<Exec>(call, send, shape.dimension);
   Operand const received = collective.receives()
