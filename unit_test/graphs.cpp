@@ -15,15 +15,19 @@ using namespace test;
 
 namespace {
 
+void succeed(cudaError_t code) {
+  if (code != cudaSuccess) throw std::runtime_error(cudaGetErrorString(code));
+}
+
 class Graph {
  public:
   template <class Calls>
   Graph(Exec const& exec, Calls const& calls) : exec_(exec) {
-    REQUIRE(cudaStreamBeginCapture(exec.cuda_stream(), cudaStreamCaptureModeGlobal) == cudaSuccess);
+    succeed(cudaStreamBeginCapture(exec.cuda_stream(), cudaStreamCaptureModeGlobal));
     calls();
     cudaGraph_t graph = nullptr;
-    REQUIRE(cudaStreamEndCapture(exec.cuda_stream(), &graph) == cudaSuccess);
-    REQUIRE(cudaGraphInstantiate(&replayable_, graph) == cudaSuccess);
+    succeed(cudaStreamEndCapture(exec.cuda_stream(), &graph));
+    succeed(cudaGraphInstantiate(&replayable_, graph));
     cudaGraphDestroy(graph);
   }
   Graph(Graph const&) = delete;
@@ -31,7 +35,7 @@ class Graph {
   ~Graph() { cudaGraphExecDestroy(replayable_); }
 
   void replay() const {
-    REQUIRE(cudaGraphLaunch(replayable_, exec_.cuda_stream()) == cudaSuccess);
+    succeed(cudaGraphLaunch(replayable_, exec_.cuda_stream()));
     exec_.fence();
   }
 
@@ -171,9 +175,9 @@ TEST_CASE("A workspace outlives the stream that used it") {
     Kokkos::View<Index*> const bins("bins", round << 19);
     Kokkos::fence();
     cudaStream_t stream = nullptr;
-    REQUIRE(cudaStreamCreate(&stream) == cudaSuccess);
+    succeed(cudaStreamCreate(&stream));
     sumac::reduce_bins<Total>(Range(Exec(stream), 0, round), InFirstBin{scaled}, bins);
-    REQUIRE(cudaStreamDestroy(stream) == cudaSuccess);
+    succeed(cudaStreamDestroy(stream));
     CHECK(to_host(Kokkos::subview(bins, 0))() == item_sum(0, round));
   }
 }

@@ -39,17 +39,14 @@ template <class X>
 using number_of = typename PromotedNumber<std::remove_cvref_t<X>>::type;
 
 /// Whether every `X` is exactly a `T`.
-template <class T, class X>
-constexpr bool holds_every() {
-  using To = std::numeric_limits<T>;
-  using From = std::numeric_limits<X>;
-  return To::digits >= From::digits && (To::is_signed || !From::is_signed) &&
-         (From::is_integer || (!To::is_integer && To::max_exponent >= From::max_exponent));
-}
+template <class T, class X, class To = std::numeric_limits<T>, class From = std::numeric_limits<X>>
+inline constexpr bool holds_every =
+    To::digits >= From::digits && (To::is_signed || !From::is_signed) &&
+    (From::is_integer || (!To::is_integer && To::max_exponent >= From::max_exponent));
 
 /// An item that is a number, and need not be exactly a `T`.
 template <class Item, class T>
-concept WiderThan = Number<number_of<Item>> && !holds_every<T, number_of<Item>>();
+concept WiderThan = Number<number_of<Item>> && !holds_every<T, number_of<Item>>;
 
 /// The `T` that is nearest to `x`. Unlike a cast between integers, it never reverses an order.
 template <class T, Number X>
@@ -57,7 +54,7 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr T saturated(X x) {
   if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
     using Limits = std::numeric_limits<T>;
     constexpr bool real = std::is_floating_point_v<X>;
-    if constexpr (std::numeric_limits<X>::is_signed && !holds_every<T, X>()) {
+    if constexpr (std::numeric_limits<X>::is_signed && !holds_every<T, X>) {
       if (x < 0 &&
           (!Limits::is_signed || x < static_cast<X>(Kokkos::Experimental::finite_min_v<T>)))
         return Kokkos::Experimental::finite_min_v<T>;
