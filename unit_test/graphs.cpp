@@ -129,10 +129,12 @@ TEST_CASE("A graph's workspace goes with the graph") {
   };
   Kokkos::fence();
   call();
-  Events const seen = events_of([&] {
-    for (int round = 0; round < 50; ++round) Graph(exec, call).replay();
-    call();
-  });
+  Events const seen = events_of(
+      [&] {
+        for (int round = 0; round < 50; ++round) Graph(exec, call).replay();
+        call();
+      },
+      false);
   CHECK(seen.allocated_bytes >= 50 * 8 * bins.size());
   // CUDA says in its own time that a graph has gone.
   CHECK(seen.kept_workspace_bytes <= 5 * 8 * bins.extent_int(0));

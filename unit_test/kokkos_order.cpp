@@ -47,7 +47,7 @@ struct StartsAtFive {
 }  // namespace
 
 TEST_CASE("On the host, a user's join and a product keep Kokkos's order") {
-  if (!keeps_order) SKIP("a GPU has no order to keep");
+  if (!keeps_order) SKIP("only the host back end has an order to keep");
   int first = 0;
   sumac::parallel_reduce(1000, FirstHit{{5, 32}}, first);
   CHECK(first == 5);
@@ -60,7 +60,7 @@ TEMPLATE_TEST_CASE("On the host, a user's join follows Kokkos through the tiles"
                    Kokkos::Rank<3>,
                    (Kokkos::Rank<3, Kokkos::Iterate::Left, Kokkos::Iterate::Right>),
                    (Kokkos::Rank<3, Kokkos::Iterate::Right, Kokkos::Iterate::Left>)) {
-  if (!keeps_order) SKIP("a GPU has no order to keep");
+  if (!keeps_order) SKIP("only the host back end has an order to keep");
   auto random = seeded(6);
   for (int round = 0; round < 200; ++round) {
     Kokkos::MDRangePolicy<Exec, TestType> const box(

@@ -21,8 +21,9 @@ struct Events {
   int unclosed = 0;
 };
 
+/// Kokkos fences around the kernels that a tool watches, which no graph capture survives.
 template <class Action>
-Events events_of(Action const& action) {
+Events events_of(Action const& action, bool watch_kernels = true) {
   namespace tools = Kokkos::Tools::Experimental;
   static Events seen;
   seen = {};
@@ -33,10 +34,12 @@ Events events_of(Action const& action) {
   };
   auto const end_kernel = [](std::uint64_t) { --seen.unclosed; };
   tools::EventSet const before = tools::get_callbacks();
-  tools::set_begin_parallel_reduce_callback(begin_kernel);
-  tools::set_begin_parallel_for_callback(begin_kernel);
-  tools::set_end_parallel_reduce_callback(end_kernel);
-  tools::set_end_parallel_for_callback(end_kernel);
+  if (watch_kernels) {
+    tools::set_begin_parallel_reduce_callback(begin_kernel);
+    tools::set_begin_parallel_for_callback(begin_kernel);
+    tools::set_end_parallel_reduce_callback(end_kernel);
+    tools::set_end_parallel_for_callback(end_kernel);
+  }
   tools::set_push_region_callback([](char const* name) {
     seen.regions.emplace_back(name);
     ++seen.unclosed;

@@ -13,9 +13,9 @@
 #include <cstdint>
 #include <limits>
 #include <sumac/accumulators/internals.hpp>
+#include <sumac/core/branchless_bins.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/conversions.hpp>
-#include <sumac/core/edge_residual.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/exact_edges.hpp>
 #include <sumac/core/float_format.hpp>
@@ -72,9 +72,9 @@ class UniformEdges {
     double const magnitude = std::fmax(std::fabs(lowest), std::fabs(highest));
     doubt_ = 0x1p-50 * bins_ + (0x1p-52 * magnitude + 0x1p-1021) / width_;
     edges_are_sums_ = are_multiples_of_one_unit(magnitude) && width_ * bins_ == highest - lowest;
-    residual_ = {lowest, highest, bins_};
-    central_number_ = static_cast<int>(std::lround(std::clamp(-lowest / width_, 0.0, 1.0 * bins_)));
-    central_edge_ = edge(central_number_);
+    auto const central =
+        static_cast<int>(std::lround(std::clamp(-lowest / width_, 0.0, 1.0 * bins_)));
+    branchless_ = {lowest, highest, bins_, central, edge(central)};
   }
 
   [[nodiscard]] KOKKOS_FUNCTION int size() const { return bins_; }
@@ -109,16 +109,7 @@ class UniformEdges {
 
   /// The same as `bin_of`, for GPUs.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int bin_without_branches(double x) const {
-    SUMAC_DETAIL_AS_WRITTEN
-    // Adding this rounds to a whole number, and leaves it in the low bits.
-    constexpr double shift = 0x1.8p52;
-    double const shifted = Kokkos::fma(x - lowest_, per_width_, shift);
-    auto const nearest = static_cast<std::uint32_t>(Kokkos::bit_cast<std::uint64_t>(shifted));
-    bool const central = nearest == static_cast<std::uint32_t>(central_number_);
-    bool const reached =
-        (central & (x >= central_edge_)) | (!central & residual_.reaches(x, shifted - shift));
-    return static_cast<int>(nearest - !reached) |
-           -static_cast<int>(!detail::within(x, lowest_, highest_));
+    return branchless_(x) | -static_cast<int>(!detail::within(x, lowest_, highest_));
   }
 
   /// Finds the nearest edge, and then which side of it `x` is on.
@@ -154,10 +145,7 @@ class UniformEdges {
   double per_width_ = 0;
   /// In widths, how near to an edge a coordinate must be for rounding errors to matter.
   double doubt_ = 0;
-  detail::EdgeResidual residual_;
-  /// The edge that is nearest to zero.
-  double central_edge_ = 0;
-  int central_number_ = 0;
+  detail::BranchlessBins branchless_;
   int bins_;
   /// Whether `lowest_ + k * width_` is exact, as it is for whole numbers.
   bool edges_are_sums_ = false;

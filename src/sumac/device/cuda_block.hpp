@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstring>
 #include <limits>
+#include <sumac/core/alignment.hpp>
 #include <sumac/core/kokkos_compat.hpp>
 
 namespace sumac::detail {
@@ -24,6 +25,11 @@ struct CudaBlock {
   __device__ static std::byte* shared_memory() {
     extern __shared__ __align__(16) std::byte sumac_shared_memory[];
     return sumac_shared_memory;
+  }
+
+  template <class T>
+  __device__ static std::byte* shared_memory_for() {
+    return alignof(T) <= 16 ? shared_memory() : align_up(shared_memory(), alignof(T));
   }
 
   __device__ static void barrier() { __syncthreads(); }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <sumac/core/alignment.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/kokkos_compat.hpp>
@@ -28,6 +29,11 @@ struct PortableBlock {
   [[nodiscard]] KOKKOS_FUNCTION int index() const { return team.league_rank(); }
   [[nodiscard]] KOKKOS_FUNCTION int count() const { return team.league_size(); }
   [[nodiscard]] KOKKOS_FUNCTION std::byte* shared_memory() const { return scratch; }
+
+  template <class T>
+  [[nodiscard]] KOKKOS_FUNCTION std::byte* shared_memory_for() const {
+    return align_up(scratch, alignof(T));
+  }
 
   KOKKOS_FUNCTION void barrier() const { team.team_barrier(); }
 

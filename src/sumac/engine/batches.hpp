@@ -8,7 +8,7 @@
 #include <new>
 #include <sumac/core/feeds.hpp>
 #include <sumac/core/unroll.hpp>
-#include <sumac/device/schedule.hpp>
+#include <sumac/device/intrinsics.hpp>
 #include <sumac/planning/tuning.hpp>
 #include <type_traits>
 #include <utility>

@@ -43,7 +43,7 @@ struct BinsKernel {
 
     auto const thread = static_cast<unsigned>(block.thread());
     auto const threads = static_cast<unsigned>(block.threads());
-    auto* const shared = reinterpret_cast<A*>(align_up(block.shared_memory(), alignof(A)));
+    auto* const shared = reinterpret_cast<A*>(block.template shared_memory_for<A>());
     auto const shared_slots = plan.shared_bins * copies;
     std::uint64_t const global_copy =
         (in_shared ? block.index() : block.index() * threads + thread) %
@@ -56,7 +56,7 @@ struct BinsKernel {
       if constexpr (exclusive) {
         AddReturned<void>::add<Device>(shared[bin * copies + thread], item, indices...);
       } else if (in_shared || (!Concurrent<A>::needs_lock && bin < plan.shared_bins)) {
-        add_concurrently<Device>(shared + bin * copies + (thread & (copies - 1)), nullptr, item,
+        add_concurrently<Device>(shared + (bin * copies + (thread & (copies - 1))), nullptr, item,
                                  indices...);
       } else {
         add_concurrently<Device>(global.values + global_copy + bin, global.lock(global_copy + bin),
@@ -107,11 +107,15 @@ struct BinsKernel {
   }
 };
 
-template <class A, class Tag, class Bounds, class Exec, class Space, class Function,
+template <class A, class Tag, class PolicyBounds, class Exec, class Space, class Function,
           std::size_t Rank>
 GlobalBins<A> bins_on_grid(Call const& call, Exec const& exec, Workspace<Exec>& workspace,
                            Space const& space, Function const& f, BinNumbers<Rank> const& numbers) {
   using Device = Backend<Exec>;
+  using Bounds = std::conditional_t<
+      Device::takes_tuned_bounds && PolicyBounds::maxTperB == 0 && !Concurrent<A>::needs_lock,
+      Kokkos::LaunchBounds<tuning::bins_bounds.max_block_threads, tuning::bins_bounds.min_blocks>,
+      PolicyBounds>;
   auto const plan_for = [&]<class Kernel>(Kernel, bool may_share = true) {
     return plan_bins(Device::limits(exec),
                      Device::template resources<Kernel, Bounds>(call, exec, space, f, numbers,

@@ -7,6 +7,7 @@
 #include <sumac/accumulators/exact_sum.hpp>
 #include <sumac/accumulators/sum.hpp>
 #include <sumac/core/unroll.hpp>
+#include <sumac/device/intrinsics.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
@@ -57,7 +58,7 @@ struct Concurrent<Sum<T>> {
   static constexpr bool needs_lock = false;
 
   KOKKOS_FORCEINLINE_FUNCTION static void merge(Sum<T>* into, unsigned*, Sum<T> const& from) {
-    Kokkos::atomic_add(reinterpret_cast<T*>(into), from.value());
+    detail::atomic_add(reinterpret_cast<T*>(into), from.value());
   }
 };
 

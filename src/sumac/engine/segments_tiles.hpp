@@ -9,7 +9,7 @@
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/feeds.hpp>
 #include <sumac/core/unroll.hpp>
-#include <sumac/device/schedule.hpp>
+#include <sumac/device/intrinsics.hpp>
 #include <sumac/engine/batches.hpp>
 #include <sumac/engine/block_merge.hpp>
 #include <sumac/planning/tuning.hpp>

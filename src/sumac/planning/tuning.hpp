@@ -126,6 +126,10 @@ inline constexpr std::int64_t most_key_spans = 1 << 15;
 inline constexpr std::int64_t key_spans_per_host_thread = 64;
 inline constexpr std::int64_t runs_per_batch = 2'000'000;
 
+/// Unbounded, nvcc spreads a step's loads among the arithmetic of the edges: 256 bins took 628 us
+/// on an H200, and take 541.
+inline constexpr Bounds bins_bounds{1024, 1};
+
 /// Half of the usual, since an item is a coordinate and a weight.
 inline constexpr int bins_unroll = 4;
 /// A block's copies of the bins, unless one copy needs more. Three such blocks fit on an H100.
