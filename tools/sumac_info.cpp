@@ -4,8 +4,8 @@
 #include <Kokkos_Core.hpp>
 #include <exception>
 #include <iostream>
+#include <sumac/backend/kokkos_limits.hpp>
 #include <sumac/config.hpp>
-#include <sumac/device/kokkos_limits.hpp>
 #ifdef SUMAC_ENABLE_MPI
 #include <sumac/mpi.hpp>
 #endif

@@ -5,22 +5,22 @@ add_library(sumac_test_support INTERFACE)
 target_link_libraries(sumac_test_support INTERFACE Sumac::sumac Catch2::Catch2 Threads::Threads)
 target_compile_definitions(sumac_test_support INTERFACE SUMAC_REFERENCE_DATA="${Sumac_REFERENCE_DATA}")
 
-set(engine_tests range.cpp mdrange.cpp results.cpp value_sizes.cpp rules.cpp teams.cpp team_reduce.cpp
-  failures.cpp exact_sum.cpp axes.cpp segments.cpp bins.cpp wide_items.cpp kokkos_order.cpp workspace.cpp)
+set(engine_tests engine/range.cpp engine/mdrange.cpp core/results.cpp engine/value_sizes.cpp core/rules.cpp engine/teams.cpp algorithms/team_reduce.cpp
+  accumulators/failures.cpp accumulators/exact_sum.cpp engine/axes.cpp engine/segments.cpp engine/bins.cpp accumulators/wide_items.cpp engine/kokkos_order.cpp backend/workspace.cpp)
 set(test_main support/main.cpp support/heap_count.cpp)
 # Catch2's status when every selected test was skipped.
 set(all_skipped 4)
 
 sumac_add_program(sumac_tests
-  SOURCES ${test_main} ${engine_tests} algorithms.cpp errors.cpp extrema.cpp moments.cpp planning.cpp
-          stock_kokkos.cpp team_planning.cpp sizing.cpp sizing_sweep.cpp every_reducer.cpp
-          every_accumulator.cpp numerics.cpp blas.cpp edges.cpp bad_results.cpp graphs.cpp
+  SOURCES ${test_main} ${engine_tests} algorithms/reduce.cpp algorithms/errors.cpp accumulators/extrema.cpp accumulators/moments.cpp planning/grid_plan.cpp
+          algorithms/stock_kokkos.cpp planning/league_plan.cpp algorithms/sizing.cpp algorithms/sizing_sweep.cpp algorithms/every_reducer.cpp
+          algorithms/every_accumulator.cpp accumulators/numerics.cpp linalg/blas.cpp algorithms/edges.cpp algorithms/bad_results.cpp backend/graphs.cpp
   LINK sumac_test_support)
 find_path(MPFR_INCLUDE_DIR mpfr.h)
 find_library(MPFR_LIBRARY mpfr)
 find_library(GMP_LIBRARY gmp)
 if(MPFR_INCLUDE_DIR AND MPFR_LIBRARY AND GMP_LIBRARY)
-  target_sources(sumac_tests PRIVATE exact_sum_mpfr.cpp edges_mpfr.cpp)
+  target_sources(sumac_tests PRIVATE accumulators/exact_sum_mpfr.cpp algorithms/edges_mpfr.cpp)
   target_include_directories(sumac_tests SYSTEM PRIVATE ${MPFR_INCLUDE_DIR})
   target_link_libraries(sumac_tests PRIVATE ${MPFR_LIBRARY} ${GMP_LIBRARY})
   sumac_compile_as_kokkos(sumac_tests)
@@ -34,14 +34,14 @@ add_test(NAME Sumac.threads COMMAND sumac_tests "[threads]")
 set_tests_properties(Sumac.threads PROPERTIES TIMEOUT 300 ENVIRONMENT "OMP_NUM_THREADS=8;OMP_PROC_BIND=false")
 
 # Linking with the flag also makes the processor flush subnormals to zero.
-sumac_add_program(sumac_tests_fast_math SOURCES support/main.cpp exact_sum.cpp LINK sumac_test_support)
+sumac_add_program(sumac_tests_fast_math SOURCES support/main.cpp accumulators/exact_sum.cpp LINK sumac_test_support)
 target_compile_options(sumac_tests_fast_math PRIVATE $<IF:$<BOOL:${Kokkos_ENABLE_CUDA}>,--use_fast_math,-ffast-math>)
 target_link_options(sumac_tests_fast_math PRIVATE -ffast-math)
 add_test(NAME Sumac.fast_math COMMAND sumac_tests_fast_math)
 
 # With a fused multiply-add, exact dot products on the host take another path.
 if(sumac_host_only)
-  sumac_add_program(sumac_tests_native SOURCES support/main.cpp blas.cpp LINK sumac_test_support)
+  sumac_add_program(sumac_tests_native SOURCES support/main.cpp linalg/blas.cpp LINK sumac_test_support)
   target_compile_options(sumac_tests_native PRIVATE -march=native)
   add_test(NAME Sumac.native COMMAND sumac_tests_native)
   set_tests_properties(Sumac.native PROPERTIES PROCESSORS 2 ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
@@ -103,7 +103,7 @@ if(Sumac_ENABLE_MPI)
 endif()
 
 if(Sumac_ENABLE_KokkosKernels)
-  sumac_add_program(sumac_tests_kokkos_kernels SOURCES support/main.cpp kokkos_kernels/blas.cpp kokkos_kernels/rows.cpp
+  sumac_add_program(sumac_tests_kokkos_kernels SOURCES support/main.cpp linalg/kokkos_blas.cpp linalg/reduce_rows.cpp
     LINK sumac_test_support Sumac::kokkos_kernels)
   add_test(NAME Sumac.kokkos_kernels COMMAND sumac_tests_kokkos_kernels)
   set_tests_properties(Sumac.kokkos_kernels PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")

@@ -5,7 +5,7 @@
 
 #include <cmath>
 #include <complex>
-#include <sumac/linalg/scalars.hpp>
+#include <sumac/linalg/detail/scalars.hpp>
 
 #include "common.hpp"
 

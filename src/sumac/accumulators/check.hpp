@@ -1,7 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <sumac/accumulators/failure_record.hpp>
+#include <sumac/accumulators/detail/failure_record.hpp>
 #include <sumac/core/concepts.hpp>
 
 /// `SUMAC_CHECK(target, condition, index, message, values...)` yields the condition, and records a

@@ -3,8 +3,8 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <sumac/accumulators/centring.hpp>
-#include <sumac/accumulators/subscript.hpp>
+#include <sumac/accumulators/detail/centring.hpp>
+#include <sumac/accumulators/detail/subscript.hpp>
 #include <sumac/core/strict_math.hpp>
 #include <sumac/core/unroll.hpp>
 

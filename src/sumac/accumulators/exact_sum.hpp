@@ -3,14 +3,14 @@
 #include <Kokkos_Core.hpp>
 #include <concepts>
 #include <cstdint>
-#include <sumac/accumulators/exact_digits.hpp>
-#include <sumac/accumulators/exact_rounding.hpp>
-#include <sumac/accumulators/internals.hpp>
+#include <sumac/accumulators/detail/exact_digits.hpp>
+#include <sumac/accumulators/detail/exact_rounding.hpp>
+#include <sumac/accumulators/detail/internals.hpp>
+#include <sumac/core/access_pattern.hpp>
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/conversions.hpp>
 #include <sumac/core/float_format.hpp>
-#include <sumac/core/footprint.hpp>
 
 namespace sumac {
 namespace detail {

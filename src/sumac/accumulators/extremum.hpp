@@ -1,7 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <sumac/accumulators/ranking.hpp>
+#include <sumac/accumulators/detail/ranking.hpp>
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/conversions.hpp>
 

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <ostream>
 #include <string>
-#include <sumac/accumulators/failure_record.hpp>
-#include <sumac/accumulators/internals.hpp>
-#include <sumac/accumulators/subscript.hpp>
+#include <sumac/accumulators/detail/failure_record.hpp>
+#include <sumac/accumulators/detail/internals.hpp>
+#include <sumac/accumulators/detail/subscript.hpp>
 
 namespace sumac {
 

@@ -8,10 +8,10 @@
 #include <ostream>
 #include <sstream>
 #include <string>
-#include <sumac/accumulators/failure_record.hpp>
-#include <sumac/accumulators/internals.hpp>
+#include <sumac/accumulators/detail/failure_record.hpp>
+#include <sumac/accumulators/detail/internals.hpp>
+#include <sumac/core/access_pattern.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/core/footprint.hpp>
 #include <vector>
 
 namespace sumac {

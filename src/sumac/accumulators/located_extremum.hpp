@@ -2,7 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <sumac/accumulators/ranking.hpp>
+#include <sumac/accumulators/detail/ranking.hpp>
 
 namespace sumac {
 namespace detail {

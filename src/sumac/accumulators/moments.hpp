@@ -2,7 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <sumac/accumulators/centring.hpp>
+#include <sumac/accumulators/detail/centring.hpp>
 #include <sumac/core/strict_math.hpp>
 
 namespace sumac {

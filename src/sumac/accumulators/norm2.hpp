@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <concepts>
 #include <cstdint>
-#include <sumac/accumulators/internals.hpp>
+#include <sumac/accumulators/detail/internals.hpp>
 #include <sumac/core/float_format.hpp>
 #include <sumac/core/strict_math.hpp>
 

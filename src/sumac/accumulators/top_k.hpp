@@ -3,8 +3,8 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <sumac/accumulators/ranking.hpp>
-#include <sumac/accumulators/subscript.hpp>
+#include <sumac/accumulators/detail/ranking.hpp>
+#include <sumac/accumulators/detail/subscript.hpp>
 #include <sumac/core/unroll.hpp>
 
 namespace sumac {

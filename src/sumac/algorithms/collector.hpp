@@ -6,10 +6,10 @@
 #include <string>
 #include <sumac/algorithms/parallel_reduce.hpp>
 #include <sumac/algorithms/team_reduce.hpp>
+#include <sumac/backend/allocation.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/kokkos_compat.hpp>
-#include <sumac/device/allocation.hpp>
-#include <sumac/engine/concurrent_merge.hpp>
+#include <sumac/engine/primitives/concurrent_merge.hpp>
 #include <sumac/planning/tuning.hpp>
 #include <type_traits>
 #include <utility>

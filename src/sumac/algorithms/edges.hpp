@@ -12,16 +12,16 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <sumac/accumulators/internals.hpp>
-#include <sumac/core/branchless_bins.hpp>
+#include <sumac/accumulators/detail/internals.hpp>
+#include <sumac/algorithms/detail/branchless_bins.hpp>
+#include <sumac/algorithms/detail/exact_edges.hpp>
+#include <sumac/backend/allocation.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/conversions.hpp>
+#include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/core/exact_edges.hpp>
 #include <sumac/core/float_format.hpp>
-#include <sumac/core/index_space.hpp>
 #include <sumac/core/strict_math.hpp>
-#include <sumac/device/allocation.hpp>
 #include <vector>
 
 namespace sumac {

@@ -6,17 +6,17 @@
 #include <functional>
 #include <string>
 #include <string_view>
-#include <sumac/accumulators/failure_record.hpp>
+#include <sumac/accumulators/detail/failure_record.hpp>
 #include <sumac/accumulators/failure_sites.hpp>
 #include <sumac/accumulators/failures.hpp>
+#include <sumac/algorithms/detail/failure_table.hpp>
+#include <sumac/backend/selection.hpp>
+#include <sumac/backend/workspace.hpp>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/core/index_space.hpp>
 #include <sumac/core/kokkos_compat.hpp>
 #include <sumac/core/profiling.hpp>
-#include <sumac/device/backend.hpp>
-#include <sumac/device/workspace.hpp>
-#include <sumac/engine/failure_table.hpp>
 #include <utility>
 
 namespace sumac {

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <string_view>
-#include <sumac/algorithms/sizing.hpp>
+#include <sumac/algorithms/detail/sizing.hpp>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/core/index_space.hpp>
 #include <sumac/core/kokkos_compat.hpp>
 #include <sumac/core/results.hpp>
 #include <sumac/core/team_policy.hpp>

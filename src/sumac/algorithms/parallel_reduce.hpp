@@ -2,11 +2,11 @@
 
 #include <string_view>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/core/feeds.hpp>
-#include <sumac/core/index_space.hpp>
+#include <sumac/core/invokers.hpp>
 #include <sumac/core/results.hpp>
-#include <sumac/engine/reduce.hpp>
+#include <sumac/engine/dispatch.hpp>
 #include <type_traits>
 #include <utility>
 

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <string>
 #include <string_view>
-#include <sumac/algorithms/sizing.hpp>
+#include <sumac/algorithms/detail/sizing.hpp>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/core/feeds.hpp>
-#include <sumac/core/index_space.hpp>
+#include <sumac/core/invokers.hpp>
 #include <sumac/core/results.hpp>
-#include <sumac/engine/grid_reduce.hpp>
+#include <sumac/engine/range/grid.hpp>
 #include <sumac/planning/plan.hpp>
 #include <type_traits>
 #include <utility>

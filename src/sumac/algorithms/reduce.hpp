@@ -4,17 +4,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
-#include <sumac/algorithms/narrowing.hpp>
+#include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/destinations.hpp>
+#include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/core/feeds.hpp>
-#include <sumac/core/index_space.hpp>
+#include <sumac/core/invokers.hpp>
 #include <sumac/core/outputs.hpp>
 #include <sumac/core/profiling.hpp>
 #include <sumac/core/view_shape.hpp>
-#include <sumac/engine/space_reduce.hpp>
+#include <sumac/engine/range/dispatch.hpp>
 #include <type_traits>
 
 namespace sumac {

@@ -3,15 +3,15 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <string_view>
-#include <sumac/algorithms/axes_items.hpp>
-#include <sumac/algorithms/narrowing.hpp>
-#include <sumac/algorithms/outputs.hpp>
+#include <sumac/algorithms/detail/axes_items.hpp>
+#include <sumac/algorithms/detail/narrowing.hpp>
+#include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/core/index_space.hpp>
 #include <sumac/core/profiling.hpp>
 #include <sumac/core/view_shape.hpp>
-#include <sumac/engine/axes_reduce.hpp>
+#include <sumac/engine/axes/dispatch.hpp>
 
 namespace sumac {
 namespace detail {

@@ -3,15 +3,15 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <string_view>
-#include <sumac/algorithms/narrowing.hpp>
-#include <sumac/algorithms/outputs.hpp>
+#include <sumac/algorithms/detail/narrowing.hpp>
+#include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/core/index_space.hpp>
 #include <sumac/core/profiling.hpp>
-#include <sumac/engine/axes_reduce.hpp>
-#include <sumac/engine/bins_grid.hpp>
-#include <sumac/engine/bins_host.hpp>
+#include <sumac/engine/axes/dispatch.hpp>
+#include <sumac/engine/bins/grid.hpp>
+#include <sumac/engine/bins/host.hpp>
 #include <type_traits>
 #include <utility>
 

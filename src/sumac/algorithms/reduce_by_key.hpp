@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <cstdint>
 #include <string_view>
-#include <sumac/algorithms/narrowing.hpp>
-#include <sumac/algorithms/outputs.hpp>
+#include <sumac/algorithms/detail/narrowing.hpp>
+#include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/algorithms/reduce_segments.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/engine/for_each.hpp>
-#include <sumac/engine/runs.hpp>
+#include <sumac/engine/primitives/for_each.hpp>
+#include <sumac/engine/segments/runs.hpp>
 #include <type_traits>
 
 namespace sumac {

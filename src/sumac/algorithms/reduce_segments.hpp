@@ -6,14 +6,14 @@
 #include <limits>
 #include <string_view>
 #include <sumac/accumulators/extremum.hpp>
-#include <sumac/algorithms/narrowing.hpp>
-#include <sumac/algorithms/outputs.hpp>
+#include <sumac/algorithms/detail/narrowing.hpp>
+#include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/core/index_space.hpp>
 #include <sumac/core/profiling.hpp>
-#include <sumac/engine/segments_grid.hpp>
-#include <sumac/engine/segments_host.hpp>
+#include <sumac/engine/segments/grid.hpp>
+#include <sumac/engine/segments/host.hpp>
 #include <type_traits>
 #include <utility>
 

@@ -2,13 +2,13 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
+#include <sumac/backend/portable/backend.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
-#include <sumac/core/feeds.hpp>
+#include <sumac/core/invokers.hpp>
 #include <sumac/core/kokkos_compat.hpp>
 #include <sumac/core/results.hpp>
-#include <sumac/device/portable.hpp>
-#include <sumac/engine/team_merge.hpp>
+#include <sumac/engine/team/nested.hpp>
 #include <type_traits>
 #include <utility>
 

@@ -2,15 +2,15 @@
 
 #include <cstddef>
 #include <string_view>
-#include <sumac/algorithms/narrowing.hpp>
+#include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/destinations.hpp>
+#include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/core/feeds.hpp>
-#include <sumac/core/index_space.hpp>
+#include <sumac/core/invokers.hpp>
 #include <sumac/core/kokkos_compat.hpp>
-#include <sumac/engine/reduce.hpp>
+#include <sumac/engine/dispatch.hpp>
 #include <type_traits>
 #include <utility>
 

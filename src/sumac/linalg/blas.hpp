@@ -4,11 +4,11 @@
 // the label and the instance are optional.
 
 #include <string_view>
-#include <sumac/algorithms/outputs.hpp>
+#include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/linalg/arguments.hpp>
-#include <sumac/linalg/operations.hpp>
+#include <sumac/linalg/detail/arguments.hpp>
+#include <sumac/linalg/detail/operations.hpp>
 
 namespace sumac {
 namespace detail {

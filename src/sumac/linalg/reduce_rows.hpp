@@ -4,13 +4,13 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <string_view>
-#include <sumac/algorithms/narrowing.hpp>
-#include <sumac/algorithms/outputs.hpp>
+#include <sumac/algorithms/detail/narrowing.hpp>
+#include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/algorithms/reduce_segments.hpp>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/core/feeds.hpp>
-#include <sumac/core/index_space.hpp>
+#include <sumac/core/invokers.hpp>
 #include <type_traits>
 
 namespace sumac {

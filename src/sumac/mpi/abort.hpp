@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <sumac/accumulators/failures.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/mpi/collective.hpp>
-#include <sumac/mpi/values.hpp>
+#include <sumac/mpi/detail/collective.hpp>
+#include <sumac/mpi/detail/values.hpp>
 
 namespace sumac {
 namespace detail {

@@ -9,17 +9,17 @@
 #include <cstdint>
 #include <new>
 #include <string_view>
+#include <sumac/backend/workspace.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/destinations.hpp>
 #include <sumac/core/profiling.hpp>
 #include <sumac/core/strided.hpp>
-#include <sumac/device/workspace.hpp>
-#include <sumac/engine/packing.hpp>
-#include <sumac/linalg/arguments.hpp>
-#include <sumac/linalg/operations.hpp>
-#include <sumac/mpi/agreement.hpp>
-#include <sumac/mpi/values.hpp>
+#include <sumac/engine/primitives/packing.hpp>
+#include <sumac/linalg/detail/arguments.hpp>
+#include <sumac/linalg/detail/operations.hpp>
+#include <sumac/mpi/detail/agreement.hpp>
+#include <sumac/mpi/detail/values.hpp>
 
 namespace sumac {
 namespace detail {

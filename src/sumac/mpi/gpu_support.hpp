@@ -4,10 +4,10 @@
 #include <ostream>
 #include <string>
 #include <sumac/core/error.hpp>
-#include <sumac/mpi/detection.hpp>
-#include <sumac/mpi/lifetime.hpp>
+#include <sumac/mpi/detail/detection.hpp>
+#include <sumac/mpi/detail/lifetime.hpp>
+#include <sumac/mpi/detail/vendors.hpp>
 #include <sumac/mpi/settings.hpp>
-#include <sumac/mpi/vendors.hpp>
 
 namespace sumac {
 namespace detail {

@@ -10,13 +10,13 @@
 #include <cstdint>
 #include <string_view>
 #include <sumac/accumulators/sum.hpp>
-#include <sumac/algorithms/narrowing.hpp>
+#include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/reduce_axes.hpp>
 #include <sumac/algorithms/reduce_bins.hpp>
 #include <sumac/algorithms/reduce_segments.hpp>
-#include <sumac/mpi/agreement.hpp>
-#include <sumac/mpi/values.hpp>
-#include <sumac/mpi/views.hpp>
+#include <sumac/mpi/detail/agreement.hpp>
+#include <sumac/mpi/detail/values.hpp>
+#include <sumac/mpi/detail/views.hpp>
 #include <type_traits>
 #include <utility>
 

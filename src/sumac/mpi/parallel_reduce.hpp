@@ -6,15 +6,15 @@
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/destinations.hpp>
+#include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/core/feeds.hpp>
-#include <sumac/core/index_space.hpp>
+#include <sumac/core/invokers.hpp>
 #include <sumac/core/results.hpp>
-#include <sumac/engine/reduce.hpp>
-#include <sumac/mpi/agreement.hpp>
-#include <sumac/mpi/collective.hpp>
+#include <sumac/engine/dispatch.hpp>
+#include <sumac/mpi/detail/agreement.hpp>
+#include <sumac/mpi/detail/collective.hpp>
+#include <sumac/mpi/detail/values.hpp>
 #include <sumac/mpi/request.hpp>
-#include <sumac/mpi/values.hpp>
 #include <type_traits>
 #include <utility>
 

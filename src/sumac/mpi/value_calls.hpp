@@ -5,9 +5,9 @@
 #include <mpi.h>
 
 #include <string_view>
-#include <sumac/mpi/collective.hpp>
+#include <sumac/mpi/detail/collective.hpp>
+#include <sumac/mpi/detail/values.hpp>
 #include <sumac/mpi/request.hpp>
-#include <sumac/mpi/values.hpp>
 #include <type_traits>
 #include <utility>
 

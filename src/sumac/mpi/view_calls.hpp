@@ -11,9 +11,9 @@
 
 #include <string_view>
 #include <sumac/core/concepts.hpp>
-#include <sumac/mpi/collective.hpp>
+#include <sumac/mpi/detail/collective.hpp>
+#include <sumac/mpi/detail/views.hpp>
 #include <sumac/mpi/request.hpp>
-#include <sumac/mpi/views.hpp>
 
 namespace sumac::mpi {
 

@@ -8,8 +8,8 @@
 #include <cstddef>
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/kokkos_compat.hpp>
+#include <sumac/planning/limit_violation.hpp>
 #include <sumac/planning/limits.hpp>
-#include <sumac/planning/misfit.hpp>
 #include <sumac/planning/team_request.hpp>
 
 namespace sumac::detail {

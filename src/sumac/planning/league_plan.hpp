@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <sumac/core/alignment.hpp>
 #include <sumac/planning/grid_plan.hpp>
+#include <sumac/planning/limit_violation.hpp>
 #include <sumac/planning/limits.hpp>
-#include <sumac/planning/misfit.hpp>
 #include <sumac/planning/team_request.hpp>
 #include <sumac/planning/tuning.hpp>
 #include <utility>

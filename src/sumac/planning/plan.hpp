@@ -6,7 +6,7 @@
 #include <string>
 #include <sumac/core/error.hpp>
 #include <sumac/planning/kokkos_model.hpp>
-#include <sumac/planning/misfit.hpp>
+#include <sumac/planning/limit_violation.hpp>
 
 namespace sumac {
 

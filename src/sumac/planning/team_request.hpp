@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <functional>
 #include <sumac/core/team_policy.hpp>
+#include <sumac/planning/limit_violation.hpp>
 #include <sumac/planning/limits.hpp>
-#include <sumac/planning/misfit.hpp>
 
 namespace sumac::detail {
 

@@ -1,0 +1,64 @@
+#pragma once
+
+// Finds the resources of the kernel that stock Kokkos would launch, for the planner's model of it.
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <sumac/backend/cuda/stock_kernel.hpp>
+#include <sumac/backend/kokkos_limits.hpp>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/invokers.hpp>
+#include <sumac/core/kokkos_compat.hpp>
+#include <sumac/core/results.hpp>
+#include <sumac/core/team_policy.hpp>
+#include <sumac/engine/team/in_kokkos.hpp>
+#include <sumac/planning/kokkos_model.hpp>
+#include <type_traits>
+
+namespace sumac::detail {
+
+/// Whether Kokkos's kernel for this value compiles. Merely asking about one that does not is an
+/// error.
+template <class P, class C>
+constexpr bool kokkos_compiles() {
+  constexpr std::size_t bytes = sizeof(typename C::value_type);
+  if constexpr (C::is_array) {
+    return true;
+  } else if constexpr (TeamPolicy<P>) {
+    return compat::shuffles_keep_every_byte(bytes) &&
+           kokkos_static_bytes(bytes) <= compilable_static_bytes;
+  } else {
+    // Wider values are refused by arithmetic alone, and would only be slow to compile.
+    return compat::shuffles_keep_every_byte(bytes) && bytes * 32 <= compilable_static_bytes;
+  }
+}
+
+/// On the host, `max_block_threads` is the largest team.
+template <class... Results, class P, class Functor, class C>
+KernelResources stock_kernel(P const& policy, [[maybe_unused]] Functor const& functor,
+                             [[maybe_unused]] C const& combiner) {
+  using Exec = typename P::execution_space;
+  KernelResources unknown{device_limits(policy.space()).threads_per_block};
+  if constexpr (can_access<Exec, Kokkos::HostSpace>) {
+    if constexpr (TeamPolicy<P>)
+      unknown.max_block_threads = policy.team_size_max(NoMembers{}, Kokkos::ParallelForTag{});
+    return unknown;
+  } else if constexpr (!kokkos_compiles<P, C>()) {
+    if (TeamPolicy<P>) unknown.static_shared_bytes = kokkos_static_bytes(value_bytes(combiner));
+    return unknown;
+  } else if constexpr (requires {
+                         StockKernel<Exec>::template resources<P, Functor, C, Results...>(
+                             policy.space());
+                       }) {
+    return StockKernel<Exec>::template resources<P, Functor, C, Results...>(policy.space());
+  } else if constexpr (TeamPolicy<P>) {
+    // Elsewhere Kokkos tells only the largest team of a like kernel.
+    int const largest =
+        largest_team_in_kokkos<UpdateInPlace<typename P::work_tag>>(policy, functor, combiner);
+    return {largest * compat::vector_length(policy)};
+  } else {
+    return unknown;
+  }
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#ifdef KOKKOS_ENABLE_CUDA
+
+#include <cstdint>
+#include <sumac/backend/cuda/error.hpp>
+#include <sumac/core/error.hpp>
+
+namespace sumac::detail {
+
+/// Where the work that was queued on a stream ends. It stays valid if the stream is destroyed.
+class CudaMarker {
+ public:
+  CudaMarker() = default;
+  CudaMarker(CudaMarker const&) = delete;
+  CudaMarker& operator=(CudaMarker const&) = delete;
+  ~CudaMarker() {
+    if (event_ != nullptr) cudaEventDestroy(event_);
+  }
+
+  /// If it is not `exact`, waiting for it takes a fence of the whole device.
+  void set(Kokkos::Cuda const& exec, bool pending, bool exact) noexcept {
+    state_ = pending ? State::unrecorded : State::passed;
+    if (!pending || !exact) return;
+    if (event_ == nullptr) cudaEventCreateWithFlags(&event_, cudaEventDisableTiming);
+    if (cudaEventRecord(event_, exec.cuda_stream()) == cudaSuccess) state_ = State::recorded;
+  }
+
+  void wait() {
+    if (state_ != State::passed) Kokkos::fence("sumac::reclaim_workspace");
+    state_ = State::passed;
+  }
+
+  void make_wait(Call const& call, Kokkos::Cuda const& exec) {
+    if (state_ != State::recorded) return wait();
+    check_cuda(call, cudaStreamWaitEvent(exec.cuda_stream(), event_));
+  }
+
+ private:
+  enum class State : std::uint8_t { passed, recorded, unrecorded };
+
+  State state_ = State::passed;
+  cudaEvent_t event_ = nullptr;
+};
+
+}  // namespace sumac::detail
+
+#endif

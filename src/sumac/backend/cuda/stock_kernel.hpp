@@ -1,0 +1,45 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <sumac/backend/kokkos_limits.hpp>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/kokkos_compat.hpp>
+#include <sumac/core/reducer.hpp>
+#include <sumac/core/results.hpp>
+#include <type_traits>
+
+namespace sumac::detail {
+
+/// Has `resources` where the very kernel that stock Kokkos would launch can be asked.
+template <class Exec>
+struct StockKernel {};
+
+#ifdef KOKKOS_ENABLE_CUDA
+template <>
+struct StockKernel<Kokkos::Cuda> {
+  template <class Result>
+  using as_kokkos_takes =
+      std::conditional_t<!KokkosReducer<Result> && Accumulator<element_of<Result>>,
+                         Reducer<element_of<Result>>, std::remove_const_t<Result>>;
+
+  template <class P, class Functor, class C, class... Results>
+  static KernelResources resources(Kokkos::Cuda const& exec) {
+    using Value = typename C::value_type;
+    if constexpr (sizeof...(Results) > 1) {
+      return resources_from(
+          compat::kokkos_fused_kernel_attributes<P, Functor, as_kokkos_takes<Results>...>(exec));
+    } else if constexpr ((KokkosReducer<Results> || ...)) {
+      return resources_from(
+          compat::kokkos_kernel_attributes<P, Functor, std::remove_const_t<Results>..., Value>(
+              exec));
+    } else if constexpr (Accumulator<Value> && !C::is_array && !C::members::join) {
+      return resources_from(
+          compat::kokkos_kernel_attributes<P, Functor, Reducer<Value>, Value>(exec));
+    } else {
+      return resources_from(compat::kokkos_kernel_attributes<P, Functor, Functor, Value>(exec));
+    }
+  }
+};
+#endif
+
+}  // namespace sumac::detail

@@ -1,0 +1,46 @@
+#pragma once
+
+// The back end for Serial, OpenMP and Threads: a few workers, each with a long run of items.
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <sumac/backend/user_calls.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/core/kokkos_compat.hpp>
+
+namespace sumac::detail {
+
+struct HostBackend {
+  SUMAC_DETAIL_USER_CALLS(inline)
+
+  /// Calls `work(w)` for each w below `workers`, in parallel, and returns when all have finished.
+  template <class Exec, class Work>
+  static void for_each_worker(Exec const& exec, int workers, Work const& work) {
+    using Workers = Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>;
+    compat::unreported_parallel_for(
+        Workers(exec, compat::Bound<int>{0}, compat::Bound<int>{workers}, Kokkos::ChunkSize(1)),
+        work);
+  }
+
+  /// All work has finished when its call returns, so all instances count as one queue.
+  static std::uint64_t queue_id(Call const&, auto const&) { return 0; }
+
+  struct Marker {
+    static void set(auto const&, bool, bool) noexcept {}
+    static void wait() {}
+    static void make_wait(Call const&, auto const&) {}
+  };
+
+  static bool is_capturing(Call const&, auto const&) { return false; }
+  static std::nullptr_t graph_memory(Call const&, auto const&) { return nullptr; }
+  static bool is_misplaced(Call const&, auto const&, void const*, bool) { return false; }
+
+  template <class Exec>
+  static void copy(Call const&, Exec const&, void* to, void const* from, std::size_t bytes) {
+    std::memcpy(to, from, bytes);
+  }
+};
+
+}  // namespace sumac::detail

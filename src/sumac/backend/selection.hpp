@@ -1,0 +1,53 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <sumac/backend/cuda/backend.hpp>
+#include <sumac/backend/host/backend.hpp>
+#include <sumac/backend/portable/backend.hpp>
+#include <sumac/core/concepts.hpp>
+#include <type_traits>
+
+namespace sumac::detail {
+
+template <class Exec>
+struct BackendFor {
+  using type = PortableBackend;
+};
+
+// Sumac's tests define this, to run the portable back end where there is no HIP or SYCL device.
+#ifndef SUMAC_DETAIL_ALWAYS_PORTABLE
+
+#ifdef KOKKOS_ENABLE_CUDA
+template <>
+struct BackendFor<Kokkos::Cuda> {
+  using type = CudaBackend;
+};
+#endif
+
+#ifdef KOKKOS_ENABLE_SERIAL
+template <>
+struct BackendFor<Kokkos::Serial> {
+  using type = HostBackend;
+};
+#endif
+
+#ifdef KOKKOS_ENABLE_OPENMP
+template <>
+struct BackendFor<Kokkos::OpenMP> {
+  using type = HostBackend;
+};
+#endif
+
+#ifdef KOKKOS_ENABLE_THREADS
+template <>
+struct BackendFor<Kokkos::Threads> {
+  using type = HostBackend;
+};
+#endif
+
+#endif
+
+template <class Exec>
+using Backend = typename BackendFor<Exec>::type;
+
+}  // namespace sumac::detail

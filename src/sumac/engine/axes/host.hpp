@@ -1,0 +1,150 @@
+#pragma once
+
+// A reduction along axes on the host back end. Outputs whose items lie side by side are advanced
+// together, as a strip, so that memory is read in order.
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <sumac/backend/host/backend.hpp>
+#include <sumac/backend/workspace.hpp>
+#include <sumac/core/alignment.hpp>
+#include <sumac/core/invokers.hpp>
+#include <sumac/engine/axes/domain.hpp>
+#include <sumac/engine/primitives/cursor.hpp>
+#include <sumac/engine/primitives/host_walk.hpp>
+#include <sumac/planning/tuning.hpp>
+
+namespace sumac::detail {
+
+template <std::size_t Kept, std::size_t Reduced, class Items, class Function, class A, class Out>
+struct AxesWorker {
+  using Place = Cursor<std::uint64_t, Axes<Kept>>;
+  using ReducedPlace = Kokkos::Array<std::uint64_t, Reduced>;
+
+  AxesSpace<Kept, Reduced> space;
+  Items items;
+  Function f;
+  AxesSink<A, Out, Kept> sink;
+  /// Outputs in a full strip.
+  std::uint64_t width;
+  std::uint64_t strips;
+  std::uint64_t splits;
+  std::uint64_t workers;
+  Slots<A> storage;
+
+  void operator()(int worker) const {
+    auto [unit, end] = share_of(strips * splits, worker, workers);
+    while (unit < end) {
+      std::uint64_t const split = unit / strips;
+      std::uint64_t const count = std::min(end, (split + 1) * strips) - unit;
+      run(unit % strips, count, split, storage[worker]);
+      unit += count;
+    }
+  }
+
+ private:
+  static auto beside(Place const& kept, std::uint64_t distance) {
+    auto digits = kept.digits;
+    digits[0] += distance;
+    return digits;
+  }
+
+  [[nodiscard]] bool has_short_rows() const {
+    return Reduced == 1 && suits_pairs<A> && width == 1 && splits == 1 &&
+           space.reduced.count < tuning::shortest_row_with_lanes;
+  }
+
+  void run_short_rows([[maybe_unused]] std::uint64_t output, [[maybe_unused]] Place const kept,
+                      [[maybe_unused]] std::uint64_t rows) const {
+    if constexpr (Reduced == 1 && suits_pairs<A>) {
+      std::uint64_t const length = space.reduced.count;
+      for (std::uint64_t j = 0; j < rows; ++j) {
+        auto const add = [&](A& value, std::uint64_t r) {
+          AddReturned<void>::add<HostBackend>(
+              value,
+              items.template get<HostBackend>(f, output + j, beside(kept, j), ReducedPlace{r}));
+        };
+        store_output(sink.outputs[beside(kept, j)], reduce_in_pairs<A>(length, add));
+      }
+    }
+  }
+
+  void run(std::uint64_t strip, std::uint64_t count, std::uint64_t split, A* values) const {
+    std::uint64_t const row = space.kept.extent[0];
+    std::uint64_t const per_row = divide_up(row, width);
+    auto const range = share_of(space.reduced.count, split, splits);
+    std::uint64_t output = strip / per_row * row + strip % per_row * width;
+    for (Place kept(space.kept, output); count > 0; --count) {
+      std::uint64_t length = std::min(width, row - kept.digits[0]);
+      if (has_short_rows()) {
+        length = std::min(count, row - kept.digits[0]);
+        run_short_rows(output, kept, length);
+        count -= length - 1;
+      } else if (width == 1) {
+        with_host_value(values, [&](A& value) {
+          auto const item = [&](auto... at) {
+            return items.template get<HostBackend>(f, output, kept.digits,
+                                                   ReducedPlace{static_cast<std::uint64_t>(at)...});
+          };
+          if (range.first < range.second)
+            walk_run<AddReturned<void>>(space.reduced, range.first, range.second, item,
+                                        Combiner<A>{}, &value);
+          sink.put(output, kept.digits, split, value);
+        });
+      } else {
+        run_strip(output, kept, length, range.first, range.second, split, values);
+      }
+      output += length;
+      kept.digits[0] += length;
+      if (kept.digits[0] == row) kept.start_next_row(space.kept);
+    }
+  }
+
+  void run_strip(std::uint64_t output, Place const& kept, std::uint64_t length, std::uint64_t first,
+                 std::uint64_t last, std::uint64_t split, A* __restrict__ values) const {
+    for (std::uint64_t j = 0; j < length; ++j) new (values + j) A();
+    for (Cursor<std::uint64_t, Axes<Reduced>> reduced(space.reduced, first); first < last;
+         ++first) {
+      for (std::uint64_t j = 0; j < length; ++j)
+        AddReturned<void>::add<HostBackend>(
+            values[j],
+            items.template get<HostBackend>(f, output + j, beside(kept, j), reduced.digits));
+      if (++reduced.digits[0] == space.reduced.extent[0]) reduced.start_next_row(space.reduced);
+    }
+    for (std::uint64_t j = 0; j < length; ++j)
+      sink.put(output + j, beside(kept, j), split, values[j]);
+  }
+};
+
+/// Returns the number of splits. If that is more than one, `sink` has their partial values.
+template <class Exec, std::size_t Kept, std::size_t Reduced, class Items, class Function, class A,
+          class Out>
+unsigned axes_on_host(Exec const& exec, Workspace<Exec>& workspace,
+                      AxesSpace<Kept, Reduced> const& space, Items const& items, Function const& f,
+                      AxesSink<A, Out, Kept>& sink, bool may_split) {
+  auto const workers = static_cast<std::uint64_t>(exec.concurrency());
+  std::uint64_t const row = space.kept.extent[0];
+  std::uint64_t const widest =
+      space.neighbours > 1 ? std::max<std::size_t>(tuning::host_strip_bytes / sizeof(A), 1) : 1;
+  std::uint64_t const width = divide_up(row, divide_up(row, widest));
+  std::uint64_t const strips = space.kept.count / row * divide_up(row, width);
+  bool const uneven = may_split && strips < 4 * workers && strips % workers != 0;
+  std::uint64_t const splits = uneven ? std::clamp<std::uint64_t>(space.reduced.count / 64, 1,
+                                                                  divide_up(4 * workers, strips))
+                                      : 1;
+  if (splits > 1)
+    sink.partials = {workspace.template reserve<A>(Area::values, splits * space.kept.count),
+                     space.kept.count};
+
+  HostBackend::for_each_worker(
+      exec, static_cast<int>(workers),
+      AxesWorker<Kept, Reduced, Items, Function, A, Out>{
+          space, items, f, sink, width, strips, splits, workers,
+          reserve_for_workers<A>(workspace, Area::scratch, workers, width)});
+  return static_cast<unsigned>(splits);
+}
+
+}  // namespace sumac::detail

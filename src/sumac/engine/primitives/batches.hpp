@@ -1,0 +1,85 @@
+#pragma once
+
+// Loops that keep many loads in flight. `fetch` does an item's work, or returns the rest of it as a
+// function.
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <new>
+#include <sumac/backend/intrinsics.hpp>
+#include <sumac/core/invokers.hpp>
+#include <sumac/core/unroll.hpp>
+#include <sumac/planning/tuning.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace sumac::detail {
+
+template <class Fetch, int... Rows>
+KOKKOS_FORCEINLINE_FUNCTION void fetch_then_finish(Fetch const& fetch, int first,
+                                                   std::integer_sequence<int, Rows...>) {
+  decltype(fetch(0)) const rests[] = {fetch(first + Rows)...};
+  if constexpr (sizeof...(Rows) > 2) issue_loads();
+  (rests[Rows](), ...);
+}
+
+/// Completes `fetch(row)` for each row in turn, fetching as far ahead as registers allow.
+template <int Unroll, class Fetch>
+KOKKOS_FORCEINLINE_FUNCTION void unrolled(Fetch const& fetch) {
+  if constexpr (std::is_void_v<decltype(fetch(0))>) {
+    SUMAC_DETAIL_UNROLL()
+    for (int row = 0; row < Unroll; ++row) fetch(row);
+  } else {
+    constexpr int batch = tuning::batch_for(sizeof(fetch(0)), Unroll);
+    SUMAC_DETAIL_UNROLL()
+    for (int row = 0; row < Unroll; row += batch)
+      fetch_then_finish(fetch, row, std::make_integer_sequence<int, batch>{});
+  }
+}
+
+/// Completes `fetch(0)` so many times, in batches of `Unroll` and then of its halves.
+template <int Unroll, class Fetch>
+KOKKOS_FORCEINLINE_FUNCTION void repeat(std::uint64_t count, Fetch const& fetch) {
+  SUMAC_DETAIL_UNROLL(1)
+  for (; count >= Unroll; count -= Unroll) unrolled<Unroll>(fetch);
+  auto const rest = static_cast<unsigned>(count);
+  if constexpr (Unroll > 4)
+    if ((rest & 4) != 0) unrolled<4>(fetch);
+  if constexpr (Unroll > 2)
+    if ((rest & 2) != 0) unrolled<2>(fetch);
+  if ((rest & 1) != 0) unrolled<1>(fetch);
+}
+
+/// Room for a value that may never be made.
+template <class T>
+union Vacancy {
+  KOKKOS_FORCEINLINE_FUNCTION Vacancy() : bytes() {}
+  KOKKOS_FORCEINLINE_FUNCTION ~Vacancy() {}  // NOLINT(modernize-use-equals-default)
+  T value;
+  unsigned char bytes[sizeof(T)];
+};
+
+/// Calls `take(get(i), i)` for every `step`-th i of the `length` from `first`. Lanes whose shares
+/// differ stay together, and have all their loads in flight at once.
+template <int Unroll, class Get, class Take>
+KOKKOS_FORCEINLINE_FUNCTION void walk_share(std::int64_t first, std::int64_t length, unsigned step,
+                                            Get const& get, Take const& take) {
+  using Item = std::remove_cvref_t<decltype(get(first))>;
+  constexpr int batch = tuning::batch_for(sizeof(Item) + 16, Unroll);
+  SUMAC_DETAIL_UNROLL(1)
+  for (; length > 0; length -= batch * step, first += batch * step) {
+    auto const reach = static_cast<unsigned>(Kokkos::min<std::int64_t>(length, batch * step));
+    Vacancy<Item> items[batch];
+    SUMAC_DETAIL_UNROLL()
+    for (unsigned row = 0; row < batch; ++row) {
+      if (row * step < reach) new (&items[row].value) Item(get(first + row * step));
+    }
+    issue_loads();
+    SUMAC_DETAIL_UNROLL()
+    for (unsigned row = 0; row < batch; ++row) {
+      if (row * step < reach) take(items[row].value, first + row * step);
+    }
+  }
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,109 @@
+#pragma once
+
+// The end of a reduction in one launch. Each block merges its threads, and the last block to finish
+// merges the blocks. The order of all merges is fixed by the shape of the launch alone.
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <sumac/backend/selection.hpp>
+#include <sumac/backend/workspace.hpp>
+#include <sumac/core/alignment.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/core/item_order.hpp>
+#include <sumac/core/unroll.hpp>
+#include <sumac/engine/primitives/block_merge.hpp>
+#include <sumac/engine/primitives/result_sink.hpp>
+#include <sumac/planning/tuning.hpp>
+
+namespace sumac::detail {
+
+template <class C>
+struct GridMemory {
+  /// One value for each block, then, if they are in global memory, those of the threads.
+  Slots<typename C::value_type> workspace;
+  unsigned* arrivals = nullptr;
+  Delivery<C> delivery;
+  bool no_items = false;
+
+  /// This block's `count` slots in the workspace.
+  template <class Block>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Slots<typename C::value_type> slots_of(
+      Block const& block, int count) const {
+    std::size_t const first =
+        static_cast<std::size_t>(block.count()) +
+        static_cast<std::size_t>(block.index()) * static_cast<std::size_t>(count);
+    return {workspace.first + first * workspace.stride, workspace.stride};
+  }
+
+  /// Slots in shared memory, from `offset` on.
+  template <class Block>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Slots<typename C::value_type> shared_slots(
+      Block const& block, std::size_t offset = 0) const {
+    return {align_up(block.shared_memory() + offset, alignof(typename C::value_type)),
+            workspace.stride};
+  }
+};
+
+template <class Exec, class C>
+GridMemory<C> reserve_grid_memory(Workspace<Exec>& workspace, std::size_t slots, std::size_t stride,
+                                  Delivery<C> const& delivery, bool no_items) {
+  return {{workspace.reserve(Area::values, saturated_bytes(slots, stride),
+                             alignof(typename C::value_type)),
+           stride},
+          &workspace.counters()->arrivals,
+          delivery,
+          no_items};
+}
+
+/// `merge_block()` leaves the value of the block's threads in `merged`. `gather()` gives each
+/// thread of the last block, in place of its own value, its share of the blocks' values.
+template <class Block, class C, class Value, class MergeBlock, class Gather>
+KOKKOS_FORCEINLINE_FUNCTION void finish_grid(Block const& block, C const& combiner,
+                                             GridMemory<C> const& memory, Value* merged,
+                                             MergeBlock const& merge_block, Gather const& gather) {
+  auto const thread = static_cast<std::size_t>(block.thread());
+  auto const threads = static_cast<std::size_t>(block.threads());
+
+  // The last block comes round a second time, through code that is by then in the cache.
+  SUMAC_DETAIL_UNROLL(1)
+  for (bool holds_all = block.count() == 1;; holds_all = true) {
+    merge_block();
+    if (holds_all) break;
+    Value* const partial = memory.workspace[block.index()];
+    for_my_elements(combiner, thread, threads, [&](std::size_t i) { partial[i] = merged[i]; });
+    if (!block.arrives_last(memory.arrivals)) return;
+    gather();
+  }
+  if constexpr (!takes_any_order<C>) {
+    // As in Kokkos, no items give what `init` does, even if that is no identity of `join`.
+    if (memory.no_items && thread == 0) combiner.init(merged);
+  }
+  memory.delivery.finish(block, combiner, merged);
+}
+
+/// Merges the values of all threads, and delivers the result. `mine` is this thread's value: in
+/// registers if they are merged `by_lanes`, and otherwise its slot.
+template <bool by_lanes, class Block, class C, class Value>
+KOKKOS_FORCEINLINE_FUNCTION void merge_grid(Block const& block, C const& combiner,
+                                            GridMemory<C> const& memory, Slots<Value> slots,
+                                            Value* mine) {
+  auto const merge_block = [&] {
+    if constexpr (by_lanes) {
+      merge_registers(block, combiner, slots, *mine);
+    } else {
+      merge_slots(block, combiner, slots, block.threads());
+    }
+  };
+  auto const gather = [&] {
+    if (block.thread() < block.threads()) combiner.init(mine);
+    [[maybe_unused]] constexpr int steps =
+        !by_lanes && sizeof(Value) <= tuning::largest_unrolled_merge ? 4 : 1;
+    SUMAC_DETAIL_UNROLL(steps)
+    for (int other = block.thread(); other < block.count(); other += block.threads()) {
+      combiner.join(mine, memory.workspace[other]);
+    }
+  };
+  finish_grid(block, combiner, memory, by_lanes ? mine : slots[0], merge_block, gather);
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,233 @@
+#pragma once
+
+// One host thread's walk over a run of items, in order.
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <sumac/accumulators/detail/exact_batch.hpp>
+#include <sumac/accumulators/sum.hpp>
+#include <sumac/backend/host/backend.hpp>
+#include <sumac/backend/workspace.hpp>
+#include <sumac/core/alignment.hpp>
+#include <sumac/core/domain.hpp>
+#include <sumac/core/item_order.hpp>
+#include <sumac/core/tuple.hpp>
+#include <sumac/engine/primitives/cursor.hpp>
+#include <sumac/planning/tuning.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace sumac::detail {
+
+/// Where one of `parts` nearly equal shares of `count` begins and ends.
+inline std::pair<std::uint64_t, std::uint64_t> share_of(std::uint64_t count, std::uint64_t part,
+                                                        std::uint64_t parts) {
+  auto const start = [&](std::uint64_t p) {
+    return p * (count / parts) + std::min(p, count % parts);
+  };
+  return {start(part), start(part + 1)};
+}
+
+/// Room for `count` values for each worker, a page apart.
+template <class T, class Exec>
+Slots<T> reserve_for_workers(Workspace<Exec>& workspace, Area area, std::size_t workers,
+                             std::size_t count) {
+  constexpr std::size_t alignment = std::max(alignof(T), tuning::prefetch_reach);
+  std::size_t const stride = round_up(count * sizeof(T), alignment);
+  return {workspace.reserve(area, workers * stride, alignment), stride};
+}
+
+/// Calls `work(value)` with an empty accumulator: on the stack if it is small, and else at `spare`.
+template <class A, class Work>
+void with_host_value([[maybe_unused]] A* spare, Work const& work) {
+  if constexpr (sizeof(A) <= tuning::largest_stack_value) {
+    A value{};
+    work(value);
+  } else {
+    work(*new (spare) A());
+  }
+}
+
+/// Calls `row(begin, length, outer)` for each row among the items [first, last) of a space.
+/// `outer(visit, i)` then calls `visit` with all indices of the item whose inner index is `i`.
+template <class Index, class Row>
+void for_each_row(Line<Index> const& line, std::uint64_t first, std::uint64_t last,
+                  Row const& row) {
+  row(static_cast<Index>(static_cast<std::uint64_t>(line.begin) + first), last - first,
+      [](auto const& visit, Index i) { visit(i); });
+}
+
+template <class Index, std::size_t Rank, bool Reversed, class Row>
+void for_each_row(Box<Index, Rank, Reversed> const& box, std::uint64_t first, std::uint64_t last,
+                  Row const& row) {
+  using Space = Box<Index, Rank, Reversed>;
+  Cursor<std::uint64_t, Space> cursor(box, first);
+  auto const outer = [&]<std::size_t... Positions>(std::index_sequence<Positions...>) {
+    return [&](auto const& visit, Index i) {
+      visit((Space::axis(Positions) == 0 ? i : cursor.index(box, Space::axis(Positions)))...);
+    };
+  }(std::make_index_sequence<Rank>{});
+
+  while (first < last) {
+    std::uint64_t const length = std::min(box.extent[0] - cursor.digits[0], last - first);
+    row(cursor.index(box, 0), length, outer);
+    first += length;
+    cursor.start_next_row(box);
+  }
+}
+
+/// `first` and `last` count tiles.
+template <class Index, std::size_t Rank, bool Reversed, class Row>
+void for_each_row(TiledBox<Index, Rank, Reversed> const& tiled, std::uint64_t first,
+                  std::uint64_t last, Row const& row) {
+  for (; first < last; ++first) {
+    auto tile = tiled.box;
+    tile.count = 1;
+    std::uint64_t number = first;
+    for (std::size_t k = 0; k < Rank; ++k) {
+      std::size_t const axis = tiled.tiles_reversed ? Rank - 1 - k : k;
+      std::uint64_t const tiles = divide_up(tile.extent[axis], tiled.tile[axis]);
+      std::uint64_t const offset = number % tiles * tiled.tile[axis];
+      number /= tiles;
+      tile.begin[axis] += static_cast<std::int64_t>(offset);
+      tile.count *= tile.extent[axis] = std::min(tiled.tile[axis], tile.extent[axis] - offset);
+    }
+    for_each_row(tile, 0, tile.count, row);
+  }
+}
+
+/// Visits a row of at least one item. The index never steps past the last, where it might overflow.
+template <class Index, class Outer, class Visit>
+void walk_row(Index i, std::uint64_t length, Outer const& outer, Visit const& visit) {
+  for (;; ++i) {
+    outer(visit, i);
+    if (--length == 0) return;
+  }
+}
+
+template <class C, class Parts = typename C::part_indices>
+class Lanes;
+
+/// Independent values for consecutive items, with one array for each result, so that the compiler
+/// can keep them in vector registers.
+template <class C, std::size_t... Is>
+class Lanes<C, std::index_sequence<Is...>> {
+  using Value = typename C::value_type;
+  template <std::size_t I>
+  using Part = std::remove_pointer_t<decltype(C::template slice<I>(std::declval<Value*>()))>;
+  static constexpr int count = tuning::host_lanes;
+
+ public:
+  explicit Lanes(C const& combiner) {
+    for (int lane = 0; lane < count; ++lane) {
+      (combiner.template part<Is>().init(&element<Is>(values_)[lane]), ...);
+    }
+  }
+
+  Tuple<Part<Is>&...> arguments(int lane) { return {{element<Is>(values_)[lane]}...}; }
+
+  void join_into(C const& combiner, Value* value) {
+    for (int half = count / 2; half > 0; half /= 2) {
+      for (int lane = 0; lane < half; ++lane) {
+        (combiner.template part<Is>().join(&element<Is>(values_)[lane],
+                                           &element<Is>(values_)[lane + half]),
+         ...);
+      }
+    }
+    (combiner.template part<Is>().join(C::template slice<Is>(value), &element<Is>(values_)[0]),
+     ...);
+  }
+
+ private:
+  Tuple<Kokkos::Array<Part<Is>, count>...> values_;
+};
+
+/// Lanes pay when each result is a single number. Those of a struct interleave its fields, which
+/// made a minimum and maximum 2.4 times slower than one value in registers.
+template <class C, std::size_t... Is>
+constexpr bool gains_from_lanes(std::index_sequence<Is...>) {
+  using Value = typename C::value_type;
+  constexpr auto is_single_number = []<class T>(T*) {
+    return (sizeof(T) <= 8 && sizeof(T) == alignof(T)) ||
+           std::is_same_v<T, Sum<Kokkos::complex<double>>>;
+  };
+  return takes_any_order<C> && !C::is_array && sizeof(Value) <= tuning::largest_value_with_lanes &&
+         (is_single_number(decltype(C::template slice<Is>(std::declval<Value*>())){}) && ...);
+}
+
+template <class A>
+inline constexpr bool suits_pairs = sizeof(A) <= 32;
+
+/// For a run too short for lanes. Two values halve the chain of dependent additions.
+template <class A, class Add>
+[[gnu::always_inline]] inline A reduce_in_pairs(std::uint64_t length, Add const& add) {
+  A even{};
+  A odd{};
+  for (std::uint64_t k = 0; k + 1 < length; k += 2) {
+    add(even, k);
+    add(odd, k + 1);
+  }
+  if (length % 2 != 0) add(even, length - 1);
+  even.merge(odd);
+  return even;
+}
+
+/// Adds the items [first, last), of which there is at least one, to `value`.
+template <class Feed, class Space, class Functor, class C>
+void walk_run(Space const& space, std::uint64_t first, std::uint64_t last, Functor const& functor,
+              [[maybe_unused]] C const& combiner, typename C::value_type* value) {
+  auto const feed = [&functor](auto arguments) {
+    return [&functor, arguments](auto... indices) {
+      Feed::template apply<HostBackend>(functor, arguments, indices...);
+    };
+  };
+  [[maybe_unused]] auto const add_row = [&](auto i, std::uint64_t length, auto const& outer) {
+    walk_row(i, length, outer, feed(C::arguments(value)));
+  };
+
+  if constexpr (sums_in_blocks<Feed, C>) {
+    double block[tuning::exact_block];
+    int filled = 0;
+    for_each_row(
+        space, first, last, [&]<class Index>(Index i, std::uint64_t length, auto const& outer) {
+          for (;;) {
+            auto const count =
+                static_cast<int>(std::min<std::uint64_t>(length, tuning::exact_block - filled));
+            for (int k = 0; k < count; ++k) {
+              BlockEntry entry{block[filled + k], *value};
+              outer(feed(Tuple<BlockEntry&>{{entry}}), static_cast<Index>(i + k));
+            }
+            filled += count;
+            if (filled == tuning::exact_block) add_block(*value, block, std::exchange(filled, 0));
+            length -= count;
+            if (length == 0) return;
+            i += count;
+          }
+        });
+    if (filled > 0) add_block(*value, block, filled);
+  } else if constexpr (gains_from_lanes<C>(typename C::part_indices{})) {
+    constexpr int width = tuning::host_lanes;
+    if (last - first < width) return for_each_row(space, first, last, add_row);
+    Lanes<C> lanes(combiner);
+    bool lanes_used = false;
+    for_each_row(space, first, last,
+                 [&]<class Index>(Index i, std::uint64_t length, auto const& outer) {
+                   for (; length >= width; i += width) {
+                     lanes_used = true;
+                     for (int lane = 0; lane < width; ++lane)
+                       outer(feed(lanes.arguments(lane)), static_cast<Index>(i + lane));
+                     length -= width;
+                     if (length == 0) return;
+                   }
+                   add_row(i, length, outer);
+                 });
+    if (lanes_used) lanes.join_into(combiner, value);
+  } else {
+    for_each_row(space, first, last, add_row);
+  }
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+// The kernel for a line or a box: threads accumulate where the plan says, and the grid merges.
+
+#include <Kokkos_Core.hpp>
+#include <sumac/accumulators/detail/warp_floor.hpp>
+#include <sumac/engine/primitives/grid_merge.hpp>
+#include <sumac/engine/primitives/grid_walk.hpp>
+#include <sumac/planning/grid_plan.hpp>
+#include <sumac/planning/tuning.hpp>
+
+namespace sumac::detail {
+
+template <class Device, class Feed, Placement placement>
+struct GridKernel {
+  template <class Block, class Space, class Functor, class C>
+  KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block, Space const& space,
+                                              Functor const& functor, C const& combiner,
+                                              GridMemory<C> const& memory) {
+    using Value = typename C::value_type;
+    auto const slots = placement == Placement::global ? memory.slots_of(block, block.threads())
+                                                      : memory.shared_slots(block);
+    auto const accumulate = [&](Value* mine) {
+      combiner.init(mine);
+      auto const walk = [&](auto const& arguments, auto const& end_step) {
+        walk_grid<tuning::device_unroll>(
+            block, space,
+            [&](auto... indices) {
+              return Feed::template fetch<Device>(functor, arguments, indices...);
+            },
+            end_step);
+      };
+      if constexpr (shares_floor<Feed, C, Space> && Device::lanes > 1) {
+        WarpFloor<Value> filter(*mine);
+        walk(Tuple<WarpFloor<Value>&>{{filter}}, [&] { filter.end_step(block); });
+      } else {
+        walk(C::arguments(mine), DoNothing{});
+      }
+    };
+
+    if constexpr (placement == Placement::lanes) {
+      Value value{};
+      accumulate(&value);
+      merge_grid<true>(block, combiner, memory, slots, &value);
+    } else {
+      if constexpr (placement == Placement::registers) {
+        Value value{};
+        accumulate(&value);
+        *slots[block.thread()] = value;
+      } else {
+        accumulate(slots[block.thread()]);
+      }
+      merge_grid<false>(block, combiner, memory, slots, slots[block.thread()]);
+    }
+  }
+};
+
+}  // namespace sumac::detail

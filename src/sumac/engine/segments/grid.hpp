@@ -1,0 +1,170 @@
+#pragma once
+
+// A reduction over segments on the CUDA or portable back end. The host never reads the offsets, so
+// the launch depends on the device alone, and the call need not wait.
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <sumac/backend/selection.hpp>
+#include <sumac/backend/workspace.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/core/invokers.hpp>
+#include <sumac/core/outputs.hpp>
+#include <sumac/engine/primitives/batches.hpp>
+#include <sumac/engine/primitives/group_merge.hpp>
+#include <sumac/engine/segments/group_walk.hpp>
+#include <sumac/engine/segments/merge_path.hpp>
+#include <sumac/engine/segments/tile_walk.hpp>
+#include <sumac/planning/axes_plan.hpp>
+#include <type_traits>
+
+namespace sumac::detail {
+
+template <class A, class Offset, class Out>
+struct SegmentsJob {
+  StridedArray<Offset const> offsets;
+  std::int64_t segments;
+  IndexLimits limits;
+  StridedArray<Out> out;
+  std::int64_t teams;
+  Crossing<A>* crossings;
+  /// The first kernel raises their alarm if the offsets are bad.
+  Counters* counters;
+  BlockSlots<A> slots;
+
+  [[nodiscard]] KOKKOS_FUNCTION MergePath<StridedArray<Offset const>> path() const {
+    return {offsets, segments, teams, tuning::shortest_segment_span};
+  }
+};
+
+template <class Device>
+struct SegmentsKernel {
+  template <class Block, class Items, class Function, class A, class Offset, class Out>
+  KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block, Items const& items,
+                                              Function const& f,
+                                              SegmentsJob<A, Offset, Out> const& job) {
+    SegmentTeam<Device, A> const team(block);
+    auto const path = job.path();
+    bool const fits = path.items == 0 || (path.first_item >= job.limits.lowest &&
+                                          path.first_item + path.items - 1 <= job.limits.highest);
+    if (!fits) return Kokkos::atomic_store(&job.counters->alarm, 1U);
+    auto const start_of = [&](std::int64_t number) {
+      if constexpr (SegmentTeam<Device, A>::is_warp) {
+        // 31, so that the range is divided by a power of two.
+        return path.start_of(number, team.member, Device::lanes - 1, [&](bool passes) {
+          return Kokkos::Experimental::popcount_builtin(block.vote(passes));
+        });
+      } else {
+        return path.start_of(number);
+      }
+    };
+    auto const from = start_of(team.number);
+    auto const to = start_of(team.number + 1);
+    Crossing<A>& crossing = job.crossings[team.number];
+    std::int64_t const continued = path.continued_by(team.number, from, to);
+    if (team.member == 0) crossing.head_segment = continued;
+    auto const emit = [&](std::int64_t segment, A const& value) {
+      crossing.put(job.out, segment, value, continued, to.segment);
+    };
+
+    auto const item = [&](std::int64_t i) { return items.template get<Device>(f, i); };
+    using Item = decltype(item(0));
+    bool sound = true;
+    if constexpr (SegmentTeam<Device, A>::is_warp && sizeof(Item) <= tuning::largest_tiled_item) {
+      sound = walk_tiles<Device, A, Item>(block, path, from, to, item, emit);
+    } else {
+      sound = walk_groups<Device>(block, team, job.slots.of(block), path, from, to, item, emit);
+    }
+    if (!sound) Kokkos::atomic_store(&job.counters->alarm, 1U);
+  }
+};
+
+/// Finishes the segments that cross spans, or marks all outputs as void.
+template <class Device>
+struct CrossingsKernel {
+  template <class Block, class A, class Offset, class Out>
+  KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block,
+                                              SegmentsJob<A, Offset, Out> const& job) {
+    if (job.counters->alarm != 0) return void_outputs(block, job);
+    SegmentTeam<Device, A> const team(block);
+    std::int64_t const segment = job.crossings[team.number].head_segment;
+    if (segment < 0) return;
+    std::int64_t const first = job.path().team_that_begins(segment) + team.member;
+    Slots<A> const slots = job.slots.of(block);
+    with_empty(slots[block.thread()], [&](A& value) {
+      walk_share<tuning::device_unroll>(
+          first, team.number + 1 - first, team.size,
+          [&](std::int64_t other) {
+            Crossing<A> const& crossing = job.crossings[other];
+            return carried(other == team.number ? crossing.head : crossing.tail);
+          },
+          [&](auto const& part, std::int64_t) { AddReturned<void>::add<Device>(value, part); });
+      merge_group<Device>(block, slots, value, team.member, team.size, 1);
+      if (team.member == 0) store_output(job.out[segment], value);
+    });
+  }
+
+ private:
+  template <class Out>
+  static constexpr Out nan = std::numeric_limits<Out>::quiet_NaN();
+
+  template <class Block, class A, class Offset, class Out>
+  KOKKOS_FUNCTION static void void_outputs(Block const& block,
+                                           SegmentsJob<A, Offset, Out> const& job) {
+    std::int64_t const first = std::int64_t{block.index()} * block.threads() + block.thread();
+    if (first == 0)
+      Kokkos::printf(
+          "sumac::reduce_segments: the offsets decrease, or exceed the items or their index type; "
+          "every output is NaN or empty\n");
+    with_empty(job.slots.of(block)[block.thread()], [&](A const& empty) {
+      for (std::int64_t segment = first; segment < job.segments;
+           segment += std::int64_t{block.count()} * block.threads()) {
+        if constexpr (std::is_floating_point_v<Out>) {
+          job.out[segment] = nan<Out>;
+        } else {
+          store_output(job.out[segment], empty);
+        }
+      }
+    });
+    if (block.arrives_last(&job.counters->arrivals) && block.thread() == 0) job.counters->alarm = 0;
+  }
+};
+
+template <class A, class Exec, class Offset, class Items, class Function, class Out>
+void segments_on_grid(Call const& call, Exec const& exec, StridedArray<Offset const> offsets,
+                      std::int64_t segments, IndexLimits limits, Items const& items,
+                      Function const& f, StridedArray<Out> out) {
+  using Device = Backend<Exec>;
+  using Bounds = Kokkos::LaunchBounds<>;
+  SegmentsJob<A, Offset, Out> job{offsets, segments, limits, out, 0, nullptr, nullptr, {}};
+  KernelResources kernel =
+      Device::template resources<SegmentsKernel<Device>, Bounds>(call, exec, items, f, job);
+  kernel.max_block_threads =
+      std::min(kernel.max_block_threads,
+               Device::template resources<CrossingsKernel<Device>, Bounds>(call, exec, job)
+                   .max_block_threads);
+  SlotPlan const slots = plan_slots(Device::limits(exec), kernel, {sizeof(A), alignof(A)});
+  int const teams_per_block = SegmentTeam<Device, A>::is_warp ? slots.threads / Device::lanes : 1;
+  auto const room =
+      static_cast<int>(tuning::workspace_bytes / 2 / sizeof(Crossing<A>)) / teams_per_block;
+  int const blocks = std::max(
+      std::min({tuning::segment_waves * slots.resident_blocks, slots.most_blocks, room}), 1);
+
+  Workspace workspace(call, exec);
+  job.teams = std::int64_t{blocks} * teams_per_block;
+  job.crossings = workspace.template reserve<Crossing<A>>(Area::values, job.teams);
+  job.counters = workspace.counters();
+  job.slots = reserve_slots<A>(workspace, slots, blocks);
+  std::size_t const tile_bytes =
+      SegmentTeam<Device, A>::is_warp
+          ? tuning::largest_tiled_item * tuning::tile_rows * slots.threads
+          : 0;
+  LaunchShape const shape{blocks, slots.threads, 1, std::max(slots.shared_bytes, tile_bytes)};
+  Device::template launch<SegmentsKernel<Device>, Bounds>(call, exec, workspace, shape, items, f,
+                                                          job);
+  Device::template launch<CrossingsKernel<Device>, Bounds>(call, exec, workspace, shape, job);
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,95 @@
+#pragma once
+
+// A team's walk over its span of segments, for any accumulator and item. Groups of threads take a
+// segment each. Those that are too long for that wait, and then have the whole team.
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <sumac/core/invokers.hpp>
+#include <sumac/core/unroll.hpp>
+#include <sumac/engine/primitives/batches.hpp>
+#include <sumac/engine/primitives/group_merge.hpp>
+#include <sumac/planning/tuning.hpp>
+
+namespace sumac::detail {
+
+/// A warp where values can be shuffled, and otherwise a block.
+template <class Device, class A>
+struct SegmentTeam {
+  static constexpr bool is_warp = Device::lanes > 1 && lives_in_registers<A>;
+  unsigned size;
+  unsigned member;
+  std::int64_t number;
+
+  template <class Block>
+  KOKKOS_FORCEINLINE_FUNCTION explicit SegmentTeam(Block const& block)
+      : size(is_warp ? Device::lanes : block.threads()),
+        member(block.thread() % size),
+        number(std::int64_t{block.index()} * (block.threads() / size) + block.thread() / size) {}
+};
+
+/// `emit(segment, value)` is given every segment up to the one that does not end in the span.
+/// Returns false in some thread if the offsets decrease.
+template <class Device, class Block, class A, class Path, class Point, class Get, class Emit>
+KOKKOS_FORCEINLINE_FUNCTION bool walk_groups(Block const& block, SegmentTeam<Device, A> const& team,
+                                             Slots<A> slots, Path const& path, Point const from,
+                                             Point const to, Get const& get, Emit const& emit) {
+  std::int64_t const end = Kokkos::min(to.segment + 1, path.segments);
+  auto const clipped = [&](std::int64_t segment) {
+    return Kokkos::max(from.item, Kokkos::min(path.offset(segment), to.item));
+  };
+  bool sound = true;
+  std::int64_t batch = from.segment;
+  unsigned batch_size = 0;
+  // A bit for the first thread of each group whose segment waits.
+  unsigned waiting = 0;
+  unsigned const per_bit = Kokkos::max(team.size / 32, 1U);
+  unsigned group = 1;
+
+  SUMAC_DETAIL_UNROLL(1)
+  while (waiting != 0 || (batch += batch_size) < end) {
+    unsigned width = team.size;
+    std::int64_t segment = batch;
+    if (waiting != 0) {
+      segment += Kokkos::Experimental::countr_zero_builtin(waiting) * per_bit / group;
+      waiting &= waiting - 1;
+    } else {
+      std::int64_t const sampled = Kokkos::min<std::int64_t>(end - batch, 8);
+      group = tuning::segment_group_for(clipped(batch + sampled) - clipped(batch), sampled);
+      width = group = Kokkos::min(team.size, Kokkos::max(per_bit, group));
+      batch_size = team.size / width;
+      segment += team.member / width;
+    }
+
+    unsigned const place = team.member % width;
+    bool mine = segment < end;
+    std::int64_t first = 0;
+    std::int64_t length = 0;
+    if (mine) {
+      sound &= path.offset(segment) <= path.offset(segment + 1);
+      first = clipped(segment);
+      length = clipped(segment + 1) - first;
+    }
+    if (width < team.size) {
+      bool const waits = length > tuning::longest_group_share * width;
+      if constexpr (SegmentTeam<Device, A>::is_warp) {
+        waiting = block.vote(waits && place == 0);
+      } else {
+        waiting = block.collect_bits(waits && place == 0 ? 1U << team.member / per_bit : 0U);
+      }
+      if (waits) mine = false;
+    }
+
+    with_empty(slots[block.thread()], [&](A& value) {
+      walk_share<tuning::device_unroll>(first + place, mine ? length - place : 0, width, get,
+                                        [&](auto const& item, std::int64_t i) {
+                                          AddReturned<void>::add<Device>(value, item, i);
+                                        });
+      merge_group<Device>(block, slots, value, place, width, 1);
+      if (mine && place == 0) emit(segment, value);
+    });
+  }
+  return sound;
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,82 @@
+#pragma once
+
+// A reduction over segments on the host back end, whose offsets have been checked.
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstdint>
+#include <sumac/backend/host/backend.hpp>
+#include <sumac/backend/workspace.hpp>
+#include <sumac/core/invokers.hpp>
+#include <sumac/core/outputs.hpp>
+#include <sumac/engine/primitives/host_walk.hpp>
+#include <sumac/engine/segments/merge_path.hpp>
+
+namespace sumac::detail {
+
+template <class A, class Offset, class Items, class Function, class Out>
+struct SegmentsWorker {
+  MergePath<StridedArray<Offset const>> path;
+  Items items;
+  Function f;
+  StridedArray<Out> out;
+  Slots<Crossing<A>> crossings;
+
+  void operator()(int worker) const {
+    auto const from = path.start_of(worker);
+    auto const to = path.start_of(worker + 1);
+    Crossing<A>& crossing = *crossings[worker];
+    std::int64_t const continued = path.continued_by(worker, from, to);
+    crossing.head_segment = continued;
+
+    auto const get = [this](std::int64_t i) { return items.template get<HostBackend>(f, i); };
+    std::int64_t item = from.item;
+    for (std::int64_t segment = from.segment; segment <= to.segment; ++segment) {
+      std::int64_t const end = segment == to.segment ? to.item : path.offset(segment + 1);
+      auto const length = static_cast<std::uint64_t>(end - item);
+      if constexpr (suits_pairs<A>) {
+        if (length < tuning::shortest_row_with_lanes) {
+          auto const add = [&](A& value, std::uint64_t k) {
+            std::int64_t const i = item + static_cast<std::int64_t>(k);
+            AddReturned<void>::add<HostBackend>(value, get(i), i);
+          };
+          crossing.put(out, segment, reduce_in_pairs<A>(length, add), continued, to.segment);
+          item = end;
+          continue;
+        }
+      }
+      with_host_value(&crossing.tail, [&](A& value) {
+        if (length > 0)
+          walk_run<AddReturned<void>>(Line<std::int64_t>{item, length}, 0, length, get,
+                                      Combiner<A>{}, &value);
+        crossing.put(out, segment, value, continued, to.segment);
+      });
+      item = end;
+    }
+  }
+};
+
+template <class A, class Exec, class Offset, class Items, class Function, class Out>
+void segments_on_host(Call const& call, Exec const& exec, StridedArray<Offset const> offsets,
+                      std::int64_t segments, Items const& items, Function const& f,
+                      StridedArray<Out> out) {
+  int const workers = exec.concurrency();
+  Workspace workspace(call, exec);
+  SegmentsWorker<A, Offset, Items, Function, Out> const work{
+      {offsets, segments, workers, 1},
+      items,
+      f,
+      out,
+      reserve_for_workers<Crossing<A>>(workspace, Area::values, workers, 1)};
+  HostBackend::for_each_worker(exec, workers, work);
+  for (int worker = 0; worker < workers; ++worker) {
+    Crossing<A>& crossing = *work.crossings[worker];
+    if (crossing.head_segment < 0) continue;
+    for (auto earlier = work.path.team_that_begins(crossing.head_segment); earlier < worker;
+         ++earlier)
+      crossing.head.merge(work.crossings[earlier]->tail);
+    store_output(out[crossing.head_segment], crossing.head);
+  }
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,125 @@
+#pragma once
+
+// Shares segments evenly, whatever their lengths. The path has a step for each item, and one for
+// the end of each segment. Each team takes an equal span of it.
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <limits>
+#include <sumac/core/alignment.hpp>
+#include <sumac/core/invokers.hpp>
+#include <sumac/core/outputs.hpp>
+
+namespace sumac::detail {
+
+template <class Offsets>
+struct MergePath {
+  Offsets offsets;
+  std::int64_t segments;
+  std::int64_t first_item;
+  std::int64_t items;
+  std::int64_t span;
+
+  struct Point {
+    /// The segments that have ended before it.
+    std::int64_t segment;
+    std::int64_t item;
+  };
+
+  /// Spans are at least `shortest` long, so the last teams may have none.
+  KOKKOS_FUNCTION MergePath(Offsets const& all, std::int64_t count, std::int64_t teams,
+                            std::int64_t shortest)
+      : offsets(all),
+        segments(count),
+        first_item(offset(0)),
+        items(Kokkos::max<std::int64_t>(offset(count) - first_item, 0)),
+        span(Kokkos::max(divide_up(items + count, teams), shortest)) {}
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t offset(std::int64_t segment) const {
+    return static_cast<std::int64_t>(offsets[segment]);
+  }
+
+  /// Stays within the segments and the items even if the offsets decrease. Each of `searchers`
+  /// threads probes one place in a round, and `count_true(x)` counts those that pass true.
+  template <class CountTrue>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Point start_of(std::int64_t team, unsigned searcher,
+                                                           unsigned searchers,
+                                                           CountTrue const& count_true) const {
+    std::int64_t const step = Kokkos::min(team * span, items + segments);
+    std::int64_t low = Kokkos::max<std::int64_t>(step - items, 0);
+    std::int64_t high = Kokkos::min(step, segments);
+    while (low < high) {
+      std::int64_t const gap = divide_up<std::int64_t>(high - low + 1, searchers + 1);
+      std::int64_t const probe = low + gap * (searcher + 1) - 1;
+      low += gap * count_true(searcher < searchers && probe < high &&
+                              offset(probe + 1) - first_item + probe < step);
+      high = Kokkos::min(high, low + gap - 1);
+    }
+    return {low, first_item + step - low};
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION Point start_of(std::int64_t team) const {
+    return start_of(team, 0, 1, [](bool passes) { return passes ? 1 : 0; });
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION std::int64_t team_that_begins(std::int64_t segment) const {
+    return (offset(segment) - first_item + segment) / span;
+  }
+
+  /// The segment that began before this team's span and ends in it, or -1.
+  [[nodiscard]] KOKKOS_FUNCTION std::int64_t continued_by(std::int64_t team, Point from,
+                                                          Point to) const {
+    return from.segment < to.segment && team_that_begins(from.segment) < team ? from.segment : -1;
+  }
+};
+
+template <class T>
+struct StridedArray {
+  T* data;
+  std::int64_t stride;
+
+  KOKKOS_FORCEINLINE_FUNCTION T& operator[](std::int64_t i) const { return data[i * stride]; }
+};
+
+/// A team's share of the segments that cross the ends of its span.
+template <class A>
+struct Crossing {
+  /// The segment that began earlier and ends here, or -1.
+  std::int64_t head_segment;
+  A head;
+  /// Of the segment that ends later.
+  A tail;
+
+  /// Keeps the values of the `continued` segment and of the one left `open`, and stores any other.
+  template <class Out>
+  KOKKOS_FORCEINLINE_FUNCTION void put(StridedArray<Out> out, std::int64_t segment, A const& value,
+                                       std::int64_t continued, std::int64_t open) {
+    if (segment == open) {
+      tail = value;
+    } else if (segment == continued) {
+      head = value;
+    } else {
+      store_output(out[segment], value);
+    }
+  }
+};
+
+/// Segments get an item through `get<Device>(f, i)`, so that `f` is copied into no wrapper.
+struct ItemsOfFunction {
+  template <class Device, class Function>
+  KOKKOS_FORCEINLINE_FUNCTION static auto get(Function const& f, std::int64_t i) {
+    return call_with_tag<Device, void>(f, i);
+  }
+};
+
+/// The indices that items may have.
+struct IndexLimits {
+  // Half the range, so that differences cannot overflow.
+  std::int64_t lowest = std::numeric_limits<std::int64_t>::min() / 2;
+  std::int64_t highest = std::numeric_limits<std::int64_t>::max() / 2;
+  /// For the host's error message.
+  char const* holder = "the function's index type or the location type holds";
+  char const* remedy = "make it std::int64_t";
+};
+
+}  // namespace sumac::detail

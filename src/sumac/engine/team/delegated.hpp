@@ -1,0 +1,118 @@
+#pragma once
+
+// A TeamPolicy reduction on a back end whose teams only Kokkos can launch.
+
+#include <Kokkos_Core.hpp>
+#include <bit>
+#include <cstddef>
+#include <string>
+#include <sumac/backend/kokkos_limits.hpp>
+#include <sumac/backend/selection.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/core/team_policy.hpp>
+#include <sumac/engine/team/in_kokkos.hpp>
+#include <sumac/engine/team/in_turns.hpp>
+#include <sumac/planning/kokkos_model.hpp>
+#include <sumac/planning/tuning.hpp>
+#include <type_traits>
+
+namespace sumac::detail {
+
+template <class Feed, class P, class Functor, class C>
+class DelegatedLeague {
+  using Exec = typename P::execution_space;
+  using Value = typename C::value_type;
+  using InTurn = TeamInTurn<Backend<Exec>, Feed, Functor, C>;
+  static constexpr bool on_host = std::is_same_v<Backend<Exec>, HostBackend>;
+
+  static constexpr bool suits_kokkos =
+      on_host ||
+      (!C::is_array && sizeof(Value) <= tuning::largest_kokkos_team_value && alignof(Value) <= 16);
+
+ public:
+  DelegatedLeague(Call const& call, P const& policy, Functor const& functor, C const& combiner,
+                  TeamRequest const& request)
+      : call_(call),
+        policy_(policy),
+        functor_(functor),
+        combiner_(combiner),
+        limits_(kokkos_limits(policy.space())),
+        request_(request),
+        largest_team_(team_size_max()) {}
+
+  [[nodiscard]] Misfit misfit_at(int team_size) const {
+    return plain_team_misfit(limits_, request_, team_size, largest_team_);
+  }
+  [[nodiscard]] int size_bound() const { return largest_team_; }
+
+  [[nodiscard]] int automatic_size() const {
+    int size = team_size_or_zero([this] {
+      return policy_.team_size_recommended(InTurn{functor_, combiner_}, Kokkos::ParallelForTag{});
+    });
+    while (size > 1 &&
+           (misfit_at(size) || turns(size, 1).workspace_bytes > tuning::workspace_bytes / 2))
+      size /= 2;
+    return size;
+  }
+
+  [[nodiscard]] std::string describe(int team_size) const {
+    if (runs_in_kokkos(team_size)) return text("Kokkos's kernel at team size ", team_size);
+    return text("teams of size ", team_size, " take turns with values in ",
+                turns(team_size, policy_.league_size()).workspace_bytes, " bytes of workspace");
+  }
+
+  template <class D>
+  void run(int team_size, D const& destinations) const {
+    if (team_size != policy_.team_size())
+      return run_under(with_team_size(policy_, team_size), destinations);
+    run_under(policy_, destinations);
+  }
+
+ private:
+  template <class D>
+  void run_under(P const& policy, D const& destinations) const {
+    if constexpr (suits_kokkos) {
+      if (runs_in_kokkos(policy.team_size()))
+        return reduce_league_in_kokkos<Feed>(call_, policy, functor_, combiner_, destinations);
+    }
+    reduce_league_in_turns<Feed>(call_, policy, functor_, combiner_, destinations);
+  }
+
+  [[nodiscard]] bool runs_in_kokkos([[maybe_unused]] int team_size) const {
+    if constexpr (suits_kokkos) {
+      // SYCL's reduction kernel would round any other size without a word.
+      bool const keeps_size =
+          can_access<Exec, Kokkos::HostSpace> ||
+          (team_size > 1 && std::has_single_bit(static_cast<unsigned>(team_size)));
+      return policy_.league_size() > 0 && keeps_size &&
+             (on_host || team_size <= largest_team_in_kokkos<Feed>(policy_, functor_, combiner_));
+    } else {
+      return false;
+    }
+  }
+
+  [[nodiscard]] int team_size_max() const {
+    if constexpr (on_host) {
+      // The host ignores the functor, so it need not be copied.
+      return policy_.team_size_max(NoMembers{}, Kokkos::ParallelForTag{});
+    } else {
+      return team_size_or_zero([this] {
+        return policy_.team_size_max(InTurn{functor_, combiner_}, Kokkos::ParallelForTag{});
+      });
+    }
+  }
+
+  [[nodiscard]] TurnPlan turns(int team_size, int league_size) const {
+    return plan_turns(shape_of_value(combiner_), league_size, team_size, request_.vector_length);
+  }
+
+  Call const& call_;
+  P const& policy_;
+  Functor const& functor_;
+  C const& combiner_;
+  KokkosLimits limits_;
+  TeamRequest request_;
+  int largest_team_;
+};
+
+}  // namespace sumac::detail

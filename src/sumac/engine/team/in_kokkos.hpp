@@ -1,0 +1,153 @@
+#pragma once
+
+// A TeamPolicy reduction in Kokkos's own kernel. Kokkos is given a reducer whose `final` delivers
+// the value as Sumac's kernels do.
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <stdexcept>
+#include <string>
+#include <sumac/backend/selection.hpp>
+#include <sumac/backend/workspace.hpp>
+#include <sumac/core/alignment.hpp>
+#include <sumac/core/combiner.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/core/kokkos_compat.hpp>
+#include <sumac/core/team_policy.hpp>
+#include <sumac/engine/primitives/result_sink.hpp>
+#include <sumac/engine/team/padded.hpp>
+#include <type_traits>
+
+namespace sumac::detail {
+
+/// The value as Kokkos holds it. Kokkos aligns values to 64 bytes at most. On the host, where it
+/// never moves them, one that needs more lies somewhere within an array of bytes.
+template <class C>
+struct TeamValue {
+  using Value = typename C::value_type;
+  static constexpr bool overaligned = alignof(Value) > 64;
+  using type = std::conditional_t<overaligned, unsigned char[],
+                                  std::conditional_t<C::is_array, Value[], Padded<Value>>>;
+  using reference = reference_to<type>;
+  using const_reference = reference_to<type const>;
+
+  static unsigned count(C const& combiner) {
+    return static_cast<unsigned>(overaligned ? value_bytes(combiner) + alignof(Value)
+                                             : combiner.length());
+  }
+
+  template <class Held>
+  KOKKOS_FORCEINLINE_FUNCTION static auto* address(Held& held) {
+    if constexpr (overaligned) {
+      return reinterpret_cast<Value*>(
+          align_up(reinterpret_cast<std::byte*>(const_cast<unsigned char*>(held)), alignof(Value)));
+    } else if constexpr (C::is_array) {
+      return held;
+    } else {
+      return &held.value;
+    }
+  }
+};
+
+template <class C, class MemorySpace>
+struct DeliveringReducer {
+  using Held = TeamValue<C>;
+  using reducer = DeliveringReducer;
+  using value_type = typename Held::type;
+  using result_view_type =
+      Kokkos::View<std::remove_extent_t<value_type>, MemorySpace, Kokkos::MemoryUnmanaged>;
+
+  C combiner;
+  Delivery<C> delivery;
+  unsigned value_count;
+  /// Takes Kokkos's own copy of the result. Given no device memory for that, Kokkos fences.
+  std::byte* unread_result;
+
+  KOKKOS_FUNCTION void init(typename Held::reference value) const {
+    combiner.init(Held::address(value));
+  }
+
+  KOKKOS_FUNCTION void join(typename Held::reference into,
+                            typename Held::const_reference from) const {
+    combiner.join(Held::address(into), Held::address(from));
+  }
+
+  KOKKOS_FUNCTION void final(typename Held::reference value) const {
+    combiner.final(Held::address(value));
+    delivery.write(combiner, Held::address(value), 0, 1);
+  }
+
+  [[nodiscard]] result_view_type view() const {
+    return result_view_type(
+        reinterpret_cast<typename result_view_type::pointer_type>(unread_result));
+  }
+  [[nodiscard]] static bool references_scalar() { return false; }
+};
+
+template <class Device, class Feed, class Functor, class C>
+struct TeamFunctor {
+  using value_type = typename TeamValue<C>::type;
+
+  Functor functor;
+  unsigned value_count;
+
+  template <class Member>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Member const& team,
+                                              typename TeamValue<C>::reference value) const {
+    Feed::template apply<Device>(functor, C::arguments(TeamValue<C>::address(value)), team);
+  }
+
+  /// The feed supplies the work tag again.
+  template <class Tag, class Member>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Tag, Member const& team,
+                                              typename TeamValue<C>::reference value) const {
+    (*this)(team, value);
+  }
+
+  [[nodiscard]] std::size_t team_shmem_size(int team_size) const {
+    return functor_scratch_bytes(functor, team_size);
+  }
+};
+
+/// Where no team size fits, Kokkos answers 0 on CUDA and throws on HIP.
+template <class Query>
+int team_size_or_zero(Query const& query) {
+  try {
+    return query();
+  } catch (std::runtime_error const&) {
+    return 0;
+  }
+}
+
+template <class Feed, class P, class Functor, class C>
+int largest_team_in_kokkos(P const& policy, Functor const& functor, C const& combiner) {
+  using Exec = typename P::execution_space;
+  auto const length = TeamValue<C>::count(combiner);
+  return team_size_or_zero([&] {
+    return compat::reduction_team_size_max(
+        policy, TeamFunctor<Backend<Exec>, Feed, Functor, C>{functor, length},
+        DeliveringReducer<C, typename Exec::memory_space>{combiner, {}, length, nullptr});
+  });
+}
+
+/// The league is not empty: for an empty one Kokkos skips `final`, or crashes.
+template <class Feed, class P, class Functor, class C, class D>
+void reduce_league_in_kokkos(Call const& call, P const& policy, Functor const& functor,
+                             C const& combiner, D const& destinations) {
+  using Exec = typename P::execution_space;
+  using Held = std::remove_extent_t<typename TeamValue<C>::type>;
+  Exec const& exec = policy.space();
+  launch_and_deliver<PortableBackend>(
+      call, exec, combiner, destinations,
+      [&](Workspace<Exec>& workspace, Delivery<C> const& delivery) {
+        auto const length = TeamValue<C>::count(combiner);
+        std::byte* const spare =
+            workspace.reserve(Area::values, length * sizeof(Held), alignof(Held));
+        Kokkos::parallel_reduce(
+            std::string(Kokkos::Tools::profileLibraryLoaded() ? call.name() : ""), policy,
+            TeamFunctor<Backend<Exec>, Feed, Functor, C>{functor, length},
+            DeliveringReducer<C, typename Exec::memory_space>{combiner, delivery, length, spare});
+      });
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,159 @@
+#pragma once
+
+// A TeamPolicy reduction of any value, on Kokkos's parallel_for. The workspace has values for a
+// bounded number of teams, so teams take turns with them. A second pass merges.
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <sumac/backend/selection.hpp>
+#include <sumac/backend/workspace.hpp>
+#include <sumac/core/alignment.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/core/invokers.hpp>
+#include <sumac/core/kokkos_compat.hpp>
+#include <sumac/core/profiling.hpp>
+#include <sumac/core/team_policy.hpp>
+#include <sumac/engine/primitives/for_each.hpp>
+#include <sumac/engine/range/dispatch.hpp>
+#include <sumac/planning/league_plan.hpp>
+#include <sumac/planning/tuning.hpp>
+#include <utility>
+
+namespace sumac::detail {
+
+/// Lets teams share groups of values, one team at a time. They go in league order, which fixes the
+/// order of the additions. But no back end promises to start teams in that order, so a team waits
+/// only so long for one that has not begun. After that all teams go as they come.
+struct Turnstile {
+  /// For each of the groups, twice the turns taken, plus one during a turn. Then the flag that the
+  /// order is given up.
+  std::int64_t* states = nullptr;
+  int groups = 1;
+  int patience = tuning::polls_for_an_earlier_team;
+
+  /// Returns the number of turns that were taken before this one.
+  [[nodiscard]] KOKKOS_FUNCTION std::int64_t enter(int group, int turn) const {
+    for (int polls = 0;;) {
+      std::int64_t const state = Kokkos::atomic_load(states + group);
+      if (state % 2 != 0) {
+        polls = 0;
+      } else if (state / 2 == turn || Kokkos::atomic_load(states + groups) != 0) {
+        if (Kokkos::atomic_compare_exchange(states + group, state, state + 1) == state)
+          return state / 2;
+      } else if (++polls > patience) {
+        Kokkos::atomic_store(states + groups, std::int64_t{1});
+      }
+    }
+  }
+
+  KOKKOS_FUNCTION void leave(int group) const { Kokkos::atomic_inc(states + group); }
+
+  /// Resets the state number `k`.
+  KOKKOS_FUNCTION void operator()(std::int64_t k) const { states[k] = 0; }
+};
+
+template <class Device, class Feed, class Functor, class C>
+struct TeamInTurn {
+  using Value = typename C::value_type;
+
+  Functor functor;
+  C combiner;
+  Slots<Value> slots = {};
+  int slots_per_thread = 1;
+  Turnstile turnstile = {};
+
+  template <class Member>
+  KOKKOS_FUNCTION void operator()(Member const& team) const {
+    int const group = team.league_rank() % turnstile.groups;
+    // A lane's number is the first index that it visits.
+    int lane = slots_per_thread - 1;
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, slots_per_thread),
+                         [&lane](int mine) { lane = Kokkos::min(lane, mine); });
+    Value* const mine =
+        slots[(static_cast<std::size_t>(group) * team.team_size() + team.team_rank()) *
+                  slots_per_thread +
+              lane];
+
+    std::int64_t turn = 0;
+    Kokkos::single(
+        Kokkos::PerTeam(team),
+        [&](std::int64_t& taken) {
+          taken = turnstile.enter(group, team.league_rank() / turnstile.groups);
+        },
+        turn);
+    if (turn == 0) {
+      if constexpr (C::is_array) {
+        // The lanes of a thread share an array.
+        Kokkos::single(Kokkos::PerThread(team), [&] { combiner.init(mine); });
+      } else {
+        combiner.init(mine);
+      }
+    }
+    team.team_barrier();
+    Kokkos::memory_fence();
+    Feed::template apply<Device>(functor, C::arguments(mine), team);
+    Kokkos::memory_fence();
+    team.team_barrier();
+    Kokkos::single(Kokkos::PerTeam(team), [&] { turnstile.leave(group); });
+  }
+
+  /// The feed supplies the work tag again.
+  template <class Tag, class Member>
+  KOKKOS_FUNCTION void operator()(Tag, Member const& team) const {
+    (*this)(team);
+  }
+
+  [[nodiscard]] std::size_t team_shmem_size(int team_size) const {
+    return functor_scratch_bytes(functor, team_size);
+  }
+};
+
+template <class C, class Parts = typename C::part_indices>
+struct JoinSlots;
+
+template <class C, std::size_t... Is>
+struct JoinSlots<C, std::index_sequence<Is...>> {
+  C combiner;
+  Slots<typename C::value_type> slots;
+
+  template <class... Values>
+  KOKKOS_FUNCTION void operator()(std::int64_t slot, Values&... values) const {
+    if constexpr (C::is_array) {
+      combiner.join(values..., slots[slot]);
+    } else {
+      (combiner.template part<Is>().join(&values, C::template slice<Is>(slots[slot])), ...);
+    }
+  }
+};
+
+/// The policy has a team size. With an empty league, only the second pass runs.
+template <class Feed, class P, class Functor, class C, class D>
+void reduce_league_in_turns(Call const& call, P const& policy, Functor const& functor,
+                            C const& combiner, D const& destinations) {
+  using Exec = typename P::execution_space;
+  Exec const& exec = policy.space();
+  KernelEvent const event(call.name(), exec);
+  ValueShape const value = shape_of_value(combiner);
+  TurnPlan const plan =
+      plan_turns(value, policy.league_size(), policy.team_size(), compat::vector_length(policy));
+
+  Workspace workspace(call, exec);
+  std::byte* const slots = workspace.reserve(Area::values, plan.workspace_bytes, value.alignment);
+  if (plan.groups > 0) {
+    Turnstile const turnstile{
+        workspace.template reserve<std::int64_t>(Area::scratch, plan.groups + 1), plan.groups};
+    for_each_index(exec, plan.groups + 1, turnstile);
+    compat::unreported_parallel_for(
+        policy, TeamInTurn<Backend<Exec>, Feed, Functor, C>{
+                    functor, combiner, {slots, plan.stride}, plan.slots_per_thread, turnstile});
+  }
+  Line<std::int64_t> const threads{
+      0, static_cast<std::uint64_t>(plan.groups) * static_cast<std::uint64_t>(policy.team_size())};
+  reduce_space<UpdateInPlace<void>>(
+      call, exec, StaticSchedule{}, threads,
+      JoinSlots<C>{combiner, {slots, plan.stride * plan.slots_per_thread}}, combiner, destinations);
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,78 @@
+#pragma once
+
+// Sumac's own kernel for a TeamPolicy, on a back end that can make Kokkos's team members. Each
+// block runs many teams in turn, and its threads keep their values from one to the next.
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <sumac/core/alignment.hpp>
+#include <sumac/engine/primitives/grid_merge.hpp>
+#include <sumac/planning/grid_plan.hpp>
+#include <sumac/planning/tuning.hpp>
+
+namespace sumac::detail {
+
+struct LeagueLayout {
+  int league_size;
+  std::size_t buffer_bytes;
+  std::size_t level0_bytes;
+  std::byte* level1;
+  std::size_t level1_bytes;
+  bool slots_in_shared;
+  std::size_t slots_offset;
+};
+
+/// The `general` kernel is compiled once for every shape of team and place of its slots.
+template <class Device, class Feed, Placement placement, bool general = false>
+struct LeagueKernel {
+  template <class Block, class Functor, class C>
+  KOKKOS_FORCEINLINE_FUNCTION static void run(Block const&, LeagueLayout const& layout,
+                                              Functor const& functor, C const& combiner,
+                                              GridMemory<C> const& memory) {
+    using Value = typename C::value_type;
+    typename Device::TeamBlock const block;
+    auto const run_teams = [&](Value* mine) {
+      auto const loop = [&] {
+        auto const league_size = static_cast<unsigned>(layout.league_size);
+        for (auto rank = static_cast<unsigned>(block.index()); rank < league_size;
+             rank += block.count()) {
+          auto const team = block.member(layout, static_cast<int>(rank));
+          Feed::template apply<Device>(functor, C::arguments(mine), team);
+          // The next team reuses the scratch memory.
+          if (layout.level0_bytes + layout.level1_bytes > 0) block.barrier();
+        }
+      };
+      if constexpr (general || placement == Placement::global) {
+        loop();
+      } else {
+        block.template favouring<tuning::preferred_team_threads>(loop);
+      }
+    };
+
+    constexpr bool lanes_have_slots = placement != Placement::registers && !C::is_array;
+    int const per_thread = lanes_have_slots ? block.vector_length() : 1;
+    bool const in_shared = general || placement == Placement::registers
+                               ? layout.slots_in_shared
+                               : placement == Placement::shared;
+    auto const slots = in_shared ? memory.shared_slots(block, layout.slots_offset)
+                                 : memory.slots_of(block, block.threads() * per_thread);
+    Value* const slot =
+        slots[block.team_rank() * per_thread + (lanes_have_slots ? block.lane() : 0)];
+
+    if constexpr (placement == Placement::registers) {
+      Value value{};
+      combiner.init(&value);
+      run_teams(&value);
+      block.barrier();
+      if (block.lane() == 0) *slot = value;
+    } else {
+      if (lanes_have_slots || block.lane() == 0) combiner.init(slot);
+      block.barrier();
+      run_teams(slot);
+    }
+    merge_grid<false>(block, combiner, memory, Slots<Value>{slots.first, slots.stride * per_thread},
+                      slot);
+  }
+};
+
+}  // namespace sumac::detail

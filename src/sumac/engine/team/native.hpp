@@ -1,0 +1,132 @@
+#pragma once
+
+// Plans and launches Sumac's own kernel for a TeamPolicy.
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <sumac/backend/selection.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/core/profiling.hpp>
+#include <sumac/engine/primitives/result_sink.hpp>
+#include <sumac/engine/team/kernel.hpp>
+#include <sumac/planning/league_plan.hpp>
+#include <sumac/planning/team_request.hpp>
+
+namespace sumac::detail {
+
+template <class Feed, class P, class Functor, class C>
+class NativeLeague {
+  using Exec = typename P::execution_space;
+  using Device = Backend<Exec>;
+  using Bounds = typename P::launch_bounds;
+  static constexpr bool in_registers =
+      accumulates_in_registers({sizeof(typename C::value_type), 1, C::is_array});
+  template <Placement placement>
+  using Kernel = LeagueKernel<Device, Feed, in_registers ? Placement::registers : placement>;
+
+  // Sumac's kernel may take more registers than Kokkos's, and so allow smaller teams. This one is
+  // bounded to take few enough for any team.
+  static constexpr bool has_fallback = Device::takes_tuned_bounds && Bounds::maxTperB == 0;
+  using Fallback =
+      LeagueKernel<Device, Feed, in_registers ? Placement::registers : Placement::global, true>;
+  using FallbackBounds = Kokkos::LaunchBounds<1024>;
+
+ public:
+  NativeLeague(Call const& call, P const& policy, Functor const& functor, C const& combiner,
+               TeamRequest const& request)
+      : call_(call),
+        exec_(policy.space()),
+        functor_(functor),
+        combiner_(combiner),
+        planner_{Device::limits(exec_), resources(), request, shape_of_value(combiner)} {}
+
+  [[nodiscard]] Misfit misfit_at(int team_size) const { return plan_for(team_size).misfit; }
+  [[nodiscard]] int automatic_size() const { return planner_.automatic_size(); }
+  [[nodiscard]] int size_bound() const {
+    return planner_.device.threads_per_block / planner_.request.vector_length;
+  }
+
+  [[nodiscard]] std::string describe(int team_size) const {
+    LeaguePlan const plan = plan_for(team_size);
+    char const* const place = in_registers           ? "registers"
+                              : plan.slots_in_shared ? "shared memory"
+                                                     : "global memory";
+    return text(plan.launch.blocks, " blocks at team size ", team_size, ", with values in ", place,
+                ", ", plan.launch.shared_bytes, " bytes of shared memory and ",
+                plan.workspace_slots * plan.stride, " of workspace");
+  }
+
+  template <class D>
+  void run(int team_size, D const& destinations) const {
+    KernelEvent const event(call_.name(), exec_);
+    LeaguePlan const plan = plan_for(team_size);
+    launch_and_deliver<Device>(
+        call_, exec_, combiner_, destinations,
+        [&](Workspace<Exec>& workspace, Delivery<C> const& delivery) {
+          std::size_t const level1 =
+              plan.level1_bytes * static_cast<std::size_t>(plan.launch.blocks);
+          LeagueLayout const layout{
+              planner_.request.league_size,
+              team_buffer_bytes(team_size),
+              plan.level0_bytes,
+              level1 > 0 ? workspace.reserve(Area::scratch, level1, tuning::cache_line) : nullptr,
+              plan.level1_bytes,
+              plan.slots_in_shared,
+              plan.slots_offset};
+          auto const memory = reserve_grid_memory(workspace, plan.workspace_slots, plan.stride,
+                                                  delivery, layout.league_size == 0);
+          if constexpr (has_fallback) {
+            if (needs_fallback(team_size))
+              return Device::template launch<Fallback, FallbackBounds>(
+                  call_, exec_, workspace, plan.launch, layout, functor_, combiner_, memory);
+          }
+          if (plan.slots_in_shared) {
+            Device::template launch<Kernel<Placement::shared>, Bounds>(
+                call_, exec_, workspace, plan.launch, layout, functor_, combiner_, memory);
+          } else {
+            Device::template launch<Kernel<Placement::global>, Bounds>(
+                call_, exec_, workspace, plan.launch, layout, functor_, combiner_, memory);
+          }
+        });
+  }
+
+ private:
+  [[nodiscard]] bool needs_fallback(int team_size) const {
+    return team_size * planner_.request.vector_length > planner_.kernel.max_block_threads;
+  }
+
+  [[nodiscard]] LeaguePlan plan_for(int team_size) const {
+    if constexpr (has_fallback) {
+      if (needs_fallback(team_size)) {
+        return LeaguePlanner{planner_.device, resources_of<Fallback, FallbackBounds>(),
+                             planner_.request, planner_.value}
+            .plan(team_size);
+      }
+    }
+    return planner_.plan(team_size);
+  }
+
+  template <class K, class B>
+  [[nodiscard]] KernelResources resources_of() const {
+    return Device::template resources<K, B>(call_, exec_, LeagueLayout{}, functor_, combiner_,
+                                            GridMemory<C>{});
+  }
+
+  /// The tighter of the two kernels, so that the plan holds for either.
+  [[nodiscard]] KernelResources resources() const {
+    auto const a = resources_of<Kernel<Placement::shared>, Bounds>();
+    auto const b = resources_of<Kernel<Placement::global>, Bounds>();
+    return {std::min(a.max_block_threads, b.max_block_threads),
+            std::max(a.registers_per_thread, b.registers_per_thread), 0,
+            std::max(a.static_shared_bytes, b.static_shared_bytes)};
+  }
+
+  Call const& call_;
+  Exec const& exec_;
+  Functor const& functor_;
+  C const& combiner_;
+  LeaguePlanner planner_;
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,139 @@
+#pragma once
+
+// Merges over a team inside a user's kernel, with no scratch memory of its own.
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <cstring>
+#include <sumac/backend/selection.hpp>
+#include <sumac/core/kokkos_compat.hpp>
+#include <sumac/engine/team/padded.hpp>
+#include <sumac/planning/team_request.hpp>
+#include <sumac/planning/tuning.hpp>
+#include <type_traits>
+
+namespace sumac::detail {
+
+/// A combiner without its `final`, as a reducer for Kokkos's nested reductions.
+template <class C>
+struct NestedReducer {
+  using reducer = NestedReducer;
+  using value_type = Padded<typename C::value_type>;
+
+  C const* combiner;
+  value_type* target;
+
+  KOKKOS_FUNCTION void init(value_type& held) const { combiner->init(&held.value); }
+  KOKKOS_FUNCTION void join(value_type& into, value_type const& from) const {
+    combiner->join(&into.value, &from.value);
+  }
+  [[nodiscard]] KOKKOS_FUNCTION value_type& reference() const { return *target; }
+};
+
+/// Host threads can read one another's stacks.
+template <class Member, class C, class Value>
+KOKKOS_FUNCTION void merge_by_address(Member const& team, C const& combiner, Value& value) {
+  auto const address_in = [&](int rank) {
+    Value* address = &value;
+    team.team_broadcast(address, rank);
+    return address;
+  };
+  for (int rank = 1; rank < team.team_size(); ++rank) {
+    Value const* const theirs = address_in(rank);
+    if (team.team_rank() == 0) combiner.join(&value, theirs);
+  }
+  Value const* const merged = address_in(0);
+  if (team.team_rank() != 0) value = *merged;
+  team.team_barrier();
+}
+
+template <std::size_t Bytes, class Member, class Value>
+KOKKOS_FUNCTION void broadcast_in_pieces_of(Member const& team, int root, Value const& from,
+                                            Value& to, bool receives) {
+  struct alignas(8) Piece {
+    char bytes[Bytes];
+  };
+  auto const send = [&](std::size_t offset, std::size_t bytes) {
+    Piece piece{};
+    if (team.team_rank() == root)
+      memcpy(piece.bytes, reinterpret_cast<char const*>(&from) + offset, bytes);
+    team.team_broadcast(piece, root);
+    if (receives) memcpy(reinterpret_cast<char*>(&to) + offset, piece.bytes, bytes);
+  };
+  for (std::size_t offset = 0; offset + Bytes <= sizeof(Value); offset += Bytes)
+    send(offset, Bytes);
+  if constexpr (sizeof(Value) % Bytes != 0)
+    send(sizeof(Value) / Bytes * Bytes, sizeof(Value) % Bytes);
+}
+
+// Kokkos does not check that a broadcast fits the team's buffer, whose size depends on the team's.
+inline constexpr std::size_t small_piece_bytes = team_buffer_bytes(1);
+inline constexpr std::size_t large_piece_bytes = team_buffer_bytes(32);
+
+template <class Member, class Value>
+KOKKOS_FUNCTION void broadcast_in_pieces(Member const& team, int root, Value const& from, Value& to,
+                                         bool receives) {
+  if (team.team_size() >= 32) {
+    broadcast_in_pieces_of<large_piece_bytes>(team, root, from, to, receives);
+  } else {
+    broadcast_in_pieces_of<small_piece_bytes>(team, root, from, to, receives);
+  }
+}
+
+template <class Device>
+concept MergesWithinWarps = requires { typename Device::TeamBlock; };
+
+template <class Device, class Member, class C, class Value>
+KOKKOS_FUNCTION void merge_by_broadcast(Member const& team, C const& combiner, Value& value) {
+  Value received{};
+  int step = 1;
+  if constexpr (MergesWithinWarps<Device>) {
+    KOKKOS_IF_ON_DEVICE((step = Device::TeamBlock::merge_within_warp(combiner, value, received);))
+  }
+  bool const gathers = team.team_rank() == 0;
+  for (int rank = step; rank < team.team_size(); rank += step) {
+    broadcast_in_pieces(team, rank, value, received, gathers);
+    if (gathers) combiner.join(&value, &received);
+  }
+  broadcast_in_pieces(team, 0, value, value, true);
+}
+
+/// Every thread gives the value of its first lane, and every lane receives the team's.
+template <class Member, class C>
+KOKKOS_FUNCTION void merge_over_team(Member const& team, C const& combiner,
+                                     typename C::value_type& value) {
+  using Value = typename C::value_type;
+  using Device = Backend<typename Member::execution_space>;
+  if constexpr (sizeof(Value) <= tuning::largest_kokkos_team_value && alignof(Value) <= 16) {
+    Padded<Value> held{value};
+    Kokkos::single(Kokkos::PerThread(team), [](Padded<Value>&) {}, held);
+    team.team_reduce(NestedReducer<C>{&combiner, &held});
+    value = held.value;
+  } else if constexpr (std::is_same_v<Device, HostBackend>) {
+    if (team.team_size() > 1) merge_by_address(team, combiner, value);
+  } else {
+    merge_by_broadcast<Device>(team, combiner, value);
+  }
+}
+
+/// Leaves in `held` the reduction of a nested range, whose items `visit(i, value)` adds.
+template <class Range, class C, class Visit>
+KOKKOS_FUNCTION void reduce_nested(Range const& range, C const& combiner,
+                                   Padded<typename C::value_type>& held, Visit const& visit) {
+  using Index = std::remove_const_t<decltype(range.start)>;
+  NestedReducer<C> const reducer{&combiner, &held};
+  if constexpr (compat::nesting<Range> == compat::Nesting::lanes) {
+    Kokkos::parallel_reduce(
+        range, [&](Index i, Padded<typename C::value_type>& mine) { visit(i, &mine.value); },
+        reducer);
+  } else {
+    combiner.init(&held.value);
+    Kokkos::parallel_for(range, [&](Index i) { visit(i, &held.value); });
+    if constexpr (compat::nesting<Range> == compat::Nesting::threads_and_lanes) {
+      compat::reduce_lanes(compat::team_of(range), reducer);
+    }
+    merge_over_team(compat::team_of(range), combiner, held.value);
+  }
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <sumac/accumulators/exact_sum.hpp>
+#include <sumac/core/access_pattern.hpp>
+#include <sumac/core/float_format.hpp>
+#include <sumac/core/strict_math.hpp>
+
+namespace sumac::detail {
+
+/// Whether `x` is neither 0 nor within 300 binades of 1.
+KOKKOS_FORCEINLINE_FUNCTION bool is_outlier(double x) {
+  using Format = FloatFormat<double>;
+  return (Format::is_zero(x) ? 1023 : Format::exponent_field(x)) - (1023 - 300) > 2 * 300;
+}
+
+/// The root of an exact sum of squares. Squares span twice the range of an `ExactSum`, so a second
+/// one has those of the very large items, or failing any the very small, scaled into range. It is
+/// read only if the first is out of range, and then holds all that counts.
+template <class Real>
+class ExactNorm {
+  static_assert(check_strict_real<Real>());
+  using Format = FloatFormat<double>;
+
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION void add(Real item) {
+    double const x = converted<double>(item);
+    if constexpr (sizeof(Real) == 4) {
+      squares_.add(x * x);
+    } else {
+      squares_.add_product(x, x);
+      if (is_outlier(x)) add_outlier(x);
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(Kokkos::complex<Real> const& z) {
+    add(z.real());
+    add(z.imag());
+  }
+
+  /// For the squares of items that are no outliers.
+  ExactSum<double>& ordinary_squares() { return squares_; }
+
+  KOKKOS_FUNCTION void merge(ExactNorm const& other) {
+    squares_.merge(other.squares_);
+    if (other.kind_ != none && make_room_for(other.kind_)) outliers_.merge(other.outliers_);
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION Real value() const {
+    double const squares = squares_.value();
+    bool const overflows = kind_ == large && !Format::is_finite(squares);
+    bool const underflows = kind_ == small && squares < 0x1p-700;
+    if (!overflows && !underflows) return static_cast<Real>(Kokkos::sqrt(squares));
+    return static_cast<Real>(Kokkos::sqrt(outliers_.value()) * (overflows ? up : down));
+  }
+
+ private:
+  enum Kind : std::uint8_t { none, small, large };
+
+  static constexpr double up = 0x1p600;
+  static constexpr double down = 0x1p-600;
+
+  KOKKOS_FUNCTION void add_outlier(double x) {
+    Kind const kind = Format::exponent_field(x) < 1023 ? small : large;
+    double const scaled = kind == small ? scaled_up(x) : x * down;
+    if (make_room_for(kind)) outliers_.add_product(scaled, scaled);
+  }
+
+  /// Returns whether outliers of this kind still count.
+  KOKKOS_FUNCTION bool make_room_for(Kind kind) {
+    if (kind > kind_) {
+      outliers_ = {};
+      kind_ = kind;
+    }
+    return kind == kind_;
+  }
+
+  ExactSum<double> squares_;
+  ExactSum<double> outliers_;
+  Kind kind_ = none;
+};
+
+template <class Real>
+inline constexpr Footprint footprint_of<ExactNorm<Real>> = Footprint::indexed;
+
+}  // namespace sumac::detail

@@ -1,0 +1,135 @@
+#pragma once
+
+// What each BLAS call computes from elements of type `T`: the `item` of one row, the accumulator
+// `A` that takes those, and the `Result` that its `value()` becomes.
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <sumac/accumulators/exact_sum.hpp>
+#include <sumac/accumulators/extremum.hpp>
+#include <sumac/accumulators/located_extremum.hpp>
+#include <sumac/accumulators/norm2.hpp>
+#include <sumac/accumulators/sum.hpp>
+#include <sumac/core/access_pattern.hpp>
+#include <sumac/linalg/detail/exact_norm.hpp>
+#include <sumac/linalg/detail/scalars.hpp>
+#include <type_traits>
+
+namespace sumac::detail {
+
+template <class T>
+struct Factors {
+  T left;
+  T right;
+};
+
+/// An exact sum whose items are products, or complex numbers of which both parts count.
+template <class T>
+struct ExactTerms {
+  ExactSum<T> sum;
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(Factors<T> const& term) {
+    sum.add_product(term.left, term.right);
+  }
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION void add(Kokkos::complex<Real> const& parts) {
+    sum.add(parts.real());
+    sum.add(parts.imag());
+  }
+  KOKKOS_FUNCTION void merge(ExactTerms const& other) { sum.merge(other.sum); }
+  [[nodiscard]] KOKKOS_FUNCTION T value() const { return sum.value(); }
+};
+
+template <class T>
+inline constexpr Footprint footprint_of<ExactTerms<T>> = Footprint::indexed;
+
+template <class T>
+struct LargestMagnitude {
+  Max<real_of<T>> largest;
+
+  KOKKOS_FUNCTION void add(T const& x) { largest.add(magnitude(x)); }
+  KOKKOS_FUNCTION void merge(LargestMagnitude const& other) { largest.merge(other.largest); }
+  [[nodiscard]] KOKKOS_FUNCTION real_of<T> value() const {
+    auto with_zero = largest;
+    with_zero.add(real_of<T>{0});
+    return with_zero.value();
+  }
+};
+
+template <class T>
+struct PlaceOfLargest {
+  using location_type = std::int64_t;
+
+  MaxLoc<real_of<T>> largest;
+
+  KOKKOS_FUNCTION void add(T const& x, std::int64_t row) { largest.add(magnitude(x), row); }
+  KOKKOS_FUNCTION void merge(PlaceOfLargest const& other) { largest.merge(other.largest); }
+  /// Merges one whose row 0 is this one's row `first`.
+  KOKKOS_FUNCTION void append(PlaceOfLargest const& other, std::int64_t first) {
+    if (!other.largest.empty())
+      largest.add(other.largest.value(), first + other.largest.location());
+  }
+  [[nodiscard]] KOKKOS_FUNCTION std::int64_t value() const {
+    return largest.empty() ? 0 : largest.location() + 1;
+  }
+};
+
+template <class T, bool Exact>
+struct DotOf {
+  static constexpr int inputs = 2;
+  using A = std::conditional_t<Exact, ExactTerms<T>, Sum<Widened<T>>>;
+  using Result = T;
+
+  KOKKOS_FORCEINLINE_FUNCTION static auto item(T const& x, T const& y) {
+    if constexpr (Exact) {
+      return Factors<T>{conjugate(x), y};
+    } else if constexpr (is_complex<T>) {
+      return Kokkos::conj(Widened<T>(x)) * Widened<T>(y);
+    } else {
+      return Widened<T>(x) * y;
+    }
+  }
+};
+
+template <class T, class Accumulator, class Value>
+struct OfElements {
+  static constexpr int inputs = 1;
+  using A = Accumulator;
+  using Result = Value;
+
+  KOKKOS_FORCEINLINE_FUNCTION static T item(T const& x) { return x; }
+};
+
+template <class T, bool Exact>
+struct SumOf : OfElements<T, std::conditional_t<Exact, ExactSum<T>, Sum<Widened<T>>>, T> {};
+
+template <class T, bool Exact>
+struct Nrm1Of {
+  static constexpr int inputs = 1;
+  using Result = real_of<T>;
+  using A =
+      std::conditional_t<Exact, std::conditional_t<is_complex<T>, ExactTerms<Result>, ExactSum<T>>,
+                         Sum<double>>;
+
+  KOKKOS_FORCEINLINE_FUNCTION static auto item(T const& x) {
+    if constexpr (!is_complex<T>) {
+      return magnitude(x);
+    } else if constexpr (Exact) {
+      return T(magnitude(x.real()), magnitude(x.imag()));
+    } else {
+      return double{magnitude(x.real())} + magnitude(x.imag());
+    }
+  }
+};
+
+template <class T, bool Exact>
+struct Nrm2Of
+    : OfElements<T, std::conditional_t<Exact, ExactNorm<real_of<T>>, Norm2<double>>, real_of<T>> {};
+
+template <class T, bool>
+struct NrmInfOf : OfElements<T, LargestMagnitude<T>, real_of<T>> {};
+
+template <class T, bool>
+struct IamaxOf : OfElements<T, PlaceOfLargest<T>, std::int64_t> {};
+
+}  // namespace sumac::detail

@@ -1,0 +1,138 @@
+#pragma once
+
+// MPI's built-in ops: which an element type has, and which of them MPI can be trusted with.
+
+#include <mpi.h>
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <limits>
+#include <optional>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/mpi/detail/collective.hpp>
+#include <type_traits>
+
+namespace sumac::detail {
+
+/// Where a back end has no such type, Kokkos's names stand for float.
+template <class T>
+inline constexpr bool is_half =
+    !std::is_arithmetic_v<T> && std::disjunction_v<std::is_same<T, Kokkos::Experimental::half_t>,
+                                                   std::is_same<T, Kokkos::Experimental::bhalf_t>>;
+
+template <class T>
+concept MpiNumber = std::is_arithmetic_v<T> || is_complex<T> || is_half<T>;
+
+/// MPI_DATATYPE_NULL where MPI has no dependable type: MPICH 4.0.2 aborts on its own for halves.
+template <MpiNumber T>
+MPI_Datatype builtin_type() {
+  if constexpr (std::is_integral_v<T> && sizeof(T) <= 8) {
+    if (std::is_same_v<T, bool>) return MPI_C_BOOL;
+    MPI_Datatype const signed_types[] = {MPI_INT8_T, MPI_INT16_T, MPI_INT32_T, MPI_INT64_T};
+    MPI_Datatype const unsigned_types[] = {MPI_UINT8_T, MPI_UINT16_T, MPI_UINT32_T, MPI_UINT64_T};
+    return (std::is_signed_v<T> ? signed_types : unsigned_types)[std::countr_zero(sizeof(T))];
+  } else if constexpr (is_complex<T>) {
+    using Real = typename T::value_type;
+    if (std::is_same_v<Real, float>) return MPI_C_FLOAT_COMPLEX;
+    if (std::is_same_v<Real, double>) return MPI_C_DOUBLE_COMPLEX;
+    return std::is_same_v<Real, long double> ? MPI_C_LONG_DOUBLE_COMPLEX : MPI_DATATYPE_NULL;
+  } else {
+    if (std::is_same_v<T, float>) return MPI_FLOAT;
+    if (std::is_same_v<T, double>) return MPI_DOUBLE;
+    return std::is_same_v<T, long double> ? MPI_LONG_DOUBLE : MPI_DATATYPE_NULL;
+  }
+}
+
+/// A built-in op as a combiner of host values.
+template <MpiNumber T>
+class BuiltinOp {
+  enum Kind : std::uint8_t { sum, prod, min, max, land, lor, lxor, band, bor, bxor, kinds };
+
+ public:
+  using value_type = T;
+  static constexpr bool is_array = false;
+
+  BuiltinOp(Call const& call, MPI_Op op) {
+    while (kind_ < kinds && handle() != op) kind_ = static_cast<Kind>(kind_ + 1);
+    auto const require_up_to = [&](Kind last, char const* elements, char const* ops) {
+      if (kind_ > last)
+        call.fail(elements, " elements do not have this op; use ", ops, ", or a Kokkos reducer");
+    };
+    if constexpr (std::is_integral_v<T>) {
+      require_up_to(bxor, "integer and bool",
+                    "MPI_SUM, MPI_PROD, MPI_MIN, MPI_MAX, a logical or bitwise op");
+    } else if constexpr (is_complex<T>) {
+      require_up_to(prod, "complex", "MPI_SUM, MPI_PROD");
+    } else {
+      require_up_to(max, "floating-point", "MPI_SUM, MPI_PROD, MPI_MIN, MPI_MAX");
+    }
+    if constexpr (std::is_same_v<T, bool>) {
+      // MPI has only the logical ops for bool. These give what C++'s arithmetic would.
+      constexpr Kind logical[] = {lor, land, land, lor, land, lor, lxor, land, lor, lxor};
+      kind_ = logical[kind_];
+    }
+  }
+
+  [[nodiscard]] int number() const { return kind_; }
+
+  /// MPI's own, unless some MPI gets it wrong. MPICH 4.0.2 and Open MPI 4.1 compare unsigned
+  /// numbers as signed, and Open MPI's vector code saturates sums of 8 and 16 bits.
+  [[nodiscard]] std::optional<Operation> trusted() const {
+    bool const suspect = (kind_ == sum && sizeof(T) < 4) ||
+                         ((kind_ == min || kind_ == max) && std::is_unsigned_v<T>);
+    if (suspect || builtin_type<T>() == MPI_DATATYPE_NULL) return std::nullopt;
+    return Operation{builtin_type<T>(), handle()};
+  }
+
+  static constexpr std::size_t length() { return 1; }
+  static void final(T*) {}
+
+  void init(T* value) const {
+    *value = T(kind_ == prod || kind_ == land ? 1.0F : 0.0F);
+    if constexpr (std::is_integral_v<T>) {
+      if (kind_ == min) *value = std::numeric_limits<T>::max();
+      if (kind_ == max) *value = std::numeric_limits<T>::min();
+      if (kind_ == band) *value = static_cast<T>(-1);
+    } else if constexpr (!is_complex<T>) {
+      if (kind_ == min) *value = T(std::numeric_limits<float>::infinity());
+      if (kind_ == max) *value = T(-std::numeric_limits<float>::infinity());
+    }
+  }
+
+  void join(T* into, T const* from) const { *into = combine(*into, *from); }
+
+ private:
+  [[nodiscard]] MPI_Op handle() const {
+    MPI_Op const handles[] = {MPI_SUM, MPI_PROD, MPI_MIN,  MPI_MAX, MPI_LAND,
+                              MPI_LOR, MPI_LXOR, MPI_BAND, MPI_BOR, MPI_BXOR};
+    return handles[kind_];
+  }
+
+  [[nodiscard]] T combine(T a, T b) const {
+    if constexpr (std::is_integral_v<T>) {
+      // Unsigned arithmetic wraps, as MPI's does.
+      using Bits = std::make_unsigned_t<decltype(+a)>;
+      auto const x = static_cast<Bits>(a);  // NOLINT(bugprone-signed-char-misuse)
+      auto const y = static_cast<Bits>(b);  // NOLINT(bugprone-signed-char-misuse)
+      Bits const results[] = {x + y,  x * y,    a < b ? x : y, a < b ? y : x, x && y,
+                              x || y, !x != !y, x & y,         x | y,         x ^ y};
+      return static_cast<T>(results[kind_]);
+    } else {
+      if constexpr (!is_complex<T>) {
+        // A NaN wins.
+        if (kind_ == min) return a < b || a != a ? a : b;  // NOLINT(misc-redundant-expression)
+        if (kind_ == max) return b < a || a != a ? a : b;  // NOLINT(misc-redundant-expression)
+      }
+      return kind_ == sum ? a + b : a * b;
+    }
+  }
+
+  Kind kind_ = sum;
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,147 @@
+#pragma once
+
+// Sumac's one MPI op, and the datatypes through which each collective tells it what to do.
+
+#include <mpi.h>
+
+#include <Kokkos_Core.hpp>
+#include <atomic>
+#include <cstddef>
+#include <limits>
+#include <memory>
+#include <mutex>
+#include <sumac/core/error.hpp>
+#include <sumac/core/linkage.hpp>
+#include <sumac/mpi/detail/checks.hpp>
+#include <sumac/mpi/detail/collective.hpp>
+#include <sumac/mpi/detail/host_storage.hpp>
+#include <sumac/mpi/detail/lifetime.hpp>
+#include <sumac/mpi/detail/resource_cache.hpp>
+
+namespace sumac::detail {
+
+/// A combiner's join, without its type.
+struct ErasedJoin {
+  void (*apply)(ErasedJoin const&, std::byte const* lower, std::byte* upper, int count) = nullptr;
+  void const* combiner = nullptr;
+  /// Room for two values.
+  std::byte* scratch = nullptr;
+};
+
+/// MPI gives an op no state, but does pass it the datatype. So this op applies the join that is an
+/// attribute of that.
+class DispatchingOp {
+ public:
+  /// The op lives for as long as anything shares it.
+  SUMAC_DETAIL_ONE_COPY static std::shared_ptr<DispatchingOp const> share(Call const& call) {
+    // Never destroyed, for collectives in static destructors.
+    static auto* const current = new std::weak_ptr<DispatchingOp const>;
+    static std::mutex mutex;
+    std::scoped_lock const lock(mutex);
+    auto op = current->lock();
+    if (!op) *current = op = std::make_shared<DispatchingOp const>(call);
+    return op;
+  }
+
+  explicit DispatchingOp(Call const& call) {
+    // Declared non-commutative, the op is applied in rank order, and all ranks get the same bits.
+    check_mpi(call, MPI_Op_create(&dispatch, 0, &handle_));
+    check_mpi(call, MPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, MPI_TYPE_NULL_DELETE_FN, &key_,
+                                           nullptr));
+    current_key() = key_;
+  }
+  DispatchingOp(DispatchingOp const&) = delete;
+  DispatchingOp& operator=(DispatchingOp const&) = delete;
+  ~DispatchingOp() {
+    MPI_Type_free_keyval(&key_);
+    MPI_Op_free(&handle_);
+  }
+
+  [[nodiscard]] MPI_Op handle() const { return handle_; }
+
+  void bind(Call const& call, MPI_Datatype type, ErasedJoin& join) const {
+    check_mpi(call, MPI_Type_set_attr(type, key_, &join));
+  }
+
+ private:
+  SUMAC_DETAIL_ONE_COPY static std::atomic<int>& current_key() {
+    static std::atomic<int> key = MPI_KEYVAL_INVALID;
+    return key;
+  }
+
+  // NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature
+  static void dispatch(void* lower, void* upper, int* count, MPI_Datatype* type) {
+    ErasedJoin const* join = nullptr;
+    int found = 0;
+    MPI_Type_get_attr(*type, current_key(), static_cast<void*>(&join), &found);
+    if (found == 0) Kokkos::abort("Sumac: this MPI passed a foreign datatype to a reduction op");
+    join->apply(*join, static_cast<std::byte const*>(lower), static_cast<std::byte*>(upper),
+                *count);
+  }
+
+  MPI_Op handle_ = MPI_OP_NULL;
+  int key_ = MPI_KEYVAL_INVALID;
+};
+
+/// What one collective in flight needs for values of one size: a datatype of its own, and room for
+/// four values, of which two are the join's and two the caller's.
+class Channel {
+  using Cache = ResourceCache<std::size_t, Channel>;
+
+ public:
+  using Loan = Cache::Loan;
+
+  static Loan borrow(Call const& call, std::size_t value_bytes) {
+    if (value_bytes > static_cast<std::size_t>(std::numeric_limits<int>::max())) {
+      call.fail("the value has ", value_bytes,
+                " bytes, and MPI takes less than 2 GiB; reduce a View instead");
+    }
+    return cache().borrow(value_bytes, call, value_bytes);
+  }
+
+  Channel(Call const& call, std::size_t value_bytes)
+      : value_bytes_(value_bytes), values_(call, 4, value_bytes), op_(DispatchingOp::share(call)) {
+    // One opaque element for each value, so that MPI cannot split a value between callbacks.
+    check_mpi(call, MPI_Type_contiguous(static_cast<int>(value_bytes), MPI_BYTE, &type_.handle));
+    check_mpi(call, MPI_Type_commit(&type_.handle));
+    op_->bind(call, type_.handle, join_);
+  }
+
+  void set_join(decltype(ErasedJoin::apply) apply, void const* combiner) {
+    join_ = {apply, combiner, values_.data()};
+  }
+
+  [[nodiscard]] Operation operation() const { return {type_.handle, op_->handle()}; }
+
+  /// Room for the caller's value number 0 or 1.
+  [[nodiscard]] std::byte* spare_value(std::size_t number) const {
+    return values_.data() + (2 + number) * value_bytes_;
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return values_.bytes(); }
+
+ private:
+  struct OwnedDatatype {
+    OwnedDatatype() = default;
+    OwnedDatatype(OwnedDatatype const&) = delete;
+    OwnedDatatype& operator=(OwnedDatatype const&) = delete;
+    ~OwnedDatatype() {
+      if (handle != MPI_DATATYPE_NULL) MPI_Type_free(&handle);
+    }
+
+    MPI_Datatype handle = MPI_DATATYPE_NULL;
+  };
+
+  SUMAC_DETAIL_ONE_COPY static Cache& cache() {
+    static auto& channels = MpiLifetime::get().new_cache<Cache>();
+    return channels;
+  }
+
+  std::size_t value_bytes_;
+  HostStorage values_;
+  std::shared_ptr<DispatchingOp const> op_;
+  OwnedDatatype type_;
+  ErasedJoin join_;
+};
+
+}  // namespace sumac::detail

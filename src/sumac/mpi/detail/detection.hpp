@@ -1,0 +1,83 @@
+#pragma once
+
+// Gathers what this process can learn of its MPI and its GPU.
+
+#include <mpi.h>
+
+#include <sumac/core/linkage.hpp>
+#if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
+
+#include <Kokkos_Core.hpp>
+#include <optional>
+#include <string>
+#include <sumac/mpi/detail/vendors.hpp>
+#include <sumac/mpi/settings.hpp>
+
+namespace sumac::detail {
+
+inline Gpu gpu_of_kokkos() {
+#if defined(KOKKOS_ENABLE_CUDA)
+  return Gpu::cuda;
+#elif defined(KOKKOS_ENABLE_HIP)
+  return Gpu::hip;
+#elif defined(KOKKOS_ENABLE_SYCL)
+  // An MPI takes a pointer of the OpenCL back end for the host's.
+  bool const level_zero =
+      sycl::device(sycl::gpu_selector_v).get_backend() == sycl::backend::ext_oneapi_level_zero;
+  return level_zero ? Gpu::level_zero : Gpu::other;
+#else
+  return Gpu::none;
+#endif
+}
+
+/// MPICH's number for a kind of GPU. The kinds came one by one: MPICH 3.4, and the MPIs built on
+/// it, have none for HIP.
+inline std::optional<int> mpich_gpu_kind([[maybe_unused]] Gpu gpu) {
+#if defined(MPIX_GPU_SUPPORT_CUDA)
+  if (gpu == Gpu::cuda) return MPIX_GPU_SUPPORT_CUDA;
+#endif
+#if defined(MPIX_GPU_SUPPORT_HIP)
+  if (gpu == Gpu::hip) return MPIX_GPU_SUPPORT_HIP;
+#endif
+#if defined(MPIX_GPU_SUPPORT_ZE)
+  if (gpu == Gpu::level_zero) return MPIX_GPU_SUPPORT_ZE;
+#endif
+  return std::nullopt;
+}
+
+inline std::optional<bool> ask_mpi() {
+#if defined(MPIX_GPU_SUPPORT_CUDA)
+  std::optional<int> const kind = mpich_gpu_kind(gpu_of_kokkos());
+  if (!kind) return std::nullopt;
+  int supported = 0;
+  return MPIX_GPU_query_support(*kind, &supported) == MPI_SUCCESS && supported != 0;
+#elif defined(OMPI_HAVE_MPI_EXT_CUDA) && defined(KOKKOS_ENABLE_CUDA)
+  return MPIX_Query_cuda_support() != 0;
+#elif defined(OMPI_HAVE_MPI_EXT_ROCM) && defined(KOKKOS_ENABLE_HIP)
+  return MPIX_Query_rocm_support() != 0;
+#else
+  return std::nullopt;
+#endif
+}
+
+inline std::string mpi_version() {
+  char version[MPI_MAX_LIBRARY_VERSION_STRING] = {};
+  int length = 0;
+  MPI_Get_library_version(version, &length);
+  return version;
+}
+
+/// MPI must be running: before MPI_Init, the queries exit or say no. Sumac's tests assign to this,
+/// to imitate other MPIs.
+SUMAC_DETAIL_ONE_COPY inline Detection& detection() {
+  // Never destroyed, for collectives in static destructors.
+  static auto* const found = [] {
+    MpiFacts const facts{mpi_version(), gpu_of_kokkos(), ask_mpi, environment};
+    return new Detection(detect(facts));
+  }();
+  return *found;
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,149 @@
+#pragma once
+
+// How the elements of a View meet in a collective, for every kind of op.
+
+#include <mpi.h>
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <new>
+#include <optional>
+#include <sumac/core/accumulator_traits.hpp>
+#include <sumac/core/combiner.hpp>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/core/results.hpp>
+#include <sumac/mpi/detail/builtin_ops.hpp>
+#include <sumac/mpi/detail/collective.hpp>
+#include <sumac/mpi/detail/join_op.hpp>
+#include <type_traits>
+
+namespace sumac::detail {
+
+/// The op that is left out for a View of accumulators.
+struct MergeElements {};
+
+/// Stands for the op of a broadcast, which joins nothing.
+struct CopyElements {
+  template <class T>
+  KOKKOS_FUNCTION void join(T&, T const&) const {}
+};
+
+template <class Wide, class T>
+concept HoldsEvery =
+    std::is_same_v<Wide, T> ||
+    (std::is_floating_point_v<Wide> && std::is_floating_point_v<T> && sizeof(Wide) > sizeof(T));
+
+/// An accumulator that takes a `T` without loss, and gives one back.
+template <class A, class T>
+concept AccumulatorOf = Accumulator<A> && requires(A a, T x) {
+  a.add(x);
+  requires HoldsEvery<std::remove_cvref_t<decltype(a.value())>, T>;
+};
+
+template <class T, class Op>
+constexpr bool check_element_op() {
+  if constexpr (KokkosReducer<Op>) {
+    constexpr bool matches = std::is_same_v<typename Op::value_type, T>;
+    static_assert(matches, "Sumac: the reducer's value_type must be the View's element type.");
+    return matches;
+  } else if constexpr (std::is_same_v<Op, MergeElements>) {
+    static_assert(Accumulator<T>,
+                  "Sumac: only a View of accumulators needs no op. Pass one, such as MPI_SUM.");
+    return Accumulator<T>;
+  } else {
+    constexpr bool known = std::is_same_v<Op, CopyElements> || AccumulatorOf<Op, T> ||
+                           (std::is_convertible_v<Op, MPI_Op> && MpiNumber<T>);
+    static_assert(
+        known,
+        "Sumac: the op must be a built-in MPI_Op for a View of numbers, a Kokkos reducer, "
+        "or an accumulator whose add() and value() take and give the elements.");
+    return known;
+  }
+}
+
+template <class T, class Op>
+auto element_combiner([[maybe_unused]] Call const& call, [[maybe_unused]] Op const& op) {
+  if constexpr (KokkosReducer<Op>) {
+    return combiner_from(call, op);
+  } else if constexpr (std::is_same_v<Op, MergeElements>) {
+    return Combiner<T>{};
+  } else if constexpr (std::is_same_v<Op, CopyElements>) {
+    return Combiner<T, CopyElements>{};
+  } else if constexpr (Accumulator<Op>) {
+    return Combiner<Op>{};
+  } else {
+    return BuiltinOp<T>(call, op);
+  }
+}
+
+/// Elements of type `T` travel as the values of the combiner `C`.
+template <class T, class C>
+class ElementOp {
+  static constexpr bool copies = std::is_same_v<C, Combiner<T, CopyElements>>;
+  static constexpr bool builtin = requires(C const& combiner) { combiner.trusted(); };
+
+ public:
+  using Wire = typename C::value_type;
+  static constexpr bool converts = !std::is_same_v<Wire, T>;
+  /// Whether what is sent differs from the elements, and so needs a buffer.
+  static constexpr bool encodes = converts || (TakesRank<Wire> && !copies);
+
+  ElementOp([[maybe_unused]] Call const& call, C const& combiner) : combiner_(combiner) {
+    if constexpr (builtin) {
+      if (auto const trusted = combiner.trusted()) {
+        operation_ = *trusted;
+        return;
+      }
+    }
+    if constexpr (copies) {
+      operation_ = {MPI_BYTE, MPI_OP_NULL, sizeof(T)};
+    } else {
+      operation_ = join_.emplace(call, combiner_).operation();
+    }
+  }
+  ElementOp(ElementOp const&) = delete;
+  ElementOp& operator=(ElementOp const&) = delete;
+
+  [[nodiscard]] Operation operation() const { return operation_; }
+
+  /// Whether no code of Sumac's or the user's needs the elements on the host.
+  [[nodiscard]] bool left_to_mpi() const { return !join_; }
+
+  [[nodiscard]] int number() const {
+    if constexpr (builtin) {
+      return combiner_.number();
+    } else {
+      return -1;
+    }
+  }
+
+  /// Unless it converts, `wire` is `elements`.
+  void encode([[maybe_unused]] Collective const& collective, [[maybe_unused]] T const* elements,
+              [[maybe_unused]] Wire* wire, [[maybe_unused]] std::size_t count) const {
+    if constexpr (encodes) {
+      for (std::size_t i = 0; i < count; ++i) {
+        if constexpr (converts) (new (wire + i) Wire())->add(elements[i]);
+        if constexpr (TakesRank<Wire>) wire[i].stamp_rank(collective.rank);
+      }
+    }
+  }
+
+  void decode(Collective const& collective, Wire* wire, [[maybe_unused]] T* elements,
+              std::size_t count) const {
+    if (collective.receives_empty()) {
+      for (std::size_t i = 0; i < count; ++i) combiner_.init(wire + i);
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      combiner_.final(wire + i);
+      if constexpr (converts) elements[i] = accumulator_traits<Wire>::template read<T>(wire[i]);
+    }
+  }
+
+ private:
+  C combiner_;
+  std::optional<JoinOp<C>> join_;
+  Operation operation_{};
+};
+
+}  // namespace sumac::detail

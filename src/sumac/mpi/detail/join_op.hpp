@@ -1,0 +1,63 @@
+#pragma once
+
+// An MPI op and datatype made from a combiner.
+
+#include <cstddef>
+#include <cstring>
+#include <sumac/core/combiner.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/mpi/detail/channel.hpp>
+#include <sumac/mpi/detail/collective.hpp>
+#include <sumac/planning/tuning.hpp>
+#include <type_traits>
+
+namespace sumac::detail {
+
+/// While it lives, `operation()` is the combiner's join.
+template <class C>
+class JoinOp {
+  using Value = typename C::value_type;
+  static_assert(std::is_trivially_destructible_v<Value>,
+                "Sumac: values travel between ranks as bytes. Use a type that owns no memory and "
+                "has no destructor.");
+
+ public:
+  JoinOp(Call const& call, C const& combiner)
+      : channel_(Channel::borrow(call, value_bytes(combiner))) {
+    channel_->set_join(&join, &combiner);
+  }
+
+  [[nodiscard]] Operation operation() const { return channel_->operation(); }
+  /// Room for the caller's value number 0 or 1.
+  [[nodiscard]] Value* spare_value(std::size_t number) const {
+    return reinterpret_cast<Value*>(channel_->spare_value(number));
+  }
+
+ private:
+  /// MPI wants `upper = lower join upper`, in buffers that may be misaligned.
+  static void join(ErasedJoin const& erased, std::byte const* lower, std::byte* upper,
+                   int count) noexcept {
+    auto const& combiner = *static_cast<C const*>(erased.combiner);
+    std::size_t const bytes = value_bytes(combiner);
+    auto const join_through = [&](Value* into, Value* from) {
+      for (int i = 0; i < count; ++i, lower += bytes, upper += bytes) {
+        std::memcpy(static_cast<void*>(into), lower, bytes);
+        std::memcpy(static_cast<void*>(from), upper, bytes);
+        combiner.join(into, from);
+        std::memcpy(upper, into, bytes);
+      }
+    };
+    if constexpr (!C::is_array && sizeof(Value) <= tuning::largest_stack_value) {
+      Value into{};
+      Value from{};
+      join_through(&into, &from);
+    } else {
+      join_through(reinterpret_cast<Value*>(erased.scratch),
+                   reinterpret_cast<Value*>(erased.scratch + bytes));
+    }
+  }
+
+  Channel::Loan channel_;
+};
+
+}  // namespace sumac::detail

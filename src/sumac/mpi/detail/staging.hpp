@@ -1,0 +1,231 @@
+#pragma once
+
+// The paths that a View's elements take through a collective: from where they lie, or through a
+// buffer. All make the same MPI calls, so ranks that choose differently still match.
+
+#include <mpi.h>
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <sumac/backend/allocation.hpp>
+#include <sumac/backend/workspace.hpp>
+#include <sumac/core/alignment.hpp>
+#include <sumac/core/profiling.hpp>
+#include <sumac/core/strided.hpp>
+#include <sumac/engine/primitives/packing.hpp>
+#include <sumac/mpi/detail/checks.hpp>
+#include <sumac/mpi/detail/collective.hpp>
+#include <sumac/mpi/detail/element_op.hpp>
+#include <sumac/mpi/detail/staging_buffer.hpp>
+#include <sumac/mpi/request.hpp>
+#include <sumac/planning/tuning.hpp>
+#include <type_traits>
+
+namespace sumac::detail {
+
+enum class Memory : std::uint8_t { host, device, managed };
+
+/// By type, not by accessibility: on some APUs the host can read device memory and MPI still
+/// cannot.
+template <class Space>
+inline constexpr Memory memory_of =
+    std::disjunction_v<std::is_same<Space, Kokkos::HostSpace>,
+                       std::is_same<Space, Kokkos::SharedHostPinnedSpace>>
+        ? Memory::host
+        : (std::is_same_v<Space, Kokkos::SharedSpace> ? Memory::managed : Memory::device);
+
+/// What is sent, or what receives.
+struct Operand {
+  Strided elements;
+  Memory memory;
+  bool exec_can_access;
+};
+
+template <class Exec, class T, class C>
+class Transfer {
+  using Op = ElementOp<T, C>;
+  using Wire = typename Op::Wire;
+
+ public:
+  /// On a rank that does not send or does not receive, `send` and `recv` are the same.
+  Transfer(Call const& call, Exec const& exec, Operand const& send, Operand const& recv,
+           C const& combiner)
+      : exec_(exec), send_(send), recv_(recv), size_(send.elements.size), op_(call, combiner) {}
+
+  [[nodiscard]] int op_number() const { return op_.number(); }
+
+  /// Neither a rank's part nor its strides change the kind of memory that MPI is given: with UCC,
+  /// ranks that differ in that choose different algorithms, and wait for ever.
+  void run(Collective const& collective, bool mpi_takes_device_memory) {
+    bool const on_device = mpi_takes_device_memory && op_.left_to_mpi() &&
+                           send_.memory == Memory::device && recv_.memory == Memory::device;
+    if (needs_no_buffer(collective, on_device)) {
+      run_unbuffered(collective);
+    } else if (size_ > 0) {
+      run_buffered(collective, on_device);
+    }
+    if (on_device && size_ > 0 && collective.receives_empty()) fill_with_identity(collective);
+  }
+
+  /// Comes before `post`. No MPI is trusted with device memory in a non-blocking call.
+  void reserve_staging(Collective const& collective) {
+    if (size_ == 0 || needs_no_buffer(collective, false)) return;
+    Layout const layout = layout_for(collective, size_, size_, size_);
+    staging_ = StagingBuffer::borrow(collective.call, exec_, layout.bytes + alignment - 1);
+    place(layout, align_up(staging_->data(), alignment));
+  }
+
+  void post(Collective const& collective, Flight& flight) {
+    void const* from = send_.elements.data;
+    if (staging_) {
+      pack(collective, 0, size_, buffer_);
+      fence(exec_);
+      op_.encode(collective, buffer_, wire_, size_);
+      from = collective.sendable(wire_, spare_, size_ * sizeof(Wire));
+    } else {
+      fence(exec_);
+      wire_ = reinterpret_cast<Wire*>(recv_.elements.data);
+    }
+    // Only a count that an int cannot hold makes more than one collective.
+    constexpr std::size_t piece = std::max<std::size_t>((std::size_t{1} << 30) / sizeof(Wire), 1);
+    for (std::size_t first = 0; first < size_; first += piece) {
+      flight.post(static_cast<Wire const*>(from) + first, wire_ + first,
+                  std::min(piece, size_ - first), op_.operation());
+    }
+  }
+
+  void finish_posted(Collective const& collective) {
+    if (!collective.receives()) return;
+    op_.decode(collective, wire_, buffer_, size_);
+    if (!staging_) return;
+    unpack(collective, 0, size_, buffer_);
+    fence(exec_);
+  }
+
+ private:
+  /// Keeps buffers bounded and in cache, and every count within an int.
+  static constexpr std::size_t chunk =
+      std::max<std::size_t>(tuning::mpi_chunk_bytes / sizeof(Wire), 1);
+  static constexpr std::size_t alignment = std::max(alignof(T), alignof(Wire));
+
+  /// Offsets in a buffer that starts with elements.
+  struct Layout {
+    std::size_t wire;
+    std::size_t spare;
+    std::size_t bytes;
+  };
+
+  [[nodiscard]] bool needs_no_buffer(Collective const& collective, bool on_device_too) const {
+    auto const usable = [&](Operand const& operand) {
+      return operand.elements.contiguous() && (operand.memory == Memory::host ||
+                                               (operand.memory == Memory::device && on_device_too));
+    };
+    return !Op::encodes && usable(send_) && usable(recv_) &&
+           (collective.may_be_in_place() || send_.elements.data != recv_.elements.data);
+  }
+
+  [[nodiscard]] std::size_t length_from(std::size_t first) const {
+    return std::min(chunk, size_ - first);
+  }
+
+  void run_unbuffered(Collective const& collective) const {
+    // MPI knows nothing of streams.
+    fence(exec_);
+    auto const* const from = reinterpret_cast<Wire const*>(send_.elements.data);
+    auto* const into = reinterpret_cast<Wire*>(recv_.elements.data);
+    for (std::size_t first = 0; first < size_; first += chunk) {
+      check_mpi(collective.call,
+                collective.run(from + first, into + first, length_from(first), op_.operation()));
+      if (collective.receives() && recv_.memory == Memory::host)
+        op_.decode(collective, into + first, nullptr, length_from(first));
+    }
+  }
+
+  /// While MPI works on the chunk in one half of the buffer, `exec` empties and refills the other.
+  void run_buffered(Collective const& collective, bool on_device) {
+    std::size_t const halves = std::min(size_, 2 * chunk);
+    std::size_t const values = std::min(size_, chunk);
+    Layout const layout = layout_for(collective, halves, values, Op::converts ? values : halves);
+    Workspace workspace(collective.call, exec_);
+    place(layout,
+          workspace.reserve(on_device ? Area::values : Area::pinned, layout.bytes, alignment));
+    auto const half = [&](std::size_t first) { return buffer_ + first % (2 * chunk); };
+
+    pack(collective, 0, length_from(0), half(0));
+    fence(exec_);
+    for (std::size_t first = 0; first < size_; first += chunk) {
+      std::size_t const next = first + chunk;
+      std::size_t const length = length_from(first);
+      if (next < size_) pack(collective, next, length_from(next), half(next));
+      Wire* const sent = Op::converts ? wire_ : reinterpret_cast<Wire*>(half(first));
+      Wire* received = sent;
+      if (!collective.may_be_in_place())
+        received = spare_ + (Op::converts ? 0 : first % (2 * chunk));
+      if (collective.sends()) op_.encode(collective, half(first), sent, length);
+      int const code = collective.run(sent, received, length, op_.operation());
+      // Also after a failure: no copy may outlive the loan of the buffer.
+      if (size_ > chunk) fence(exec_);
+      check_mpi(collective.call, code);
+      if (!collective.receives()) continue;
+      T* const results = Op::converts ? half(first) : reinterpret_cast<T*>(received);
+      if (!on_device) op_.decode(collective, received, results, length);
+      unpack(collective, first, length, results);
+    }
+    if (collective.receives()) fence(exec_);
+  }
+
+  /// The result of an exscan on rank 0, which only the host can make.
+  void fill_with_identity(Collective const& collective) {
+    if constexpr (!Op::converts) {
+      Workspace workspace(collective.call, exec_);
+      T* const identities = workspace.template reserve<T>(Area::pinned, length_from(0));
+      op_.decode(collective, identities, nullptr, length_from(0));
+      for (std::size_t first = 0; first < size_; first += chunk)
+        unpack(collective, first, length_from(first), identities);
+      fence(exec_);
+    }
+  }
+
+  /// Room for `elements`, for the `values` that they may become, and for `spares` more values if
+  /// MPI may not work in place.
+  static Layout layout_for(Collective const& collective, std::size_t elements, std::size_t values,
+                           std::size_t spares) {
+    std::size_t const element_bytes = round_up(saturated_bytes(elements, sizeof(T)), alignment);
+    std::size_t const value_bytes = saturated_bytes(values, sizeof(Wire));
+    std::size_t const spare = element_bytes + (Op::converts ? value_bytes : 0);
+    return {Op::converts ? element_bytes : 0, spare,
+            spare + (collective.may_be_in_place() ? 0 : saturated_bytes(spares, sizeof(Wire)))};
+  }
+
+  void place(Layout const& layout, std::byte* memory) {
+    buffer_ = reinterpret_cast<T*>(memory);
+    wire_ = reinterpret_cast<Wire*>(memory + layout.wire);
+    spare_ = reinterpret_cast<Wire*>(memory + layout.spare);
+  }
+
+  void pack(Collective const& collective, std::size_t first, std::size_t count, T* buffer) const {
+    if (!collective.sends()) return;
+    copy_run(collective.call, exec_, Packing::pack, send_.elements, send_.exec_can_access, first,
+             count, buffer);
+  }
+
+  void unpack(Collective const& collective, std::size_t first, std::size_t count, T* buffer) const {
+    copy_run(collective.call, exec_, Packing::unpack, recv_.elements, recv_.exec_can_access, first,
+             count, buffer);
+  }
+
+  Exec exec_;
+  Operand send_;
+  Operand recv_;
+  std::size_t size_;
+  Op op_;
+  StagingBuffer::Loan staging_;
+  T* buffer_ = nullptr;
+  Wire* wire_ = nullptr;
+  Wire* spare_ = nullptr;
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,176 @@
+#pragma once
+
+// One value, made of any mix of results, through one collective.
+
+#include <mpi.h>
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/destinations.hpp>
+#include <sumac/core/results.hpp>
+#include <sumac/core/tuple.hpp>
+#include <sumac/mpi/detail/agreement.hpp>
+#include <sumac/mpi/detail/collective.hpp>
+#include <sumac/mpi/detail/join_op.hpp>
+#include <sumac/mpi/request.hpp>
+#include <type_traits>
+#include <typeinfo>
+#include <utility>
+
+namespace sumac::detail {
+
+template <class C, std::size_t... Is>
+void stamp_rank(C const& combiner, typename C::value_type* value, [[maybe_unused]] int rank,
+                std::index_sequence<Is...>) {
+  auto const stamp = [&]<class T>([[maybe_unused]] T* part) {
+    if constexpr (TakesRank<T>) {
+      for (std::size_t i = 0; i < combiner.length(); ++i) part[i].stamp_rank(rank);
+    }
+  };
+  (stamp(C::template slice<Is>(value)), ...);
+}
+
+/// The type that ranks must agree on. It names reducers, but not the functor, which may differ.
+template <class C>
+struct Compared : std::type_identity<C> {};
+template <class Value, class Owner, class Tag>
+  requires(!KokkosReducer<Owner>)
+struct Compared<Combiner<Value, Owner, Tag>> : std::type_identity<Combiner<Value>> {};
+
+/// A reduction's value on its way through MPI. It is a copy, so the caller's results change only
+/// once the collective has succeeded.
+template <class R>
+class TravellingValue {
+  using C = decltype(R::combiner);
+
+ public:
+  TravellingValue(Call const& call, R const& reduction)
+      : reduction_(reduction), op_(call, reduction.combiner) {}
+
+  [[nodiscard]] Operation operation() const { return op_.operation(); }
+  [[nodiscard]] auto* value() const { return op_.spare_value(0); }
+
+  [[nodiscard]] void const* sendable(Collective const& collective) const {
+    return collective.sendable(value(), op_.spare_value(1), value_bytes(reduction_.combiner));
+  }
+
+  /// `fill(reduction, value)` gives it this rank's contribution.
+  template <class Fill>
+  void prepare(Collective const& collective, Agreement& agreement, Fill const& fill) const {
+    fill(reduction_, value());
+    if (collective.pattern != Pattern::broadcast)
+      stamp_rank(reduction_.combiner, value(), collective.rank, typename C::part_indices{});
+    agreement.confirm({reduction_.combiner.length(), &typeid(typename Compared<C>::type)});
+  }
+
+  /// Prepares, and runs a blocking collective.
+  template <class Fill>
+  void exchange(Collective const& collective, Agreement& agreement, Fill const& fill) const {
+    prepare(collective, agreement, fill);
+    check_mpi(collective.call, collective.run(sendable(collective), value(), 1, operation()));
+  }
+
+  template <class Exec>
+  void deliver(Collective const& collective, Exec const& exec) const {
+    if (!collective.receives()) return;
+    if (collective.receives_empty()) reduction_.combiner.init(value());
+    if (collective.pattern != Pattern::broadcast) reduction_.combiner.final(value());
+    reduction_.destinations.store(exec, reduction_.combiner, value());
+  }
+
+ private:
+  R const& reduction_;
+  JoinOp<C> op_;
+};
+
+template <class Exec, class R, class Fill>
+void exchange_value(Collective const& collective, Agreement& agreement, Exec const& exec,
+                    R const& reduction, Fill const& fill) {
+  TravellingValue const travelling(collective.call, reduction);
+  travelling.exchange(collective, agreement, fill);
+  travelling.deliver(collective, exec);
+}
+
+/// A copy of a result, if copying keeps its memory alive.
+template <class Result>
+auto keepsake([[maybe_unused]] Result const& result) {
+  if constexpr (KokkosView<Result> || KokkosReducer<Result>) {
+    return result;
+  } else {
+    return NoMembers{};
+  }
+}
+
+template <class Exec, class R, class Kept>
+struct PendingValue final : Pending {
+  PendingValue(Call const& call, Exec const& exec, R const& reduction, Kept const& kept)
+      : exec(exec), reduction(reduction), kept(kept), travelling(call, this->reduction) {}
+
+  [[nodiscard]] bool needs_kokkos() const override { return !std::is_same_v<Exec, NoInstance>; }
+  void finish(Collective const& collective) override { travelling.deliver(collective, exec); }
+
+  Exec exec;
+  R reduction;
+  Kept kept;
+  TravellingValue<R> travelling;
+};
+
+template <class Exec, class R, class Fill, class... Results>
+mpi::Request post_value(Collective const& collective, Agreement& agreement, Exec const& exec,
+                        R const& reduction, Fill const& fill, Results const&... results) {
+  using Kept = Tuple<decltype(keepsake(results))...>;
+  auto const post = [&](PendingValue<Exec, R, Kept> const& state, Flight& flight) {
+    state.travelling.prepare(collective, agreement, fill);
+    flight.post(state.travelling.sendable(collective), state.travelling.value(), 1,
+                state.travelling.operation());
+  };
+  return Requests::start<PendingValue<Exec, R, Kept>>(collective, post, collective.call, exec,
+                                                      reduction, Kept{{keepsake(results)}...});
+}
+
+template <class Result>
+constexpr bool is_host_value() {
+  if constexpr (KokkosReducer<Result>) {
+    return can_access<Kokkos::HostSpace, typename Result::result_view_type::memory_space>;
+  } else {
+    return Accumulator<Result>;
+  }
+}
+
+template <class... Results>
+constexpr bool check_host_values() {
+  constexpr bool host_values =
+      sizeof...(Results) > 0 && (is_host_value<std::remove_cvref_t<Results>>() && ...);
+  static_assert(host_values,
+                "Sumac: a call that starts with the communicator takes accumulators, and Kokkos "
+                "reducers of host values. Wrap a number, as in Kokkos::Sum<double>(x). For a View, "
+                "start with the execution space: allreduce(exec, comm, view, op).");
+  if constexpr (host_values) {
+    return check_writable<Results...>();
+  } else {
+    return false;
+  }
+}
+
+template <bool blocking, class... Results>
+RequestUnless<blocking> on_host_values(Collective collective, Results&&... results) {
+  if constexpr (check_host_values<Results...>()) {
+    collective.blocking = blocking;
+    return enter(collective, [&](Collective const& entered, Agreement& agreement) {
+      auto const reduction = describe_values(entered.call, results...);
+      auto const load = [](auto const& from, auto* value) {
+        from.destinations.load(from.combiner, value);
+      };
+      if constexpr (blocking) {
+        exchange_value(entered, agreement, NoInstance{}, reduction, load);
+      } else {
+        return post_value(entered, agreement, NoInstance{}, reduction, load, results...);
+      }
+    });
+  } else {
+    return RequestUnless<blocking>();
+  }
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,159 @@
+#pragma once
+
+// Checks the Views of a collective, and hands their elements to a transfer.
+
+#include <mpi.h>
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string_view>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/domain.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/core/strided.hpp>
+#include <sumac/core/tuple.hpp>
+#include <sumac/core/view_shape.hpp>
+#include <sumac/mpi/detail/agreement.hpp>
+#include <sumac/mpi/detail/collective.hpp>
+#include <sumac/mpi/detail/element_op.hpp>
+#include <sumac/mpi/detail/staging.hpp>
+#include <sumac/mpi/gpu_support.hpp>
+#include <sumac/mpi/request.hpp>
+#include <type_traits>
+#include <typeinfo>
+
+namespace sumac::detail {
+
+template <class Exec, class View>
+inline constexpr bool within_reach = memory_of<typename View::memory_space> == Memory::host ||
+                                     can_access<Exec, typename View::memory_space>;
+
+template <class Exec, class Send, class Recv, class Op>
+constexpr bool check_views() {
+  using T = typename Recv::value_type;
+  if constexpr (!std::is_same_v<typename Send::non_const_value_type, T> ||
+                Send::rank() != Recv::rank()) {
+    static_assert(never<T>,
+                  "Sumac: the View that receives must be non-const, with the element type and rank "
+                  "of the one sent.");
+    return false;
+  } else if constexpr (!within_reach<Exec, Send> || !within_reach<Exec, Recv>) {
+    static_assert(never<T>,
+                  "Sumac: this execution space cannot access the View. Pass the instance on which "
+                  "the View is filled.");
+    return false;
+  } else {
+    return check_element_op<T, Op>();
+  }
+}
+
+template <class Exec, class View, class Order>
+Operand operand(Call const& call, View const& view, Order const& order) {
+  using Space = typename View::memory_space;
+  require_memory(call, view);
+  return {strided(view, order), memory_of<Space>, can_access<Exec, Space>};
+}
+
+/// `recv`, with its elements in the order in which those of `send` travel.
+template <class Exec, class Send, class Recv, class Order>
+Operand receiving_operand(Call const& call, Send const& send, Operand const& sent, Recv const& recv,
+                          Order const& order) {
+  if constexpr (Recv::rank() > 0) {
+    for (std::size_t d = 0; d < Recv::rank(); ++d) {
+      if (send.extent(d) != recv.extent(d)) {
+        call.fail("extent ", d, " is ", send.extent(d), " in send and ", recv.extent(d),
+                  " in recv; make them equal");
+      }
+    }
+  }
+  Operand const received = operand<Exec>(call, recv, order);
+  if (!sent.elements.same_as(received.elements) && share_bytes(sent.elements, received.elements)) {
+    call.fail("send and recv overlap in part; pass separate Views, or one View to reduce in place");
+  }
+  return received;
+}
+
+template <class Number, std::size_t Rank>
+std::uint64_t hash_of(Kokkos::Array<Number, Rank> const& numbers) {
+  return std::hash<std::string_view>()(
+      {reinterpret_cast<char const*>(numbers.data()), sizeof numbers});
+}
+
+template <class Exec, class Send, class Recv, class C>
+struct PendingViews final : Pending {
+  template <class... Args>
+  PendingViews(Send const& send, Recv const& recv, Args const&... args)
+      : send(send), recv(recv), transfer(args...) {}
+
+  [[nodiscard]] bool needs_kokkos() const override { return true; }
+  void finish(Collective const& collective) override { transfer.finish_posted(collective); }
+
+  Send send;
+  Recv recv;
+  Transfer<Exec, typename Recv::value_type, C> transfer;
+};
+
+template <bool blocking, class Exec, class Send, class Recv, class Op>
+RequestUnless<blocking> exchange_views(Collective const& collective, Agreement& agreement,
+                                       Exec const& exec, Send const& send, Recv const& recv,
+                                       Op const& op) {
+  using T = typename Recv::value_type;
+  Call const& call = collective.call;
+  require_kokkos_running(call);
+  require_no_capture(call, exec);
+  auto const shape = shape_of(send);
+  Operand const sent = operand<Exec>(call, send, shape.dimension);
+  Operand const received = collective.receives()
+                               ? receiving_operand<Exec>(call, send, sent, recv, shape.dimension)
+                               : sent;
+  auto const combiner = element_combiner<T>(call, op);
+  using C = std::remove_const_t<decltype(combiner)>;
+  // By type, so that the ranks of a reduce that ignore `recv` decide as the root does.
+  [[maybe_unused]] bool const direct = direct_paths(call).include(collective.pattern) &&
+                                       memory_of<typename Recv::memory_space> == Memory::device;
+  auto const confirm = [&](Transfer<Exec, T, C> const& transfer) {
+    if (!agreement.owed()) return;
+    using Types = Tuple<T, C>;
+    agreement.confirm({shape.size(), &typeid(Types), transfer.op_number(),
+                       shape.size() == 0 ? 0 : hash_of(shape.extent) ^ hash_of(shape.dimension)});
+  };
+
+  if constexpr (blocking) {
+    Transfer<Exec, T, C> transfer(call, exec, sent, received, combiner);
+    confirm(transfer);
+    transfer.run(collective, direct);
+  } else {
+    using State = PendingViews<Exec, Send, Recv, C>;
+    auto const post = [&](State& state, Flight& flight) {
+      state.transfer.reserve_staging(collective);
+      confirm(state.transfer);
+      state.transfer.post(collective, flight);
+    };
+    return Requests::start<State>(collective, post, send, recv, call, exec, sent, received,
+                                  combiner);
+  }
+}
+
+template <bool blocking, class Exec, class Send, KokkosView Recv, class Op = MergeElements>
+RequestUnless<blocking> on_views(Collective collective, Exec const& exec, Send const& send,
+                                 Recv const& recv, Op const& op = {}) {
+  if constexpr (check_views<Exec, Send, Recv, Op>()) {
+    collective.blocking = blocking;
+    return enter(collective, [&](Collective const& entered, Agreement& agreement) {
+      return exchange_views<blocking>(entered, agreement, exec, send, recv, op);
+    });
+  } else {
+    return RequestUnless<blocking>();
+  }
+}
+
+template <bool blocking, class Exec, class View, class Op = MergeElements>
+  requires(!KokkosView<Op>)
+RequestUnless<blocking> on_views(Collective const& collective, Exec const& exec, View const& view,
+                                 Op const& op = {}) {
+  return on_views<blocking>(collective, exec, view, view, op);
+}
+
+}  // namespace sumac::detail

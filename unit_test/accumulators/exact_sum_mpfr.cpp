@@ -1,0 +1,129 @@
+// Property tests against MPFR, which is given enough bits to make no error.
+
+#include <mpfr.h>
+
+#include <algorithm>
+#include <cmath>
+#include <sumac/sumac.hpp>
+
+#include "../support/common.hpp"
+#include "../support/exact_cases.hpp"
+
+using namespace test;
+
+namespace {
+
+class Oracle {
+ public:
+  Oracle() {
+    mpfr_init2(sum_, 4400);
+    mpfr_init2(term_, 106);
+    mpfr_set_zero(sum_, 1);
+  }
+  Oracle(Oracle const&) = delete;
+  Oracle& operator=(Oracle const&) = delete;
+  ~Oracle() { mpfr_clears(sum_, term_, nullptr); }
+
+  void add_product(double a, double b) {
+    mpfr_set_d(term_, a, MPFR_RNDN);
+    mpfr_mul_d(term_, term_, b, MPFR_RNDN);
+    mpfr_add(sum_, sum_, term_, MPFR_RNDN);
+  }
+
+  template <class T>
+  [[nodiscard]] T value() const {
+    if constexpr (sizeof(T) == 4) {
+      return mpfr_get_flt(sum_, MPFR_RNDN);
+    } else if constexpr (sizeof(T) > 8) {
+      return mpfr_get_ld(sum_, MPFR_RNDN);
+    } else {
+      return mpfr_get_d(sum_, MPFR_RNDN);
+    }
+  }
+
+ private:
+  mpfr_t sum_;
+  mpfr_t term_;
+};
+
+/// With few significant bits as often as with many, which makes ties common.
+template <class T>
+T random_number(std::mt19937_64& random, Index power) {
+  constexpr int digits = std::numeric_limits<T>::digits;
+  int const kept = pick(random, 0, 1) == 0 ? digits : static_cast<int>(pick(random, 1, 3));
+  auto const significand = static_cast<T>(random() >> (64 - kept) | 1ULL << (kept - 1));
+  power = std::min<Index>(power, std::numeric_limits<T>::max_exponent);
+  return std::ldexp(pick(random, 0, 1) == 0 ? significand : -significand,
+                    static_cast<int>(power - kept));
+}
+
+}  // namespace
+
+TEST_CASE("The committed sums are MPFR's") {
+  for (ExactCase const& known : exact_cases) {
+    Oracle oracle;
+    for (Index i = 0; i < known.terms.count; ++i) oracle.add_product(known.terms(i), 1);
+    CHECK(bits(oracle.value<double>()) == bits(known.sum));
+  }
+}
+
+TEMPLATE_TEST_CASE("Sums and products are MPFR's, in any order and partition", "", float, double) {
+  using T = TestType;
+  using Limits = std::numeric_limits<T>;
+  auto random = seeded(6);
+  for (int trial = 0; trial < 20000; ++trial) {
+    Index const lowest = pick(random, Limits::min_exponent - Limits::digits, Limits::max_exponent);
+    Index const spread = std::array{0, Limits::digits + 2, 130, 2100}[trial % 4];
+    bool const products = trial % 3 == 0;
+    std::vector<std::pair<T, T>> terms(pick(random, 1, 12));
+    for (auto& [a, b] : terms) {
+      a = random_number<T>(random, lowest + pick(random, 0, spread));
+      b = products ? random_number<T>(random, pick(random, -120, 120)) : 1;
+      long double const size = std::abs(static_cast<long double>(a) * b);
+      if (size < 0x1p-969L || size >= 0x1p1024L) b = 1;
+    }
+    for (Index k = pick(random, 0, std::ssize(terms) - 1); k > 0; --k)
+      terms.emplace_back(-terms[k].first, terms[k].second);
+
+    Oracle oracle;
+    for (auto const& [a, b] : terms) oracle.add_product(a, b);
+    std::shuffle(terms.begin(), terms.end(), random);
+    sumac::ExactSum<T> parts[3];
+    for (auto const& [a, b] : terms) {
+      auto& part = parts[pick(random, 0, 2)];
+      products ? part.add_product(a, b) : part.add(a);
+    }
+    parts[1].merge(parts[2]);
+    parts[0].merge(parts[1]);
+    CAPTURE(trial);
+    if (!products) {
+      auto const term = [&](Index i) { return terms[i].first; };
+      Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace> const all(0, terms.size());
+      REQUIRE(bits(sumac::transform_reduce<sumac::ExactSum<T>>(all, term).value()) ==
+              bits(oracle.value<T>()));
+    }
+    REQUIRE(bits(parts[0].value()) == bits(oracle.value<T>()));
+  }
+}
+
+TEMPLATE_TEST_CASE("An exact sum is rounded once to any output type", "", float, double) {
+  auto random = seeded(11);
+  Kokkos::DefaultHostExecutionSpace const host;
+  Kokkos::View<TestType*, Kokkos::HostSpace> const items("items", 4);
+  for (int round = 0; round < 3000; ++round) {
+    Oracle oracle;
+    Index const power = pick(random, -160, 120);
+    for (int i = 0; i < 4; ++i) {
+      items(i) = random_number<TestType>(random, power - pick(random, 0, 70) * i);
+      oracle.add_product(items(i), 1);
+    }
+    auto const check = [&]<class Out>(Out out) {
+      sumac::reduce_axes<sumac::ExactSum<TestType>, 0>(host, items,
+                                                       Kokkos::View<Out, Kokkos::HostSpace>(&out));
+      REQUIRE(out == oracle.value<Out>());
+    };
+    check(0.0F);
+    check(0.0);
+    check(0.0L);
+  }
+}

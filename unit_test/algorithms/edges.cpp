@@ -1,0 +1,99 @@
+#include <cmath>
+#include <sumac/sumac.hpp>
+
+#include "../support/common.hpp"
+#include "../support/thrown.hpp"
+
+using namespace test;
+
+namespace {
+
+template <class Edges>
+void check_edges(Edges const& edges) {
+  for (int k = 0; k <= edges.size(); ++k) {
+    CAPTURE(k, edges.edge(k));
+    REQUIRE(edges(edges.edge(k)) == (k == edges.size() ? -1 : k));
+    REQUIRE(edges(std::nextafter(edges.edge(k), -inf)) == k - 1);
+  }
+  CHECK((edges(quiet_nan) == -1 && edges(inf) == -1 && edges(-inf) == -1));
+}
+
+template <class Edges, class X>
+struct FindBins {
+  Edges edges;
+  Kokkos::View<X*> coordinates;
+  Kokkos::View<int*> bins;
+  KOKKOS_FUNCTION void operator()(Index i) const { bins(i) = edges(coordinates(i)); }
+};
+
+template <class Edges, class X>
+std::vector<int> bins_in_kernel(Edges const& edges, std::vector<X> const& coordinates) {
+  Kokkos::View<int*> const bins("bins", coordinates.size());
+  Kokkos::parallel_for(Range(0, bins.size()),
+                       FindBins<Edges, X>{edges, to_device(coordinates), bins});
+  return to_vector(bins);
+}
+
+}  // namespace
+
+TEST_CASE("An edge is the double nearest to the true one") {
+  CHECK(bins_in_kernel(sumac::UniformEdges(0, 100, 22), std::vector{50.0}) == std::vector{11});
+  CHECK(bins_in_kernel(sumac::UniformEdges(2, 2280, 8296), std::vector{337}) == std::vector{1220});
+  CHECK(bins_in_kernel(sumac::UniformEdges(0, 1, 10), std::vector{0.3}) == std::vector{3});
+
+  // With whole ends, one correctly rounded division gives it.
+  auto random = seeded(2);
+  for (int round = 0; round < 40; ++round) {
+    Index const lowest = pick(random, -1000, 1000);
+    Index const highest = lowest + pick(random, 1, 3000);
+    Index const bins = pick(random, 1, 500);
+    CAPTURE(lowest, highest, bins);
+    std::vector<double> coordinates;
+    std::vector<int> expected;
+    for (int k = 0; k < bins; ++k) {
+      double const edge =
+          static_cast<double>(lowest * (bins - k) + highest * k) / static_cast<double>(bins);
+      coordinates.insert(coordinates.end(), {std::nextafter(edge, -inf), edge});
+      expected.insert(expected.end(), {k - 1, k});
+    }
+    sumac::UniformEdges const edges(static_cast<double>(lowest), static_cast<double>(highest),
+                                    bins);
+    REQUIRE(bins_in_kernel(edges, coordinates) == expected);
+  }
+}
+
+TEST_CASE("A coordinate that no double holds still finds its bin") {
+  constexpr Index start = 1'700'000'000'000'000'000;
+  std::vector<Index> const times{start - 1, start, start + 999'999'999'999'999,
+                                 start + 1'000'000'000'000'000, INT64_MAX};
+  std::vector const expected{-1, 0, 0, 1, -1};
+  CHECK(bins_in_kernel(sumac::UniformEdges(1.7e18, 1.702e18, 2), times) == expected);
+  CHECK(bins_in_kernel(sumac::ExplicitEdges({1.7e18, 1.701e18, 1.702e18}), times) == expected);
+  CHECK(sumac::LogEdges(1, 0x1p64, 64)(UINT64_MAX) == 63);
+  CHECK(sumac::UniformEdges(0, 2, 2)(std::nextafter(1.0L, 0.0L)) == 0);
+  CHECK(sumac::UniformEdges(0, 2, 2)(-std::numeric_limits<long double>::min()) == -1);
+}
+
+TEST_CASE("A bin is closed on the left, to the last bit") {
+  auto random = seeded(10);
+  for (double const x : random_reals(11, 40)) {
+    check_edges(sumac::UniformEdges(x * 1e3, x * 1e3 + std::exp(8 * x), pick(random, 1, 300)));
+    check_edges(sumac::LogEdges(std::exp(x), 50, pick(random, 1, 30)));
+  }
+  check_edges(sumac::ExplicitEdges({-2, 0.5, 0.75, 1e9}));
+  check_edges(sumac::ExplicitEdges(to_device<float>({1, 2})));
+  CHECK(sumac::LogEdges(1e-3, 1e5, 8).edge(6) == 1000);
+}
+
+TEST_CASE("Edges that do not increase are refused") {
+  CHECK_THAT(error_of([] { return sumac::UniformEdges(1, 1, 5); }), ContainsSubstring("increase"));
+  CHECK_THAT(error_of([] { return sumac::UniformEdges(0, inf, 5); }), ContainsSubstring("finite"));
+  CHECK_THAT(error_of([] { return sumac::UniformEdges(0, 1, 0); }), ContainsSubstring("0 bins"));
+  CHECK_THAT(error_of([] { return sumac::UniformEdges(1e16, 1e16 + 4, 100); }),
+             ContainsSubstring("too narrow"));
+  CHECK_THAT(error_of([] { return sumac::LogEdges(0, 1, 5); }), ContainsSubstring("positive"));
+  CHECK_THAT(error_of([] { return sumac::ExplicitEdges({0, 2, 2, 3}); }),
+             ContainsSubstring("edge 1 is 2 and the next is 2"));
+  CHECK_THAT(error_of([] { return sumac::ExplicitEdges({0, quiet_nan, 3}); }),
+             ContainsSubstring("increase"));
+}
