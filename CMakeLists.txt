@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 cmake_minimum_required(VERSION 3.22)
 project(Sumac VERSION 0.1.0 DESCRIPTION "Reductions for Kokkos, from thread to MPI rank" LANGUAGES CXX)
 

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 find_package(benchmark REQUIRED)
 
 sumac_add_program(sumac_benchmarks SOURCES main.cpp output_rows.cpp parity_rows.cpp

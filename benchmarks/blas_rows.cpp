@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // K1 and K2: the same call to KokkosBlas and to Sumac.
 
 #include <KokkosBlas1_dot.hpp>

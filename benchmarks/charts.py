@@ -1,4 +1,5 @@
 #!/usr/bin/env python3
+# SPDX-License-Identifier: BSD-3-Clause
 """Draws the manual's charts from the JSON that report.py writes."""
 
 from __future__ import annotations

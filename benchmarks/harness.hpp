@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A row is a piece of work done by Sumac and by its peers. Google Benchmark runs the contenders in

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // C1 and C2, device Views, where there is a GPU; and C3, host values. Run on two ranks.
 
 #include <benchmark/benchmark.h>

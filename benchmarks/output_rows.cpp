@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // M1 to M4 on a GPU, and H4 on the host.
 
 #include <Kokkos_ScatterView.hpp>

@@ -1,4 +1,4 @@
-
+// SPDX-License-Identifier: BSD-3-Clause
 
 #include "rows.hpp"
 #include "workloads.hpp"

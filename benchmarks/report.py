@@ -1,4 +1,5 @@
 #!/usr/bin/env python3
+# SPDX-License-Identifier: BSD-3-Clause
 """Runs the benchmarks of a build folder, prints each row beside its peers, and writes JSON."""
 
 from __future__ import annotations

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // K3: reductions over the rows of a matrix, beside the SpMV that gives the same.
 
 #include <KokkosSparse_spmv.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Work that is written once, and run through Sumac and through Kokkos with one word changed.

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # The target `package` archives an install, and `package_source` the sources.
 
 set(CPACK_GENERATOR TGZ)

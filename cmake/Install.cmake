@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 include(CMakePackageConfigHelpers)
 set(sumac_package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Sumac)
 

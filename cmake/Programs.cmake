@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # How Sumac's own tests, examples and benchmarks are built and run.
 
 # GPU compilers cannot precompile headers.

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 sumac_add_program(plan_report SOURCES plan_report.cpp LINK Sumac::sumac)
 if(Sumac_ENABLE_TESTS)
   add_test(NAME Sumac.example.plan_report COMMAND plan_report)

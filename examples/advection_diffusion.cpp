@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // A drop of dye, stirred by a vortex that speeds up, spreads in a closed unit square, and settles
 // out where it is too dense. The grid is split by rows across ranks. A step that is too long for
 // the settling makes checks fail in a kernel; all ranks then try again with half of it. The sums

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # Gives the conjugate-gradient example files that it must refuse, each with its reason.
 
 function(expect_refusal file reason)

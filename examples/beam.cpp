@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The diagnostics of a particle beam that is spread over the ranks. Its weighted means, covariances
 // and extremes in six dimensions take one kernel and one collective, and so does its charge
 // profile.

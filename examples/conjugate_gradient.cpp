@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Solves A x = b by conjugate gradients, with the rows of A spread over the ranks. With exact dot
 // products, and a fixed order within each row, every iterate has the same bits at any rank count.
 // With plain ones, even the number of iterations changes.

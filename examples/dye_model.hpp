@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The grid and the transport of the advection-diffusion example. None of it needs Sumac.

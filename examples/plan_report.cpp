@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Asks what Kokkos and Sumac would do with a histogram that teams reduce as an array, and runs it.
 
 #include <Kokkos_Core.hpp>

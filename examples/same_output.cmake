@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # Runs PROGRAM on each number of RANKS. From the text FROM on, its output must not change, and it
 # must match EXPECTED.
 

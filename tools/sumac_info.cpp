@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Prints what a bug report needs: versions, the device's limits, and how device memory reaches MPI.
 // Start it as you start your application, in the same environment. Rank 0 prints.
 

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 find_package(Catch2 3 REQUIRED)
 find_package(Threads REQUIRED)
 

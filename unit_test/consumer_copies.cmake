@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # Leaves three copies of the Sumac of BUILD_DIR in INTO: an install that was `moved`, CPack's
 # `archive` unpacked, and its source archive unpacked as a git repository of `sources`.
 

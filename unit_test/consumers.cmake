@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # Builds and runs consumer/ in each way that a project can get Sumac.
 
 string(MD5 build_id ${PROJECT_BINARY_DIR})

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Compiled once for each library, with only the namespace and the header changed.
 
 #ifdef WITH_SUMAC

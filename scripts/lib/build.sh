@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# SPDX-License-Identifier: BSD-3-Clause
 # What the scripts share: finding or providing the dependencies, configuring, and starting ranks.
 #
 #   Kokkos_ROOT          a Kokkos install to use; otherwise Debian's is unpacked

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# SPDX-License-Identifier: BSD-3-Clause
 # Provides dependencies on Debian 12. Its own Kokkos and Catch2 are too old, so those come from
 # newer suites and are unpacked into $deps, without root and without changing the system.
 

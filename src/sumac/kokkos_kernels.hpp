@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The reductions of KokkosBlas and over the rows of a CrsMatrix, and all else that was enabled.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Reductions across MPI ranks, and all of <sumac/sumac.hpp>.

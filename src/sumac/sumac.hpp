@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Reductions on one device. <sumac/mpi.hpp> adds those across ranks.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Also built with -ffast-math, so it compares bits and does no floating-point arithmetic itself.
 
 #include <algorithm>

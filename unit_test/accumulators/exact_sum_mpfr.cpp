@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Property tests against MPFR, which is given enough bits to make no error.
 
 #include <mpfr.h>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // CompensatedSum, Norm2, Covariance and TopK.
 
 #include <algorithm>

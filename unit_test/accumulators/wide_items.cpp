@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Items of another type than their accumulator's, through every call that takes items.
 
 #define SUMAC_ALLOW_NARROWING

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Results that overlap, lie in other memory than they claim, or cannot be counted or allocated.
 
 #include <sumac/sumac.hpp>

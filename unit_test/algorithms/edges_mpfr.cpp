@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Edges against exact rational arithmetic, and logarithmic ones against MPFR at 600 bits.
 
 #include <mpfr.h>

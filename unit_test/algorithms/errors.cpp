@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Misuse is an error in every build type, and leaves the results as they were.
 
 #include <sumac/sumac.hpp>

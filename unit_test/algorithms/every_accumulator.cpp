@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "../support/every_policy.hpp"
 #include "../support/expected_items.hpp"
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Each of Kokkos's built-in reducers, against a plain loop over its own join.
 
 #include <cstring>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // transform_reduce and reduce.
 
 #include <algorithm>

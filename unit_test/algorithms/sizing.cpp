@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // team_size_max, team_size_recommended, fit and plan.
 
 #include <sstream>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Plans against what then happens, over value sizes, team shapes and scratch sizes.
 
 #include <sumac/sumac.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Sumac's accumulators as reducers in Kokkos's own parallel_reduce.
 
 #include <sumac/sumac.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Reductions inside a user's own kernel.
 
 #include <sumac/sumac.hpp>

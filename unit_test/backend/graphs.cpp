@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Calls that are captured in a CUDA graph.
 
 #include <Kokkos_Core.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The bound on the memory that Sumac keeps between calls.
 
 #include <sumac/sumac.hpp>

@@ -1,3 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+
 function(sumac_add_misuse name)
   add_library(sumac_misuse_${name} OBJECT EXCLUDE_FROM_ALL cases.cpp)
   set_target_properties(sumac_misuse_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

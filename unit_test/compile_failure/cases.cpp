@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Misuse that types can show. Each case must fail with one static_assert, holding the quoted text.
 
 #include <Kokkos_Core.hpp>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # Passes if TEXTS, a regular expression, matches the message of every static_assert under SOURCE_DIR.
 file(GLOB_RECURSE headers ${SOURCE_DIR}/*.hpp)
 foreach(header IN LISTS headers)

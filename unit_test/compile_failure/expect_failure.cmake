@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # Builds TARGET in BUILD_DIR, and passes if that fails with exactly one error, which holds TEXT.
 execute_process(COMMAND ${CMAKE_COMMAND} --build ${BUILD_DIR} --target ${TARGET}
   RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # Builds TARGET in BUILD_DIR anew, and passes if Sumac's warning stands at just those lines of SOURCE
 # that end in a match of MARK.
 file(TOUCH ${SOURCE})

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Only compiled, with Sumac as a system header. Exactly the lines that say so must draw a warning.
 
 #include <sumac/config.hpp>

@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # A user's project. FROM says how it gets Sumac, and WHERE from where.
 cmake_minimum_required(VERSION 3.22)
 project(Consumer LANGUAGES CXX)

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Every kind of result that Kokkos accepts.
 
 #include <sumac/sumac.hpp>

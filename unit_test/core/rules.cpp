@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // What every call promises about instances, fences, allocations, bits and Kokkos Tools.
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Reductions whose result depends on the order of the items, or on how often init runs.
 
 #include <sumac/sumac.hpp>
@@ -9,7 +11,7 @@ using namespace test;
 namespace {
 
 constexpr bool keeps_order =
-    std::is_same_v<sumac::detail::Backend<Exec>, sumac::detail::HostBackend>;
+    std::is_same_v<sumac::detail::backend_for<Exec>, sumac::detail::HostBackend>;
 
 /// Its join is associative, and does not commute.
 struct FirstHit {

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <sumac/sumac.hpp>
 
 #include "../support/common.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Values that live in registers, in shared memory and in global memory.
 
 #include <sumac/sumac.hpp>

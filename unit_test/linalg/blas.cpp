@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The BLAS calls against whole-number arithmetic. They need only Views, so this runs on every back
 // end; kokkos_kernels/ compares them with KokkosBlas.
 

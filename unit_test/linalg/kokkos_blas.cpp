@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The same text calls KokkosBlas and Sumac, on random numbers.
 
 #include <KokkosBlas1_dot.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <KokkosSparse_spmv.hpp>
 #include <cmath>
 #include <sumac/kokkos_kernels.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The opt-in check that all ranks make the same call.
 
 #include "../support/thrown.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <sumac/mpi/blas.hpp>
 
 #include "../support/blas_cases.hpp"

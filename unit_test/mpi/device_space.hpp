@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Memory that Sumac must treat as a device's: the real thing on a GPU, and a stand-in elsewhere.

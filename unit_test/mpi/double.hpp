@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A test double for MPI, on its profiling interface. It records collectives, counts handles, and

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Every kind of element and op in a View.
 
 #include <cmath>

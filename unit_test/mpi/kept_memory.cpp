@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // What collectives hold while they are open, and keep afterwards.
 
 #include <malloc.h>

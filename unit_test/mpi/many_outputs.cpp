@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "../support/thrown.hpp"
 #include "common.hpp"
 #include "device_space.hpp"

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Every collective on device memory, under each kind of MPI.
 
 #include <catch2/generators/catch_generators.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Views of every layout and memory space.
 
 #include <algorithm>

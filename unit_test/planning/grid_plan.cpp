@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <bit>
 #include <sumac/planning/grid_plan.hpp>
 

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The model of stock Kokkos, and the plans for Sumac's teams, on devices that need not be here.
 
 #include <sumac/backend/kokkos_limits.hpp>
@@ -29,9 +31,9 @@ TEST_CASE("Kokkos's ranges take 180 doubles on NVIDIA devices, and not 181") {
                                  0);
     };
     CHECK(launch(1).team_size == 256);
-    CHECK((!launch(180).misfit && launch(180).team_size == 32));
-    CHECK(launch(181).misfit.limit == Limit::shared_memory);
-    CHECK((launch(181).misfit.needed == 49232 && launch(181).misfit.available == 49152));
+    CHECK((!launch(180).violation && launch(180).team_size == 32));
+    CHECK(launch(181).violation.limit == Limit::shared_memory);
+    CHECK((launch(181).violation.needed == 49232 && launch(181).violation.available == 49152));
   }
 }
 
@@ -46,28 +48,29 @@ TEST_CASE("From 5.2, Kokkos launches with all of a block's shared memory, on sm_
 
 TEST_CASE("On an MI250X, Kokkos refuses 125 and 241 doubles, and Sumac's teams run them") {
   KokkosLimits const limits = kokkos_on(mi250x, 64 * kib);
-  CHECK(!kokkos_range_launch(limits, light_kernel, doubles(124, true), 0).misfit);
+  CHECK(!kokkos_range_launch(limits, light_kernel, doubles(124, true), 0).violation);
   for (auto const& [count, needed] :
        {std::pair<std::size_t, std::size_t>{125, 66000}, {241, 127248}}) {
     KokkosLaunch const launch = kokkos_range_launch(limits, light_kernel, doubles(count, true), 0);
-    CHECK((launch.misfit && launch.shared.total() == needed && launch.shared_available == 65536));
+    CHECK(
+        (launch.violation && launch.shared.total() == needed && launch.shared_available == 65536));
     LeaguePlanner const planner{mi250x, light_kernel, {.league_size = 1000}, doubles(count, true)};
     CHECK(planner.automatic_size() >= 64);
-    CHECK(!planner.plan(planner.automatic_size()).misfit);
+    CHECK(!planner.plan(planner.automatic_size()).violation);
   }
 }
 
 TEST_CASE("A tile makes Kokkos's block larger than its value allows") {
   KokkosLimits const limits = kokkos_on(v100, 48 * kib);
-  CHECK(!kokkos_range_launch(limits, light_kernel, doubles(40, false), 0, 128).misfit);
-  CHECK(kokkos_range_launch(limits, light_kernel, doubles(40, false), 0, 129).misfit.needed ==
+  CHECK(!kokkos_range_launch(limits, light_kernel, doubles(40, false), 0, 128).violation);
+  CHECK(kokkos_range_launch(limits, light_kernel, doubles(40, false), 0, 129).violation.needed ==
         258 * 320);
 }
 
 TEST_CASE("The model names the limit that stops a team") {
   auto const limit = [](TeamRequest const& request, ValueShape value, int size,
                         KernelResources kernel = light_kernel) {
-    return KokkosTeams{kokkos_on(h100, 48 * kib), kernel, request, value}.misfit_at(size).limit;
+    return KokkosTeams{kokkos_on(h100, 48 * kib), kernel, request, value}.violation_at(size).limit;
   };
   ValueShape const one = doubles(1, false);
   CHECK(limit({}, one, 1024) == Limit::none);
@@ -93,7 +96,7 @@ TEST_CASE("A team that fails only as Kokkos rounds it is reported at the rounded
                                           {.team_size = 96, .level0 = {0, 400}},
                                           doubles(1, false)}
                                   .launch();
-  CHECK(launch.misfit.rounded_threads == 128);
+  CHECK(launch.violation.rounded_threads == 128);
   CHECK(launch.shared.total() == 128 * 408 + 16);
 }
 
@@ -116,9 +119,10 @@ TEST_CASE("Sumac's teams run wherever Kokkos's do, within the device's limits") 
       LeaguePlan const plan = planner.plan(size);
 
       CAPTURE(trial, size, value.bytes);
-      if (!KokkosTeams{kokkos_on(device, 48 * kib), light_kernel, request, value}.misfit_at(size))
-        REQUIRE(!plan.misfit);
-      if (plan.misfit) continue;
+      if (!KokkosTeams{kokkos_on(device, 48 * kib), light_kernel, request, value}.violation_at(
+              size))
+        REQUIRE(!plan.violation);
+      if (plan.violation) continue;
       REQUIRE((plan.launch.height == size && plan.launch.blocks >= 1));
       REQUIRE(plan.launch.shared_bytes <= device.shared_bytes_per_block);
       REQUIRE(plan.launch.shared_bytes >= 8 * (size + 2) + request.level0.bytes(size));

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Fails a check on the last rank, and stops. With an argument, the failures are first combined.
 
 #include <mpi.h>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // A kernel that faults must give an error, not a host that polls for ever.
 
 #include <Kokkos_Core.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Calls before, between and after the start and end of Kokkos and MPI, which may end in either
 // order. Exits with the number of broken promises.
 

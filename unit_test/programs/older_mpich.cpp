@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Sumac under an mpi.h whose GPU query knows CUDA alone. Compiling is most of the test.
 
 #include <mpi.h>

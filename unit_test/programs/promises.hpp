@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Checks for programs that start and end MPI themselves, and so cannot use the tests' main.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Calls in programs that set MPI up in unusual ways. Exits with the number of broken promises.
 
 #include <mpi.h>

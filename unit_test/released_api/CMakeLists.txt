@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # Uses all of docs/api.md as a user's program would. It only ever grows: see common.hpp.
 
 set(sources ../support/main.cpp config.cpp accumulators.cpp reductions.cpp many_outputs.cpp teams.cpp failures.cpp)

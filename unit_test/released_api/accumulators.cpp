@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Every member of the accumulators, on the host and in a kernel.
 
 #include <catch2/catch_template_test_macros.hpp>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // This program stands for users' programs: it uses every name and call shape in docs/api.md.

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include <catch2/catch_test_macros.hpp>
 #include <string>
 #include <sumac/config.hpp>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // SUMAC_CHECK, where it records, and check_finite.
 
 #include <limits>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The BLAS reductions, and the rows of a CrsMatrix.
 
 #include <KokkosSparse_CrsMatrix.hpp>

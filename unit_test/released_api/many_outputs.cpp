@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Axes, segments, runs, bins and their edges.
 
 #include <sumac/sumac.hpp>

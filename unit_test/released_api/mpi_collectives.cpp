@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Collectives on host values and on Views.
 
 #include <string_view>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Kernels whose results are combined across ranks.
 
 #include <sumac/mpi.hpp>

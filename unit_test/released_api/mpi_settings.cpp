@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // The settings, their environment variables, and abort_if_any.
 
 #include <cstdlib>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // parallel_reduce, transform_reduce, reduce and reducer.
 
 #include <string_view>

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 // Team sizes, plans, team_reduce and Collector.
 
 #include <sumac/sumac.hpp>

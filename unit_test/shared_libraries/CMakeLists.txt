@@ -1,3 +1,4 @@
+# SPDX-License-Identifier: BSD-3-Clause
 # Two libraries that hide their symbols. With a static Kokkos each would have a Kokkos of its own,
 # so there they are two translation units of one program.
 get_target_property(kokkos_type Kokkos::kokkoscore TYPE)

@@ -1,3 +1,5 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
 #include "../mpi/common.hpp"
 #include "../support/tools.hpp"
 #include "part.hpp"

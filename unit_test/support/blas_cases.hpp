@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Multivectors of whole numbers, whose sums are exact in any order, and what BLAS should make of

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Hard inputs for an exact sum, made from integers so that every back end gets the same bits.

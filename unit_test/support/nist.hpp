@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // NIST's Statistical Reference Datasets for univariate statistics.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -162,7 +163,8 @@ class ExactSum<Kokkos::complex<T>> {
 };
 
 template <class T>
-inline constexpr detail::Footprint detail::footprint_of<ExactSum<T>> = detail::Footprint::indexed;
+inline constexpr detail::AccessPattern detail::footprint_of<ExactSum<T>> =
+    detail::AccessPattern::indexed;
 
 namespace detail {
 

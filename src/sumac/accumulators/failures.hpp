@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -45,7 +46,7 @@ inline std::ostream& operator<<(std::ostream& out, Failure const& failure) {
 }
 
 /// Counts the checks that failed, and keeps the first: that of the lowest index, then the lowest
-/// rank, then by file and line. Feed it with `SUMAC_CHECK`.
+/// rank, then by file and line. Invoker it with `SUMAC_CHECK`.
 class Failures {
  public:
   KOKKOS_FUNCTION Failures() : first_() {}
@@ -120,6 +121,7 @@ class Failures {
 };
 
 template <>
-inline constexpr detail::Footprint detail::footprint_of<Failures> = detail::Footprint::sparse;
+inline constexpr detail::AccessPattern detail::footprint_of<Failures> =
+    detail::AccessPattern::sparse;
 
 }  // namespace sumac

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Function objects from a coordinate to a bin, for the host and the device. Bin k holds the x with

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -69,7 +70,7 @@ struct DrainDevice {
     Workspace workspace(call, exec);
     auto* const copy = workspace.template reserve<FailureTable>(Area::pinned, 1);
     auto const copy_and_wait = [&](FailureTable* to, FailureTable const* from) {
-      Backend<Exec>::copy(call, exec, to, from, sizeof(FailureTable));
+      backend_for<Exec>::copy(call, exec, to, from, sizeof(FailureTable));
       fence(exec);
     };
     copy_and_wait(copy, table.data());

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Policies and team sizes that launch, in stock Kokkos and in Sumac. Each call takes the arguments
@@ -22,11 +23,11 @@ inline constexpr char const* ask_plan =
     "sumac::plan gives the details, and says whether sumac::parallel_reduce runs it";
 
 /// Returns `choose(sizing)`, which is 0 if no team size launches.
-template <class P, class Functor, class Choose, class... Results>
-int choose_team_size(Call const& call, P const& policy, Functor const& functor,
+template <class Policy, class Functor, class Choose, class... Results>
+int choose_team_size(Call const& call, Policy const& policy, Functor const& functor,
                      Choose const& choose, Results&... results) {
   require_kokkos_running(call);
-  auto const combiner = describe<P>(call, functor, results...).combiner;
+  auto const combiner = describe<Policy>(call, functor, results...).combiner;
   auto const sizing = make_team_sizing<Results...>(call, policy, functor, combiner);
   int const team_size = choose(sizing);
   if (team_size == 0)
@@ -36,28 +37,28 @@ int choose_team_size(Call const& call, P const& policy, Functor const& functor,
 }
 
 /// Halves the longest side of the tiles. Returns false if they are single items already.
-template <compat::MDRangePolicy P>
-bool shrink_tiles(P& policy) {
+template <compat::MDRangePolicy Policy>
+bool shrink_tiles(Policy& policy) {
   auto tile = compat::tile_extents(policy);
-  auto* const longest = std::max_element(tile.data(), tile.data() + P::rank);
+  auto* const longest = std::max_element(tile.data(), tile.data() + Policy::rank);
   if (*longest == 1) return false;
   *longest /= 2;
-  P smaller(policy.space(), compat::lower_bounds(policy), compat::upper_bounds(policy), tile);
-  static_cast<typename P::traits&>(smaller) = policy;
+  Policy smaller(policy.space(), compat::lower_bounds(policy), compat::upper_bounds(policy), tile);
+  static_cast<typename Policy::traits&>(smaller) = policy;
   policy = smaller;
   return true;
 }
 
-template <class P, class Functor, class... Results>
-P fit_space(Call const& call, P policy, Functor const& functor, Results&... results) {
+template <class Policy, class Functor, class... Results>
+Policy fit_domain(Call const& call, Policy policy, Functor const& functor, Results&... results) {
   require_kokkos_running(call);
-  auto const combiner = describe<P>(call, functor, results...).combiner;
-  while (Misfit const misfit =
-             kokkos_launch_over_space<Results...>(policy, functor, combiner).misfit) {
-    if constexpr (compat::MDRangePolicy<P>) {
+  auto const combiner = describe<Policy>(call, functor, results...).combiner;
+  while (LimitViolation const violation =
+             kokkos_launch_over_domain<Results...>(policy, functor, combiner).violation) {
+    if constexpr (compat::MDRangePolicy<Policy>) {
       if (shrink_tiles(policy)) continue;
     }
-    call.fail("stock Kokkos cannot launch this: ", misfit, "; ", ask_plan);
+    call.fail("stock Kokkos cannot launch this: ", violation, "; ", ask_plan);
   }
   return policy;
 }
@@ -86,7 +87,7 @@ template <detail::TeamPolicy Policy, class Functor, class... Results>
 }
 
 /// The policy, with the nearest team size that launches, or with tiles that are small enough.
-template <detail::Policy Policy, class Functor, class... Results>
+template <detail::ExecutionPolicy Policy, class Functor, class... Results>
 [[nodiscard]] Policy fit(std::string_view label, Policy const& policy, Functor const& functor,
                          Results&&... results) {
   static_assert(detail::check_writable<Results...>() || true);
@@ -99,7 +100,7 @@ template <detail::Policy Policy, class Functor, class... Results>
     return detail::with_team_size(
         policy, detail::choose_team_size(call, policy, functor, nearest, results...));
   } else {
-    return detail::fit_space(call, policy, functor, results...);
+    return detail::fit_domain(call, policy, functor, results...);
   }
 }
 
@@ -113,7 +114,7 @@ template <detail::TeamPolicy Policy, class... Args>
   return sumac::team_size_recommended(std::string_view(), policy, std::forward<Args>(args)...);
 }
 
-template <detail::Policy Policy, class... Args>
+template <detail::ExecutionPolicy Policy, class... Args>
 [[nodiscard]] Policy fit(Policy const& policy, Args&&... args) {
   return sumac::fit(std::string_view(), policy, std::forward<Args>(args)...);
 }

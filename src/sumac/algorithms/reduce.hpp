@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -117,10 +118,11 @@ A reduce_view(Call const& call, Exec const& exec, View const& view) {
   require_memory(call, view);
 
   A result{};
-  auto const reduce_items = [&](auto const& space, auto const& items) {
+  auto const reduce_items = [&](auto const& domain, auto const& items) {
     KernelEvent const event(call.name(), exec);
-    reduce_space<AddReturned<void>>(call, exec, StaticSchedule{}, space, items, Combiner<A>{},
-                                    make_destinations(Destination<A>{&result}));
+    reduce_domain<AddReturned<void>>(call, exec, StaticSchedule{}, domain, items,
+                                     SingleCombiner<A>{},
+                                     make_destinations(Destination<A>{&result}));
   };
   Line<std::int64_t> const line{0, shape.size()};
   auto const coordinates = [&] {

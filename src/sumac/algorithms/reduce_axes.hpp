@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -43,22 +44,22 @@ void view_axes_into(Call const& call, Exec const& exec, In const& in, Array cons
       in.data(), axes.linear([](InputAxis const& axis) { return axis.stride; })};
   auto const located = with_locations<A>(call, axes, items);
   KernelEvent const event(call.name(), exec);
-  reduce_along_axes<A>(call, exec, axes.space, located, NoMembers{}, axes.outputs);
+  reduce_along_axes<A>(call, exec, axes.domain, located, NoMembers{}, axes.outputs);
 }
 
-template <class A, std::size_t... Reduced, class P, class Function, class Array>
-void policy_axes_into(Call const& call, P const& policy, Function const& f, Array const& out) {
-  using Choice = AxisChoice<P::rank, Reduced...>;
-  auto const box = index_space_of<Function>(call, policy);
-  Kokkos::Array<InputAxis, P::rank> input{};
+template <class A, std::size_t... Reduced, class Policy, class Function, class Array>
+void policy_axes_into(Call const& call, Policy const& policy, Function const& f, Array const& out) {
+  using Choice = AxisChoice<Policy::rank, Reduced...>;
+  auto const box = domain_of<Function>(call, policy);
+  Kokkos::Array<InputAxis, Policy::rank> input{};
   for (std::size_t k = 0; k < input.size(); ++k)
     input[k] = {box.axis(k), box.begin[k], box.extent[k], 0};
   SortedAxes<Choice, typename Array::value_type> const axes(call, input, out);
-  FunctionAxesItems<Choice, typename P::work_tag, std::remove_const_t<decltype(box)>> const items{
-      box};
+  FunctionAxesItems<Choice, typename Policy::work_tag, std::remove_const_t<decltype(box)>> const
+      items{box};
   auto const located = with_locations<A>(call, axes, items);
   KernelEvent const event(call.name(), policy.space());
-  reduce_along_axes<A>(call, policy.space(), axes.space, located, f, axes.outputs);
+  reduce_along_axes<A>(call, policy.space(), axes.domain, located, f, axes.outputs);
 }
 
 template <class ExecOrPolicy, class Input>

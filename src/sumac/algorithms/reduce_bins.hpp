@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -30,12 +31,12 @@ constexpr bool check_bins() {
 }
 
 /// `skipped` is a list of one destination, or of none.
-template <class A, class P, class Function, class Array, class... Skipped>
-void bins_into(Call const& call, P const& policy, Function const& f, Array const& out,
-               Destinations<Skipped...> const& skipped) {
-  using Exec = typename P::execution_space;
-  using Tag = typename P::work_tag;
-  auto const space = index_space_of<Function>(call, policy);
+template <class A, class Policy, class Function, class Array, class... Skipped>
+void bins_into(Call const& call, Policy const& policy, Function const& f, Array const& out,
+               DestinationsFor<Skipped...> const& skipped) {
+  using Exec = typename Policy::execution_space;
+  using Tag = typename Policy::work_tag;
+  auto const domain = domain_of<Function>(call, policy);
   if constexpr (Locating<A>) require_locations_fit<A>(call, policy);
   BinNumbers<axes_for(Array::rank)> const numbers{out.row_major_box()};
 
@@ -43,11 +44,11 @@ void bins_into(Call const& call, P const& policy, Function const& f, Array const
   KernelEvent const event(call.name(), exec);
   Workspace workspace(call, exec);
   GlobalBins<A> const bins = [&] {
-    if constexpr (std::is_same_v<Backend<Exec>, HostBackend>) {
-      return bins_on_host<A, Tag>(exec, workspace, space, f, numbers);
+    if constexpr (std::is_same_v<backend_for<Exec>, HostBackend>) {
+      return bins_on_host<A, Tag>(exec, workspace, domain, f, numbers);
     } else {
-      return bins_on_grid<A, Tag, typename P::launch_bounds>(call, exec, workspace, space, f,
-                                                             numbers);
+      return bins_on_grid<A, Tag, typename Policy::launch_bounds>(call, exec, workspace, domain, f,
+                                                                  numbers);
     }
   }();
   merge_partials(call, exec, workspace, numbers.box, Partials<A>{bins.values, bins.count},

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -51,13 +52,13 @@ template <class Exec, class Offset>
 void require_valid_offsets(Call const& call, Exec const& exec, StridedArray<Offset const> offsets,
                            std::int64_t segments, IndexLimits limits) {
   Min<std::int64_t> decrease;
-  reduce_space<UpdateInPlace<void>>(call, exec, StaticSchedule{},
-                                    Line<std::int64_t>{0, static_cast<std::uint64_t>(segments)},
-                                    SurveyOffsets<Offset>{offsets}, Combiner<Min<std::int64_t>>{},
-                                    make_destinations(Destination<Min<std::int64_t>>{&decrease}));
+  reduce_domain<UpdateInPlace<void>>(
+      call, exec, StaticSchedule{}, Line<std::int64_t>{0, static_cast<std::uint64_t>(segments)},
+      SurveyOffsets<Offset>{offsets}, SingleCombiner<Min<std::int64_t>>{},
+      make_destinations(Destination<Min<std::int64_t>>{&decrease}));
   auto const read = [&](std::int64_t s) {
     Offset offset{};
-    Backend<Exec>::copy(call, exec, &offset, &offsets[s], sizeof offset);
+    backend_for<Exec>::copy(call, exec, &offset, &offsets[s], sizeof offset);
     if (!can_access<Exec, Kokkos::HostSpace>) fence(exec);
     return +offset;
   };
@@ -81,7 +82,7 @@ void reduce_over_segments(Call const& call, Exec const& exec, StridedArray<Offse
   auto const segments = static_cast<std::int64_t>(out.extent[0]);
   if (segments == 0) return;
   StridedArray<Out> const outputs{out.data, out.stride[0]};
-  if constexpr (std::is_same_v<Backend<Exec>, HostBackend>) {
+  if constexpr (std::is_same_v<backend_for<Exec>, HostBackend>) {
     segments_on_host<A>(call, exec, offsets, segments, items, f, outputs);
   } else {
     segments_on_grid<A>(call, exec, offsets, segments, limits, items, f, outputs);

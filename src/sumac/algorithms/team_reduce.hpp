@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -21,9 +22,9 @@ KOKKOS_FUNCTION auto combiner_with([[maybe_unused]] Owner const& owner) {
   using Found = members_of<Value, Owner, void>;
   static_assert(CheckMembers<Found>::value || true);
   if constexpr (Found::any) {
-    return Combiner<Value, Owner>{owner};
+    return SingleCombiner<Value, Owner>{owner};
   } else {
-    return Combiner<Value>{};
+    return SingleCombiner<Value>{};
   }
 }
 
@@ -68,14 +69,14 @@ KOKKOS_FUNCTION void reduce_nested_into(Range const& range, Functor const& funct
       return combiner_in_kernel(result);
     }
   };
-  using C = FusedCombiner<std::index_sequence<Is...>, decltype(part(results))...>;
-  C const combiner{{{part(results)}...}};
-  Padded<typename C::value_type> held{};
-  reduce_nested(range, combiner, held, [&](auto i, typename C::value_type* value) {
-    UpdateInPlace<void>::apply<PortableBackend>(functor, C::arguments(value), i);
+  using Combiner = FusedCombiner<std::index_sequence<Is...>, decltype(part(results))...>;
+  Combiner const combiner{{{part(results)}...}};
+  Padded<typename Combiner::value_type> held{};
+  reduce_nested(range, combiner, held, [&](auto i, typename Combiner::value_type* value) {
+    UpdateInPlace<void>::apply<PortableBackend>(functor, Combiner::arguments(value), i);
   });
   combiner.final(&held.value);
-  ((value_in(results) = *C::template slice<Is>(&held.value)), ...);
+  ((value_in(results) = *Combiner::template slice<Is>(&held.value)), ...);
 }
 
 }  // namespace detail

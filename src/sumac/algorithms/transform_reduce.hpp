@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <cstddef>
@@ -34,7 +35,7 @@ template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
         detail::require_locations_fit<A>(call, policy);
     }
     detail::reduce_policy<detail::AddReturned<typename Policy::work_tag>>(
-        call, policy, f, detail::Combiner<A>{},
+        call, policy, f, detail::SingleCombiner<A>{},
         detail::make_destinations(detail::Destination<A>{&result}));
   }
   return result;

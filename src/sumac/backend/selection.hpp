@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -48,6 +49,6 @@ struct BackendFor<Kokkos::Threads> {
 #endif
 
 template <class Exec>
-using Backend = typename BackendFor<Exec>::type;
+using backend_for = typename BackendFor<Exec>::type;
 
 }  // namespace sumac::detail

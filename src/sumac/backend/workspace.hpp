@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <cstddef>
@@ -13,7 +14,7 @@ namespace sumac::detail {
 /// For a call that waits for `exec`, which a stream that is being captured never runs.
 template <class Exec>
 void require_no_capture([[maybe_unused]] Call const& call, [[maybe_unused]] Exec const& exec) {
-  if (Backend<Exec>::is_capturing(call, exec)) {
+  if (backend_for<Exec>::is_capturing(call, exec)) {
     call.fail(
         "the stream is being captured in a graph, and this call must wait for it, to give the host "
         "or MPI its results; capture only calls whose results are all in device Views");
@@ -27,7 +28,7 @@ class Workspace {
  public:
   /// Refers to both arguments.
   Workspace(Call const& call, Exec const& exec)
-      : call_(call), exec_(exec), memory_(Backend<Exec>::graph_memory(call, exec)) {
+      : call_(call), exec_(exec), memory_(backend_for<Exec>::graph_memory(call, exec)) {
     if (memory_ == nullptr) memory_ = &WorkspacePool<Exec>::get().lend(call, exec);
   }
   Workspace(Workspace const&) = delete;

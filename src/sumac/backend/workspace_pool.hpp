@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The workspaces that Sumac keeps between calls, and the bound on them.
@@ -51,7 +52,7 @@ SUMAC_DETAIL_ONE_COPY inline void* object_named(std::string_view name, void* (*m
 
 template <class Exec>
 class WorkspacePool {
-  using Marker = typename Backend<Exec>::Marker;
+  using Marker = typename backend_for<Exec>::Marker;
 
   struct Entry final : WorkspaceMemory<Exec> {
     Entry(WorkspacePool& pool, int device) : pool(pool), device(device) {}
@@ -73,7 +74,7 @@ class WorkspacePool {
 
     void upload(Call const& call, Exec const& exec, void* to, void const* from,
                 std::size_t bytes) override {
-      Backend<Exec>::copy(call, exec, to, from, bytes);
+      backend_for<Exec>::copy(call, exec, to, from, bytes);
     }
 
     void give_back(Exec const& exec, bool in_use) noexcept override {
@@ -108,7 +109,7 @@ class WorkspacePool {
   /// No lock is held during the loan, so threads that wait cannot block one another.
   WorkspaceMemory<Exec>& lend(Call const& call, Exec const& exec) {
     int const device = Kokkos::Tools::Experimental::DeviceTypeTraits<Exec>::device_id(exec);
-    std::uint64_t const queue = Backend<Exec>::queue_id(call, exec);
+    std::uint64_t const queue = backend_for<Exec>::queue_id(call, exec);
     std::scoped_lock const lock(mutex_);
     auto entry = std::find_if(entries_.begin(), entries_.end(), [&](Entry const& other) {
       return other.queue == queue && is_free(other, device);

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <cstdint>
@@ -5,7 +6,7 @@
 namespace sumac::detail {
 
 /// How a thread uses one of Sumac's accumulators, which tells a GPU kernel where to keep it.
-enum class Footprint : std::uint8_t {
+enum class AccessPattern : std::uint8_t {
   plain,
   /// Each item changes a few words, which it chooses at run time.
   indexed,
@@ -14,7 +15,7 @@ enum class Footprint : std::uint8_t {
 };
 
 template <class A>
-inline constexpr Footprint footprint_of = Footprint::plain;
+inline constexpr AccessPattern footprint_of = AccessPattern::plain;
 
 /// Asks for an empty accumulator whose unused bytes are left as they are.
 struct Unfilled {};

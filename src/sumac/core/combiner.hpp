@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A combiner is the one shape in which the engine and the MPI layer see a reduction. It works on
@@ -20,13 +21,13 @@ struct NoMembers {};
 /// Combines one result, a `T` or a `T[]`, with the members of `Owner`. Where `Owner` lacks one,
 /// the value starts as `T()` and is merged if it is an accumulator, and otherwise added.
 template <class Value, class Owner = NoMembers, class Tag = void>
-struct Combiner {
+struct SingleCombiner {
   using value_type = std::remove_extent_t<Value>;
   using reference = reference_to<Value>;
   using members = members_of<Value, Owner, Tag>;
   using part_indices = std::index_sequence<0>;
   static constexpr bool is_array = std::is_array_v<Value>;
-  /// Whether threads can share one join, through `Combiner<value_type>` on each element.
+  /// Whether threads can share one join, through `SingleCombiner<value_type>` on each element.
   static constexpr bool joins_by_element = is_array && !members::join;
 
   Owner owner{};
@@ -71,7 +72,7 @@ struct Combiner {
   }
 
   template <std::size_t>
-  [[nodiscard]] KOKKOS_FUNCTION Combiner const& part() const {
+  [[nodiscard]] KOKKOS_FUNCTION SingleCombiner const& part() const {
     return *this;
   }
 
@@ -141,9 +142,9 @@ struct Unfinished : Base {
   KOKKOS_FUNCTION static void final(typename Base::value_type*) {}
 };
 
-template <class C>
-std::size_t value_bytes(C const& combiner) {
-  return combiner.length() * sizeof(typename C::value_type);
+template <class Combiner>
+std::size_t value_bytes(Combiner const& combiner) {
+  return combiner.length() * sizeof(typename Combiner::value_type);
 }
 
 }  // namespace sumac::detail

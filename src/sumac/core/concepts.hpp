@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -29,13 +30,13 @@ template <class T>
 concept ExecutionSpace = Kokkos::is_execution_space_v<T>;
 
 template <class T>
-concept Policy = Kokkos::is_execution_policy_v<T>;
+concept ExecutionPolicy = Kokkos::is_execution_policy_v<T>;
 
 template <class T>
-concept TeamPolicy = Policy<T> && requires(T const& policy) { policy.league_size(); };
+concept TeamPolicy = ExecutionPolicy<T> && requires(T const& policy) { policy.league_size(); };
 
 template <class T>
-concept PolicyOrCount = Policy<T> || std::is_convertible_v<T const&, std::size_t>;
+concept PolicyOrCount = ExecutionPolicy<T> || std::is_convertible_v<T const&, std::size_t>;
 
 /// An accumulator that is given the index along with each item.
 template <class A>

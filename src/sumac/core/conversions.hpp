@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Which types hold which numbers, and conversions that keep an item's bits or its order.

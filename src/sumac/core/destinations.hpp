@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -47,13 +48,13 @@ struct Destination {
 template <std::size_t Count>
 using DeviceAddresses = Kokkos::Array<void*, Count>;
 
-template <class Indices, class... Ds>
+template <class Indices, class... Each>
 struct DestinationList;
 
 /// Where the results of one call go: one destination for each part of its combiner, or none.
-template <std::size_t... Is, class... Ds>
-struct DestinationList<std::index_sequence<Is...>, Ds...> {
-  Tuple<Ds...> items;
+template <std::size_t... Is, class... Each>
+struct DestinationList<std::index_sequence<Is...>, Each...> {
+  Tuple<Each...> items;
 
   template <class Visit>
   void for_each([[maybe_unused]] Visit const& visit) const {
@@ -65,50 +66,52 @@ struct DestinationList<std::index_sequence<Is...>, Ds...> {
     return (!element<Is>(items).template written_by<Exec>() || ...);
   }
 
-  template <class Exec, class C>
-  [[nodiscard]] DeviceAddresses<C::part_indices::size()> device_addresses() const {
+  template <class Exec, class Combiner>
+  [[nodiscard]] DeviceAddresses<Combiner::part_indices::size()> device_addresses() const {
     return {
         (element<Is>(items).template written_by<Exec>() ? element<Is>(items).address : nullptr)...};
   }
 
   /// Gathers what the destinations, all on the host, now hold.
-  template <class C>
-  void load(C const& combiner, typename C::value_type* value) const {
-    (std::copy_n(element<Is>(items).address, combiner.length(), C::template slice<Is>(value)), ...);
+  template <class Combiner>
+  void load(Combiner const& combiner, typename Combiner::value_type* value) const {
+    (std::copy_n(element<Is>(items).address, combiner.length(),
+                 Combiner::template slice<Is>(value)),
+     ...);
   }
 
   /// Stores all of a value that is on the host.
-  template <class Exec, class C>
-  void store([[maybe_unused]] Exec const& exec, [[maybe_unused]] C const& combiner,
-             [[maybe_unused]] typename C::value_type const* value) const {
-    (element<Is>(items).store(exec, C::template slice<Is>(value), combiner.length()), ...);
+  template <class Exec, class Combiner>
+  void store([[maybe_unused]] Exec const& exec, [[maybe_unused]] Combiner const& combiner,
+             [[maybe_unused]] typename Combiner::value_type const* value) const {
+    (element<Is>(items).store(exec, Combiner::template slice<Is>(value), combiner.length()), ...);
   }
 
   /// Stores the parts that the kernel did not write.
-  template <class Exec, class C>
-  void store_rest([[maybe_unused]] Exec const& exec, [[maybe_unused]] C const& combiner,
-                  [[maybe_unused]] typename C::value_type const* value) const {
+  template <class Exec, class Combiner>
+  void store_rest([[maybe_unused]] Exec const& exec, [[maybe_unused]] Combiner const& combiner,
+                  [[maybe_unused]] typename Combiner::value_type const* value) const {
     ((element<Is>(items).template written_by<Exec>()
           ? void()
-          : element<Is>(items).store(exec, C::template slice<Is>(value), combiner.length())),
+          : element<Is>(items).store(exec, Combiner::template slice<Is>(value), combiner.length())),
      ...);
   }
 };
 
-template <class... Ds>
-using Destinations = DestinationList<std::index_sequence_for<Ds...>, Ds...>;
+template <class... Each>
+using DestinationsFor = DestinationList<std::index_sequence_for<Each...>, Each...>;
 
-template <class... Ds>
-Destinations<Ds...> make_destinations(Ds const&... destinations) {
+template <class... Each>
+DestinationsFor<Each...> make_destinations(Each const&... destinations) {
   return {{{destinations}...}};
 }
 
 /// Sends each part of a reduction to its place in `value`, on the host.
-template <class C, std::size_t... Is>
-auto destinations_within(typename C::value_type* value, std::index_sequence<Is...>) {
+template <class Combiner, std::size_t... Is>
+auto destinations_within(typename Combiner::value_type* value, std::index_sequence<Is...>) {
   return make_destinations(
-      Destination<std::remove_pointer_t<decltype(C::template slice<Is>(value))>>{
-          C::template slice<Is>(value)}...);
+      Destination<std::remove_pointer_t<decltype(Combiner::template slice<Is>(value))>>{
+          Combiner::template slice<Is>(value)}...);
 }
 
 }  // namespace sumac::detail

@@ -1,6 +1,7 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// The index spaces that the engine walks, and how policies become them.
+// The domain that the engine walks, and how policies become them.
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
@@ -54,30 +55,31 @@ std::tuple<std::remove_cvref_t<Parameters>...>* parameter_list(Result (Functor::
 
 /// The type in which a functor takes its index number `Position`. That of an overloaded or generic
 /// functor cannot be seen, and is taken to be the policy's.
-template <class P, class Functor, std::size_t Position>
+template <class Policy, class Functor, std::size_t Position>
 auto index_parameter() {
   if constexpr (!compat::hides_signature<Functor> &&
                 requires { parameter_list(&Functor::operator()); }) {
     using List = std::remove_pointer_t<decltype(parameter_list(&Functor::operator()))>;
-    constexpr std::size_t at = Position + (std::is_void_v<typename P::work_tag> ? 0 : 1);
+    constexpr std::size_t at = Position + (std::is_void_v<typename Policy::work_tag> ? 0 : 1);
     if constexpr (at < std::tuple_size_v<List>) {
       return std::type_identity<std::tuple_element_t<at, List>>{};
     } else {
-      return std::type_identity<typename P::index_type>{};
+      return std::type_identity<typename Policy::index_type>{};
     }
   } else {
-    return std::type_identity<typename P::index_type>{};
+    return std::type_identity<typename Policy::index_type>{};
   }
 }
 
-template <class P, class Functor, std::size_t Position>
-using index_parameter_t = typename decltype(index_parameter<P, Functor, Position>())::type;
+template <class Policy, class Functor, std::size_t Position>
+using index_parameter_t = typename decltype(index_parameter<Policy, Functor, Position>())::type;
 
 /// A functor that takes `int` is walked in `int`: a narrowing cast per item stops vectorisation.
-template <class P, class Functor, std::size_t... Positions>
+template <class Policy, class Functor, std::size_t... Positions>
 auto walk_index(std::index_sequence<Positions...>)
-    -> std::conditional_t<(std::is_same_v<index_parameter_t<P, Functor, Positions>, int> && ...),
-                          int, typename P::index_type>;
+    -> std::conditional_t<(std::is_same_v<index_parameter_t<Policy, Functor, Positions>, int> &&
+                           ...),
+                          int, typename Policy::index_type>;
 
 /// Refuses indices in [begin, end) that would wrap on their way into a `Holder`.
 template <class Holder, class Index>
@@ -93,47 +95,49 @@ void require_indices_fit([[maybe_unused]] Call const& call, [[maybe_unused]] cha
   }
 }
 
-template <class Functor, class P>
-auto index_space_of(Call const& call, P const& policy) {
-  using Index = decltype(walk_index<P, Functor>(std::index_sequence<0>{}));
-  require_indices_fit<index_parameter_t<P, Functor, 0>>(call, "the functor's index type",
-                                                        policy.begin(), policy.end());
+template <class Functor, class Policy>
+auto domain_of(Call const& call, Policy const& policy) {
+  using Index = decltype(walk_index<Policy, Functor>(std::index_sequence<0>{}));
+  require_indices_fit<index_parameter_t<Policy, Functor, 0>>(call, "the functor's index type",
+                                                             policy.begin(), policy.end());
   auto const count =
       static_cast<std::uint64_t>(policy.end()) - static_cast<std::uint64_t>(policy.begin());
   return Line<Index>{static_cast<Index>(policy.begin()), policy.begin() < policy.end() ? count : 0};
 }
 
 /// Without its tiles: the walk follows the policy's inner direction, which is memory order.
-template <class Functor, compat::MDRangePolicy P>
-auto index_space_of(Call const& call, P const& policy) {
-  constexpr std::size_t rank = P::rank;
+template <class Functor, compat::MDRangePolicy Policy>
+auto domain_of(Call const& call, Policy const& policy) {
+  constexpr std::size_t rank = Policy::rank;
   using Positions = std::make_index_sequence<rank>;
   auto const& lower = compat::lower_bounds(policy);
   auto const& upper = compat::upper_bounds(policy);
 
-  Box<decltype(walk_index<P, Functor>(Positions{})), rank,
-      P::inner_direction == Kokkos::Iterate::Right>
+  Box<decltype(walk_index<Policy, Functor>(Positions{})), rank,
+      Policy::inner_direction == Kokkos::Iterate::Right>
       box{{}, {}, 1};
   for (std::size_t position = 0; position < rank; ++position) {
     std::uint64_t const extent =
         static_cast<std::uint64_t>(std::max(upper[position], lower[position])) - lower[position];
     box.begin[box.axis(position)] = lower[position];
     box.extent[box.axis(position)] = extent;
-    require_indices_fit<typename P::index_type>(call, "the policy's IndexType", lower[position],
-                                                upper[position]);
+    require_indices_fit<typename Policy::index_type>(call, "the policy's IndexType",
+                                                     lower[position], upper[position]);
   }
   [&]<std::size_t... Ps>(std::index_sequence<Ps...>) {
-    (require_indices_fit<index_parameter_t<P, Functor, Ps>>(call, "the functor's index type",
-                                                            lower[Ps], upper[Ps]),
+    (require_indices_fit<index_parameter_t<Policy, Functor, Ps>>(call, "the functor's index type",
+                                                                 lower[Ps], upper[Ps]),
      ...);
   }(Positions{});
   box.count = checked_count(call, box.extent);
   return box;
 }
 
-template <class P, class Index, std::size_t Rank, bool Reversed>
-TiledBox<Index, Rank, Reversed> with_tiles(P const& policy, Box<Index, Rank, Reversed> const& box) {
-  TiledBox<Index, Rank, Reversed> tiled{box, {}, P::outer_direction != P::inner_direction, 1};
+template <class Policy, class Index, std::size_t Rank, bool Reversed>
+TiledBox<Index, Rank, Reversed> with_tiles(Policy const& policy,
+                                           Box<Index, Rank, Reversed> const& box) {
+  TiledBox<Index, Rank, Reversed> tiled{
+      box, {}, Policy::outer_direction != Policy::inner_direction, 1};
   for (std::size_t axis = 0; axis < Rank; ++axis) {
     tiled.tile[axis] = std::max<std::int64_t>(compat::tile_extents(policy)[box.axis(axis)], 1);
     tiled.count *= divide_up(box.extent[axis], tiled.tile[axis]);
@@ -148,11 +152,11 @@ using coordinate_of =
                                 typename A::location_type,
                                 Kokkos::Array<typename A::location_type, 1>>::value_type;
 
-template <Locating A, class P>
-void require_locations_fit(Call const& call, P const& policy) {
+template <Locating A, class Policy>
+void require_locations_fit(Call const& call, Policy const& policy) {
   char const* const holder = "the accumulator's location type";
-  if constexpr (compat::MDRangePolicy<P>) {
-    for (std::size_t axis = 0; axis < P::rank; ++axis) {
+  if constexpr (compat::MDRangePolicy<Policy>) {
+    for (std::size_t axis = 0; axis < Policy::rank; ++axis) {
       require_indices_fit<coordinate_of<A>>(call, holder, compat::lower_bounds(policy)[axis],
                                             compat::upper_bounds(policy)[axis]);
     }
@@ -167,15 +171,15 @@ inline void require_kokkos_running(Call const& call) {
   }
 }
 
-template <class Functor, Policy P>
-P const& as_policy(Call const& call, P const& policy) {
+template <class Functor, ExecutionPolicy Policy>
+Policy const& as_policy(Call const& call, Policy const& policy) {
   require_kokkos_running(call);
   return policy;  // NOLINT(bugprone-return-const-ref-from-parameter): callers pass lvalues
 }
 
 /// A count becomes a range with 64-bit indices, where Kokkos's default on GPUs has 32.
 template <class Functor, class Count>
-  requires(!Policy<Count>)
+  requires(!ExecutionPolicy<Count>)
 auto as_policy(Call const& call, Count const& count) {
   require_kokkos_running(call);
   auto const end = static_cast<std::int64_t>(count);

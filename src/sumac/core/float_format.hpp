@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Floating-point numbers by their bits, where no compiler flag or processor mode can reach them.

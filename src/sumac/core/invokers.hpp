@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A feed says how one index reaches the functor, and how the functor's work reaches the value.
@@ -21,7 +22,7 @@ concept CallableWithTag =
     (std::is_void_v<Tag> && std::is_invocable_v<Functor const&, Args...>) ||
     (!std::is_void_v<Tag> && std::is_invocable_v<Functor const&, Tag const&, Args...>);
 
-// The members of `Device` that these use are compiled for their own side alone. So nvcc rejects a
+// The members of `Backend` that these use are compiled for their own side alone. So nvcc rejects a
 // functor or accumulator that a GPU cannot run, which it would otherwise skip with a warning, and
 // accepts a plain lambda on the host.
 #ifdef __NVCC__
@@ -31,22 +32,22 @@ concept CallableWithTag =
 #endif
 
 SUMAC_DETAIL_CALLS_EITHER_SIDE
-template <class Device, class Tag, class Functor, class... Args>
+template <class Backend, class Tag, class Functor, class... Args>
 KOKKOS_FORCEINLINE_FUNCTION decltype(auto) call_with_tag(Functor const& functor, Args&&... args) {
   if constexpr (std::is_void_v<Tag>) {
-    return Device::invoke(functor, args...);
+    return Backend::invoke(functor, args...);
   } else {
     Tag const tag{};
-    return Device::invoke(functor, tag, args...);
+    return Backend::invoke(functor, tag, args...);
   }
 }
 
 SUMAC_DETAIL_CALLS_EITHER_SIDE
-template <class Device, class Value>
+template <class Backend, class Value>
 KOKKOS_FORCEINLINE_FUNCTION void require_merge_on([[maybe_unused]] Value& value) {
   if constexpr (Accumulator<Value>) {
     // NOLINTNEXTLINE(readability-simplify-boolean-expr): only compiled
-    if (false) Device::merge(value, value);
+    if (false) Backend::merge(value, value);
   }
 }
 
@@ -90,19 +91,19 @@ KOKKOS_FORCEINLINE_FUNCTION void complete(Fetch const& fetch) {
 template <class Tag>
 struct UpdateInPlace {
   /// Leaves no work for later.
-  template <class Device, class Functor, class Values, class... Indices>
+  template <class Backend, class Functor, class Values, class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION static void fetch(Functor const& functor, Values values,
                                                 Indices... indices) {
-    apply<Device>(functor, values, indices...);
+    apply<Backend>(functor, values, indices...);
   }
 
-  template <class Device, class Functor, std::size_t... Is, class... Values, class... Indices>
+  template <class Backend, class Functor, std::size_t... Is, class... Values, class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION static void apply(
       Functor const& functor, Elements<std::index_sequence<Is...>, Values...> values,
       Indices&&... indices) {
     if constexpr (CallableWithTag<Functor, Tag, Indices&..., Values&...>) {
-      (require_merge_on<Device>(element<Is>(values)), ...);
-      call_with_tag<Device, Tag>(functor, indices..., element<Is>(values)...);
+      (require_merge_on<Backend>(element<Is>(values)), ...);
+      call_with_tag<Backend, Tag>(functor, indices..., element<Is>(values)...);
     } else {
       static_assert(
           never<Functor>,
@@ -153,14 +154,14 @@ template <class Tag>
 struct AddReturned {
   /// Calls the functor, and returns the rest of the work. A kernel can so start the loads of many
   /// items before an `add` that branches: compilers move no load ahead of a branch.
-  template <class Device, class Functor, class A, class... Indices>
+  template <class Backend, class Functor, class A, class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION static auto fetch(Functor const& functor, Tuple<A&> value,
                                                 Indices... indices) {
     if constexpr (CallableWithTag<Functor, Tag, Indices&...>) {
       A& accumulator = element<0>(value);
-      require_merge_on<Device>(accumulator);
-      auto const item = call_with_tag<Device, Tag>(functor, indices...);
-      return [&accumulator, item, indices...] { add<Device>(accumulator, item, indices...); };
+      require_merge_on<Backend>(accumulator);
+      auto const item = call_with_tag<Backend, Tag>(functor, indices...);
+      return [&accumulator, item, indices...] { add<Backend>(accumulator, item, indices...); };
     } else {
       static_assert(never<Functor>,
                     "Sumac: the function does not match the policy. It must take the work tag if "
@@ -168,30 +169,30 @@ struct AddReturned {
     }
   }
 
-  template <class Device, class Functor, class A, class... Indices>
+  template <class Backend, class Functor, class A, class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION static void apply(Functor const& functor, Tuple<A&> value,
                                                 Indices&&... indices) {
-    complete([&] { return fetch<Device>(functor, value, indices...); });
+    complete([&] { return fetch<Backend>(functor, value, indices...); });
   }
 
   SUMAC_DETAIL_CALLS_EITHER_SIDE
-  template <class Device, class A, class Item, class... Indices>
+  template <class Backend, class A, class Item, class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION static void add(A& accumulator, Item const& item,
                                               [[maybe_unused]] Indices const&... indices) {
     if constexpr (std::is_same_v<Item, A> || StandsFor<A, Item>) {
-      Device::merge(accumulator, item);
+      Backend::merge(accumulator, item);
     } else if constexpr (is_stored<Item>) {
-      Device::merge(accumulator, *item.value);
+      Backend::merge(accumulator, *item.value);
     } else if constexpr (is_located<Item>) {
-      add<Device>(accumulator, item.item, item.location);
+      add<Backend>(accumulator, item.item, item.location);
     } else if constexpr (add_truncates<A, Item>) {
       static_assert(never<A>,
                     "Sumac: the accumulator's integer type cannot hold these items. Widen it, or "
                     "cast the items in transform_reduce.");
     } else if constexpr (Locating<A>) {
-      Device::add(accumulator, item, location<typename A::location_type>(indices...));
+      Backend::add(accumulator, item, location<typename A::location_type>(indices...));
     } else if constexpr (requires { accumulator.add(item); }) {
-      Device::add(accumulator, item);
+      Backend::add(accumulator, item);
     } else {
       static_assert(never<A>,
                     "Sumac: the accumulator has no add() for this item. Give it one, or return an "
@@ -219,10 +220,10 @@ struct AddReturned {
 };
 
 /// Whether the engine alone adds to a plain `A`, and so may put a substitute in its place.
-template <class Feed, class C, class A = typename C::value_type>
-inline constexpr bool engine_feeds = false;
+template <class Invoker, class Combiner, class A = typename Combiner::value_type>
+inline constexpr bool engine_adds = false;
 template <class Tag, class A>
-inline constexpr bool engine_feeds<AddReturned<Tag>, Combiner<A>, A> = true;
+inline constexpr bool engine_adds<AddReturned<Tag>, SingleCombiner<A>, A> = true;
 
 }  // namespace sumac::detail
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Which reductions the host may take in an order of its own. The others keep Kokkos's, since a
@@ -30,7 +31,7 @@ template <class A, class Space>
 inline constexpr bool reducer_commutes<Reducer<A, Space>> = true;
 
 template <class Value, class Owner, class Tag>
-constexpr bool part_commutes(Combiner<Value, Owner, Tag> const*) {
+constexpr bool part_commutes(SingleCombiner<Value, Owner, Tag> const*) {
   using Members = members_of<Value, Owner, Tag>;
   using T = std::remove_extent_t<Value>;
   // A user's init need not be an identity, so it must not run more often than in Kokkos.
@@ -38,10 +39,10 @@ constexpr bool part_commutes(Combiner<Value, Owner, Tag> const*) {
          (!Members::join && !Members::init && (is_plain_number<T> || Accumulator<T>));
 }
 
-template <class C, class Parts = typename C::part_indices>
+template <class Combiner, class Parts = typename Combiner::part_indices>
 inline constexpr bool takes_any_order = false;
-template <class C, std::size_t... Is>
-inline constexpr bool takes_any_order<C, std::index_sequence<Is...>> =
-    (part_commutes(decltype(&std::declval<C const&>().template part<Is>()){}) && ...);
+template <class Combiner, std::size_t... Is>
+inline constexpr bool takes_any_order<Combiner, std::index_sequence<Is...>> =
+    (part_commutes(decltype(&std::declval<Combiner const&>().template part<Is>()){}) && ...);
 
 }  // namespace sumac::detail

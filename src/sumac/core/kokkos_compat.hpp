@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Every use of Kokkos's internals, and every branch on its version, is in this header.

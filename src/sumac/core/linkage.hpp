@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 /// For state of which a program must have one copy, also if its shared libraries hide their

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Where a reduction with many results puts them.
@@ -55,7 +56,7 @@ struct Outputs {
   }
 };
 
-/// An index space has at least one axis, if only of one element.
+/// A domain has at least one axis, if only of one element.
 KOKKOS_FUNCTION constexpr std::size_t axes_for(std::size_t dimensions) {
   return dimensions > 0 ? dimensions : 1;
 }

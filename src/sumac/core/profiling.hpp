@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Events for Kokkos Tools. None builds a string unless a tool is listening.

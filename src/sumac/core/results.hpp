@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The front door: turns every kind of result into a combiner and its destinations.
@@ -17,13 +18,13 @@
 
 namespace sumac::detail {
 
-template <class C, class D>
+template <class Combiner, class Destinations>
 struct Reduction {
-  C combiner;
-  D destinations;
+  Combiner combiner;
+  Destinations destinations;
 };
-template <class C, class D>
-Reduction(C, D) -> Reduction<C, D>;
+template <class Combiner, class Destinations>
+Reduction(Combiner, Destinations) -> Reduction<Combiner, Destinations>;
 
 template <class Owner>
 concept DeclaresArray = std::is_array_v<typename Owner::value_type>;
@@ -42,18 +43,18 @@ auto combiner_from(Call const& call, Owner const& owner) {
     }
   }
   if constexpr (Found::any) {
-    return Combiner<Value, Owner, Tag>{owner, length};
+    return SingleCombiner<Value, Owner, Tag>{owner, length};
   } else {
-    return Combiner<Value>{{}, length};
+    return SingleCombiner<Value>{{}, length};
   }
 }
 
-template <KokkosReducer R>
-auto combiner_from(Call const& call, R const& reducer) {
-  using Found = members_of<typename R::value_type, R, void>;
+template <KokkosReducer Reducer>
+auto combiner_from(Call const& call, Reducer const& reducer) {
+  using Found = members_of<typename Reducer::value_type, Reducer, void>;
   static_assert(Found::join || Found::misdeclared,
                 "Sumac: a Kokkos reducer needs void join(value_type&, value_type const&) const.");
-  return combiner_from<typename R::value_type, void>(call, reducer);
+  return combiner_from<typename Reducer::value_type, void>(call, reducer);
 }
 
 template <class T>
@@ -156,9 +157,9 @@ auto fused_part(Call const& call, Result& result) {
     return combiner_from(call, result);
   } else if constexpr (std::is_class_v<T> && !Accumulator<T> &&
                        requires { Kokkos::reduction_identity<T>::sum(); }) {
-    return Combiner<T, FromSumIdentity<T>>{};
+    return SingleCombiner<T, FromSumIdentity<T>>{};
   } else {
-    return Combiner<T>{};
+    return SingleCombiner<T>{};
   }
 }
 
@@ -197,8 +198,8 @@ auto single(Call const& call, Functor const& functor, Result& result) {
 }
 
 /// Refuses several results of which one would overwrite another.
-template <class D>
-void require_distinct(Call const& call, D const& destinations) {
+template <class Destinations>
+void require_distinct(Call const& call, Destinations const& destinations) {
   int overlaps = 0;
   destinations.for_each([&](auto const& a) {
     --overlaps;
@@ -223,24 +224,25 @@ auto describe_values(Call const& call, Results&... results) {
 }
 
 /// No result: the functor's `final` consumes the value.
-template <class P, class Functor>
+template <class Policy, class Functor>
 auto final_only(Call const& call, Functor const& functor) {
-  using Deduced = compat::deduced_value_type<P, Functor>;
+  using Deduced = compat::deduced_value_type<Policy, Functor>;
   using Value = std::conditional_t<DeclaresArray<Functor>, Deduced[], Deduced>;
-  using Found = members_of<Value, Functor, typename P::work_tag>;
+  using Found = members_of<Value, Functor, typename Policy::work_tag>;
   static_assert(Found::final || Found::misdeclared,
                 "Sumac: nothing receives this reduction. Pass a result, or give the functor "
                 "void final(T&) const.");
-  return Reduction{combiner_from<Value, typename P::work_tag>(call, functor), make_destinations()};
+  return Reduction{combiner_from<Value, typename Policy::work_tag>(call, functor),
+                   make_destinations()};
 }
 
-/// The reduction that Kokkos would run for these arguments under a policy of type `P`.
-template <class P, class Functor, class... Results>
+/// The reduction that Kokkos would run for these arguments under a policy of type `Policy`.
+template <class Policy, class Functor, class... Results>
 auto describe(Call const& call, [[maybe_unused]] Functor const& functor, Results&... results) {
   if constexpr (sizeof...(Results) == 0) {
-    return final_only<P>(call, functor);
+    return final_only<Policy>(call, functor);
   } else if constexpr (sizeof...(Results) == 1) {
-    return single<typename P::work_tag>(call, functor, results...);
+    return single<typename Policy::work_tag>(call, functor, results...);
   } else {
     return fuse(call, results...);
   }

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // For accumulators whose accuracy depends on floating-point operations being done as written.

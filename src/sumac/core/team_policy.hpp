@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -31,17 +32,17 @@ struct ScratchRequest {
   }
 };
 
-template <class P>
-ScratchRequest scratch_of(P const& policy, int level) {
+template <class Policy>
+ScratchRequest scratch_of(Policy const& policy, int level) {
   std::size_t const per_team = policy.scratch_size(level, 0);
   return {per_team, policy.scratch_size(level, 1) - per_team};
 }
 
 /// The same policy with another team size.
-template <class P>
-P with_team_size(P const& policy, int team_size) {
-  P resized(policy.space(), policy.league_size(), team_size, compat::vector_length(policy));
-  static_cast<typename P::traits&>(resized) = policy;
+template <class Policy>
+Policy with_team_size(Policy const& policy, int team_size) {
+  Policy resized(policy.space(), policy.league_size(), team_size, compat::vector_length(policy));
+  static_cast<typename Policy::traits&>(resized) = policy;
   resized.set_chunk_size(policy.chunk_size());
   for (int const level : {0, 1}) {
     auto const [per_team, per_thread] = scratch_of(policy, level);

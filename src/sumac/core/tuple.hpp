@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The little of std::tuple that Sumac needs, usable on a device and trivially copyable.

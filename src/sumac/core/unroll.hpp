@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 /// Unrolls the loop that follows by the given factor, or fully, for the compilers of device code.

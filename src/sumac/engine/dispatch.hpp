@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The engine's entry point for a policy.
@@ -17,9 +18,9 @@
 
 namespace sumac::detail {
 
-template <class P>
-auto schedule_of([[maybe_unused]] P const& policy, [[maybe_unused]] std::uint64_t count) {
-  if constexpr (!std::is_same_v<typename P::schedule_type::type, Kokkos::Dynamic>) {
+template <class Policy>
+auto schedule_of([[maybe_unused]] Policy const& policy, [[maybe_unused]] std::uint64_t count) {
+  if constexpr (!std::is_same_v<typename Policy::schedule_type::type, Kokkos::Dynamic>) {
     return StaticSchedule{};
   } else if constexpr (requires { policy.chunk_size(); }) {
     return DynamicSchedule{std::max<std::uint64_t>(policy.chunk_size(), 1)};
@@ -29,25 +30,25 @@ auto schedule_of([[maybe_unused]] P const& policy, [[maybe_unused]] std::uint64_
   }
 }
 
-template <class Feed, class P, class Functor, class C, class D>
-void reduce_policy(Call const& call, P const& policy, Functor const& functor, C const& combiner,
-                   D const& destinations) {
-  if constexpr (TeamPolicy<P>) {
-    reduce_teams<Feed>(call, policy, functor, combiner, destinations);
+template <class Invoker, class Policy, class Functor, class Combiner, class Destinations>
+void reduce_policy(Call const& call, Policy const& policy, Functor const& functor,
+                   Combiner const& combiner, Destinations const& destinations) {
+  if constexpr (TeamPolicy<Policy>) {
+    reduce_teams<Invoker>(call, policy, functor, combiner, destinations);
   } else {
-    auto const space = [&] {
-      auto const plain = index_space_of<Functor>(call, policy);
-      if constexpr (compat::MDRangePolicy<P> && !takes_any_order<C> &&
-                    std::is_same_v<Backend<typename P::execution_space>, HostBackend>) {
+    auto const domain = [&] {
+      auto const plain = domain_of<Functor>(call, policy);
+      if constexpr (compat::MDRangePolicy<Policy> && !takes_any_order<Combiner> &&
+                    std::is_same_v<backend_for<typename Policy::execution_space>, HostBackend>) {
         return with_tiles(policy, plain);
       } else {
         return plain;
       }
     }();
     KernelEvent const event(call.name(), policy.space());
-    reduce_space<Feed, typename P::launch_bounds>(call, policy.space(),
-                                                  schedule_of(policy, space.count), space, functor,
-                                                  combiner, destinations);
+    reduce_domain<Invoker, typename Policy::launch_bounds>(call, policy.space(),
+                                                           schedule_of(policy, domain.count),
+                                                           domain, functor, combiner, destinations);
   }
 }
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The reductions of KokkosBlas, in its call shapes: `call(label, exec, [result,] inputs...)`, where

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <KokkosSparse_CrsMatrix.hpp>
@@ -29,10 +30,10 @@ struct MatrixEntries {
   Ordinal const* columns;
   T const* values;
 
-  template <class Device, class Function>
+  template <class Backend, class Function>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto get(Function const& f, std::int64_t entry) const {
     Ordinal const column = columns[entry];
-    auto const item = call_with_tag<Device, void>(f, column, values[entry]);
+    auto const item = call_with_tag<Backend, void>(f, column, values[entry]);
     if constexpr (Locating<A>) {
       return Located<std::remove_const_t<decltype(item)>, Ordinal>{item, column};
     } else {

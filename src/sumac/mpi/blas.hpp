@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The BLAS calls for vectors whose rows are spread over the ranks, in rank order. Each makes one
@@ -49,7 +50,7 @@ auto columns_across(Collective const& collective, Agreement& agreement,
   using Op = typename Columns::Operation;
   using Share = ColumnShare<Op>;
   auto const count = static_cast<std::size_t>(columns.count());
-  Reduction const reduction{Combiner<Share[]>{{}, count}, make_destinations()};
+  Reduction const reduction{SingleCombiner<Share[]>{{}, count}, make_destinations()};
   TravellingValue const travelling(collective.call, reduction);
   travelling.exchange(collective, agreement, [&](auto const&, Share* shares) {
     if constexpr (Columns::of_vectors) {

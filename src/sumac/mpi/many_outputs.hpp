@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // reduce_axes, reduce_segments and reduce_bins over the items of all ranks. Every rank has an
@@ -160,7 +161,7 @@ void reduce_bins(detail::Communicator<A, detail::binned_item_of<Function, Policy
           });
       if constexpr (sizeof...(Skipped) > 0) {
         check_mpi(call, collective.run(&count, &count, 1, {MPI_INT64_T, MPI_SUM}));
-        counted.store(policy.space(), Combiner<std::int64_t>{}, &count);
+        counted.store(policy.space(), SingleCombiner<std::int64_t>{}, &count);
       }
     });
   }

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <mpi.h>
@@ -30,14 +31,14 @@ RequestUnless<blocking> reduce_across(Call const& call, MPI_Comm comm,
   if constexpr (sizeof...(Results) > 0 && check_writable<Results...>()) {
     auto const body = [&](Collective const& collective, Agreement& agreement) {
       auto const& policy = as_policy<Functor>(call, policy_or_count);
-      using P = std::remove_cvref_t<decltype(policy)>;
-      auto const reduction = describe<P>(call, functor, results...);
+      using Policy = std::remove_cvref_t<decltype(policy)>;
+      auto const reduction = describe<Policy>(call, functor, results...);
       if constexpr (sizeof...(Results) > 1) require_distinct(call, reduction.destinations);
-      using C = decltype(reduction.combiner);
-      auto const reduce_here = [&](auto const&, typename C::value_type* value) {
-        reduce_policy<UpdateInPlace<typename P::work_tag>>(
-            call, policy, functor, Unfinished<C>{reduction.combiner},
-            destinations_within<C>(value, typename C::part_indices{}));
+      using Combiner = decltype(reduction.combiner);
+      auto const reduce_here = [&](auto const&, typename Combiner::value_type* value) {
+        reduce_policy<UpdateInPlace<typename Policy::work_tag>>(
+            call, policy, functor, Unfinished<Combiner>{reduction.combiner},
+            destinations_within<Combiner>(value, typename Combiner::part_indices{}));
       };
       if constexpr (blocking) {
         exchange_value(collective, agreement, policy.space(), reduction, reduce_here);

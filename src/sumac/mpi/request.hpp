@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <mpi.h>
@@ -36,28 +37,28 @@ struct Pending {
   virtual void finish(Collective const& collective) = 0;
 };
 
-/// A collective under way. Flights are reused, so that a warm call allocates nothing.
-class Flight {
-  using Cache = ResourceCache<std::size_t, Flight>;
+/// A collective under way. They are reused, so that a warm call allocates nothing.
+class RequestState {
+  using Cache = ResourceCache<std::size_t, RequestState>;
 
  public:
   using Loan = Cache::Loan;
 
-  Flight(Call const& call, std::size_t state_bytes) : storage_(call, 1, state_bytes) {}
+  RequestState(Call const& call, std::size_t state_bytes) : storage_(call, 1, state_bytes) {}
 
-  /// A flight that holds a new `State`.
+  /// A request that holds a new `State`.
   template <class State, class... Args>
   static std::pair<Loan, State*> begin(Collective const& collective, Args const&... args) {
-    Loan flight = cache().borrow(sizeof(State), collective.call, sizeof(State));
-    flight->label_ = collective.call.label;
-    flight->collective_ = collective;
-    flight->collective_.call.label = flight->label_;
-    flight->requests_.clear();
-    flight->code_ = MPI_SUCCESS;
-    flight->posted_ = false;
-    auto* const state = new (flight->storage_.data()) State(args...);
-    flight->pending_ = state;
-    return {std::move(flight), state};
+    Loan request_state = cache().borrow(sizeof(State), collective.call, sizeof(State));
+    request_state->label_ = collective.call.label;
+    request_state->collective_ = collective;
+    request_state->collective_.call.label = request_state->label_;
+    request_state->requests_.clear();
+    request_state->code_ = MPI_SUCCESS;
+    request_state->posted_ = false;
+    auto* const state = new (request_state->storage_.data()) State(args...);
+    request_state->pending_ = state;
+    return {std::move(request_state), state};
   }
 
   void post(void const* send, void* recv, std::size_t count, Operation with) {
@@ -67,7 +68,7 @@ class Flight {
     check_mpi(collective_.call, code);
   }
 
-  /// Until then the flight only waits, and delivers nothing.
+  /// Until then the request only waits, and delivers nothing.
   void mark_posted() { posted_ = true; }
 
   /// Whether MPI has finished with the buffers.
@@ -103,8 +104,8 @@ class Flight {
 
  private:
   SUMAC_DETAIL_ONE_COPY static Cache& cache() {
-    static auto& flights = MpiLifetime::get().new_cache<Cache>();
-    return flights;
+    static auto& request_states = MpiLifetime::get().new_cache<Cache>();
+    return request_states;
   }
 
   std::string label_;
@@ -134,7 +135,7 @@ class Request {
   Request& operator=(Request&& other) noexcept {
     if (this != &other) {
       wait_without_throwing();
-      flight_ = std::move(other.flight_);
+      state_ = std::move(other.state_);
     }
     return *this;
   }
@@ -149,15 +150,15 @@ class Request {
   friend detail::Requests;
 
   bool advance(bool wait) {
-    if (!flight_) return true;
+    if (!state_) return true;
     // An error ends the request too.
-    auto flight = std::move(flight_);
-    if (flight->progress(wait)) {
-      flight->land();
+    auto request_state = std::move(state_);
+    if (request_state->progress(wait)) {
+      request_state->land();
     } else {
-      flight_ = std::move(flight);
+      state_ = std::move(request_state);
     }
-    return !flight_;
+    return !state_;
   }
 
   void wait_without_throwing() noexcept {
@@ -168,7 +169,7 @@ class Request {
     }
   }
 
-  detail::Flight::Loan flight_;
+  detail::RequestState::Loan state_;
 };
 
 }  // namespace mpi
@@ -179,14 +180,14 @@ template <bool blocking>
 using RequestUnless = std::conditional_t<blocking, void, mpi::Request>;
 
 struct Requests {
-  /// Makes a `State` from `args`, and calls `post(state, flight)`.
+  /// Makes a `State` from `args`, and calls `post(state, request_state)`.
   template <class State, class Post, class... Args>
   static mpi::Request start(Collective const& collective, Post const& post, Args const&... args) {
-    auto begun = Flight::begin<State>(collective, args...);
+    auto begun = RequestState::begin<State>(collective, args...);
     mpi::Request request;
-    request.flight_ = std::move(begun.first);
-    post(*begun.second, *request.flight_);
-    request.flight_->mark_posted();
+    request.state_ = std::move(begun.first);
+    post(*begun.second, *request.state_);
+    request.state_->mark_posted();
     return request;
   }
 };

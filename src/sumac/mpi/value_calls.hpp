@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Collectives on host values: accumulators and Kokkos reducers, any mix of them in one collective.

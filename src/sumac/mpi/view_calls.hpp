@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Collectives on Views of any rank, layout and memory space, element by element. Each follows the

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // How threads share a reduction with many outputs of equal length. Pure arithmetic.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Decides where each thread keeps its value and how many threads run. Pure arithmetic.
@@ -21,7 +22,7 @@ enum class Placement : std::uint8_t {
   shared,
   global,
   /// Each part of it where that part belongs.
-  parts,
+  per_result,
   /// An exact sum, with its digits down a column of shared memory.
   columns
 };
@@ -56,7 +57,7 @@ KOKKOS_FUNCTION constexpr std::size_t slot_stride(ValueShape value) {
 constexpr std::size_t shared_bytes_for(DeviceLimits const& device, Placement placement,
                                        ValueShape value, int block_threads) {
   if (placement == Placement::global) return 0;
-  if (placement == Placement::parts || placement == Placement::columns) {
+  if (placement == Placement::per_result || placement == Placement::columns) {
     auto const threads = static_cast<std::size_t>(block_threads);
     return slot_stride(value) + value.alignment + value.padding_bytes +
            threads * value.thread_bytes +
@@ -123,7 +124,7 @@ constexpr GridPlan plan_grid(DeviceLimits const& device, KernelResources const& 
       static_cast<std::uint64_t>(blocks_at_once(device, kernel, shared, static_cast<int>(threads)));
   // A sparse part costs the last block next to nothing.
   std::size_t const merged_bytes =
-      placement >= Placement::parts
+      placement >= Placement::per_result
           ? std::max<std::size_t>(value.thread_bytes + value.warp_bytes, 8)
           : stride;
   std::uint64_t const waves = std::min<std::uint64_t>(

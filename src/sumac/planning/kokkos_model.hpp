@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // What stock Kokkos does with a reduction, as arithmetic. It follows the CUDA back end of 4.5 to
@@ -41,7 +42,7 @@ struct SharedBytes {
 };
 
 struct KokkosLaunch {
-  Misfit misfit;
+  LimitViolation violation;
   /// The size of a team or block that Kokkos takes, or fails at.
   int team_size = 1;
   SharedBytes shared = {};
@@ -62,9 +63,9 @@ constexpr std::size_t kokkos_static_bytes(std::size_t value_bytes) {
 inline constexpr std::size_t compilable_static_bytes = (48 << 10) - 8;
 
 /// Kokkos moves a fixed-size value in 4-byte words, and loses the rest or does not compile.
-constexpr Misfit word_misfit(ValueShape value) {
+constexpr LimitViolation word_violation(ValueShape value) {
   bool const ragged = !value.is_array && !compat::fills_words(value.bytes);
-  return ragged ? Misfit{Limit::shuffle_size, value.bytes, 4} : Misfit{};
+  return ragged ? LimitViolation{Limit::shuffle_size, value.bytes, 4} : LimitViolation{};
 }
 
 /// Under a RangePolicy, or an MDRangePolicy with tiles of `tile_items`.
@@ -72,30 +73,30 @@ constexpr KokkosLaunch kokkos_range_launch(KokkosLimits const& limits,
                                            KernelResources const& kernel, ValueShape value,
                                            unsigned launch_bound, int tile_items = 1) {
   if (!limits.on_gpu) return {};
-  auto const misfit_at = [&](int threads, std::size_t available) {
+  auto const violation_at = [&](int threads, std::size_t available) {
     return first_of(
         exceeds(Limit::shared_memory,
                 kokkos_value_bytes(value, threads) + kernel.static_shared_bytes, available),
-        block_misfit(limits.device, kernel, launch_bound, threads));
+        block_violation(limits.device, kernel, launch_bound, threads));
   };
   int const warp = limits.device.lanes;
-  if (Misfit const misfit = exceeds(Limit::shared_memory, kokkos_value_bytes(value, warp),
-                                    limits.default_shared_bytes)) {
-    return {misfit, warp, {.values = misfit.needed}, limits.default_shared_bytes};
+  if (LimitViolation const violation = exceeds(
+          Limit::shared_memory, kokkos_value_bytes(value, warp), limits.default_shared_bytes)) {
+    return {violation, warp, {.values = violation.needed}, limits.default_shared_bytes};
   }
   int threads = 256;
-  while (threads > 1 && misfit_at(threads, limits.default_shared_bytes)) threads /= 2;
+  while (threads > 1 && violation_at(threads, limits.default_shared_bytes)) threads /= 2;
   threads = std::max(threads, static_cast<int>(std::bit_ceil(static_cast<unsigned>(tile_items))));
-  return {first_of(word_misfit(value), misfit_at(threads, limits.launch_shared_bytes)),
+  return {first_of(word_violation(value), violation_at(threads, limits.launch_shared_bytes)),
           threads,
           {.values = kokkos_value_bytes(value, threads), .fixed = kernel.static_shared_bytes},
           limits.launch_shared_bytes};
 }
 
 /// For a kernel that keeps no value in scratch or shared memory, and so for any on the host.
-inline Misfit plain_team_misfit(KokkosLimits const& limits, TeamRequest const& request,
-                                int team_size, int largest_team) {
-  Misfit const size = exceeds(Limit::team_size, team_size, largest_team);
+inline LimitViolation plain_team_violation(KokkosLimits const& limits, TeamRequest const& request,
+                                           int team_size, int largest_team) {
+  LimitViolation const size = exceeds(Limit::team_size, team_size, largest_team);
   if (!limits.enforces_scratch_limits) return size;
   // A GPU's largest team already allows for the level-0 scratch.
   return first_of(
@@ -113,10 +114,11 @@ struct KokkosTeams {
   TeamRequest request;
   ValueShape value;
 
-  [[nodiscard]] Misfit misfit_at(int team_size) const {
+  [[nodiscard]] LimitViolation violation_at(int team_size) const {
     if (!limits.on_gpu)
-      return plain_team_misfit(limits, request, team_size, kernel.max_block_threads);
-    Misfit const scratch = limits.enforces_scratch_limits ? scratch_misfit(team_size) : Misfit{};
+      return plain_team_violation(limits, request, team_size, kernel.max_block_threads);
+    LimitViolation const scratch =
+        limits.enforces_scratch_limits ? scratch_violation(team_size) : LimitViolation{};
 
     int const threads = team_size * request.vector_length;
     int const at_once =
@@ -124,19 +126,19 @@ struct KokkosTeams {
     auto const teams_with_scratch =
         static_cast<std::size_t>(std::min(at_once, request.league_size));
     return first_of(
-        value_misfit(team_size),
-        block_misfit(limits.device, kernel, request.max_block_threads, threads),
+        value_violation(team_size),
+        block_violation(limits.device, kernel, request.max_block_threads, threads),
         exceeds(Limit::shared_memory, shared_at(team_size).total(), limits.launch_shared_bytes),
-        rounded_misfit(threads), scratch,
+        rounded_violation(threads), scratch,
         exceeds(Limit::device_memory, teams_with_scratch * request.level1.bytes(team_size),
                 limits.device.memory_bytes));
   }
 
   /// The limits that `scratch_size_max` states, which older versions do not enforce.
-  [[nodiscard]] Misfit scratch_misfit(int team_size) const {
+  [[nodiscard]] LimitViolation scratch_violation(int team_size) const {
     return first_of(
         limits.on_gpu
-            ? Misfit{}
+            ? LimitViolation{}
             : exceeds(Limit::level0_scratch, request.level0_bytes(team_size), limits.level0_bytes),
         exceeds(Limit::level1_scratch, request.level1.bytes(team_size), limits.level1_bytes));
   }
@@ -148,7 +150,7 @@ struct KokkosTeams {
     int best = 0;
     int best_resident = 0;
     for (int threads = largest_candidate(); threads > 0; threads -= limits.device.lanes) {
-      if (candidate_misfit(threads)) continue;
+      if (candidate_violation(threads)) continue;
       int const resident =
           threads * resident_blocks(limits.device, kernel, estimated_shared(threads), threads);
       if (resident > best_resident || (resident == best_resident && threads >= 128)) {
@@ -162,9 +164,10 @@ struct KokkosTeams {
   [[nodiscard]] KokkosLaunch launch() const {
     int team_size = request.team_size > 0 ? request.team_size : automatic_size();
     if (team_size == 0) team_size = std::max(limits.device.lanes / request.vector_length, 1);
-    Misfit const misfit = misfit_at(team_size);
-    if (misfit.rounded_threads > 0) team_size = misfit.rounded_threads / request.vector_length;
-    return {misfit, team_size, shared_at(team_size),
+    LimitViolation const violation = violation_at(team_size);
+    if (violation.rounded_threads > 0)
+      team_size = violation.rounded_threads / request.vector_length;
+    return {violation, team_size, shared_at(team_size),
             limits.on_gpu ? limits.launch_shared_bytes : limits.level0_bytes};
   }
 
@@ -177,11 +180,11 @@ struct KokkosTeams {
             .fixed = kernel.static_shared_bytes};
   }
 
-  [[nodiscard]] Misfit value_misfit(int team_size) const {
+  [[nodiscard]] LimitViolation value_violation(int team_size) const {
     auto const size = static_cast<unsigned>(team_size);
     auto const warp = static_cast<unsigned>(limits.device.lanes);
     if (!value.is_array) {
-      return first_of(word_misfit(value),
+      return first_of(word_violation(value),
                       exceeds(Limit::static_shared_memory, kokkos_static_bytes(value.bytes),
                               compilable_static_bytes));
     }
@@ -198,13 +201,13 @@ struct KokkosTeams {
     return std::min(bound, kernel.max_block_threads);
   }
 
-  [[nodiscard]] Misfit rounded_misfit(int threads) const {
+  [[nodiscard]] LimitViolation rounded_violation(int threads) const {
     auto const rounded = static_cast<int>(std::bit_ceil(static_cast<unsigned>(threads)));
     int const candidate =
         rounded + std::max(largest_candidate() - rounded, 0) % limits.device.lanes;
-    Misfit misfit = candidate_misfit(candidate);
-    if (misfit && candidate != threads) misfit.rounded_threads = candidate;
-    return misfit;
+    LimitViolation violation = candidate_violation(candidate);
+    if (violation && candidate != threads) violation.rounded_threads = candidate;
+    return violation;
   }
 
   /// Its estimate leaves out the two extra values of an array.
@@ -213,9 +216,9 @@ struct KokkosTeams {
     return shared.total() - (value.is_array ? 2 * value.bytes : 0);
   }
 
-  [[nodiscard]] Misfit candidate_misfit(int threads) const {
+  [[nodiscard]] LimitViolation candidate_violation(int threads) const {
     std::size_t const shared = estimated_shared(threads);
-    return first_of(block_misfit(limits.device, kernel, request.max_block_threads, threads),
+    return first_of(block_violation(limits.device, kernel, request.max_block_threads, threads),
                     exceeds(Limit::shared_memory, shared, limits.launch_shared_bytes),
                     exceeds(Limit::resident_blocks, std::max(request.min_blocks, 1U),
                             resident_blocks(limits.device, kernel, shared, threads)));

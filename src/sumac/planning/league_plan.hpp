@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Plans for a TeamPolicy. In Sumac's own kernel, each block runs many teams one after another.
@@ -25,7 +26,7 @@ constexpr int slots_per_thread(ValueShape value, int vector_length) {
 }
 
 struct LeaguePlan {
-  Misfit misfit;
+  LimitViolation violation;
   LaunchShape launch = {};
   /// Whether the threads' slots are in shared memory, and where; otherwise in the workspace.
   bool slots_in_shared = false;
@@ -48,7 +49,7 @@ struct LeaguePlanner {
     bool const in_registers = accumulates_in_registers(value);
     auto const slots = static_cast<std::size_t>(
         in_registers ? team_size : team_size * slots_per_thread(value, request.vector_length));
-    LeaguePlan plan{.misfit = {},
+    LeaguePlan plan{.violation = {},
                     .stride = slot_stride(value),
                     .level0_bytes = request.level0_bytes(team_size),
                     .level1_bytes = round_up(request.level1.bytes(team_size), tuning::cache_line)};
@@ -67,8 +68,8 @@ struct LeaguePlanner {
     std::size_t const shared = plan.slots_in_shared ? with_slots : users;
 
     std::size_t const slots_per_block = plan.slots_in_shared ? 1 : slots + 1;
-    plan.misfit =
-        first_of(block_misfit(device, kernel, request.max_block_threads, threads),
+    plan.violation =
+        first_of(block_violation(device, kernel, request.max_block_threads, threads),
                  exceeds(Limit::shared_memory, users + kernel.static_shared_bytes,
                          device.shared_bytes_per_block),
                  exceeds(Limit::device_memory, plan.level1_bytes + slots_per_block * plan.stride,
@@ -104,7 +105,7 @@ struct LeaguePlanner {
       int const threads = team_size * request.vector_length;
       bool const oversized =
           team_size > 1 && candidate.workspace_slots * candidate.stride > tuning::workspace_bytes;
-      if (candidate.misfit || oversized) break;
+      if (candidate.violation || oversized) break;
 
       bool const fast_slots =
           threads >= device.lanes && (candidate.slots_in_shared || accumulates_in_registers(value));

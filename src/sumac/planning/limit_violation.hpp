@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <cstddef>
@@ -24,7 +25,7 @@ enum class Limit : std::uint8_t {
 };
 
 /// The limit that a launch exceeds, with the numbers.
-struct Misfit {
+struct LimitViolation {
   Limit limit = Limit::none;
   std::size_t needed = 0;
   std::size_t available = 0;
@@ -35,25 +36,26 @@ struct Misfit {
 };
 
 template <class Needed, class Available>
-constexpr Misfit exceeds(Limit limit, Needed needed, Available available) {
-  Misfit const misfit{limit, static_cast<std::size_t>(needed), static_cast<std::size_t>(available)};
-  return misfit.needed > misfit.available ? misfit : Misfit{};
+constexpr LimitViolation exceeds(Limit limit, Needed needed, Available available) {
+  LimitViolation const violation{limit, static_cast<std::size_t>(needed),
+                                 static_cast<std::size_t>(available)};
+  return violation.needed > violation.available ? violation : LimitViolation{};
 }
 
 template <class... Rest>
-constexpr Misfit first_of(Misfit first, Rest... rest) {
+constexpr LimitViolation first_of(LimitViolation first, Rest... rest) {
   ((first = first ? first : rest), ...);
   return first;
 }
 
-inline std::ostream& operator<<(std::ostream& out, Misfit const& misfit) {
+inline std::ostream& operator<<(std::ostream& out, LimitViolation const& violation) {
   auto const say = [&](char const* before, char const* between, char const* after = "") -> auto& {
-    out << before << misfit.needed << between << misfit.available << after;
-    if (misfit.rounded_threads > 0)
-      out << " (Kokkos checks this team as a block of " << misfit.rounded_threads << " threads)";
+    out << before << violation.needed << between << violation.available << after;
+    if (violation.rounded_threads > 0)
+      out << " (Kokkos checks this team as a block of " << violation.rounded_threads << " threads)";
     return out;
   };
-  switch (misfit.limit) {
+  switch (violation.limit) {
     case Limit::none:
       return out << "no limit is reached";
     case Limit::team_size:

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <algorithm>
@@ -39,10 +40,10 @@ struct ValueShape {
   std::size_t padding_bytes = 0;
 };
 
-template <class C>
-ValueShape shape_of_value(C const& combiner) {
-  using Value = typename C::value_type;
-  return {combiner.length() * sizeof(Value), alignof(Value), C::is_array};
+template <class Combiner>
+ValueShape shape_of_value(Combiner const& combiner) {
+  using Value = typename Combiner::value_type;
+  return {combiner.length() * sizeof(Value), alignof(Value), Combiner::is_array};
 }
 
 struct LaunchShape {

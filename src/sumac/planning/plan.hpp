@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <cstddef>
@@ -34,9 +35,9 @@ namespace detail {
 struct Findings {
   std::string subject;
   KokkosLaunch kokkos;
-  /// What `fit` would do about a misfit, or what stops a larger team.
+  /// What `fit` would do about a violation, or what stops a larger team.
   std::string kokkos_advice;
-  Misfit binding;
+  LimitViolation binding;
   bool runs;
   int team_size;
   std::string sumac;
@@ -46,8 +47,8 @@ inline Plan make_plan(Findings const& found) {
   SharedBytes const& shared = found.kokkos.shared;
   std::ostringstream out;
   out << found.subject << "\nStock Kokkos ";
-  if (found.kokkos.misfit) {
-    out << "cannot launch it: " << found.kokkos.misfit << ".\n";
+  if (found.kokkos.violation) {
+    out << "cannot launch it: " << found.kokkos.violation << ".\n";
   } else {
     out << "can launch it.\n";
   }
@@ -65,7 +66,7 @@ inline Plan make_plan(Findings const& found) {
   }
   if (!found.kokkos_advice.empty()) out << "  " << found.kokkos_advice << '\n';
   out << "Sumac " << (found.runs ? "runs it: " : "cannot run it: ") << found.sumac << ".\n";
-  return {.fits_kokkos = !found.kokkos.misfit,
+  return {.fits_kokkos = !found.kokkos.violation,
           .runs = found.runs,
           .team_size = found.team_size,
           .shared_bytes_needed = shared.total(),

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <cstddef>
@@ -36,17 +37,18 @@ constexpr std::size_t team_buffer_bytes(int team_size) {
 }
 
 /// Which limit on a block's size, if any, `threads` exceeds. A `launch_bound` of 0 sets none.
-constexpr Misfit block_misfit(DeviceLimits const& device, KernelResources const& kernel,
-                              unsigned launch_bound, int threads) {
-  return first_of(launch_bound > 0 ? exceeds(Limit::launch_bound, threads, launch_bound) : Misfit{},
-                  exceeds(Limit::block_threads, threads, device.threads_per_block),
-                  exceeds(Limit::registers, threads, kernel.max_block_threads));
+constexpr LimitViolation block_violation(DeviceLimits const& device, KernelResources const& kernel,
+                                         unsigned launch_bound, int threads) {
+  return first_of(
+      launch_bound > 0 ? exceeds(Limit::launch_bound, threads, launch_bound) : LimitViolation{},
+      exceeds(Limit::block_threads, threads, device.threads_per_block),
+      exceeds(Limit::registers, threads, kernel.max_block_threads));
 }
 
-/// The largest team size up to `most` for which `misfit_at` finds nothing, or 0.
-template <class MisfitAt>
-int largest_fitting(int most, MisfitAt const& misfit_at) {
-  while (most > 0 && misfit_at(most)) --most;
+/// The largest team size up to `most` for which `violation_at` finds nothing, or 0.
+template <class ViolationAt>
+int largest_fitting(int most, ViolationAt const& violation_at) {
+  while (most > 0 && violation_at(most)) --most;
   return most;
 }
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Every tuned number, with what it was tuned on. docs/performance.md names the hardware.
@@ -58,7 +59,7 @@ inline constexpr int checked_run = 4;
 
 /// A value is kept in parts if each thread then needs no more shared memory than this, which lets a
 /// block of 32 fit on any device.
-inline constexpr std::size_t most_parted_bytes = 768;
+inline constexpr std::size_t most_per_result_bytes = 768;
 
 struct Bounds {
   unsigned max_block_threads;
@@ -140,16 +141,16 @@ inline constexpr std::uint64_t most_bins_per_shared_bin = 8;
 
 /// Independent values for each host thread, which hide the latency of an addition. GCC 12 unrolls
 /// a loop of 16 or fewer before it vectorises, and then uses half the vector width or none.
-inline constexpr int host_lanes = 32;
+inline constexpr int host_interleave = 32;
 /// Lanes of more results than this would crowd the first-level cache.
-inline constexpr std::size_t largest_value_with_lanes = 128;
+inline constexpr std::size_t largest_interleaved_value = 128;
 
 /// Items that the host adds to an exact sum at a time.
 inline constexpr int exact_block = 128;
 /// Rows that a BLAS call on the host takes at a time. An exact sum has room for no more.
-inline constexpr int host_stretch = 512;
+inline constexpr int host_batch = 512;
 /// For shorter rows, setting up lanes costs more than they gain.
-inline constexpr std::uint64_t shortest_row_with_lanes = 256;
+inline constexpr std::uint64_t shortest_interleaved_row = 256;
 
 /// A host thread keeps a larger value in the workspace, not on its stack.
 inline constexpr std::size_t largest_stack_value = 1024;

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Feeds an exact sum on the host a block at a time. The items of a block seldom span more than a
@@ -14,8 +15,8 @@
 
 namespace sumac::detail {
 
-template <class Feed, class C>
-inline constexpr bool sums_in_blocks = engine_feeds<Feed, C, ExactSum<double>>;
+template <class Invoker, class Combiner>
+inline constexpr bool sums_in_blocks = engine_adds<Invoker, Combiner, ExactSum<double>>;
 
 /// Takes the place of an `ExactSum` for one item of a block.
 struct BlockEntry {

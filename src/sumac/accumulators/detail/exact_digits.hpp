@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The arithmetic of an exact sum: a fixed-point number wide enough for every float or double. No

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Rounds the digits of an exact sum to a floating-point type: once, to nearest, at a tie to even.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The order behind the extrema and TopK. A ranking turns a number into a key; of two keys,

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Lets the lanes of a warp rule out items for one another. Alone, a thread sees too few items for
@@ -71,10 +72,10 @@ class WarpFloor<TopK<T, K, Loc>> {
 };
 
 /// Only on a line do all lanes take the same number of steps.
-template <class Feed, class C, class Space>
+template <class Invoker, class Combiner, class Domain>
 inline constexpr bool shares_floor = false;
 template <class Tag, class T, std::size_t K, class Loc, class Index>
-inline constexpr bool shares_floor<AddReturned<Tag>, Combiner<TopK<T, K, Loc>>, Line<Index>> =
+inline constexpr bool shares_floor<AddReturned<Tag>, SingleCombiner<TopK<T, K, Loc>>, Line<Index>> =
     K <= 32;
 
 }  // namespace sumac::detail

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Turns a View or an MDRange, with the axes to reduce, into the engine's two boxes and its items.
@@ -55,9 +56,10 @@ struct Linear {
   Kokkos::Array<std::int64_t, Kept> per_kept{};
   Kokkos::Array<std::int64_t, Reduced> per_reduced{};
 
-  template <class Digit>
+  template <class Coordinate>
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t operator()(
-      Kokkos::Array<Digit, Kept> const& kept, Kokkos::Array<Digit, Reduced> const& reduced) const {
+      Kokkos::Array<Coordinate, Kept> const& kept,
+      Kokkos::Array<Coordinate, Reduced> const& reduced) const {
     std::int64_t sum = base;
     for (std::size_t axis = 0; axis < Kept; ++axis)
       sum += static_cast<std::int64_t>(kept[axis]) * per_kept[axis];
@@ -75,7 +77,7 @@ struct SortedAxes {
 
   /// Fastest first.
   Kokkos::Array<InputAxis, Choice::rank> input;
-  AxesSpace<kept, reduced> space{{{}, {1}, 1}, {{}, {1}, 1}, 1};
+  AxesDomain<kept, reduced> domain{{{}, {1}, 1}, {{}, {1}, 1}, 1};
   Outputs<Out, kept> outputs;
 
   SortedAxes(Call const& call, Kokkos::Array<InputAxis, Choice::rank> const& axes,
@@ -84,7 +86,7 @@ struct SortedAxes {
     each([&](InputAxis const& axis, std::size_t place) {
       std::size_t const number = Choice::number(axis.dimension);
       if (Choice::reduces(axis.dimension)) {
-        space.reduced.count *= space.reduced.extent[place] = axis.extent;
+        domain.reduced.count *= domain.reduced.extent[place] = axis.extent;
         return;
       }
       if (out.extent[number] != axis.extent) {
@@ -92,9 +94,9 @@ struct SortedAxes {
                   axis.dimension, " of the input, which it keeps, has ", axis.extent,
                   "; make them equal");
       }
-      space.kept.count *= space.kept.extent[place] = axis.extent;
+      domain.kept.count *= domain.kept.extent[place] = axis.extent;
       outputs.stride[place] = out.stride[number];
-      if (space.reduced.count == 1) space.neighbours *= axis.extent;
+      if (domain.reduced.count == 1) domain.neighbours *= axis.extent;
     });
   }
 
@@ -123,43 +125,46 @@ struct ViewAxesItems {
   T const* data;
   Form offset;
 
-  template <class Device, class Kept, class Reduced>
+  template <class Backend, class Kept, class Reduced>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION T const& get(NoMembers, std::uint64_t, Kept const& kept,
                                                          Reduced const& reduced) const {
     return data[offset(kept, reduced)];
   }
 };
 
-template <class Choice, class Tag, class Space>
+template <class Choice, class Tag, class Domain>
 struct FunctionAxesItems;
 
 template <class Choice, class Tag, class Index, std::size_t Rank, bool Reversed>
 struct FunctionAxesItems<Choice, Tag, Box<Index, Rank, Reversed>> {
   Box<Index, Rank, Reversed> box;
 
-  template <class Device, class Function, class Kept, class Reduced>
+  template <class Backend, class Function, class Kept, class Reduced>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto get(Function const& f, std::uint64_t,
                                                      Kept const& kept,
                                                      Reduced const& reduced) const {
-    return call<Device>(f, kept, reduced, std::make_index_sequence<Rank>{});
+    return call<Backend>(f, kept, reduced, std::make_index_sequence<Rank>{});
   }
 
  private:
-  template <std::size_t D, class Kept, class Reduced>
+  template <std::size_t Dimension, class Kept, class Reduced>
   KOKKOS_FORCEINLINE_FUNCTION Index index(Kept const& kept, Reduced const& reduced) const {
-    constexpr std::size_t fellows = Choice::reduces(D) ? Choice::reduced : Choice::kept;
-    constexpr std::size_t place = Reversed ? fellows - 1 - Choice::number(D) : Choice::number(D);
-    if constexpr (Choice::reduces(D)) {
-      return static_cast<Index>(box.begin[box.axis(D)] + static_cast<std::int64_t>(reduced[place]));
+    constexpr std::size_t fellows = Choice::reduces(Dimension) ? Choice::reduced : Choice::kept;
+    constexpr std::size_t place =
+        Reversed ? fellows - 1 - Choice::number(Dimension) : Choice::number(Dimension);
+    if constexpr (Choice::reduces(Dimension)) {
+      return static_cast<Index>(box.begin[box.axis(Dimension)] +
+                                static_cast<std::int64_t>(reduced[place]));
     } else {
-      return static_cast<Index>(box.begin[box.axis(D)] + static_cast<std::int64_t>(kept[place]));
+      return static_cast<Index>(box.begin[box.axis(Dimension)] +
+                                static_cast<std::int64_t>(kept[place]));
     }
   }
 
-  template <class Device, class Function, class Kept, class Reduced, std::size_t... Ds>
+  template <class Backend, class Function, class Kept, class Reduced, std::size_t... Each>
   KOKKOS_FORCEINLINE_FUNCTION auto call(Function const& f, Kept const& kept, Reduced const& reduced,
-                                        std::index_sequence<Ds...>) const {
-    return call_with_tag<Device, Tag>(f, index<Ds>(kept, reduced)...);
+                                        std::index_sequence<Each...>) const {
+    return call_with_tag<Backend, Tag>(f, index<Each>(kept, reduced)...);
   }
 };
 
@@ -175,13 +180,13 @@ struct LocatedAxesItems {
   Items items;
   Kokkos::Array<Form, coordinates_in<Location>> coordinates;
 
-  template <class Device, class Function, class Kept, class Reduced>
+  template <class Backend, class Function, class Kept, class Reduced>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto get(Function const& f, std::uint64_t output,
                                                      Kept const& kept,
                                                      Reduced const& reduced) const {
     using Item =
-        std::remove_cvref_t<decltype(items.template get<Device>(f, output, kept, reduced))>;
-    Located<Item, Location> located{items.template get<Device>(f, output, kept, reduced), {}};
+        std::remove_cvref_t<decltype(items.template get<Backend>(f, output, kept, reduced))>;
+    Located<Item, Location> located{items.template get<Backend>(f, output, kept, reduced), {}};
     if constexpr (is_kokkos_array<Location>) {
       for (std::size_t c = 0; c < coordinates_in<Location>; ++c)
         located.location[c] = static_cast<coordinate_of<A>>(coordinates[c](kept, reduced));

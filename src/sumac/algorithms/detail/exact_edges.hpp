@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Where the edges of bins lie: each is the double nearest to the true edge. All arithmetic is on

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Warns at the caller's line about items that lose bits in their accumulator. A call does that
@@ -34,25 +35,26 @@ auto returned_type() {
 template <class Function, class... Arguments>
 using returned_by = typename decltype(returned_type<Function, Arguments...>())::type;
 
-template <class P, std::size_t>
-using index_of = typename P::index_type;
+template <class Policy, std::size_t>
+using index_of = typename Policy::index_type;
 
-template <class Function, class P, std::size_t... Positions>
+template <class Function, class Policy, std::size_t... Positions>
 auto item_type(std::index_sequence<Positions...>) {
-  if constexpr (std::is_void_v<typename P::work_tag>) {
-    return returned_type<Function, index_of<P, Positions>...>();
+  if constexpr (std::is_void_v<typename Policy::work_tag>) {
+    return returned_type<Function, index_of<Policy, Positions>...>();
   } else {
-    return returned_type<Function, typename P::work_tag const, index_of<P, Positions>...>();
+    return returned_type<Function, typename Policy::work_tag const,
+                         index_of<Policy, Positions>...>();
   }
 }
 
-template <class Function, class P>
+template <class Function, class Policy>
 auto item_type() {
-  if constexpr (compat::MDRangePolicy<P>) {
-    return item_type<Function, P>(std::make_index_sequence<P::rank>{});
-  } else if constexpr (Policy<P> && !TeamPolicy<P>) {
-    return item_type<Function, P>(std::index_sequence<0>{});
-  } else if constexpr (std::is_convertible_v<P const&, std::size_t>) {
+  if constexpr (compat::MDRangePolicy<Policy>) {
+    return item_type<Function, Policy>(std::make_index_sequence<Policy::rank>{});
+  } else if constexpr (ExecutionPolicy<Policy> && !TeamPolicy<Policy>) {
+    return item_type<Function, Policy>(std::index_sequence<0>{});
+  } else if constexpr (std::is_convertible_v<Policy const&, std::size_t>) {
     return returned_type<Function, std::int64_t>();
   } else {
     return std::type_identity<UnknownItem>{};

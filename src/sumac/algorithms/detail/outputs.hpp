@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // What the calls with many outputs do with their last arguments.
@@ -116,8 +117,8 @@ void require_apart(Call const& call, In const& in, Out const& out) {
     call.fail("an output overlaps another argument; pass separate Views");
 }
 
-template <class Indices, class... Ds, class... Views>
-void require_apart(Call const& call, DestinationList<Indices, Ds...> const& counts,
+template <class Indices, class... Each, class... Views>
+void require_apart(Call const& call, DestinationList<Indices, Each...> const& counts,
                    Views const&... views) {
   counts.for_each([&](auto const& count) {
     (require_apart(
@@ -157,8 +158,9 @@ constexpr bool check_count() {
 template <class Exec, class Destinations>
 void deliver_count(Call const& call, Exec const& exec, std::int64_t const* count,
                    Destinations const& destinations) {
-  reduce_space<UpdateInPlace<void>>(call, exec, StaticSchedule{}, Line<std::int64_t>{0, 1},
-                                    ReadCount{count}, Combiner<std::int64_t>{}, destinations);
+  reduce_domain<UpdateInPlace<void>>(call, exec, StaticSchedule{}, Line<std::int64_t>{0, 1},
+                                     ReadCount{count}, SingleCombiner<std::int64_t>{},
+                                     destinations);
 }
 
 }  // namespace sumac::detail

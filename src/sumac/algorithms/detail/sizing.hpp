@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <algorithm>
@@ -18,16 +19,17 @@ struct TeamSizing {
   KokkosTeams kokkos;
   League sumac;
 
-  [[nodiscard]] Misfit misfit_at(int team_size) const {
+  [[nodiscard]] LimitViolation violation_at(int team_size) const {
     // Limits that Kokkos states but does not enforce are kept where a smaller team can keep them.
-    Misfit const stated = kokkos.scratch_misfit(1) ? Misfit{} : kokkos.scratch_misfit(team_size);
-    return first_of(kokkos.misfit_at(team_size), stated, sumac.misfit_at(team_size));
+    LimitViolation const stated =
+        kokkos.scratch_violation(1) ? LimitViolation{} : kokkos.scratch_violation(team_size);
+    return first_of(kokkos.violation_at(team_size), stated, sumac.violation_at(team_size));
   }
 
   /// The largest up to `most`, or 0.
   [[nodiscard]] int largest(int most) const {
     return largest_fitting(std::min(most, sumac.size_bound()),
-                           [this](int size) { return misfit_at(size); });
+                           [this](int size) { return violation_at(size); });
   }
 
   [[nodiscard]] int largest() const { return largest(sumac.size_bound()); }
@@ -36,25 +38,25 @@ struct TeamSizing {
   [[nodiscard]] int nearest(int wanted) const {
     if (int const below = largest(wanted)) return below;
     for (int size = wanted + 1; size <= sumac.size_bound(); ++size) {
-      if (!misfit_at(size)) return size;
+      if (!violation_at(size)) return size;
     }
     return 0;
   }
 
   /// What stops the smallest team that Kokkos would try.
-  [[nodiscard]] Misfit why_none() const {
+  [[nodiscard]] LimitViolation why_none() const {
     int const warp = kokkos.limits.on_gpu ? kokkos.limits.device.lanes : 1;
-    return misfit_at(
+    return violation_at(
         std::max(warp / (kokkos.value.is_array ? 1 : kokkos.request.vector_length), 1));
   }
 };
 
-template <class... Results, class P, class Functor, class C>
-auto make_team_sizing(Call const& call, P const& policy, Functor const& functor,
-                      C const& combiner) {
+template <class... Results, class Policy, class Functor, class Combiner>
+auto make_team_sizing(Call const& call, Policy const& policy, Functor const& functor,
+                      Combiner const& combiner) {
   TeamRequest const request = team_request_of(call, policy, functor);
-  auto league =
-      make_league<UpdateInPlace<typename P::work_tag>>(call, policy, functor, combiner, request);
+  auto league = make_league<UpdateInPlace<typename Policy::work_tag>>(call, policy, functor,
+                                                                      combiner, request);
   KokkosTeams kokkos{kokkos_limits(policy.space()),
                      stock_kernel<Results...>(policy, functor, combiner), request,
                      shape_of_value(combiner)};
@@ -63,17 +65,18 @@ auto make_team_sizing(Call const& call, P const& policy, Functor const& functor,
   return TeamSizing<decltype(league)>{kokkos, league};
 }
 
-template <class... Results, class P, class Functor, class C>
-KokkosLaunch kokkos_launch_over_space(P const& policy, Functor const& functor, C const& combiner) {
-  if (can_access<typename P::execution_space, Kokkos::HostSpace>) return {};
+template <class... Results, class Policy, class Functor, class Combiner>
+KokkosLaunch kokkos_launch_over_domain(Policy const& policy, Functor const& functor,
+                                       Combiner const& combiner) {
+  if (can_access<typename Policy::execution_space, Kokkos::HostSpace>) return {};
   int tile_items = 1;
-  if constexpr (compat::MDRangePolicy<P>) {
-    for (std::size_t axis = 0; axis < P::rank; ++axis)
+  if constexpr (compat::MDRangePolicy<Policy>) {
+    for (std::size_t axis = 0; axis < Policy::rank; ++axis)
       tile_items *= static_cast<int>(compat::tile_extents(policy)[axis]);
   }
   return kokkos_range_launch(kokkos_limits(policy.space()),
                              stock_kernel<Results...>(policy, functor, combiner),
-                             shape_of_value(combiner), P::launch_bounds::maxTperB, tile_items);
+                             shape_of_value(combiner), Policy::launch_bounds::maxTperB, tile_items);
 }
 
 }  // namespace sumac::detail

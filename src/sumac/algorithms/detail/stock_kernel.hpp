@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Finds the resources of the kernel that stock Kokkos would launch, for the planner's model of it.
@@ -19,12 +20,12 @@ namespace sumac::detail {
 
 /// Whether Kokkos's kernel for this value compiles. Merely asking about one that does not is an
 /// error.
-template <class P, class C>
+template <class Policy, class Combiner>
 constexpr bool kokkos_compiles() {
-  constexpr std::size_t bytes = sizeof(typename C::value_type);
-  if constexpr (C::is_array) {
+  constexpr std::size_t bytes = sizeof(typename Combiner::value_type);
+  if constexpr (Combiner::is_array) {
     return true;
-  } else if constexpr (TeamPolicy<P>) {
+  } else if constexpr (TeamPolicy<Policy>) {
     return compat::shuffles_keep_every_byte(bytes) &&
            kokkos_static_bytes(bytes) <= compilable_static_bytes;
   } else {
@@ -34,27 +35,29 @@ constexpr bool kokkos_compiles() {
 }
 
 /// On the host, `max_block_threads` is the largest team.
-template <class... Results, class P, class Functor, class C>
-KernelResources stock_kernel(P const& policy, [[maybe_unused]] Functor const& functor,
-                             [[maybe_unused]] C const& combiner) {
-  using Exec = typename P::execution_space;
+template <class... Results, class Policy, class Functor, class Combiner>
+KernelResources stock_kernel(Policy const& policy, [[maybe_unused]] Functor const& functor,
+                             [[maybe_unused]] Combiner const& combiner) {
+  using Exec = typename Policy::execution_space;
   KernelResources unknown{device_limits(policy.space()).threads_per_block};
   if constexpr (can_access<Exec, Kokkos::HostSpace>) {
-    if constexpr (TeamPolicy<P>)
+    if constexpr (TeamPolicy<Policy>)
       unknown.max_block_threads = policy.team_size_max(NoMembers{}, Kokkos::ParallelForTag{});
     return unknown;
-  } else if constexpr (!kokkos_compiles<P, C>()) {
-    if (TeamPolicy<P>) unknown.static_shared_bytes = kokkos_static_bytes(value_bytes(combiner));
+  } else if constexpr (!kokkos_compiles<Policy, Combiner>()) {
+    if (TeamPolicy<Policy>)
+      unknown.static_shared_bytes = kokkos_static_bytes(value_bytes(combiner));
     return unknown;
   } else if constexpr (requires {
-                         StockKernel<Exec>::template resources<P, Functor, C, Results...>(
-                             policy.space());
+                         StockKernel<Exec>::template resources<Policy, Functor, Combiner,
+                                                               Results...>(policy.space());
                        }) {
-    return StockKernel<Exec>::template resources<P, Functor, C, Results...>(policy.space());
-  } else if constexpr (TeamPolicy<P>) {
+    return StockKernel<Exec>::template resources<Policy, Functor, Combiner, Results...>(
+        policy.space());
+  } else if constexpr (TeamPolicy<Policy>) {
     // Elsewhere Kokkos tells only the largest team of a like kernel.
     int const largest =
-        largest_team_in_kokkos<UpdateInPlace<typename P::work_tag>>(policy, functor, combiner);
+        largest_team_in_kokkos<UpdateInPlace<typename Policy::work_tag>>(policy, functor, combiner);
     return {largest * compat::vector_length(policy)};
   } else {
     return unknown;

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // What a kernel sees of its block on the CUDA back end.
@@ -130,8 +131,8 @@ struct CudaTeamBlock : CudaBlock {
 
   /// Merges the members in each warp into its first, word by word, so that a value may have any
   /// size. Returns the number of members in a full warp.
-  template <class C, class T>
-  __device__ static int merge_within_warp(C const& combiner, T& value, T& received) {
+  template <class Combiner, class T>
+  __device__ static int merge_within_warp(Combiner const& combiner, T& value, T& received) {
     int const per_warp = lanes / vector_length();
     int const place = team_rank() % per_warp;
     int const members = min(per_warp, threads() - (team_rank() - place));

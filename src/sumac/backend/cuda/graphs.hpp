@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The workspaces of calls that are captured in a CUDA graph. Replays use the addresses that were

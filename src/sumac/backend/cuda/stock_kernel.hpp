@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -22,21 +23,23 @@ struct StockKernel<Kokkos::Cuda> {
       std::conditional_t<!KokkosReducer<Result> && Accumulator<element_of<Result>>,
                          Reducer<element_of<Result>>, std::remove_const_t<Result>>;
 
-  template <class P, class Functor, class C, class... Results>
+  template <class Policy, class Functor, class Combiner, class... Results>
   static KernelResources resources(Kokkos::Cuda const& exec) {
-    using Value = typename C::value_type;
+    using Value = typename Combiner::value_type;
     if constexpr (sizeof...(Results) > 1) {
       return resources_from(
-          compat::kokkos_fused_kernel_attributes<P, Functor, as_kokkos_takes<Results>...>(exec));
+          compat::kokkos_fused_kernel_attributes<Policy, Functor, as_kokkos_takes<Results>...>(
+              exec));
     } else if constexpr ((KokkosReducer<Results> || ...)) {
       return resources_from(
-          compat::kokkos_kernel_attributes<P, Functor, std::remove_const_t<Results>..., Value>(
+          compat::kokkos_kernel_attributes<Policy, Functor, std::remove_const_t<Results>..., Value>(
               exec));
-    } else if constexpr (Accumulator<Value> && !C::is_array && !C::members::join) {
+    } else if constexpr (Accumulator<Value> && !Combiner::is_array && !Combiner::members::join) {
       return resources_from(
-          compat::kokkos_kernel_attributes<P, Functor, Reducer<Value>, Value>(exec));
+          compat::kokkos_kernel_attributes<Policy, Functor, Reducer<Value>, Value>(exec));
     } else {
-      return resources_from(compat::kokkos_kernel_attributes<P, Functor, Functor, Value>(exec));
+      return resources_from(
+          compat::kokkos_kernel_attributes<Policy, Functor, Functor, Value>(exec));
     }
   }
 };

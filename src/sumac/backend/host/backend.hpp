@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The back end for Serial, OpenMP and Threads: a few workers, each with a long run of items.

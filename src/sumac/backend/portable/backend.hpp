@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The back end for HIP, SYCL and anything else: blocks are Kokkos teams, without lane shuffles.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The engine's entry points for a reduction along axes.
@@ -16,7 +17,7 @@ namespace sumac::detail {
 
 template <class Exec, class... Args>
 unsigned axes_pass([[maybe_unused]] Call const& call, Exec const& exec, Args&&... args) {
-  if constexpr (std::is_same_v<Backend<Exec>, HostBackend>) {
+  if constexpr (std::is_same_v<backend_for<Exec>, HostBackend>) {
     return axes_on_host(exec, args...);
   } else {
     return axes_on_grid(call, exec, args...);
@@ -30,22 +31,23 @@ void merge_partials(Call const& call, Exec const& exec, Workspace<Exec>& workspa
                     Outputs<Out, Kept> const& outputs) {
   if (kept.count == 0) return;
   AxesSink<A, Out, Kept> sink{outputs, {}};
-  axes_pass(call, exec, workspace, AxesSpace<Kept, 1>{kept, {{}, {copies}, copies}, kept.count},
+  axes_pass(call, exec, workspace, AxesDomain<Kept, 1>{kept, {{}, {copies}, copies}, kept.count},
             partials, NoMembers{}, sink, false);
 }
 
 template <class A, class Exec, std::size_t Kept, std::size_t Reduced, class Items, class Function,
           class Out>
-void reduce_along_axes(Call const& call, Exec const& exec, AxesSpace<Kept, Reduced> space,
+void reduce_along_axes(Call const& call, Exec const& exec, AxesDomain<Kept, Reduced> domain,
                        Items const& items, Function const& f, Outputs<Out, Kept> const& outputs) {
-  if (space.kept.count == 0) return;
+  if (domain.kept.count == 0) return;
   // Cursors divide by the extents, even of a box that they never walk.
-  for (std::size_t axis = 0; axis < Reduced && space.reduced.count == 0; ++axis)
-    space.reduced.extent[axis] = 1;
+  for (std::size_t axis = 0; axis < Reduced && domain.reduced.count == 0; ++axis)
+    domain.reduced.extent[axis] = 1;
   Workspace workspace(call, exec);
   AxesSink<A, Out, Kept> sink{outputs, {}};
-  unsigned const splits = axes_pass(call, exec, workspace, space, items, f, sink, true);
-  if (splits > 1) merge_partials(call, exec, workspace, space.kept, sink.partials, splits, outputs);
+  unsigned const splits = axes_pass(call, exec, workspace, domain, items, f, sink, true);
+  if (splits > 1)
+    merge_partials(call, exec, workspace, domain.kept, sink.partials, splits, outputs);
 }
 
 }  // namespace sumac::detail

@@ -1,7 +1,8 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A reduction along axes, as the engine sees it. Its items come from an object with
-// `get<Device>(f, output, kept, reduced)`: the caller's function if any, the output's number, and
+// `get<Backend>(f, output, kept, reduced)`: the caller's function if any, the output's number, and
 // the coordinates in both boxes.
 
 #include <Kokkos_Core.hpp>
@@ -18,7 +19,7 @@ using Axes = Box<std::int64_t, Rank, false>;
 
 /// Each box has its axes in memory order.
 template <std::size_t Kept, std::size_t Reduced>
-struct AxesSpace {
+struct AxesDomain {
   Axes<Kept> kept;
   Axes<Reduced> reduced;
   /// The product of the kept extents that vary faster than any reduced one.
@@ -31,7 +32,7 @@ struct Partials {
   A* data;
   std::uint64_t outputs;
 
-  template <class Device, class Kept, class Reduced>
+  template <class Backend, class Kept, class Reduced>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto get(NoMembers, std::uint64_t output, Kept const&,
                                                      Reduced const& copy) const {
     return carried(data[copy[0] * outputs + output]);

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A reduction along axes on the host back end. Outputs whose items lie side by side are advanced
@@ -24,7 +25,7 @@ struct AxesWorker {
   using Place = Cursor<std::uint64_t, Axes<Kept>>;
   using ReducedPlace = Kokkos::Array<std::uint64_t, Reduced>;
 
-  AxesSpace<Kept, Reduced> space;
+  AxesDomain<Kept, Reduced> domain;
   Items items;
   Function f;
   AxesSink<A, Out, Kept> sink;
@@ -47,20 +48,20 @@ struct AxesWorker {
 
  private:
   static auto beside(Place const& kept, std::uint64_t distance) {
-    auto digits = kept.digits;
-    digits[0] += distance;
-    return digits;
+    auto coordinates = kept.coordinates;
+    coordinates[0] += distance;
+    return coordinates;
   }
 
   [[nodiscard]] bool has_short_rows() const {
     return Reduced == 1 && suits_pairs<A> && width == 1 && splits == 1 &&
-           space.reduced.count < tuning::shortest_row_with_lanes;
+           domain.reduced.count < tuning::shortest_interleaved_row;
   }
 
   void run_short_rows([[maybe_unused]] std::uint64_t output, [[maybe_unused]] Place const kept,
                       [[maybe_unused]] std::uint64_t rows) const {
     if constexpr (Reduced == 1 && suits_pairs<A>) {
-      std::uint64_t const length = space.reduced.count;
+      std::uint64_t const length = domain.reduced.count;
       for (std::uint64_t j = 0; j < rows; ++j) {
         auto const add = [&](A& value, std::uint64_t r) {
           AddReturned<void>::add<HostBackend>(
@@ -73,46 +74,47 @@ struct AxesWorker {
   }
 
   void run(std::uint64_t strip, std::uint64_t count, std::uint64_t split, A* values) const {
-    std::uint64_t const row = space.kept.extent[0];
+    std::uint64_t const row = domain.kept.extent[0];
     std::uint64_t const per_row = divide_up(row, width);
-    auto const range = share_of(space.reduced.count, split, splits);
+    auto const range = share_of(domain.reduced.count, split, splits);
     std::uint64_t output = strip / per_row * row + strip % per_row * width;
-    for (Place kept(space.kept, output); count > 0; --count) {
-      std::uint64_t length = std::min(width, row - kept.digits[0]);
+    for (Place kept(domain.kept, output); count > 0; --count) {
+      std::uint64_t length = std::min(width, row - kept.coordinates[0]);
       if (has_short_rows()) {
-        length = std::min(count, row - kept.digits[0]);
+        length = std::min(count, row - kept.coordinates[0]);
         run_short_rows(output, kept, length);
         count -= length - 1;
       } else if (width == 1) {
         with_host_value(values, [&](A& value) {
           auto const item = [&](auto... at) {
-            return items.template get<HostBackend>(f, output, kept.digits,
+            return items.template get<HostBackend>(f, output, kept.coordinates,
                                                    ReducedPlace{static_cast<std::uint64_t>(at)...});
           };
           if (range.first < range.second)
-            walk_run<AddReturned<void>>(space.reduced, range.first, range.second, item,
-                                        Combiner<A>{}, &value);
-          sink.put(output, kept.digits, split, value);
+            walk_run<AddReturned<void>>(domain.reduced, range.first, range.second, item,
+                                        SingleCombiner<A>{}, &value);
+          sink.put(output, kept.coordinates, split, value);
         });
       } else {
         run_strip(output, kept, length, range.first, range.second, split, values);
       }
       output += length;
-      kept.digits[0] += length;
-      if (kept.digits[0] == row) kept.start_next_row(space.kept);
+      kept.coordinates[0] += length;
+      if (kept.coordinates[0] == row) kept.start_next_row(domain.kept);
     }
   }
 
   void run_strip(std::uint64_t output, Place const& kept, std::uint64_t length, std::uint64_t first,
                  std::uint64_t last, std::uint64_t split, A* __restrict__ values) const {
     for (std::uint64_t j = 0; j < length; ++j) new (values + j) A();
-    for (Cursor<std::uint64_t, Axes<Reduced>> reduced(space.reduced, first); first < last;
+    for (Cursor<std::uint64_t, Axes<Reduced>> reduced(domain.reduced, first); first < last;
          ++first) {
       for (std::uint64_t j = 0; j < length; ++j)
         AddReturned<void>::add<HostBackend>(
             values[j],
-            items.template get<HostBackend>(f, output + j, beside(kept, j), reduced.digits));
-      if (++reduced.digits[0] == space.reduced.extent[0]) reduced.start_next_row(space.reduced);
+            items.template get<HostBackend>(f, output + j, beside(kept, j), reduced.coordinates));
+      if (++reduced.coordinates[0] == domain.reduced.extent[0])
+        reduced.start_next_row(domain.reduced);
     }
     for (std::uint64_t j = 0; j < length; ++j)
       sink.put(output + j, beside(kept, j), split, values[j]);
@@ -123,26 +125,26 @@ struct AxesWorker {
 template <class Exec, std::size_t Kept, std::size_t Reduced, class Items, class Function, class A,
           class Out>
 unsigned axes_on_host(Exec const& exec, Workspace<Exec>& workspace,
-                      AxesSpace<Kept, Reduced> const& space, Items const& items, Function const& f,
-                      AxesSink<A, Out, Kept>& sink, bool may_split) {
+                      AxesDomain<Kept, Reduced> const& domain, Items const& items,
+                      Function const& f, AxesSink<A, Out, Kept>& sink, bool may_split) {
   auto const workers = static_cast<std::uint64_t>(exec.concurrency());
-  std::uint64_t const row = space.kept.extent[0];
+  std::uint64_t const row = domain.kept.extent[0];
   std::uint64_t const widest =
-      space.neighbours > 1 ? std::max<std::size_t>(tuning::host_strip_bytes / sizeof(A), 1) : 1;
+      domain.neighbours > 1 ? std::max<std::size_t>(tuning::host_strip_bytes / sizeof(A), 1) : 1;
   std::uint64_t const width = divide_up(row, divide_up(row, widest));
-  std::uint64_t const strips = space.kept.count / row * divide_up(row, width);
+  std::uint64_t const strips = domain.kept.count / row * divide_up(row, width);
   bool const uneven = may_split && strips < 4 * workers && strips % workers != 0;
-  std::uint64_t const splits = uneven ? std::clamp<std::uint64_t>(space.reduced.count / 64, 1,
+  std::uint64_t const splits = uneven ? std::clamp<std::uint64_t>(domain.reduced.count / 64, 1,
                                                                   divide_up(4 * workers, strips))
                                       : 1;
   if (splits > 1)
-    sink.partials = {workspace.template reserve<A>(Area::values, splits * space.kept.count),
-                     space.kept.count};
+    sink.partials = {workspace.template reserve<A>(Area::values, splits * domain.kept.count),
+                     domain.kept.count};
 
   HostBackend::for_each_worker(
       exec, static_cast<int>(workers),
       AxesWorker<Kept, Reduced, Items, Function, A, Out>{
-          space, items, f, sink, width, strips, splits, workers,
+          domain, items, f, sink, width, strips, splits, workers,
           reserve_for_workers<A>(workspace, Area::scratch, workers, width)});
   return static_cast<unsigned>(splits);
 }

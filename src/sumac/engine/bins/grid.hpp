@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A reduction into bins on the CUDA or portable back end. If the bins fit, a block keeps
@@ -26,12 +27,12 @@ enum class BinPlace : std::uint8_t {
   global
 };
 
-template <class Device, class Tag, BinPlace Place>
+template <class Backend, class Tag, BinPlace Place>
 struct BinsKernel {
   static constexpr bool in_shared = Place != BinPlace::global;
 
-  template <class Block, class Space, class Function, std::size_t Rank, class A>
-  KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block, Space const& space,
+  template <class Block, class Domain, class Function, std::size_t Rank, class A>
+  KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block, Domain const& domain,
                                               Function const& f, BinNumbers<Rank> const& numbers,
                                               GlobalBins<A> const& global, BinsPlan const& plan) {
     unsigned const copies = plan.shared_copies;
@@ -54,13 +55,13 @@ struct BinsKernel {
     }
     auto const put = [&](Bin bin, auto const& item, auto const&... indices) {
       if constexpr (exclusive) {
-        AddReturned<void>::add<Device>(shared[bin * copies + thread], item, indices...);
+        AddReturned<void>::add<Backend>(shared[bin * copies + thread], item, indices...);
       } else if (in_shared || (!Concurrent<A>::needs_lock && bin < plan.shared_bins)) {
-        add_concurrently<Device>(shared + (bin * copies + (thread & (copies - 1))), nullptr, item,
-                                 indices...);
+        add_concurrently<Backend>(shared + (bin * copies + (thread & (copies - 1))), nullptr, item,
+                                  indices...);
       } else {
-        add_concurrently<Device>(global.values + global_copy + bin, global.lock(global_copy + bin),
-                                 item, indices...);
+        add_concurrently<Backend>(global.values + global_copy + bin, global.lock(global_copy + bin),
+                                  item, indices...);
       }
     };
 
@@ -79,11 +80,11 @@ struct BinsKernel {
           run = A();
           run_bin = bin;
         }
-        AddReturned<void>::add<Device>(run, found.second, indices...);
+        AddReturned<void>::add<Backend>(run, found.second, indices...);
       }
     };
-    walk_in_stretches<tuning::bins_unroll, Device::lanes>(block, space, [&](auto... indices) {
-      auto const found = as_bin_and_item<A, Rank>(call_with_tag<Device, Tag>(f, indices...));
+    walk_in_warp_spans<tuning::bins_unroll, Backend::lanes>(block, domain, [&](auto... indices) {
+      auto const found = as_bin_and_item<A, Rank>(call_with_tag<Backend, Tag>(f, indices...));
       return [&take, found, indices...] { take(found, indices...); };
     });
     if constexpr (gathers) {
@@ -95,7 +96,7 @@ struct BinsKernel {
       block.barrier();
       // Global atomics on few addresses are dear, so one thread merges a bin's copies, starting at
       // a bank of its own. But digits that may have wrapped cannot be merged into.
-      unsigned const share = footprint_of<A> == Footprint::indexed && !exclusive ? 1 : copies;
+      unsigned const share = footprint_of<A> == AccessPattern::indexed && !exclusive ? 1 : copies;
       for (unsigned piece = thread; piece < shared_slots / share; piece += threads) {
         A* const own = shared + piece * share;
         A& merged = own[thread & (share - 1)];
@@ -107,42 +108,43 @@ struct BinsKernel {
   }
 };
 
-template <class A, class Tag, class PolicyBounds, class Exec, class Space, class Function,
+template <class A, class Tag, class PolicyBounds, class Exec, class Domain, class Function,
           std::size_t Rank>
 GlobalBins<A> bins_on_grid(Call const& call, Exec const& exec, Workspace<Exec>& workspace,
-                           Space const& space, Function const& f, BinNumbers<Rank> const& numbers) {
-  using Device = Backend<Exec>;
+                           Domain const& domain, Function const& f,
+                           BinNumbers<Rank> const& numbers) {
+  using Backend = backend_for<Exec>;
   using Bounds = std::conditional_t<
-      Device::takes_tuned_bounds && PolicyBounds::maxTperB == 0 && !Concurrent<A>::needs_lock,
+      Backend::takes_tuned_bounds && PolicyBounds::maxTperB == 0 && !Concurrent<A>::needs_lock,
       Kokkos::LaunchBounds<tuning::bins_bounds.max_block_threads, tuning::bins_bounds.min_blocks>,
       PolicyBounds>;
   auto const plan_for = [&]<class Kernel>(Kernel, bool may_share = true) {
-    return plan_bins(Device::limits(exec),
-                     Device::template resources<Kernel, Bounds>(call, exec, space, f, numbers,
-                                                                GlobalBins<A>{}, BinsPlan{}),
+    return plan_bins(Backend::limits(exec),
+                     Backend::template resources<Kernel, Bounds>(call, exec, domain, f, numbers,
+                                                                 GlobalBins<A>{}, BinsPlan{}),
                      {sizeof(A), alignof(A)}, Concurrent<A>::needs_lock, numbers.box.count,
-                     space.count, may_share);
+                     domain.count, may_share);
   };
   auto const launch = [&]<class Kernel>(Kernel, BinsPlan const& plan) {
     auto const bins = GlobalBins<A>::make(exec, workspace, numbers.box.count, plan.global_copies);
-    Device::template launch<Kernel, Bounds>(call, exec, workspace,
-                                            {plan.blocks, plan.threads, 1, plan.shared_bytes},
-                                            space, f, numbers, bins, plan);
+    Backend::template launch<Kernel, Bounds>(call, exec, workspace,
+                                             {plan.blocks, plan.threads, 1, plan.shared_bytes},
+                                             domain, f, numbers, bins, plan);
     return bins;
   };
 
   auto const all_shared = [&](BinsPlan const& plan) {
     return plan.shared_copies > 0 && plan.shared_bins == numbers.box.count;
   };
-  BinsKernel<Device, Tag, BinPlace::own_copy> const own;
+  BinsKernel<Backend, Tag, BinPlace::own_copy> const own;
   if (BinsPlan const plan = plan_for(own);
       all_shared(plan) && std::cmp_equal(plan.shared_copies, plan.threads))
     return launch(own, plan);
   if constexpr (!Concurrent<A>::needs_lock) {
-    BinsKernel<Device, Tag, BinPlace::shared_copy> const shared;
+    BinsKernel<Backend, Tag, BinPlace::shared_copy> const shared;
     if (BinsPlan const plan = plan_for(shared); all_shared(plan)) return launch(shared, plan);
   }
-  BinsKernel<Device, Tag, BinPlace::global> const global;
+  BinsKernel<Backend, Tag, BinPlace::global> const global;
   return launch(global, plan_for(global, !Concurrent<A>::needs_lock));
 }
 

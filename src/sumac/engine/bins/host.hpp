@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A reduction into bins on the host back end.
@@ -13,9 +14,9 @@
 
 namespace sumac::detail {
 
-template <class A, class Tag, class Space, class Function, std::size_t Rank>
+template <class A, class Tag, class Domain, class Function, std::size_t Rank>
 struct BinsWorker {
-  Space space;
+  Domain domain;
   Function f;
   BinNumbers<Rank> numbers;
   GlobalBins<A> global;
@@ -28,7 +29,7 @@ struct BinsWorker {
  private:
   template <bool Exclusive>
   void walk(std::uint64_t worker) const {
-    auto const [first, last] = share_of(space.count, worker, workers);
+    auto const [first, last] = share_of(domain.count, worker, workers);
     if (first == last) return;
     // Local copies, which a store to a bin cannot be feared to change.
     Function const function = f;
@@ -49,25 +50,25 @@ struct BinsWorker {
                                       indices...);
       }
     };
-    for_each_row(space, first, last, [&](auto i, std::uint64_t length, auto const& outer) {
+    for_each_row(domain, first, last, [&](auto i, std::uint64_t length, auto const& outer) {
       walk_row(i, length, outer, visit);
     });
     global.count_skipped(skipped);
   }
 };
 
-template <class A, class Tag, class Exec, class Space, class Function, std::size_t Rank>
-GlobalBins<A> bins_on_host(Exec const& exec, Workspace<Exec>& workspace, Space const& space,
+template <class A, class Tag, class Exec, class Domain, class Function, std::size_t Rank>
+GlobalBins<A> bins_on_host(Exec const& exec, Workspace<Exec>& workspace, Domain const& domain,
                            Function const& f, BinNumbers<Rank> const& numbers) {
   std::uint64_t const bins = numbers.box.count;
-  auto const workers = std::clamp<std::uint64_t>(space.count, 1, exec.concurrency());
+  auto const workers = std::clamp<std::uint64_t>(domain.count, 1, exec.concurrency());
   // Copies a page apart, or threads would fight over the lines and the prefetches between them.
   std::uint64_t const padded = bins + divide_up(tuning::prefetch_reach, sizeof(A));
   auto const global =
       GlobalBins<A>::make(exec, workspace, padded, host_bin_copies(workers, padded * sizeof(A)));
   HostBackend::for_each_worker(
       exec, static_cast<int>(workers),
-      BinsWorker<A, Tag, Space, Function, Rank>{space, f, numbers, global, workers});
+      BinsWorker<A, Tag, Domain, Function, Rank>{domain, f, numbers, global, workers});
   return global;
 }
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // What the back ends share in a reduction into bins.
@@ -98,16 +99,16 @@ struct GlobalBins {
 };
 
 /// Adds an item to a value that other threads add to as well.
-template <class Device, class A, class Item, class... Indices>
+template <class Backend, class A, class Item, class... Indices>
 KOKKOS_FORCEINLINE_FUNCTION void add_concurrently(A* into, [[maybe_unused]] unsigned* lock,
                                                   Item const& item, Indices const&... indices) {
   if constexpr (Concurrent<A>::needs_lock) {
-    with_lock(lock, [&] { AddReturned<void>::add<Device>(*into, item, indices...); });
+    with_lock(lock, [&] { AddReturned<void>::add<Backend>(*into, item, indices...); });
   } else if constexpr (requires { Concurrent<A>::add(into, item); }) {
     Concurrent<A>::add(into, item);
   } else {
     A single{};
-    AddReturned<void>::add<Device>(single, item, indices...);
+    AddReturned<void>::add<Backend>(single, item, indices...);
     Concurrent<A>::merge(into, lock, single);
   }
 }

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Loops that keep many loads in flight. `fetch` does an item's work, or returns the rest of it as a

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Merges the values of a block's threads,  in a fixed order.
@@ -12,14 +13,15 @@
 namespace sumac::detail {
 
 /// Merges `count` slots into the first. Ends with a barrier.
-template <class Block, class C>
-KOKKOS_FORCEINLINE_FUNCTION void merge_slots(Block const& block, C const& combiner,
-                                             Slots<typename C::value_type> slots, int count) {
+template <class Block, class Combiner>
+KOKKOS_FORCEINLINE_FUNCTION void merge_slots(Block const& block, Combiner const& combiner,
+                                             Slots<typename Combiner::value_type> slots,
+                                             int count) {
   block.barrier();
-  if constexpr (C::joins_by_element) {
+  if constexpr (Combiner::joins_by_element) {
     // In a tree, one thread joins a whole array at each level while more and more stand idle.
     if (combiner.length() >= static_cast<std::size_t>(block.threads()) / 2) {
-      Combiner<typename C::value_type> const single;
+      SingleCombiner<typename Combiner::value_type> const single;
       for (std::size_t i = block.thread(); i < combiner.length(); i += block.threads()) {
         auto merged = slots[0][i];
         for (int slot = 1; slot < count; ++slot) single.join(&merged, slots[slot] + i);
@@ -40,10 +42,10 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_slots(Block const& block, C const& combin
 
 /// Merges each group of `width` lanes. Every lane joins, which spares a branch that would keep two
 /// whole values in registers.
-template <class Block, class C>
-KOKKOS_FORCEINLINE_FUNCTION void merge_lanes(Block const& block, C const& combiner,
-                                             typename C::value_type& value, int width) {
-  using Value = typename C::value_type;
+template <class Block, class Combiner>
+KOKKOS_FORCEINLINE_FUNCTION void merge_lanes(Block const& block, Combiner const& combiner,
+                                             typename Combiner::value_type& value, int width) {
+  using Value = typename Combiner::value_type;
   [[maybe_unused]] constexpr int steps =
       sizeof(Value) <= tuning::largest_unrolled_merge ? Block::lanes : 1;
   SUMAC_DETAIL_UNROLL(steps)
@@ -57,10 +59,10 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_lanes(Block const& block, C const& combin
 
 /// Merges values that are in the registers of a power of two of full warps. Only thread 0 is left
 /// with the block's value.
-template <class Block, class C>
-KOKKOS_FORCEINLINE_FUNCTION void merge_registers(Block const& block, C const& combiner,
-                                                 Slots<typename C::value_type> slots,
-                                                 typename C::value_type& value) {
+template <class Block, class Combiner>
+KOKKOS_FORCEINLINE_FUNCTION void merge_registers(Block const& block, Combiner const& combiner,
+                                                 Slots<typename Combiner::value_type> slots,
+                                                 typename Combiner::value_type& value) {
   auto const thread = static_cast<unsigned>(block.thread());
   int const warps = block.threads() / Block::lanes;
   merge_lanes(block, combiner, value, Block::lanes);

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -8,8 +9,8 @@
 
 namespace sumac::detail {
 
-/// Whether 32-bit digits will do. GPUs have 32-bit integer units, and wider digits would make them
-/// the bottleneck.
+/// Whether 32-bit coordinates will do. GPUs have 32-bit integer units, and wider coordinates would
+/// make them the bottleneck.
 template <class Index, std::size_t Rank, bool Reversed>
 KOKKOS_FORCEINLINE_FUNCTION bool has_narrow_extents(Box<Index, Rank, Reversed> const& box) {
   std::uint64_t widest = 0;
@@ -17,60 +18,60 @@ KOKKOS_FORCEINLINE_FUNCTION bool has_narrow_extents(Box<Index, Rank, Reversed> c
   return widest < std::uint64_t{1} << 31;
 }
 
-template <class Digit, class Space>
+template <class Coordinate, class Domain>
 struct Cursor;
 
-/// A place in a box, as a number whose digits are the coordinates. Moving it takes additions with
-/// carry, where finding each place anew would take a division for each axis. `Digit` is unsigned,
-/// and holds twice any extent.
-template <class Digit, class Index, std::size_t Rank, bool Reversed>
-struct Cursor<Digit, Box<Index, Rank, Reversed>> {
-  using Space = Box<Index, Rank, Reversed>;
+/// A place in a box, as a number whose coordinates are the coordinates. Moving it takes additions
+/// with carry, where finding each place anew would take a division for each axis. `Coordinate` is
+/// unsigned, and holds twice any extent.
+template <class Coordinate, class Index, std::size_t Rank, bool Reversed>
+struct Cursor<Coordinate, Box<Index, Rank, Reversed>> {
+  using Domain = Box<Index, Rank, Reversed>;
 
-  Kokkos::Array<Digit, Rank> digits{};
+  Kokkos::Array<Coordinate, Rank> coordinates{};
 
-  KOKKOS_FORCEINLINE_FUNCTION Cursor(Space const& box, Digit offset) {
+  KOKKOS_FORCEINLINE_FUNCTION Cursor(Domain const& box, Coordinate offset) {
     for (std::size_t axis = 0; axis + 1 < Rank; ++axis) {
-      digits[axis] = offset % static_cast<Digit>(box.extent[axis]);
-      offset /= static_cast<Digit>(box.extent[axis]);
+      coordinates[axis] = offset % static_cast<Coordinate>(box.extent[axis]);
+      offset /= static_cast<Coordinate>(box.extent[axis]);
     }
-    digits[Rank - 1] = offset;
+    coordinates[Rank - 1] = offset;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void advance(Space const& box, Cursor const& step) {
-    Digit carry = 0;
+  KOKKOS_FORCEINLINE_FUNCTION void advance(Domain const& box, Cursor const& step) {
+    Coordinate carry = 0;
     for (std::size_t axis = 0; axis + 1 < Rank; ++axis) {
-      auto const extent = static_cast<Digit>(box.extent[axis]);
-      Digit const sum = digits[axis] + step.digits[axis] + carry;
+      auto const extent = static_cast<Coordinate>(box.extent[axis]);
+      Coordinate const sum = coordinates[axis] + step.coordinates[axis] + carry;
       carry = sum >= extent ? 1 : 0;
-      digits[axis] = sum >= extent ? sum - extent : sum;
+      coordinates[axis] = sum >= extent ? sum - extent : sum;
     }
-    digits[Rank - 1] += step.digits[Rank - 1] + carry;
+    coordinates[Rank - 1] += step.coordinates[Rank - 1] + carry;
   }
 
-  void start_next_row(Space const& box) {
-    digits[0] = 0;
+  void start_next_row(Domain const& box) {
+    coordinates[0] = 0;
     for (std::size_t axis = 1; axis < Rank; ++axis) {
-      if (++digits[axis] < box.extent[axis]) return;
-      digits[axis] = 0;
+      if (++coordinates[axis] < box.extent[axis]) return;
+      coordinates[axis] = 0;
     }
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index index(Space const& box, std::size_t axis) const {
-    return static_cast<Index>(box.begin[axis] + static_cast<std::int64_t>(digits[axis]));
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index index(Domain const& box, std::size_t axis) const {
+    return static_cast<Index>(box.begin[axis] + static_cast<std::int64_t>(coordinates[axis]));
   }
 
   /// Calls `visit` with this place's indices, in the functor's order.
   template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION auto apply(Space const& box, Visit const& visit) const {
+  KOKKOS_FORCEINLINE_FUNCTION auto apply(Domain const& box, Visit const& visit) const {
     return apply(box, visit, std::make_index_sequence<Rank>{});
   }
 
  private:
   template <class Visit, std::size_t... Positions>
-  KOKKOS_FORCEINLINE_FUNCTION auto apply(Space const& box, Visit const& visit,
+  KOKKOS_FORCEINLINE_FUNCTION auto apply(Domain const& box, Visit const& visit,
                                          std::index_sequence<Positions...>) const {
-    return visit(index(box, Space::axis(Positions))...);
+    return visit(index(box, Domain::axis(Positions))...);
   }
 };
 

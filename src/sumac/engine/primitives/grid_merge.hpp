@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The end of a reduction in one launch. Each block merges its threads, and the last block to finish
@@ -17,17 +18,17 @@
 
 namespace sumac::detail {
 
-template <class C>
+template <class Combiner>
 struct GridMemory {
   /// One value for each block, then, if they are in global memory, those of the threads.
-  Slots<typename C::value_type> workspace;
+  Slots<typename Combiner::value_type> workspace;
   unsigned* arrivals = nullptr;
-  Delivery<C> delivery;
+  ResultSink<Combiner> sink;
   bool no_items = false;
 
   /// This block's `count` slots in the workspace.
   template <class Block>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Slots<typename C::value_type> slots_of(
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Slots<typename Combiner::value_type> slots_of(
       Block const& block, int count) const {
     std::size_t const first =
         static_cast<std::size_t>(block.count()) +
@@ -37,29 +38,30 @@ struct GridMemory {
 
   /// Slots in shared memory, from `offset` on.
   template <class Block>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Slots<typename C::value_type> shared_slots(
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Slots<typename Combiner::value_type> shared_slots(
       Block const& block, std::size_t offset = 0) const {
-    return {align_up(block.shared_memory() + offset, alignof(typename C::value_type)),
+    return {align_up(block.shared_memory() + offset, alignof(typename Combiner::value_type)),
             workspace.stride};
   }
 };
 
-template <class Exec, class C>
-GridMemory<C> reserve_grid_memory(Workspace<Exec>& workspace, std::size_t slots, std::size_t stride,
-                                  Delivery<C> const& delivery, bool no_items) {
+template <class Exec, class Combiner>
+GridMemory<Combiner> reserve_grid_memory(Workspace<Exec>& workspace, std::size_t slots,
+                                         std::size_t stride, ResultSink<Combiner> const& sink,
+                                         bool no_items) {
   return {{workspace.reserve(Area::values, saturated_bytes(slots, stride),
-                             alignof(typename C::value_type)),
+                             alignof(typename Combiner::value_type)),
            stride},
           &workspace.counters()->arrivals,
-          delivery,
+          sink,
           no_items};
 }
 
 /// `merge_block()` leaves the value of the block's threads in `merged`. `gather()` gives each
 /// thread of the last block, in place of its own value, its share of the blocks' values.
-template <class Block, class C, class Value, class MergeBlock, class Gather>
-KOKKOS_FORCEINLINE_FUNCTION void finish_grid(Block const& block, C const& combiner,
-                                             GridMemory<C> const& memory, Value* merged,
+template <class Block, class Combiner, class Value, class MergeBlock, class Gather>
+KOKKOS_FORCEINLINE_FUNCTION void finish_grid(Block const& block, Combiner const& combiner,
+                                             GridMemory<Combiner> const& memory, Value* merged,
                                              MergeBlock const& merge_block, Gather const& gather) {
   auto const thread = static_cast<std::size_t>(block.thread());
   auto const threads = static_cast<std::size_t>(block.threads());
@@ -74,18 +76,18 @@ KOKKOS_FORCEINLINE_FUNCTION void finish_grid(Block const& block, C const& combin
     if (!block.arrives_last(memory.arrivals)) return;
     gather();
   }
-  if constexpr (!takes_any_order<C>) {
+  if constexpr (!takes_any_order<Combiner>) {
     // As in Kokkos, no items give what `init` does, even if that is no identity of `join`.
     if (memory.no_items && thread == 0) combiner.init(merged);
   }
-  memory.delivery.finish(block, combiner, merged);
+  memory.sink.finish(block, combiner, merged);
 }
 
 /// Merges the values of all threads, and delivers the result. `mine` is this thread's value: in
 /// registers if they are merged `by_lanes`, and otherwise its slot.
-template <bool by_lanes, class Block, class C, class Value>
-KOKKOS_FORCEINLINE_FUNCTION void merge_grid(Block const& block, C const& combiner,
-                                            GridMemory<C> const& memory, Slots<Value> slots,
+template <bool by_lanes, class Block, class Combiner, class Value>
+KOKKOS_FORCEINLINE_FUNCTION void merge_grid(Block const& block, Combiner const& combiner,
+                                            GridMemory<Combiner> const& memory, Slots<Value> slots,
                                             Value* mine) {
   auto const merge_block = [&] {
     if constexpr (by_lanes) {

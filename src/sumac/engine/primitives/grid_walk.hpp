@@ -1,6 +1,7 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Shares an index space among the threads of a grid, so that neighbouring threads take
+// Shares a domain among the threads of a grid, so that neighbouring threads take
 // neighbouring items. `visit(indices...)` is called exactly once for each, and may return the rest
 // of its work as a function. No more than `Unroll` items pass without a call of `end_step()`.
 
@@ -54,15 +55,16 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_grid(Block const& block, Line<Index> const
   if (offset < rest) complete([&] { return visit(static_cast<Index>(start + offset)); });
 }
 
-template <int Unroll, class Digit, class Block, class Space, class Visit, class EndStep = DoNothing>
-KOKKOS_FORCEINLINE_FUNCTION void walk_box(Block const& block, Space const& box, Visit const& visit,
+template <int Unroll, class Coordinate, class Block, class Domain, class Visit,
+          class EndStep = DoNothing>
+KOKKOS_FORCEINLINE_FUNCTION void walk_box(Block const& block, Domain const& box, Visit const& visit,
                                           EndStep const& end_step = {}) {
   auto const grid = static_cast<unsigned>(block.threads() * block.count());
   auto const thread = static_cast<unsigned>(block.threads() * block.index() + block.thread());
   if (thread >= box.count) return;
 
-  Cursor<Digit, Space> cursor(box, thread);
-  Cursor<Digit, Space> const step(box, grid);
+  Cursor<Coordinate, Domain> cursor(box, thread);
+  Cursor<Coordinate, Domain> const step(box, grid);
   std::uint64_t left = (box.count - thread - 1) / grid + 1;
   auto const next = [&](int) {
     auto const here = cursor;
@@ -96,10 +98,10 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_grid(Block const& block,
   }
 }
 
-/// Each warp takes one stretch of a line, so that in sorted input a thread meets long runs.
+/// Each warp takes one span of a line, so that in sorted input a thread meets long runs.
 template <int Unroll, int Lanes, class Block, class Index, class Visit>
-KOKKOS_FORCEINLINE_FUNCTION void walk_in_stretches(Block const& block, Line<Index> const& line,
-                                                   Visit const& visit) {
+KOKKOS_FORCEINLINE_FUNCTION void walk_in_warp_spans(Block const& block, Line<Index> const& line,
+                                                    Visit const& visit) {
   unsigned const width = Lanes > 1 && block.threads() >= Lanes ? Lanes : block.threads();
   unsigned const thread = block.index() * block.threads() + block.thread();
   std::uint64_t const rows = divide_up<std::uint64_t>(line.count, block.count() * block.threads());
@@ -114,9 +116,9 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_in_stretches(Block const& block, Line<Inde
 
 template <int Unroll, int Lanes, class Block, class Index, std::size_t Rank, bool Reversed,
           class Visit>
-KOKKOS_FORCEINLINE_FUNCTION void walk_in_stretches(Block const& block,
-                                                   Box<Index, Rank, Reversed> const& box,
-                                                   Visit const& visit) {
+KOKKOS_FORCEINLINE_FUNCTION void walk_in_warp_spans(Block const& block,
+                                                    Box<Index, Rank, Reversed> const& box,
+                                                    Visit const& visit) {
   walk_grid<Unroll>(block, box, visit);
 }
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // For kernels in which groups of threads work on different outputs: where a thread keeps its value,
@@ -19,7 +20,7 @@ namespace sumac::detail {
 
 template <class A>
 inline constexpr bool lives_in_registers =
-    footprint_of<A> == Footprint::plain && sizeof(A) <= tuning::largest_shuffled_value;
+    footprint_of<A> == AccessPattern::plain && sizeof(A) <= tuning::largest_shuffled_value;
 
 /// One slot for each thread, in shared memory unless `global` is set.
 template <class A>
@@ -54,21 +55,21 @@ KOKKOS_FORCEINLINE_FUNCTION void with_empty(A* slot, Work const& work) {
 }
 
 /// The rest of the work for an item that has been fetched.
-template <class Device, class A, class Item>
+template <class Backend, class A, class Item>
 KOKKOS_FORCEINLINE_FUNCTION auto add_later(A& accumulator, Item const& item) {
-  require_merge_on<Device>(accumulator);
-  return [&accumulator, item] { AddReturned<void>::add<Device>(accumulator, item); };
+  require_merge_on<Backend>(accumulator);
+  return [&accumulator, item] { AddReturned<void>::add<Backend>(accumulator, item); };
 }
 
 /// Groups of `size` threads that lie `spacing` apart merge into the one whose `place` is 0. All
 /// threads of a warp call this if it is done by shuffles, and otherwise all of the block.
-template <class Device, class Block, class A>
+template <class Backend, class Block, class A>
 KOKKOS_FORCEINLINE_FUNCTION void merge_group(Block const& block, Slots<A> slots, A& value,
                                              unsigned place, unsigned size, unsigned spacing) {
   if (size == 1) return;
-  if constexpr (Device::lanes > 1 && lives_in_registers<A>) {
-    if (spacing == 1 && size <= Device::lanes)
-      return merge_lanes(block, Combiner<A>{}, value, static_cast<int>(size));
+  if constexpr (Backend::lanes > 1 && lives_in_registers<A>) {
+    if (spacing == 1 && size <= Backend::lanes)
+      return merge_lanes(block, SingleCombiner<A>{}, value, static_cast<int>(size));
   }
   for (unsigned count = size; count > 1; count = (count + 1) / 2) {
     unsigned const kept = (count + 1) / 2;

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // One host thread's walk over a run of items, in order.
@@ -51,7 +52,7 @@ void with_host_value([[maybe_unused]] A* spare, Work const& work) {
   }
 }
 
-/// Calls `row(begin, length, outer)` for each row among the items [first, last) of a space.
+/// Calls `row(begin, length, outer)` for each row among the items [first, last) of a domain.
 /// `outer(visit, i)` then calls `visit` with all indices of the item whose inner index is `i`.
 template <class Index, class Row>
 void for_each_row(Line<Index> const& line, std::uint64_t first, std::uint64_t last,
@@ -63,16 +64,16 @@ void for_each_row(Line<Index> const& line, std::uint64_t first, std::uint64_t la
 template <class Index, std::size_t Rank, bool Reversed, class Row>
 void for_each_row(Box<Index, Rank, Reversed> const& box, std::uint64_t first, std::uint64_t last,
                   Row const& row) {
-  using Space = Box<Index, Rank, Reversed>;
-  Cursor<std::uint64_t, Space> cursor(box, first);
+  using Domain = Box<Index, Rank, Reversed>;
+  Cursor<std::uint64_t, Domain> cursor(box, first);
   auto const outer = [&]<std::size_t... Positions>(std::index_sequence<Positions...>) {
     return [&](auto const& visit, Index i) {
-      visit((Space::axis(Positions) == 0 ? i : cursor.index(box, Space::axis(Positions)))...);
+      visit((Domain::axis(Positions) == 0 ? i : cursor.index(box, Domain::axis(Positions)))...);
     };
   }(std::make_index_sequence<Rank>{});
 
   while (first < last) {
-    std::uint64_t const length = std::min(box.extent[0] - cursor.digits[0], last - first);
+    std::uint64_t const length = std::min(box.extent[0] - cursor.coordinates[0], last - first);
     row(cursor.index(box, 0), length, outer);
     first += length;
     cursor.start_next_row(box);
@@ -108,36 +109,37 @@ void walk_row(Index i, std::uint64_t length, Outer const& outer, Visit const& vi
   }
 }
 
-template <class C, class Parts = typename C::part_indices>
-class Lanes;
+template <class Combiner, class Parts = typename Combiner::part_indices>
+class InterleavedValues;
 
 /// Independent values for consecutive items, with one array for each result, so that the compiler
 /// can keep them in vector registers.
-template <class C, std::size_t... Is>
-class Lanes<C, std::index_sequence<Is...>> {
-  using Value = typename C::value_type;
+template <class Combiner, std::size_t... Is>
+class InterleavedValues<Combiner, std::index_sequence<Is...>> {
+  using Value = typename Combiner::value_type;
   template <std::size_t I>
-  using Part = std::remove_pointer_t<decltype(C::template slice<I>(std::declval<Value*>()))>;
-  static constexpr int count = tuning::host_lanes;
+  using Part = std::remove_pointer_t<decltype(Combiner::template slice<I>(std::declval<Value*>()))>;
+  static constexpr int count = tuning::host_interleave;
 
  public:
-  explicit Lanes(C const& combiner) {
-    for (int lane = 0; lane < count; ++lane) {
-      (combiner.template part<Is>().init(&element<Is>(values_)[lane]), ...);
+  explicit InterleavedValues(Combiner const& combiner) {
+    for (int turn = 0; turn < count; ++turn) {
+      (combiner.template part<Is>().init(&element<Is>(values_)[turn]), ...);
     }
   }
 
-  Tuple<Part<Is>&...> arguments(int lane) { return {{element<Is>(values_)[lane]}...}; }
+  Tuple<Part<Is>&...> arguments(int turn) { return {{element<Is>(values_)[turn]}...}; }
 
-  void join_into(C const& combiner, Value* value) {
+  void join_into(Combiner const& combiner, Value* value) {
     for (int half = count / 2; half > 0; half /= 2) {
-      for (int lane = 0; lane < half; ++lane) {
-        (combiner.template part<Is>().join(&element<Is>(values_)[lane],
-                                           &element<Is>(values_)[lane + half]),
+      for (int turn = 0; turn < half; ++turn) {
+        (combiner.template part<Is>().join(&element<Is>(values_)[turn],
+                                           &element<Is>(values_)[turn + half]),
          ...);
       }
     }
-    (combiner.template part<Is>().join(C::template slice<Is>(value), &element<Is>(values_)[0]),
+    (combiner.template part<Is>().join(Combiner::template slice<Is>(value),
+                                       &element<Is>(values_)[0]),
      ...);
   }
 
@@ -145,23 +147,25 @@ class Lanes<C, std::index_sequence<Is...>> {
   Tuple<Kokkos::Array<Part<Is>, count>...> values_;
 };
 
-/// Lanes pay when each result is a single number. Those of a struct interleave its fields, which
-/// made a minimum and maximum 2.4 times slower than one value in registers.
-template <class C, std::size_t... Is>
-constexpr bool gains_from_lanes(std::index_sequence<Is...>) {
-  using Value = typename C::value_type;
+/// Interleaved values pay when each result is a single number. Those of a struct interleave its
+/// fields, which made a minimum and maximum 2.4 times slower than one value in registers.
+template <class Combiner, std::size_t... Is>
+constexpr bool gains_from_interleaving(std::index_sequence<Is...>) {
+  using Value = typename Combiner::value_type;
   constexpr auto is_single_number = []<class T>(T*) {
     return (sizeof(T) <= 8 && sizeof(T) == alignof(T)) ||
            std::is_same_v<T, Sum<Kokkos::complex<double>>>;
   };
-  return takes_any_order<C> && !C::is_array && sizeof(Value) <= tuning::largest_value_with_lanes &&
-         (is_single_number(decltype(C::template slice<Is>(std::declval<Value*>())){}) && ...);
+  return takes_any_order<Combiner> && !Combiner::is_array &&
+         sizeof(Value) <= tuning::largest_interleaved_value &&
+         (is_single_number(decltype(Combiner::template slice<Is>(std::declval<Value*>())){}) &&
+          ...);
 }
 
 template <class A>
 inline constexpr bool suits_pairs = sizeof(A) <= 32;
 
-/// For a run too short for lanes. Two values halve the chain of dependent additions.
+/// For a run too short to interleave. Two values halve the chain of dependent additions.
 template <class A, class Add>
 [[gnu::always_inline]] inline A reduce_in_pairs(std::uint64_t length, Add const& add) {
   A even{};
@@ -176,23 +180,23 @@ template <class A, class Add>
 }
 
 /// Adds the items [first, last), of which there is at least one, to `value`.
-template <class Feed, class Space, class Functor, class C>
-void walk_run(Space const& space, std::uint64_t first, std::uint64_t last, Functor const& functor,
-              [[maybe_unused]] C const& combiner, typename C::value_type* value) {
+template <class Invoker, class Domain, class Functor, class Combiner>
+void walk_run(Domain const& domain, std::uint64_t first, std::uint64_t last, Functor const& functor,
+              [[maybe_unused]] Combiner const& combiner, typename Combiner::value_type* value) {
   auto const feed = [&functor](auto arguments) {
     return [&functor, arguments](auto... indices) {
-      Feed::template apply<HostBackend>(functor, arguments, indices...);
+      Invoker::template apply<HostBackend>(functor, arguments, indices...);
     };
   };
   [[maybe_unused]] auto const add_row = [&](auto i, std::uint64_t length, auto const& outer) {
-    walk_row(i, length, outer, feed(C::arguments(value)));
+    walk_row(i, length, outer, feed(Combiner::arguments(value)));
   };
 
-  if constexpr (sums_in_blocks<Feed, C>) {
+  if constexpr (sums_in_blocks<Invoker, Combiner>) {
     double block[tuning::exact_block];
     int filled = 0;
     for_each_row(
-        space, first, last, [&]<class Index>(Index i, std::uint64_t length, auto const& outer) {
+        domain, first, last, [&]<class Index>(Index i, std::uint64_t length, auto const& outer) {
           for (;;) {
             auto const count =
                 static_cast<int>(std::min<std::uint64_t>(length, tuning::exact_block - filled));
@@ -208,25 +212,25 @@ void walk_run(Space const& space, std::uint64_t first, std::uint64_t last, Funct
           }
         });
     if (filled > 0) add_block(*value, block, filled);
-  } else if constexpr (gains_from_lanes<C>(typename C::part_indices{})) {
-    constexpr int width = tuning::host_lanes;
-    if (last - first < width) return for_each_row(space, first, last, add_row);
-    Lanes<C> lanes(combiner);
-    bool lanes_used = false;
-    for_each_row(space, first, last,
+  } else if constexpr (gains_from_interleaving<Combiner>(typename Combiner::part_indices{})) {
+    constexpr int width = tuning::host_interleave;
+    if (last - first < width) return for_each_row(domain, first, last, add_row);
+    InterleavedValues<Combiner> interleaved(combiner);
+    bool interleaved_any = false;
+    for_each_row(domain, first, last,
                  [&]<class Index>(Index i, std::uint64_t length, auto const& outer) {
                    for (; length >= width; i += width) {
-                     lanes_used = true;
-                     for (int lane = 0; lane < width; ++lane)
-                       outer(feed(lanes.arguments(lane)), static_cast<Index>(i + lane));
+                     interleaved_any = true;
+                     for (int turn = 0; turn < width; ++turn)
+                       outer(feed(interleaved.arguments(turn)), static_cast<Index>(i + turn));
                      length -= width;
                      if (length == 0) return;
                    }
                    add_row(i, length, outer);
                  });
-    if (lanes_used) lanes.join_into(combiner, value);
+    if (interleaved_any) interleaved.join_into(combiner, value);
   } else {
-    for_each_row(space, first, last, add_row);
+    for_each_row(domain, first, last, add_row);
   }
 }
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Copies a run of a View's elements to or from a dense buffer.
@@ -56,8 +57,8 @@ void copy_run(Call const& call, Exec const& exec, Packing direction, Strided con
   if (elements.contiguous() && exec_can_access) {
     void* const address = elements.data + first * sizeof(T);
     bool const packs = direction == Packing::pack;
-    return Backend<Exec>::copy(call, exec, packs ? buffer : address, packs ? address : buffer,
-                               count * sizeof(T));
+    return backend_for<Exec>::copy(call, exec, packs ? buffer : address, packs ? address : buffer,
+                                   count * sizeof(T));
   }
   std::uint64_t run = can_access<Exec, Kokkos::HostSpace> ? tuning::host_packing_run : 1;
   if (!exec_can_access) run = count;

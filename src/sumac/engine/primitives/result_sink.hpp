@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // How a finished value gets from a kernel to the caller's results.
@@ -16,12 +17,12 @@ namespace sumac::detail {
 
 /// Calls `visit(i)` for one thread's share of a value. Threads share an array; a single value
 /// falls to thread 0, with a constant subscript that lets it stay in registers.
-template <class C, class Visit>
-KOKKOS_FORCEINLINE_FUNCTION void for_my_elements([[maybe_unused]] C const& combiner,
+template <class Combiner, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void for_my_elements([[maybe_unused]] Combiner const& combiner,
                                                  std::size_t thread,
                                                  [[maybe_unused]] std::size_t threads,
                                                  Visit const& visit) {
-  if constexpr (C::is_array) {
+  if constexpr (Combiner::is_array) {
     for (std::size_t i = thread; i < combiner.length(); i += threads) visit(i);
   } else {
     if (thread == 0) visit(0);
@@ -30,31 +31,31 @@ KOKKOS_FORCEINLINE_FUNCTION void for_my_elements([[maybe_unused]] C const& combi
 
 /// Results on the device are written in place. If the host has any, the whole value also goes to a
 /// mailbox in pinned memory, which saves a copy back.
-template <class C>
-struct Delivery {
-  using Value = typename C::value_type;
+template <class Combiner>
+struct ResultSink {
+  using Value = typename Combiner::value_type;
 
-  DeviceAddresses<C::part_indices::size()> results{};
+  DeviceAddresses<Combiner::part_indices::size()> results{};
   Value* mailbox = nullptr;
   unsigned* mailbox_full = nullptr;
 
-  KOKKOS_FORCEINLINE_FUNCTION void write(C const& combiner, Value const* value, std::size_t thread,
-                                         std::size_t threads) const {
+  KOKKOS_FORCEINLINE_FUNCTION void write(Combiner const& combiner, Value const* value,
+                                         std::size_t thread, std::size_t threads) const {
     for_my_elements(combiner, thread, threads, [&](std::size_t i) {
-      write_parts(value + i, i, typename C::part_indices{});
+      write_parts(value + i, i, typename Combiner::part_indices{});
       if (mailbox != nullptr) mailbox[i] = value[i];
     });
   }
 
   /// Every thread of one block calls this, with the value of all.
   template <class Block>
-  KOKKOS_FORCEINLINE_FUNCTION void finish(Block const& block, C const& combiner,
+  KOKKOS_FORCEINLINE_FUNCTION void finish(Block const& block, Combiner const& combiner,
                                           Value* value) const {
     auto const thread = static_cast<std::size_t>(block.thread());
     if (thread == 0) combiner.final(value);
-    if constexpr (C::is_array) block.barrier();
+    if constexpr (Combiner::is_array) block.barrier();
     write(combiner, value, thread, static_cast<std::size_t>(block.threads()));
-    if constexpr (C::is_array) block.barrier();
+    if constexpr (Combiner::is_array) block.barrier();
     if (thread == 0 && mailbox != nullptr) block.signal_host(mailbox_full);
   }
 
@@ -62,7 +63,7 @@ struct Delivery {
   template <std::size_t... Is>
   KOKKOS_FUNCTION void write_parts(Value const* value, std::size_t i,
                                    std::index_sequence<Is...>) const {
-    (write_part(results[Is], i, *C::template slice<Is>(value)), ...);
+    (write_part(results[Is], i, *Combiner::template slice<Is>(value)), ...);
   }
 
   template <class T>
@@ -74,15 +75,15 @@ struct Delivery {
 /// Refuses memory that is not where its type says. A kernel that wrote to it would lose the device.
 template <class Exec>
 void require_true_space(Call const& call, Exec const& exec, void const* address, bool on_host) {
-  if (address == nullptr || !Backend<Exec>::is_misplaced(call, exec, address, on_host)) return;
+  if (address == nullptr || !backend_for<Exec>::is_misplaced(call, exec, address, on_host)) return;
   call.fail(on_host ? "a result is device memory, but is passed as the host's; pass a View of it"
                     : "a result or View is host memory, but its type names a device's; leave out "
                       "the memory space, or pass a View that was allocated there");
 }
 
 /// Refuses results that cannot be delivered, before anything is launched.
-template <class Exec, class D>
-void require_deliverable(Call const& call, Exec const& exec, D const& destinations) {
+template <class Exec, class Destinations>
+void require_deliverable(Call const& call, Exec const& exec, Destinations const& destinations) {
   if (destinations.template need_host<Exec>()) require_no_capture(call, exec);
   destinations.for_each([&](auto const& destination) {
     if (destination.unvouched)
@@ -90,26 +91,26 @@ void require_deliverable(Call const& call, Exec const& exec, D const& destinatio
   });
 }
 
-/// Calls `launch(workspace, delivery)`, and waits through `Device` if the host has a result to
+/// Calls `launch(workspace, sink)`, and waits through `Backend` if the host has a result to
 /// store.
-template <class Device, class Exec, class C, class D, class Launch>
-void launch_and_deliver(Call const& call, Exec const& exec, C const& combiner,
-                        D const& destinations, Launch const& launch) {
-  using Value = typename C::value_type;
+template <class Backend, class Exec, class Combiner, class Destinations, class Launch>
+void launch_and_deliver(Call const& call, Exec const& exec, Combiner const& combiner,
+                        Destinations const& destinations, Launch const& launch) {
+  using Value = typename Combiner::value_type;
   require_deliverable(call, exec, destinations);
   Workspace workspace(call, exec);
-  Delivery<C> delivery{destinations.template device_addresses<Exec, C>()};
-  if (!destinations.template need_host<Exec>()) return launch(workspace, delivery);
+  ResultSink<Combiner> sink{destinations.template device_addresses<Exec, Combiner>()};
+  if (!destinations.template need_host<Exec>()) return launch(workspace, sink);
 
   // The flag has a cache line to itself.
   constexpr std::size_t header = std::max<std::size_t>(alignof(Value), tuning::cache_line);
   std::byte* const memory = workspace.reserve(Area::pinned, header + value_bytes(combiner), header);
-  delivery.mailbox_full = new (memory) unsigned(0);
-  delivery.mailbox = reinterpret_cast<Value*>(memory + header);
-  launch(workspace, delivery);
-  Device::wait(call, exec, delivery.mailbox_full);
+  sink.mailbox_full = new (memory) unsigned(0);
+  sink.mailbox = reinterpret_cast<Value*>(memory + header);
+  launch(workspace, sink);
+  Backend::wait(call, exec, sink.mailbox_full);
   workspace.mark_finished();
-  destinations.store_rest(exec, combiner, delivery.mailbox);
+  destinations.store_rest(exec, combiner, sink.mailbox);
 }
 
 }  // namespace sumac::detail

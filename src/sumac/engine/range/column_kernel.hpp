@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The kernel for an exact sum that the engine feeds itself. With no functor to be shown a plain
@@ -19,9 +20,9 @@
 
 namespace sumac::detail {
 
-template <class Feed, class C>
-inline constexpr bool keeps_columns =
-    engine_feeds<Feed, C, ExactSum<float>> || engine_feeds<Feed, C, ExactSum<double>>;
+template <class Invoker, class Combiner>
+inline constexpr bool keeps_columns = engine_adds<Invoker, Combiner, ExactSum<float>> ||
+                                      engine_adds<Invoker, Combiner, ExactSum<double>>;
 
 /// Takes the place of an `ExactSum`. Its `add` has no branch, so that the additions of a step
 /// overlap.
@@ -64,22 +65,22 @@ struct DigitColumn {
   }
 };
 
-template <class Device, class Feed>
-struct GridKernel<Device, Feed, Placement::columns> {
-  template <class Block, class Space, class Functor, class T>
-  KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block, Space const& space,
-                                              Functor const& functor,
-                                              Combiner<ExactSum<T>> const& combiner,
-                                              GridMemory<Combiner<ExactSum<T>>> const& memory) {
+template <class Backend, class Invoker>
+struct GridKernel<Backend, Invoker, Placement::columns> {
+  template <class Block, class Domain, class Functor, class T>
+  KOKKOS_FORCEINLINE_FUNCTION static void run(
+      Block const& block, Domain const& domain, Functor const& functor,
+      SingleCombiner<ExactSum<T>> const& combiner,
+      GridMemory<SingleCombiner<ExactSum<T>>> const& memory) {
     auto const whole = memory.shared_slots(block);
     auto* const rows = reinterpret_cast<std::int64_t*>(whole[1]);
     DigitColumn<T> column{{rows + block.thread(), static_cast<unsigned>(block.threads())}};
     column.clear();
     walk_grid<tuning::exact_unroll>(
-        block, space,
+        block, domain,
         [&](auto... indices) {
-          return Feed::template fetch<Device>(functor, Tuple<DigitColumn<T>&>{{column}},
-                                              indices...);
+          return Invoker::template fetch<Backend>(functor, Tuple<DigitColumn<T>&>{{column}},
+                                                  indices...);
         },
         [&] { column.end_step(); });
     column.digits[ExactDigits<T>::digits] |= ExactDigits<T>::flags_of(column.probe);

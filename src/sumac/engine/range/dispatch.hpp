@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -10,15 +11,15 @@
 namespace sumac::detail {
 
 /// Reduces a line or a box. `schedule` applies on the host, and `Bounds` elsewhere.
-template <class Feed, class Bounds = Kokkos::LaunchBounds<>, class Exec, class Schedule,
-          class Space, class Functor, class C, class D>
-void reduce_space(Call const& call, Exec const& exec, [[maybe_unused]] Schedule schedule,
-                  Space const& space, Functor const& functor, C const& combiner,
-                  D const& destinations) {
-  if constexpr (std::is_same_v<Backend<Exec>, HostBackend>) {
-    reduce_on_host<Feed>(call, exec, schedule, space, functor, combiner, destinations);
+template <class Invoker, class Bounds = Kokkos::LaunchBounds<>, class Exec, class Schedule,
+          class Domain, class Functor, class Combiner, class Destinations>
+void reduce_domain(Call const& call, Exec const& exec, [[maybe_unused]] Schedule schedule,
+                   Domain const& domain, Functor const& functor, Combiner const& combiner,
+                   Destinations const& destinations) {
+  if constexpr (std::is_same_v<backend_for<Exec>, HostBackend>) {
+    reduce_on_host<Invoker>(call, exec, schedule, domain, functor, combiner, destinations);
   } else {
-    reduce_on_grid<Feed, Bounds>(call, exec, space, functor, combiner, destinations);
+    reduce_on_grid<Invoker, Bounds>(call, exec, domain, functor, combiner, destinations);
   }
 }
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The host's side of a reduction on the CUDA or portable back end.
@@ -17,46 +18,47 @@
 
 namespace sumac::detail {
 
-template <class Feed, class PolicyBounds, class Exec, class Space, class Functor, class C>
+template <class Invoker, class PolicyBounds, class Exec, class Domain, class Functor,
+          class Combiner>
 struct GridLaunch {
-  using Value = typename C::value_type;
-  using Device = Backend<Exec>;
+  using Value = typename Combiner::value_type;
+  using Backend = backend_for<Exec>;
   static constexpr Placement in_registers =
-      register_placement(Device::lanes, PolicyBounds::maxTperB, sizeof(Value));
+      register_placement(Backend::lanes, PolicyBounds::maxTperB, sizeof(Value));
   static constexpr tuning::Bounds tuned = tuning::bounds_for(sizeof(Value));
 
   template <Placement placement>
   using Bounds = std::conditional_t<
-      Device::takes_tuned_bounds && placement == in_registers && PolicyBounds::maxTperB == 0,
+      Backend::takes_tuned_bounds && placement == in_registers && PolicyBounds::maxTperB == 0,
       Kokkos::LaunchBounds<tuned.max_block_threads, tuned.min_blocks>, PolicyBounds>;
 
   Call const& call;
   Exec const& exec;
-  Space const& space;
+  Domain const& domain;
   Functor const& functor;
-  C const& combiner;
+  Combiner const& combiner;
 
   [[nodiscard]] GridPlan plan() const {
     return with_placement(
         [this](auto placement) { return this->template plan_in<decltype(placement)::value>(); });
   }
 
-  void launch(Workspace<Exec>& workspace, Delivery<C> const& delivery) const {
+  void launch(Workspace<Exec>& workspace, ResultSink<Combiner> const& sink) const {
     with_placement([&, this](auto placement) {
       GridPlan const plan = this->template plan_in<decltype(placement)::value>();
-      Device::template launch<GridKernel<Device, Feed, decltype(placement)::value>,
-                              Bounds<decltype(placement)::value>>(
-          call, exec, workspace, {plan.blocks, plan.block_threads, 1, plan.shared_bytes}, space,
+      Backend::template launch<GridKernel<Backend, Invoker, decltype(placement)::value>,
+                               Bounds<decltype(placement)::value>>(
+          call, exec, workspace, {plan.blocks, plan.block_threads, 1, plan.shared_bytes}, domain,
           functor, combiner,
-          reserve_grid_memory(workspace, plan.workspace_slots, plan.stride, delivery,
-                              space.count == 0));
+          reserve_grid_memory(workspace, plan.workspace_slots, plan.stride, sink,
+                              domain.count == 0));
     });
   }
 
  private:
-  using Parts = PartsOf<C, Device::lanes>;
+  using Parts = PartsOf<Combiner, Backend::lanes>;
   static constexpr bool full_warps =
-      PolicyBounds::maxTperB == 0 || PolicyBounds::maxTperB >= Device::lanes;
+      PolicyBounds::maxTperB == 0 || PolicyBounds::maxTperB >= Backend::lanes;
 
   template <Placement placement>
   using In = std::integral_constant<Placement, placement>;
@@ -64,11 +66,11 @@ struct GridLaunch {
   /// Compiles only the kernels that a value of this type can need.
   template <class Action>
   auto with_placement(Action const& action) const {
-    constexpr bool fixed = !C::is_array;
-    if constexpr (keeps_columns<Feed, C>) {
+    constexpr bool fixed = !Combiner::is_array;
+    if constexpr (keeps_columns<Invoker, Combiner>) {
       return action(In<Placement::columns>{});
     } else if constexpr (Parts::worth_parting && full_warps) {
-      return action(In<Placement::parts>{});
+      return action(In<Placement::per_result>{});
     } else if constexpr (fixed && sizeof(Value) <= tuning::largest_unchecked_register_value) {
       return action(In<in_registers>{});
     } else if constexpr (fixed && sizeof(Value) <= tuning::largest_register_value) {
@@ -76,32 +78,34 @@ struct GridLaunch {
           resources<in_registers>(), resources<Placement::shared>(), shape_of_value(combiner));
       return stays ? action(In<in_registers>{}) : action(In<Placement::shared>{});
     } else {
-      bool const fits = fits_shared(Device::limits(exec), shape_of_value(combiner));
+      bool const fits = fits_shared(Backend::limits(exec), shape_of_value(combiner));
       return fits ? action(In<Placement::shared>{}) : action(In<Placement::global>{});
     }
   }
 
   template <Placement placement>
   [[nodiscard]] KernelResources resources() const {
-    return Device::template resources<GridKernel<Device, Feed, placement>, Bounds<placement>>(
-        call, exec, space, functor, combiner, GridMemory<C>{});
+    return Backend::template resources<GridKernel<Backend, Invoker, placement>, Bounds<placement>>(
+        call, exec, domain, functor, combiner, GridMemory<Combiner>{});
   }
 
   template <Placement placement>
   [[nodiscard]] GridPlan plan_in() const {
-    return plan_grid(Device::limits(exec), resources<placement>(), placement,
-                     placement >= Placement::parts ? Parts::shape : shape_of_value(combiner),
-                     space.count);
+    return plan_grid(Backend::limits(exec), resources<placement>(), placement,
+                     placement >= Placement::per_result ? Parts::shape : shape_of_value(combiner),
+                     domain.count);
   }
 };
 
-template <class Feed, class Bounds, class Exec, class Space, class Functor, class C, class D>
-void reduce_on_grid(Call const& call, Exec const& exec, Space const& space, Functor const& functor,
-                    C const& combiner, D const& destinations) {
-  GridLaunch<Feed, Bounds, Exec, Space, Functor, C> const grid{call, exec, space, functor,
-                                                               combiner};
-  launch_and_deliver<Backend<Exec>>(call, exec, combiner, destinations,
-                                    [&](auto&... arguments) { grid.launch(arguments...); });
+template <class Invoker, class Bounds, class Exec, class Domain, class Functor, class Combiner,
+          class Destinations>
+void reduce_on_grid(Call const& call, Exec const& exec, Domain const& domain,
+                    Functor const& functor, Combiner const& combiner,
+                    Destinations const& destinations) {
+  GridLaunch<Invoker, Bounds, Exec, Domain, Functor, Combiner> const grid{call, exec, domain,
+                                                                          functor, combiner};
+  launch_and_deliver<backend_for<Exec>>(call, exec, combiner, destinations,
+                                        [&](auto&... arguments) { grid.launch(arguments...); });
 }
 
 }  // namespace sumac::detail

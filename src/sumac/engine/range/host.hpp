@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A reduction on the host back end. Each worker takes one run of items, or under a dynamic
@@ -27,18 +28,19 @@ struct DynamicSchedule {
 
 /// Holds everything by value. Each reference would cost every worker a cache miss, which shows in
 /// the time of a small input.
-template <class Feed, class Schedule, class Space, class Functor, class C>
+template <class Invoker, class Schedule, class Domain, class Functor, class Combiner>
 struct HostWorker {
-  using Value = typename C::value_type;
-  static constexpr bool uses_stack = !C::is_array && sizeof(Value) <= tuning::largest_stack_value;
+  using Value = typename Combiner::value_type;
+  static constexpr bool uses_stack =
+      !Combiner::is_array && sizeof(Value) <= tuning::largest_stack_value;
 
-  Space space;
+  Domain domain;
   Schedule schedule;
   std::uint64_t workers;
   std::atomic<std::uint64_t>* next_unclaimed;
   Slots<Value> slots;
   Functor functor;
-  C combiner;
+  Combiner combiner;
 
   void operator()(int worker) const {
     if constexpr (uses_stack) {
@@ -54,29 +56,31 @@ struct HostWorker {
  private:
   void accumulate([[maybe_unused]] std::uint64_t worker, Value* value) const {
     combiner.init(value);
-    std::uint64_t const count = space.count;
+    std::uint64_t const count = domain.count;
     if constexpr (std::is_same_v<Schedule, DynamicSchedule>) {
       auto const claim = [this] {
         return next_unclaimed->fetch_add(schedule.chunk, std::memory_order_relaxed);
       };
       for (std::uint64_t first = claim(); first < count; first = claim()) {
-        walk_run<Feed>(space, first, std::min(first + schedule.chunk, count), functor, combiner,
-                       value);
+        walk_run<Invoker>(domain, first, std::min(first + schedule.chunk, count), functor, combiner,
+                          value);
       }
     } else if (count > 0) {
       auto const [first, last] = share_of(count, worker, workers);
-      walk_run<Feed>(space, first, last, functor, combiner, value);
+      walk_run<Invoker>(domain, first, last, functor, combiner, value);
     }
   }
 };
 
-template <class Feed, class Exec, class Schedule, class Space, class Functor, class C, class D>
-void reduce_on_host(Call const& call, Exec const& exec, Schedule schedule, Space const& space,
-                    Functor const& functor, C const& combiner, D const& destinations) {
-  using Value = typename C::value_type;
-  using Worker = HostWorker<Feed, Schedule, Space, Functor, C>;
+template <class Invoker, class Exec, class Schedule, class Domain, class Functor, class Combiner,
+          class Destinations>
+void reduce_on_host(Call const& call, Exec const& exec, Schedule schedule, Domain const& domain,
+                    Functor const& functor, Combiner const& combiner,
+                    Destinations const& destinations) {
+  using Value = typename Combiner::value_type;
+  using Worker = HostWorker<Invoker, Schedule, Domain, Functor, Combiner>;
   auto const workers =
-      std::clamp<std::uint64_t>(space.count, 1, static_cast<std::uint64_t>(exec.concurrency()));
+      std::clamp<std::uint64_t>(domain.count, 1, static_cast<std::uint64_t>(exec.concurrency()));
   constexpr std::size_t alignment =
       std::max(alignof(Value), Worker::uses_stack ? tuning::cache_line : tuning::prefetch_reach);
   std::size_t const stride = round_up(value_bytes(combiner), alignment);
@@ -87,7 +91,7 @@ void reduce_on_host(Call const& call, Exec const& exec, Schedule schedule, Space
   alignas(tuning::cache_line) std::atomic<std::uint64_t> next_unclaimed = 0;
   HostBackend::for_each_worker(
       exec, static_cast<int>(workers),
-      Worker{space, schedule, workers, &next_unclaimed, slots, functor, combiner});
+      Worker{domain, schedule, workers, &next_unclaimed, slots, functor, combiner});
 
   for (std::size_t worker = 1; worker < workers; ++worker) combiner.join(slots[0], slots[worker]);
   combiner.final(slots[0]);

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The kernel for a line or a box: threads accumulate where the plan says, and the grid merges.
@@ -11,30 +12,30 @@
 
 namespace sumac::detail {
 
-template <class Device, class Feed, Placement placement>
+template <class Backend, class Invoker, Placement placement>
 struct GridKernel {
-  template <class Block, class Space, class Functor, class C>
-  KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block, Space const& space,
-                                              Functor const& functor, C const& combiner,
-                                              GridMemory<C> const& memory) {
-    using Value = typename C::value_type;
+  template <class Block, class Domain, class Functor, class Combiner>
+  KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block, Domain const& domain,
+                                              Functor const& functor, Combiner const& combiner,
+                                              GridMemory<Combiner> const& memory) {
+    using Value = typename Combiner::value_type;
     auto const slots = placement == Placement::global ? memory.slots_of(block, block.threads())
                                                       : memory.shared_slots(block);
     auto const accumulate = [&](Value* mine) {
       combiner.init(mine);
       auto const walk = [&](auto const& arguments, auto const& end_step) {
         walk_grid<tuning::device_unroll>(
-            block, space,
+            block, domain,
             [&](auto... indices) {
-              return Feed::template fetch<Device>(functor, arguments, indices...);
+              return Invoker::template fetch<Backend>(functor, arguments, indices...);
             },
             end_step);
       };
-      if constexpr (shares_floor<Feed, C, Space> && Device::lanes > 1) {
+      if constexpr (shares_floor<Invoker, Combiner, Domain> && Backend::lanes > 1) {
         WarpFloor<Value> filter(*mine);
         walk(Tuple<WarpFloor<Value>&>{{filter}}, [&] { filter.end_step(block); });
       } else {
-        walk(C::arguments(mine), DoNothing{});
+        walk(Combiner::arguments(mine), DoNothing{});
       }
     };
 

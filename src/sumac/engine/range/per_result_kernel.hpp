@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The kernel for values with a part that says where it belongs. Each part gets its own storage and
@@ -23,45 +24,45 @@ namespace sumac::detail {
 
 /// A footprint counts only where nobody else's `init` or `join` takes the accumulator's place.
 template <class Part>
-inline constexpr Footprint footprint_of_part = Footprint::plain;
+inline constexpr AccessPattern footprint_of_part = AccessPattern::plain;
 template <Accumulator A>
-inline constexpr Footprint footprint_of_part<Combiner<A>> = footprint_of<A>;
+inline constexpr AccessPattern footprint_of_part<SingleCombiner<A>> = footprint_of<A>;
 
 /// One thread's share of the part number `I`.
-template <class C, std::size_t I, int Lanes>
+template <class Combiner, std::size_t I, int Lanes>
 struct ThreadPart {
-  using Part = std::remove_cvref_t<decltype(std::declval<C>().template part<I>())>;
+  using Part = std::remove_cvref_t<decltype(std::declval<Combiner>().template part<I>())>;
   using T = typename Part::value_type;
-  static constexpr Footprint footprint = footprint_of_part<Part>;
-  static constexpr bool by_lanes = footprint == Footprint::plain && Lanes > 1;
+  static constexpr AccessPattern footprint = footprint_of_part<Part>;
+  static constexpr bool by_lanes = footprint == AccessPattern::plain && Lanes > 1;
   static constexpr std::size_t stride = slot_stride({sizeof(T), alignof(T)});
   static constexpr std::size_t thread_bytes =
-      footprint == Footprint::sparse || by_lanes ? 0 : stride;
+      footprint == AccessPattern::sparse || by_lanes ? 0 : stride;
   static constexpr std::size_t warp_bytes = by_lanes ? stride : 0;
 
   T* mine;
   Slots<T> slots;
 
-  KOKKOS_FORCEINLINE_FUNCTION void reset(C const& combiner) const {
-    if constexpr (footprint == Footprint::sparse) {
+  KOKKOS_FORCEINLINE_FUNCTION void reset(Combiner const& combiner) const {
+    if constexpr (footprint == AccessPattern::sparse) {
       new (mine) T(Unfilled{});
     } else {
       combiner.template part<I>().init(mine);
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void join(C const& combiner,
-                                        typename C::value_type const* other) const {
-    combiner.template part<I>().join(mine, C::template slice<I>(other));
+  KOKKOS_FORCEINLINE_FUNCTION void join(Combiner const& combiner,
+                                        typename Combiner::value_type const* other) const {
+    combiner.template part<I>().join(mine, Combiner::template slice<I>(other));
   }
 
   /// Thread 0 is left seeing the block's value in `whole`.
   template <class Block>
-  KOKKOS_FORCEINLINE_FUNCTION void merge(Block const& block, C const& combiner,
-                                         typename C::value_type* whole) const {
+  KOKKOS_FORCEINLINE_FUNCTION void merge(Block const& block, Combiner const& combiner,
+                                         typename Combiner::value_type* whole) const {
     auto const& part = combiner.template part<I>();
-    T* const merged = C::template slice<I>(whole);
-    if constexpr (footprint == Footprint::sparse) {
+    T* const merged = Combiner::template slice<I>(whole);
+    if constexpr (footprint == AccessPattern::sparse) {
       if (block.thread() == 0) part.init(merged);
       if (!block.any(static_cast<bool>(*mine))) return;
       SUMAC_DETAIL_UNROLL(1)
@@ -73,24 +74,24 @@ struct ThreadPart {
       merge_registers(block, part, slots, *mine);
       if (block.thread() == 0) *merged = *mine;
     } else {
-      if constexpr (footprint == Footprint::plain) *slots[block.thread()] = *mine;
+      if constexpr (footprint == AccessPattern::plain) *slots[block.thread()] = *mine;
       merge_slots(block, part, slots, block.threads());
       if (block.thread() == 0) *merged = *slots[0];
     }
   }
 };
 
-template <class C, int Lanes, class Indices = typename C::part_indices>
+template <class Combiner, int Lanes, class Indices = typename Combiner::part_indices>
 struct PartsOf;
 
-template <class C, int Lanes, std::size_t... Is>
-struct PartsOf<C, Lanes, std::index_sequence<Is...>> {
+template <class Combiner, int Lanes, std::size_t... Is>
+struct PartsOf<Combiner, Lanes, std::index_sequence<Is...>> {
   template <std::size_t I>
-  using At = ThreadPart<C, I, Lanes>;
-  using Value = typename C::value_type;
+  using At = ThreadPart<Combiner, I, Lanes>;
+  using Value = typename Combiner::value_type;
   static constexpr std::size_t count = sizeof...(Is);
 
-  template <Footprint footprint>
+  template <AccessPattern footprint>
   static constexpr bool any = ((At<Is>::footprint == footprint) || ...);
 
   static constexpr ValueShape shape{sizeof(Value),
@@ -101,30 +102,30 @@ struct PartsOf<C, Lanes, std::index_sequence<Is...>> {
                                     sizeof...(Is) * alignof(Value)};
 
   static constexpr bool worth_parting =
-      (any<Footprint::indexed> || any<Footprint::sparse>) &&
-      shape.thread_bytes <= tuning::most_parted_bytes &&
-      sizeof(Value) <= tuning::most_parted_bytes * 8 &&
-      ((At<Is>::footprint != Footprint::plain ||
+      (any<AccessPattern::indexed> || any<AccessPattern::sparse>) &&
+      shape.thread_bytes <= tuning::most_per_result_bytes &&
+      sizeof(Value) <= tuning::most_per_result_bytes * 8 &&
+      ((At<Is>::footprint != AccessPattern::plain ||
         sizeof(typename At<Is>::T) <= tuning::largest_shuffled_value) &&
        ...);
 };
 
-template <class Device, class Feed>
-struct GridKernel<Device, Feed, Placement::parts> {
-  template <class Block, class Space, class Functor, class C>
-  KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block, Space const& space,
-                                              Functor const& functor, C const& combiner,
-                                              GridMemory<C> const& memory) {
+template <class Backend, class Invoker>
+struct GridKernel<Backend, Invoker, Placement::per_result> {
+  template <class Block, class Domain, class Functor, class Combiner>
+  KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block, Domain const& domain,
+                                              Functor const& functor, Combiner const& combiner,
+                                              GridMemory<Combiner> const& memory) {
     auto const whole = memory.shared_slots(block);
-    place<0, C>(block, whole.first + whole.stride, [&](auto const&... parts) {
-      using Parts = PartsOf<C, Device::lanes>;
-      constexpr bool checks = Parts::template any<Footprint::sparse>;
+    place<0, Combiner>(block, whole.first + whole.stride, [&](auto const&... parts) {
+      using Parts = PartsOf<Combiner, Backend::lanes>;
+      constexpr bool checks = Parts::template any<AccessPattern::sparse>;
       constexpr int run =
-          checks && Parts::template any<Footprint::indexed> ? tuning::checked_run : 1;
+          checks && Parts::template any<AccessPattern::indexed> ? tuning::checked_run : 1;
       (parts.reset(combiner), ...);
       walk_grid<(checks ? tuning::checked_run : tuning::device_unroll), run>(
-          block, space, [&](auto... indices) {
-            return Feed::template fetch<Device>(
+          block, domain, [&](auto... indices) {
+            return Invoker::template fetch<Backend>(
                 functor, Tuple<decltype(*parts.mine)...>{{*parts.mine}...}, indices...);
           });
       finish_grid(
@@ -141,27 +142,27 @@ struct GridKernel<Device, Feed, Placement::parts> {
  private:
   /// Each level of this recursion holds one part. The compiler would keep the members of one
   /// struct together, all in registers or all in memory.
-  template <std::size_t I, class C, class Block, class Work, class... Placed>
+  template <std::size_t I, class Combiner, class Block, class Work, class... Placed>
   KOKKOS_FORCEINLINE_FUNCTION static void place(Block const& block,
                                                 [[maybe_unused]] std::byte* shared,
                                                 Work const& work, Placed const&... placed) {
-    if constexpr (I == PartsOf<C, Device::lanes>::count) {
+    if constexpr (I == PartsOf<Combiner, Backend::lanes>::count) {
       work(placed...);
     } else {
-      using Part = ThreadPart<C, I, Device::lanes>;
+      using Part = ThreadPart<Combiner, I, Backend::lanes>;
       using T = typename Part::T;
       auto const threads = static_cast<std::size_t>(block.threads());
       Slots<T> const slots{align_up(shared, alignof(T)), Part::stride};
-      std::byte* const rest =
-          slots.first + Part::thread_bytes * threads + Part::warp_bytes * (threads / Device::lanes);
-      if constexpr (Part::footprint == Footprint::indexed) {
-        place<I + 1, C>(block, rest, work, placed..., Part{slots[block.thread()], slots});
-      } else if constexpr (Part::footprint == Footprint::sparse) {
+      std::byte* const rest = slots.first + Part::thread_bytes * threads +
+                              Part::warp_bytes * (threads / Backend::lanes);
+      if constexpr (Part::footprint == AccessPattern::indexed) {
+        place<I + 1, Combiner>(block, rest, work, placed..., Part{slots[block.thread()], slots});
+      } else if constexpr (Part::footprint == AccessPattern::sparse) {
         T local{Unfilled{}};
-        place<I + 1, C>(block, rest, work, placed..., Part{&local, slots});
+        place<I + 1, Combiner>(block, rest, work, placed..., Part{&local, slots});
       } else {
         T local{};
-        place<I + 1, C>(block, rest, work, placed..., Part{&local, slots});
+        place<I + 1, Combiner>(block, rest, work, placed..., Part{&local, slots});
       }
     }
   }

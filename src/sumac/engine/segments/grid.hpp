@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A reduction over segments on the CUDA or portable back end. The host never reads the offsets, so
@@ -29,7 +30,7 @@ struct SegmentsJob {
   IndexLimits limits;
   StridedArray<Out> out;
   std::int64_t teams;
-  Crossing<A>* crossings;
+  SegmentCarry<A>* carries;
   /// The first kernel raises their alarm if the offsets are bad.
   Counters* counters;
   BlockSlots<A> slots;
@@ -39,21 +40,21 @@ struct SegmentsJob {
   }
 };
 
-template <class Device>
+template <class Backend>
 struct SegmentsKernel {
   template <class Block, class Items, class Function, class A, class Offset, class Out>
   KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block, Items const& items,
                                               Function const& f,
                                               SegmentsJob<A, Offset, Out> const& job) {
-    SegmentTeam<Device, A> const team(block);
+    SegmentTeam<Backend, A> const team(block);
     auto const path = job.path();
     bool const fits = path.items == 0 || (path.first_item >= job.limits.lowest &&
                                           path.first_item + path.items - 1 <= job.limits.highest);
     if (!fits) return Kokkos::atomic_store(&job.counters->alarm, 1U);
     auto const start_of = [&](std::int64_t number) {
-      if constexpr (SegmentTeam<Device, A>::is_warp) {
+      if constexpr (SegmentTeam<Backend, A>::is_warp) {
         // 31, so that the range is divided by a power of two.
-        return path.start_of(number, team.member, Device::lanes - 1, [&](bool passes) {
+        return path.start_of(number, team.member, Backend::lanes - 1, [&](bool passes) {
           return Kokkos::Experimental::popcount_builtin(block.vote(passes));
         });
       } else {
@@ -62,34 +63,34 @@ struct SegmentsKernel {
     };
     auto const from = start_of(team.number);
     auto const to = start_of(team.number + 1);
-    Crossing<A>& crossing = job.crossings[team.number];
+    SegmentCarry<A>& carry = job.carries[team.number];
     std::int64_t const continued = path.continued_by(team.number, from, to);
-    if (team.member == 0) crossing.head_segment = continued;
+    if (team.member == 0) carry.head_segment = continued;
     auto const emit = [&](std::int64_t segment, A const& value) {
-      crossing.put(job.out, segment, value, continued, to.segment);
+      carry.put(job.out, segment, value, continued, to.segment);
     };
 
-    auto const item = [&](std::int64_t i) { return items.template get<Device>(f, i); };
+    auto const item = [&](std::int64_t i) { return items.template get<Backend>(f, i); };
     using Item = decltype(item(0));
     bool sound = true;
-    if constexpr (SegmentTeam<Device, A>::is_warp && sizeof(Item) <= tuning::largest_tiled_item) {
-      sound = walk_tiles<Device, A, Item>(block, path, from, to, item, emit);
+    if constexpr (SegmentTeam<Backend, A>::is_warp && sizeof(Item) <= tuning::largest_tiled_item) {
+      sound = walk_tiles<Backend, A, Item>(block, path, from, to, item, emit);
     } else {
-      sound = walk_groups<Device>(block, team, job.slots.of(block), path, from, to, item, emit);
+      sound = walk_groups<Backend>(block, team, job.slots.of(block), path, from, to, item, emit);
     }
     if (!sound) Kokkos::atomic_store(&job.counters->alarm, 1U);
   }
 };
 
 /// Finishes the segments that cross spans, or marks all outputs as void.
-template <class Device>
-struct CrossingsKernel {
+template <class Backend>
+struct CarriesKernel {
   template <class Block, class A, class Offset, class Out>
   KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block,
                                               SegmentsJob<A, Offset, Out> const& job) {
     if (job.counters->alarm != 0) return void_outputs(block, job);
-    SegmentTeam<Device, A> const team(block);
-    std::int64_t const segment = job.crossings[team.number].head_segment;
+    SegmentTeam<Backend, A> const team(block);
+    std::int64_t const segment = job.carries[team.number].head_segment;
     if (segment < 0) return;
     std::int64_t const first = job.path().team_that_begins(segment) + team.member;
     Slots<A> const slots = job.slots.of(block);
@@ -97,11 +98,11 @@ struct CrossingsKernel {
       walk_share<tuning::device_unroll>(
           first, team.number + 1 - first, team.size,
           [&](std::int64_t other) {
-            Crossing<A> const& crossing = job.crossings[other];
-            return carried(other == team.number ? crossing.head : crossing.tail);
+            SegmentCarry<A> const& carry = job.carries[other];
+            return carried(other == team.number ? carry.head : carry.tail);
           },
-          [&](auto const& part, std::int64_t) { AddReturned<void>::add<Device>(value, part); });
-      merge_group<Device>(block, slots, value, team.member, team.size, 1);
+          [&](auto const& part, std::int64_t) { AddReturned<void>::add<Backend>(value, part); });
+      merge_group<Backend>(block, slots, value, team.member, team.size, 1);
       if (team.member == 0) store_output(job.out[segment], value);
     });
   }
@@ -136,35 +137,35 @@ template <class A, class Exec, class Offset, class Items, class Function, class 
 void segments_on_grid(Call const& call, Exec const& exec, StridedArray<Offset const> offsets,
                       std::int64_t segments, IndexLimits limits, Items const& items,
                       Function const& f, StridedArray<Out> out) {
-  using Device = Backend<Exec>;
+  using Backend = backend_for<Exec>;
   using Bounds = Kokkos::LaunchBounds<>;
   SegmentsJob<A, Offset, Out> job{offsets, segments, limits, out, 0, nullptr, nullptr, {}};
   KernelResources kernel =
-      Device::template resources<SegmentsKernel<Device>, Bounds>(call, exec, items, f, job);
+      Backend::template resources<SegmentsKernel<Backend>, Bounds>(call, exec, items, f, job);
   kernel.max_block_threads =
       std::min(kernel.max_block_threads,
-               Device::template resources<CrossingsKernel<Device>, Bounds>(call, exec, job)
+               Backend::template resources<CarriesKernel<Backend>, Bounds>(call, exec, job)
                    .max_block_threads);
-  SlotPlan const slots = plan_slots(Device::limits(exec), kernel, {sizeof(A), alignof(A)});
-  int const teams_per_block = SegmentTeam<Device, A>::is_warp ? slots.threads / Device::lanes : 1;
+  SlotPlan const slots = plan_slots(Backend::limits(exec), kernel, {sizeof(A), alignof(A)});
+  int const teams_per_block = SegmentTeam<Backend, A>::is_warp ? slots.threads / Backend::lanes : 1;
   auto const room =
-      static_cast<int>(tuning::workspace_bytes / 2 / sizeof(Crossing<A>)) / teams_per_block;
+      static_cast<int>(tuning::workspace_bytes / 2 / sizeof(SegmentCarry<A>)) / teams_per_block;
   int const blocks = std::max(
       std::min({tuning::segment_waves * slots.resident_blocks, slots.most_blocks, room}), 1);
 
   Workspace workspace(call, exec);
   job.teams = std::int64_t{blocks} * teams_per_block;
-  job.crossings = workspace.template reserve<Crossing<A>>(Area::values, job.teams);
+  job.carries = workspace.template reserve<SegmentCarry<A>>(Area::values, job.teams);
   job.counters = workspace.counters();
   job.slots = reserve_slots<A>(workspace, slots, blocks);
   std::size_t const tile_bytes =
-      SegmentTeam<Device, A>::is_warp
+      SegmentTeam<Backend, A>::is_warp
           ? tuning::largest_tiled_item * tuning::tile_rows * slots.threads
           : 0;
   LaunchShape const shape{blocks, slots.threads, 1, std::max(slots.shared_bytes, tile_bytes)};
-  Device::template launch<SegmentsKernel<Device>, Bounds>(call, exec, workspace, shape, items, f,
-                                                          job);
-  Device::template launch<CrossingsKernel<Device>, Bounds>(call, exec, workspace, shape, job);
+  Backend::template launch<SegmentsKernel<Backend>, Bounds>(call, exec, workspace, shape, items, f,
+                                                            job);
+  Backend::template launch<CarriesKernel<Backend>, Bounds>(call, exec, workspace, shape, job);
 }
 
 }  // namespace sumac::detail

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A team's walk over its span of segments, for any accumulator and item. Groups of threads take a
@@ -14,26 +15,27 @@
 namespace sumac::detail {
 
 /// A warp where values can be shuffled, and otherwise a block.
-template <class Device, class A>
+template <class Backend, class A>
 struct SegmentTeam {
-  static constexpr bool is_warp = Device::lanes > 1 && lives_in_registers<A>;
+  static constexpr bool is_warp = Backend::lanes > 1 && lives_in_registers<A>;
   unsigned size;
   unsigned member;
   std::int64_t number;
 
   template <class Block>
   KOKKOS_FORCEINLINE_FUNCTION explicit SegmentTeam(Block const& block)
-      : size(is_warp ? Device::lanes : block.threads()),
+      : size(is_warp ? Backend::lanes : block.threads()),
         member(block.thread() % size),
         number(std::int64_t{block.index()} * (block.threads() / size) + block.thread() / size) {}
 };
 
 /// `emit(segment, value)` is given every segment up to the one that does not end in the span.
 /// Returns false in some thread if the offsets decrease.
-template <class Device, class Block, class A, class Path, class Point, class Get, class Emit>
-KOKKOS_FORCEINLINE_FUNCTION bool walk_groups(Block const& block, SegmentTeam<Device, A> const& team,
-                                             Slots<A> slots, Path const& path, Point const from,
-                                             Point const to, Get const& get, Emit const& emit) {
+template <class Backend, class Block, class A, class Path, class Point, class Get, class Emit>
+KOKKOS_FORCEINLINE_FUNCTION bool walk_groups(Block const& block,
+                                             SegmentTeam<Backend, A> const& team, Slots<A> slots,
+                                             Path const& path, Point const from, Point const to,
+                                             Get const& get, Emit const& emit) {
   std::int64_t const end = Kokkos::min(to.segment + 1, path.segments);
   auto const clipped = [&](std::int64_t segment) {
     return Kokkos::max(from.item, Kokkos::min(path.offset(segment), to.item));
@@ -72,7 +74,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool walk_groups(Block const& block, SegmentTeam<Dev
     }
     if (width < team.size) {
       bool const waits = length > tuning::longest_group_share * width;
-      if constexpr (SegmentTeam<Device, A>::is_warp) {
+      if constexpr (SegmentTeam<Backend, A>::is_warp) {
         waiting = block.vote(waits && place == 0);
       } else {
         waiting = block.collect_bits(waits && place == 0 ? 1U << team.member / per_bit : 0U);
@@ -83,9 +85,9 @@ KOKKOS_FORCEINLINE_FUNCTION bool walk_groups(Block const& block, SegmentTeam<Dev
     with_empty(slots[block.thread()], [&](A& value) {
       walk_share<tuning::device_unroll>(first + place, mine ? length - place : 0, width, get,
                                         [&](auto const& item, std::int64_t i) {
-                                          AddReturned<void>::add<Device>(value, item, i);
+                                          AddReturned<void>::add<Backend>(value, item, i);
                                         });
-      merge_group<Device>(block, slots, value, place, width, 1);
+      merge_group<Backend>(block, slots, value, place, width, 1);
       if (mine && place == 0) emit(segment, value);
     });
   }

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A reduction over segments on the host back end, whose offsets have been checked.
@@ -20,14 +21,14 @@ struct SegmentsWorker {
   Items items;
   Function f;
   StridedArray<Out> out;
-  Slots<Crossing<A>> crossings;
+  Slots<SegmentCarry<A>> carries;
 
   void operator()(int worker) const {
     auto const from = path.start_of(worker);
     auto const to = path.start_of(worker + 1);
-    Crossing<A>& crossing = *crossings[worker];
+    SegmentCarry<A>& carry = *carries[worker];
     std::int64_t const continued = path.continued_by(worker, from, to);
-    crossing.head_segment = continued;
+    carry.head_segment = continued;
 
     auto const get = [this](std::int64_t i) { return items.template get<HostBackend>(f, i); };
     std::int64_t item = from.item;
@@ -35,21 +36,21 @@ struct SegmentsWorker {
       std::int64_t const end = segment == to.segment ? to.item : path.offset(segment + 1);
       auto const length = static_cast<std::uint64_t>(end - item);
       if constexpr (suits_pairs<A>) {
-        if (length < tuning::shortest_row_with_lanes) {
+        if (length < tuning::shortest_interleaved_row) {
           auto const add = [&](A& value, std::uint64_t k) {
             std::int64_t const i = item + static_cast<std::int64_t>(k);
             AddReturned<void>::add<HostBackend>(value, get(i), i);
           };
-          crossing.put(out, segment, reduce_in_pairs<A>(length, add), continued, to.segment);
+          carry.put(out, segment, reduce_in_pairs<A>(length, add), continued, to.segment);
           item = end;
           continue;
         }
       }
-      with_host_value(&crossing.tail, [&](A& value) {
+      with_host_value(&carry.tail, [&](A& value) {
         if (length > 0)
           walk_run<AddReturned<void>>(Line<std::int64_t>{item, length}, 0, length, get,
-                                      Combiner<A>{}, &value);
-        crossing.put(out, segment, value, continued, to.segment);
+                                      SingleCombiner<A>{}, &value);
+        carry.put(out, segment, value, continued, to.segment);
       });
       item = end;
     }
@@ -67,15 +68,14 @@ void segments_on_host(Call const& call, Exec const& exec, StridedArray<Offset co
       items,
       f,
       out,
-      reserve_for_workers<Crossing<A>>(workspace, Area::values, workers, 1)};
+      reserve_for_workers<SegmentCarry<A>>(workspace, Area::values, workers, 1)};
   HostBackend::for_each_worker(exec, workers, work);
   for (int worker = 0; worker < workers; ++worker) {
-    Crossing<A>& crossing = *work.crossings[worker];
-    if (crossing.head_segment < 0) continue;
-    for (auto earlier = work.path.team_that_begins(crossing.head_segment); earlier < worker;
-         ++earlier)
-      crossing.head.merge(work.crossings[earlier]->tail);
-    store_output(out[crossing.head_segment], crossing.head);
+    SegmentCarry<A>& carry = *work.carries[worker];
+    if (carry.head_segment < 0) continue;
+    for (auto earlier = work.path.team_that_begins(carry.head_segment); earlier < worker; ++earlier)
+      carry.head.merge(work.carries[earlier]->tail);
+    store_output(out[carry.head_segment], carry.head);
   }
 }
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Shares segments evenly, whatever their lengths. The path has a step for each item, and one for
@@ -83,7 +84,7 @@ struct StridedArray {
 
 /// A team's share of the segments that cross the ends of its span.
 template <class A>
-struct Crossing {
+struct SegmentCarry {
   /// The segment that began earlier and ends here, or -1.
   std::int64_t head_segment;
   A head;
@@ -104,11 +105,11 @@ struct Crossing {
   }
 };
 
-/// Segments get an item through `get<Device>(f, i)`, so that `f` is copied into no wrapper.
+/// Segments get an item through `get<Backend>(f, i)`, so that `f` is copied into no wrapper.
 struct ItemsOfFunction {
-  template <class Device, class Function>
+  template <class Backend, class Function>
   KOKKOS_FORCEINLINE_FUNCTION static auto get(Function const& f, std::int64_t i) {
-    return call_with_tag<Device, void>(f, i);
+    return call_with_tag<Backend, void>(f, i);
   }
 };
 

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Finds the runs of equal keys, in bounded memory. The keys are cut into spans, and the runs that
@@ -133,7 +134,7 @@ struct RunsKernel {
 /// Queues the count of the runs when it is made.
 template <class Exec, class Key>
 class Runs {
-  static constexpr bool on_host = std::is_same_v<Backend<Exec>, HostBackend>;
+  static constexpr bool on_host = std::is_same_v<backend_for<Exec>, HostBackend>;
 
  public:
   /// `most_runs` bounds the runs that will be asked for.
@@ -176,18 +177,19 @@ class Runs {
       if (table_.offsets == nullptr)
         table_.runs_before[table_.spans] = table_.accumulate(0, table_.spans, 0);
     } else {
-      using Device = Backend<Exec>;
-      using Kernel = RunsKernel<Device::lanes>;
+      using Backend = backend_for<Exec>;
+      using Kernel = RunsKernel<Backend::lanes>;
       using Bounds = Kokkos::LaunchBounds<>;
       unsigned* const arrivals = &workspace_.counters()->arrivals;
-      int const threads = std::min(tuning::spread_block, Device::template resources<Kernel, Bounds>(
-                                                             call_, exec_, table_, arrivals)
-                                                             .max_block_threads);
+      int const threads =
+          std::min(tuning::spread_block,
+                   Backend::template resources<Kernel, Bounds>(call_, exec_, table_, arrivals)
+                       .max_block_threads);
       auto const blocks =
-          static_cast<int>(divide_up<std::int64_t>(table_.spans * Device::lanes, threads));
-      Device::template launch<Kernel, Bounds>(call_, exec_, workspace_,
-                                              {blocks, threads, 1, threads * sizeof(std::int64_t)},
-                                              table_, arrivals);
+          static_cast<int>(divide_up<std::int64_t>(table_.spans * Backend::lanes, threads));
+      Backend::template launch<Kernel, Bounds>(call_, exec_, workspace_,
+                                               {blocks, threads, 1, threads * sizeof(std::int64_t)},
+                                               table_, arrivals);
     }
   }
 

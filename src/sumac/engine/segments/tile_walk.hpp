@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A warp's walk over its span of segments, for small items. It fetches tiles of consecutive items
@@ -18,7 +19,7 @@ namespace sumac::detail {
 
 /// `emit(segment, value)` is given every segment up to the one that does not end in the span.
 /// Returns false in some lane if the offsets decrease.
-template <class Device, class A, class Item, class Block, class Path, class Point, class Get,
+template <class Backend, class A, class Item, class Block, class Path, class Point, class Get,
           class Emit>
 KOKKOS_FORCEINLINE_FUNCTION bool walk_tiles(Block const& block, Path const& path, Point const from,
                                             Point const to, Get const& get, Emit const& emit) {
@@ -33,7 +34,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool walk_tiles(Block const& block, Path const& path
   // This lane's part of `segment` so far.
   A open{};
   auto const close = [&] {
-    merge_lanes(block, Combiner<A>{}, open, lanes);
+    merge_lanes(block, SingleCombiner<A>{}, open, lanes);
     if (lane == 0) emit(segment, open);
     open = A();
   };
@@ -69,7 +70,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool walk_tiles(Block const& block, Path const& path
     for (int row = 0; row < rows; ++row) {
       int const k = row * lanes + lane;
       if (k < Kokkos::min(begin, size))
-        AddReturned<void>::add<Device>(open, items[row].value, tile + k);
+        AddReturned<void>::add<Backend>(open, items[row].value, tile + k);
     }
     if (begin > size) continue;
 
@@ -97,7 +98,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool walk_tiles(Block const& block, Path const& path
         A value{};
         SUMAC_DETAIL_UNROLL(4)
         for (int k = first; k < end; ++k)
-          AddReturned<void>::add<Device>(value, staged[k], tile + k);
+          AddReturned<void>::add<Backend>(value, staged[k], tile + k);
         emit(mine, value);
       }
       for (unsigned waiting = block.vote(waits); waiting != 0; waiting &= waiting - 1) {
@@ -106,8 +107,8 @@ KOKKOS_FORCEINLINE_FUNCTION bool walk_tiles(Block const& block, Path const& path
         A value{};
         SUMAC_DETAIL_UNROLL(1)
         for (int k = block.from_lane(first, owner) + lane; k < last; k += lanes)
-          AddReturned<void>::add<Device>(value, staged[k], tile + k);
-        merge_lanes(block, Combiner<A>{}, value, lanes);
+          AddReturned<void>::add<Backend>(value, staged[k], tile + k);
+        merge_lanes(block, SingleCombiner<A>{}, value, lanes);
         if (lane == 0) emit(segment + owner, value);
       }
       begin = block.from_lane(end, ended - 1);
@@ -117,7 +118,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool walk_tiles(Block const& block, Path const& path
     }
     SUMAC_DETAIL_UNROLL(1)
     for (int k = begin + lane; k < size; k += lanes)
-      AddReturned<void>::add<Device>(open, staged[k], tile + k);
+      AddReturned<void>::add<Backend>(open, staged[k], tile + k);
   }
   if (segment != to.segment) return false;
   close();

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A TeamPolicy reduction on a back end whose teams only Kokkos can launch.
@@ -18,20 +19,20 @@
 
 namespace sumac::detail {
 
-template <class Feed, class P, class Functor, class C>
+template <class Invoker, class Policy, class Functor, class Combiner>
 class DelegatedLeague {
-  using Exec = typename P::execution_space;
-  using Value = typename C::value_type;
-  using InTurn = TeamInTurn<Backend<Exec>, Feed, Functor, C>;
-  static constexpr bool on_host = std::is_same_v<Backend<Exec>, HostBackend>;
+  using Exec = typename Policy::execution_space;
+  using Value = typename Combiner::value_type;
+  using InTurn = TeamInTurn<backend_for<Exec>, Invoker, Functor, Combiner>;
+  static constexpr bool on_host = std::is_same_v<backend_for<Exec>, HostBackend>;
 
   static constexpr bool suits_kokkos =
-      on_host ||
-      (!C::is_array && sizeof(Value) <= tuning::largest_kokkos_team_value && alignof(Value) <= 16);
+      on_host || (!Combiner::is_array && sizeof(Value) <= tuning::largest_kokkos_team_value &&
+                  alignof(Value) <= 16);
 
  public:
-  DelegatedLeague(Call const& call, P const& policy, Functor const& functor, C const& combiner,
-                  TeamRequest const& request)
+  DelegatedLeague(Call const& call, Policy const& policy, Functor const& functor,
+                  Combiner const& combiner, TeamRequest const& request)
       : call_(call),
         policy_(policy),
         functor_(functor),
@@ -40,8 +41,8 @@ class DelegatedLeague {
         request_(request),
         largest_team_(team_size_max()) {}
 
-  [[nodiscard]] Misfit misfit_at(int team_size) const {
-    return plain_team_misfit(limits_, request_, team_size, largest_team_);
+  [[nodiscard]] LimitViolation violation_at(int team_size) const {
+    return plain_team_violation(limits_, request_, team_size, largest_team_);
   }
   [[nodiscard]] int size_bound() const { return largest_team_; }
 
@@ -50,7 +51,7 @@ class DelegatedLeague {
       return policy_.team_size_recommended(InTurn{functor_, combiner_}, Kokkos::ParallelForTag{});
     });
     while (size > 1 &&
-           (misfit_at(size) || turns(size, 1).workspace_bytes > tuning::workspace_bytes / 2))
+           (violation_at(size) || turns(size, 1).workspace_bytes > tuning::workspace_bytes / 2))
       size /= 2;
     return size;
   }
@@ -61,21 +62,21 @@ class DelegatedLeague {
                 turns(team_size, policy_.league_size()).workspace_bytes, " bytes of workspace");
   }
 
-  template <class D>
-  void run(int team_size, D const& destinations) const {
+  template <class Destinations>
+  void run(int team_size, Destinations const& destinations) const {
     if (team_size != policy_.team_size())
       return run_under(with_team_size(policy_, team_size), destinations);
     run_under(policy_, destinations);
   }
 
  private:
-  template <class D>
-  void run_under(P const& policy, D const& destinations) const {
+  template <class Destinations>
+  void run_under(Policy const& policy, Destinations const& destinations) const {
     if constexpr (suits_kokkos) {
       if (runs_in_kokkos(policy.team_size()))
-        return reduce_league_in_kokkos<Feed>(call_, policy, functor_, combiner_, destinations);
+        return reduce_league_in_kokkos<Invoker>(call_, policy, functor_, combiner_, destinations);
     }
-    reduce_league_in_turns<Feed>(call_, policy, functor_, combiner_, destinations);
+    reduce_league_in_turns<Invoker>(call_, policy, functor_, combiner_, destinations);
   }
 
   [[nodiscard]] bool runs_in_kokkos([[maybe_unused]] int team_size) const {
@@ -85,7 +86,8 @@ class DelegatedLeague {
           can_access<Exec, Kokkos::HostSpace> ||
           (team_size > 1 && std::has_single_bit(static_cast<unsigned>(team_size)));
       return policy_.league_size() > 0 && keeps_size &&
-             (on_host || team_size <= largest_team_in_kokkos<Feed>(policy_, functor_, combiner_));
+             (on_host ||
+              team_size <= largest_team_in_kokkos<Invoker>(policy_, functor_, combiner_));
     } else {
       return false;
     }
@@ -107,9 +109,9 @@ class DelegatedLeague {
   }
 
   Call const& call_;
-  P const& policy_;
+  Policy const& policy_;
   Functor const& functor_;
-  C const& combiner_;
+  Combiner const& combiner_;
   KokkosLimits limits_;
   TeamRequest request_;
   int largest_team_;

@@ -1,6 +1,7 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Reductions under a TeamPolicy. A league runs one, and answers `misfit_at(team_size)`,
+// Reductions under a TeamPolicy. A league runs one, and answers `violation_at(team_size)`,
 // `automatic_size()`, `size_bound()` and `describe(team_size)` without launching anything.
 
 #include <algorithm>
@@ -17,8 +18,8 @@
 namespace sumac::detail {
 
 /// Refers to the functor.
-template <class P, class Functor>
-TeamRequest team_request_of(Call const& call, P const& policy,
+template <class Policy, class Functor>
+TeamRequest team_request_of(Call const& call, Policy const& policy,
                             [[maybe_unused]] Functor const& functor) {
   if (policy.league_size() < 0)
     call.fail("the league size is ", policy.league_size(), "; it must be 0 or more");
@@ -26,8 +27,8 @@ TeamRequest team_request_of(Call const& call, P const& policy,
   TeamRequest request{.league_size = policy.league_size(),
                       .team_size = std::max(policy.team_size(), 0),
                       .vector_length = std::max(compat::vector_length(policy), 1),
-                      .max_block_threads = P::launch_bounds::maxTperB,
-                      .min_blocks = P::launch_bounds::minBperSM,
+                      .max_block_threads = Policy::launch_bounds::maxTperB,
+                      .min_blocks = Policy::launch_bounds::minBperSM,
                       .level0 = scratch_of(policy, 0),
                       .level1 = scratch_of(policy, 1)};
   if constexpr (AsksForScratch<Functor>) {
@@ -38,13 +39,15 @@ TeamRequest team_request_of(Call const& call, P const& policy,
   return request;
 }
 
-template <class Feed, class P, class Functor, class C>
-auto make_league(Call const& call, P const& policy, Functor const& functor, C const& combiner,
-                 TeamRequest const& request) {
-  if constexpr (requires { typename Backend<typename P::execution_space>::TeamBlock; }) {
-    return NativeLeague<Feed, P, Functor, C>(call, policy, functor, combiner, request);
+template <class Invoker, class Policy, class Functor, class Combiner>
+auto make_league(Call const& call, Policy const& policy, Functor const& functor,
+                 Combiner const& combiner, TeamRequest const& request) {
+  if constexpr (requires { typename backend_for<typename Policy::execution_space>::TeamBlock; }) {
+    return NativeLeague<Invoker, Policy, Functor, Combiner>(call, policy, functor, combiner,
+                                                            request);
   } else {
-    return DelegatedLeague<Feed, P, Functor, C>(call, policy, functor, combiner, request);
+    return DelegatedLeague<Invoker, Policy, Functor, Combiner>(call, policy, functor, combiner,
+                                                               request);
   }
 }
 
@@ -58,20 +61,20 @@ int team_size_for(League const& league, TeamRequest const& request) {
 template <class League>
 std::string refusal(League const& league, int team_size) {
   int const largest = largest_fitting(std::min(team_size, league.size_bound()),
-                                      [&](int size) { return league.misfit_at(size); });
-  return text("at team size ", team_size, ", ", league.misfit_at(team_size), "; ",
+                                      [&](int size) { return league.violation_at(size); });
+  return text("at team size ", team_size, ", ", league.violation_at(team_size), "; ",
               largest > 0
                   ? text("use team size ", largest, " or less")
                   : "no team size fits, so ask for less scratch memory or a shorter vector");
 }
 
-template <class Feed, class P, class Functor, class C, class D>
-void reduce_teams(Call const& call, P const& policy, Functor const& functor, C const& combiner,
-                  D const& destinations) {
+template <class Invoker, class Policy, class Functor, class Combiner, class Destinations>
+void reduce_teams(Call const& call, Policy const& policy, Functor const& functor,
+                  Combiner const& combiner, Destinations const& destinations) {
   TeamRequest const request = team_request_of(call, policy, functor);
-  auto const league = make_league<Feed>(call, policy, functor, combiner, request);
+  auto const league = make_league<Invoker>(call, policy, functor, combiner, request);
   int const team_size = team_size_for(league, request);
-  if (league.misfit_at(team_size)) call.fail(refusal(league, team_size));
+  if (league.violation_at(team_size)) call.fail(refusal(league, team_size));
   league.run(team_size, destinations);
 }
 

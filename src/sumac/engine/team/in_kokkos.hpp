@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A TeamPolicy reduction in Kokkos's own kernel. Kokkos is given a reducer whose `final` delivers
@@ -22,16 +23,16 @@ namespace sumac::detail {
 
 /// The value as Kokkos holds it. Kokkos aligns values to 64 bytes at most. On the host, where it
 /// never moves them, one that needs more lies somewhere within an array of bytes.
-template <class C>
+template <class Combiner>
 struct TeamValue {
-  using Value = typename C::value_type;
+  using Value = typename Combiner::value_type;
   static constexpr bool overaligned = alignof(Value) > 64;
   using type = std::conditional_t<overaligned, unsigned char[],
-                                  std::conditional_t<C::is_array, Value[], Padded<Value>>>;
+                                  std::conditional_t<Combiner::is_array, Value[], Padded<Value>>>;
   using reference = reference_to<type>;
   using const_reference = reference_to<type const>;
 
-  static unsigned count(C const& combiner) {
+  static unsigned count(Combiner const& combiner) {
     return static_cast<unsigned>(overaligned ? value_bytes(combiner) + alignof(Value)
                                              : combiner.length());
   }
@@ -41,7 +42,7 @@ struct TeamValue {
     if constexpr (overaligned) {
       return reinterpret_cast<Value*>(
           align_up(reinterpret_cast<std::byte*>(const_cast<unsigned char*>(held)), alignof(Value)));
-    } else if constexpr (C::is_array) {
+    } else if constexpr (Combiner::is_array) {
       return held;
     } else {
       return &held.value;
@@ -49,16 +50,16 @@ struct TeamValue {
   }
 };
 
-template <class C, class MemorySpace>
+template <class Combiner, class MemorySpace>
 struct DeliveringReducer {
-  using Held = TeamValue<C>;
+  using Held = TeamValue<Combiner>;
   using reducer = DeliveringReducer;
   using value_type = typename Held::type;
   using result_view_type =
       Kokkos::View<std::remove_extent_t<value_type>, MemorySpace, Kokkos::MemoryUnmanaged>;
 
-  C combiner;
-  Delivery<C> delivery;
+  Combiner combiner;
+  ResultSink<Combiner> sink;
   unsigned value_count;
   /// Takes Kokkos's own copy of the result. Given no device memory for that, Kokkos fences.
   std::byte* unread_result;
@@ -74,7 +75,7 @@ struct DeliveringReducer {
 
   KOKKOS_FUNCTION void final(typename Held::reference value) const {
     combiner.final(Held::address(value));
-    delivery.write(combiner, Held::address(value), 0, 1);
+    sink.write(combiner, Held::address(value), 0, 1);
   }
 
   [[nodiscard]] result_view_type view() const {
@@ -84,23 +85,24 @@ struct DeliveringReducer {
   [[nodiscard]] static bool references_scalar() { return false; }
 };
 
-template <class Device, class Feed, class Functor, class C>
+template <class Backend, class Invoker, class Functor, class Combiner>
 struct TeamFunctor {
-  using value_type = typename TeamValue<C>::type;
+  using value_type = typename TeamValue<Combiner>::type;
 
   Functor functor;
   unsigned value_count;
 
   template <class Member>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Member const& team,
-                                              typename TeamValue<C>::reference value) const {
-    Feed::template apply<Device>(functor, C::arguments(TeamValue<C>::address(value)), team);
+                                              typename TeamValue<Combiner>::reference value) const {
+    Invoker::template apply<Backend>(
+        functor, Combiner::arguments(TeamValue<Combiner>::address(value)), team);
   }
 
   /// The feed supplies the work tag again.
   template <class Tag, class Member>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Tag, Member const& team,
-                                              typename TeamValue<C>::reference value) const {
+                                              typename TeamValue<Combiner>::reference value) const {
     (*this)(team, value);
   }
 
@@ -119,34 +121,35 @@ int team_size_or_zero(Query const& query) {
   }
 }
 
-template <class Feed, class P, class Functor, class C>
-int largest_team_in_kokkos(P const& policy, Functor const& functor, C const& combiner) {
-  using Exec = typename P::execution_space;
-  auto const length = TeamValue<C>::count(combiner);
+template <class Invoker, class Policy, class Functor, class Combiner>
+int largest_team_in_kokkos(Policy const& policy, Functor const& functor, Combiner const& combiner) {
+  using Exec = typename Policy::execution_space;
+  auto const length = TeamValue<Combiner>::count(combiner);
   return team_size_or_zero([&] {
     return compat::reduction_team_size_max(
-        policy, TeamFunctor<Backend<Exec>, Feed, Functor, C>{functor, length},
-        DeliveringReducer<C, typename Exec::memory_space>{combiner, {}, length, nullptr});
+        policy, TeamFunctor<backend_for<Exec>, Invoker, Functor, Combiner>{functor, length},
+        DeliveringReducer<Combiner, typename Exec::memory_space>{combiner, {}, length, nullptr});
   });
 }
 
 /// The league is not empty: for an empty one Kokkos skips `final`, or crashes.
-template <class Feed, class P, class Functor, class C, class D>
-void reduce_league_in_kokkos(Call const& call, P const& policy, Functor const& functor,
-                             C const& combiner, D const& destinations) {
-  using Exec = typename P::execution_space;
-  using Held = std::remove_extent_t<typename TeamValue<C>::type>;
+template <class Invoker, class Policy, class Functor, class Combiner, class Destinations>
+void reduce_league_in_kokkos(Call const& call, Policy const& policy, Functor const& functor,
+                             Combiner const& combiner, Destinations const& destinations) {
+  using Exec = typename Policy::execution_space;
+  using Held = std::remove_extent_t<typename TeamValue<Combiner>::type>;
   Exec const& exec = policy.space();
   launch_and_deliver<PortableBackend>(
       call, exec, combiner, destinations,
-      [&](Workspace<Exec>& workspace, Delivery<C> const& delivery) {
-        auto const length = TeamValue<C>::count(combiner);
+      [&](Workspace<Exec>& workspace, ResultSink<Combiner> const& sink) {
+        auto const length = TeamValue<Combiner>::count(combiner);
         std::byte* const spare =
             workspace.reserve(Area::values, length * sizeof(Held), alignof(Held));
         Kokkos::parallel_reduce(
             std::string(Kokkos::Tools::profileLibraryLoaded() ? call.name() : ""), policy,
-            TeamFunctor<Backend<Exec>, Feed, Functor, C>{functor, length},
-            DeliveringReducer<C, typename Exec::memory_space>{combiner, delivery, length, spare});
+            TeamFunctor<backend_for<Exec>, Invoker, Functor, Combiner>{functor, length},
+            DeliveringReducer<Combiner, typename Exec::memory_space>{combiner, sink, length,
+                                                                     spare});
       });
 }
 

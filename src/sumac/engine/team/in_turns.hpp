@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // A TeamPolicy reduction of any value, on Kokkos's parallel_for. The workspace has values for a
@@ -54,12 +55,12 @@ struct Turnstile {
   KOKKOS_FUNCTION void operator()(std::int64_t k) const { states[k] = 0; }
 };
 
-template <class Device, class Feed, class Functor, class C>
+template <class Backend, class Invoker, class Functor, class Combiner>
 struct TeamInTurn {
-  using Value = typename C::value_type;
+  using Value = typename Combiner::value_type;
 
   Functor functor;
-  C combiner;
+  Combiner combiner;
   Slots<Value> slots = {};
   int slots_per_thread = 1;
   Turnstile turnstile = {};
@@ -84,7 +85,7 @@ struct TeamInTurn {
         },
         turn);
     if (turn == 0) {
-      if constexpr (C::is_array) {
+      if constexpr (Combiner::is_array) {
         // The lanes of a thread share an array.
         Kokkos::single(Kokkos::PerThread(team), [&] { combiner.init(mine); });
       } else {
@@ -93,7 +94,7 @@ struct TeamInTurn {
     }
     team.team_barrier();
     Kokkos::memory_fence();
-    Feed::template apply<Device>(functor, C::arguments(mine), team);
+    Invoker::template apply<Backend>(functor, Combiner::arguments(mine), team);
     Kokkos::memory_fence();
     team.team_barrier();
     Kokkos::single(Kokkos::PerTeam(team), [&] { turnstile.leave(group); });
@@ -110,29 +111,29 @@ struct TeamInTurn {
   }
 };
 
-template <class C, class Parts = typename C::part_indices>
+template <class Combiner, class Parts = typename Combiner::part_indices>
 struct JoinSlots;
 
-template <class C, std::size_t... Is>
-struct JoinSlots<C, std::index_sequence<Is...>> {
-  C combiner;
-  Slots<typename C::value_type> slots;
+template <class Combiner, std::size_t... Is>
+struct JoinSlots<Combiner, std::index_sequence<Is...>> {
+  Combiner combiner;
+  Slots<typename Combiner::value_type> slots;
 
   template <class... Values>
   KOKKOS_FUNCTION void operator()(std::int64_t slot, Values&... values) const {
-    if constexpr (C::is_array) {
+    if constexpr (Combiner::is_array) {
       combiner.join(values..., slots[slot]);
     } else {
-      (combiner.template part<Is>().join(&values, C::template slice<Is>(slots[slot])), ...);
+      (combiner.template part<Is>().join(&values, Combiner::template slice<Is>(slots[slot])), ...);
     }
   }
 };
 
 /// The policy has a team size. With an empty league, only the second pass runs.
-template <class Feed, class P, class Functor, class C, class D>
-void reduce_league_in_turns(Call const& call, P const& policy, Functor const& functor,
-                            C const& combiner, D const& destinations) {
-  using Exec = typename P::execution_space;
+template <class Invoker, class Policy, class Functor, class Combiner, class Destinations>
+void reduce_league_in_turns(Call const& call, Policy const& policy, Functor const& functor,
+                            Combiner const& combiner, Destinations const& destinations) {
+  using Exec = typename Policy::execution_space;
   Exec const& exec = policy.space();
   KernelEvent const event(call.name(), exec);
   ValueShape const value = shape_of_value(combiner);
@@ -146,14 +147,15 @@ void reduce_league_in_turns(Call const& call, P const& policy, Functor const& fu
         workspace.template reserve<std::int64_t>(Area::scratch, plan.groups + 1), plan.groups};
     for_each_index(exec, plan.groups + 1, turnstile);
     compat::unreported_parallel_for(
-        policy, TeamInTurn<Backend<Exec>, Feed, Functor, C>{
+        policy, TeamInTurn<backend_for<Exec>, Invoker, Functor, Combiner>{
                     functor, combiner, {slots, plan.stride}, plan.slots_per_thread, turnstile});
   }
   Line<std::int64_t> const threads{
       0, static_cast<std::uint64_t>(plan.groups) * static_cast<std::uint64_t>(policy.team_size())};
-  reduce_space<UpdateInPlace<void>>(
+  reduce_domain<UpdateInPlace<void>>(
       call, exec, StaticSchedule{}, threads,
-      JoinSlots<C>{combiner, {slots, plan.stride * plan.slots_per_thread}}, combiner, destinations);
+      JoinSlots<Combiner>{combiner, {slots, plan.stride * plan.slots_per_thread}}, combiner,
+      destinations);
 }
 
 }  // namespace sumac::detail

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Sumac's own kernel for a TeamPolicy, on a back end that can make Kokkos's team members. Each
@@ -23,21 +24,21 @@ struct LeagueLayout {
 };
 
 /// The `general` kernel is compiled once for every shape of team and place of its slots.
-template <class Device, class Feed, Placement placement, bool general = false>
+template <class Backend, class Invoker, Placement placement, bool general = false>
 struct LeagueKernel {
-  template <class Block, class Functor, class C>
+  template <class Block, class Functor, class Combiner>
   KOKKOS_FORCEINLINE_FUNCTION static void run(Block const&, LeagueLayout const& layout,
-                                              Functor const& functor, C const& combiner,
-                                              GridMemory<C> const& memory) {
-    using Value = typename C::value_type;
-    typename Device::TeamBlock const block;
+                                              Functor const& functor, Combiner const& combiner,
+                                              GridMemory<Combiner> const& memory) {
+    using Value = typename Combiner::value_type;
+    typename Backend::TeamBlock const block;
     auto const run_teams = [&](Value* mine) {
       auto const loop = [&] {
         auto const league_size = static_cast<unsigned>(layout.league_size);
         for (auto rank = static_cast<unsigned>(block.index()); rank < league_size;
              rank += block.count()) {
           auto const team = block.member(layout, static_cast<int>(rank));
-          Feed::template apply<Device>(functor, C::arguments(mine), team);
+          Invoker::template apply<Backend>(functor, Combiner::arguments(mine), team);
           // The next team reuses the scratch memory.
           if (layout.level0_bytes + layout.level1_bytes > 0) block.barrier();
         }
@@ -49,7 +50,7 @@ struct LeagueKernel {
       }
     };
 
-    constexpr bool lanes_have_slots = placement != Placement::registers && !C::is_array;
+    constexpr bool lanes_have_slots = placement != Placement::registers && !Combiner::is_array;
     int const per_thread = lanes_have_slots ? block.vector_length() : 1;
     bool const in_shared = general || placement == Placement::registers
                                ? layout.slots_in_shared

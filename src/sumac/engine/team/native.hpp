@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Plans and launches Sumac's own kernel for a TeamPolicy.
@@ -15,33 +16,35 @@
 
 namespace sumac::detail {
 
-template <class Feed, class P, class Functor, class C>
+template <class Invoker, class Policy, class Functor, class Combiner>
 class NativeLeague {
-  using Exec = typename P::execution_space;
-  using Device = Backend<Exec>;
-  using Bounds = typename P::launch_bounds;
+  using Exec = typename Policy::execution_space;
+  using Backend = backend_for<Exec>;
+  using Bounds = typename Policy::launch_bounds;
   static constexpr bool in_registers =
-      accumulates_in_registers({sizeof(typename C::value_type), 1, C::is_array});
+      accumulates_in_registers({sizeof(typename Combiner::value_type), 1, Combiner::is_array});
   template <Placement placement>
-  using Kernel = LeagueKernel<Device, Feed, in_registers ? Placement::registers : placement>;
+  using Kernel = LeagueKernel<Backend, Invoker, in_registers ? Placement::registers : placement>;
 
   // Sumac's kernel may take more registers than Kokkos's, and so allow smaller teams. This one is
   // bounded to take few enough for any team.
-  static constexpr bool has_fallback = Device::takes_tuned_bounds && Bounds::maxTperB == 0;
+  static constexpr bool has_fallback = Backend::takes_tuned_bounds && Bounds::maxTperB == 0;
   using Fallback =
-      LeagueKernel<Device, Feed, in_registers ? Placement::registers : Placement::global, true>;
+      LeagueKernel<Backend, Invoker, in_registers ? Placement::registers : Placement::global, true>;
   using FallbackBounds = Kokkos::LaunchBounds<1024>;
 
  public:
-  NativeLeague(Call const& call, P const& policy, Functor const& functor, C const& combiner,
-               TeamRequest const& request)
+  NativeLeague(Call const& call, Policy const& policy, Functor const& functor,
+               Combiner const& combiner, TeamRequest const& request)
       : call_(call),
         exec_(policy.space()),
         functor_(functor),
         combiner_(combiner),
-        planner_{Device::limits(exec_), resources(), request, shape_of_value(combiner)} {}
+        planner_{Backend::limits(exec_), resources(), request, shape_of_value(combiner)} {}
 
-  [[nodiscard]] Misfit misfit_at(int team_size) const { return plan_for(team_size).misfit; }
+  [[nodiscard]] LimitViolation violation_at(int team_size) const {
+    return plan_for(team_size).violation;
+  }
   [[nodiscard]] int automatic_size() const { return planner_.automatic_size(); }
   [[nodiscard]] int size_bound() const {
     return planner_.device.threads_per_block / planner_.request.vector_length;
@@ -57,13 +60,13 @@ class NativeLeague {
                 plan.workspace_slots * plan.stride, " of workspace");
   }
 
-  template <class D>
-  void run(int team_size, D const& destinations) const {
+  template <class Destinations>
+  void run(int team_size, Destinations const& destinations) const {
     KernelEvent const event(call_.name(), exec_);
     LeaguePlan const plan = plan_for(team_size);
-    launch_and_deliver<Device>(
+    launch_and_deliver<Backend>(
         call_, exec_, combiner_, destinations,
-        [&](Workspace<Exec>& workspace, Delivery<C> const& delivery) {
+        [&](Workspace<Exec>& workspace, ResultSink<Combiner> const& sink) {
           std::size_t const level1 =
               plan.level1_bytes * static_cast<std::size_t>(plan.launch.blocks);
           LeagueLayout const layout{
@@ -75,17 +78,17 @@ class NativeLeague {
               plan.slots_in_shared,
               plan.slots_offset};
           auto const memory = reserve_grid_memory(workspace, plan.workspace_slots, plan.stride,
-                                                  delivery, layout.league_size == 0);
+                                                  sink, layout.league_size == 0);
           if constexpr (has_fallback) {
             if (needs_fallback(team_size))
-              return Device::template launch<Fallback, FallbackBounds>(
+              return Backend::template launch<Fallback, FallbackBounds>(
                   call_, exec_, workspace, plan.launch, layout, functor_, combiner_, memory);
           }
           if (plan.slots_in_shared) {
-            Device::template launch<Kernel<Placement::shared>, Bounds>(
+            Backend::template launch<Kernel<Placement::shared>, Bounds>(
                 call_, exec_, workspace, plan.launch, layout, functor_, combiner_, memory);
           } else {
-            Device::template launch<Kernel<Placement::global>, Bounds>(
+            Backend::template launch<Kernel<Placement::global>, Bounds>(
                 call_, exec_, workspace, plan.launch, layout, functor_, combiner_, memory);
           }
         });
@@ -109,8 +112,8 @@ class NativeLeague {
 
   template <class K, class B>
   [[nodiscard]] KernelResources resources_of() const {
-    return Device::template resources<K, B>(call_, exec_, LeagueLayout{}, functor_, combiner_,
-                                            GridMemory<C>{});
+    return Backend::template resources<K, B>(call_, exec_, LeagueLayout{}, functor_, combiner_,
+                                             GridMemory<Combiner>{});
   }
 
   /// The tighter of the two kernels, so that the plan holds for either.
@@ -125,7 +128,7 @@ class NativeLeague {
   Call const& call_;
   Exec const& exec_;
   Functor const& functor_;
-  C const& combiner_;
+  Combiner const& combiner_;
   LeaguePlanner planner_;
 };
 

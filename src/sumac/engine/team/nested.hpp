@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Merges over a team inside a user's kernel, with no scratch memory of its own.
@@ -15,12 +16,12 @@
 namespace sumac::detail {
 
 /// A combiner without its `final`, as a reducer for Kokkos's nested reductions.
-template <class C>
+template <class Combiner>
 struct NestedReducer {
   using reducer = NestedReducer;
-  using value_type = Padded<typename C::value_type>;
+  using value_type = Padded<typename Combiner::value_type>;
 
-  C const* combiner;
+  Combiner const* combiner;
   value_type* target;
 
   KOKKOS_FUNCTION void init(value_type& held) const { combiner->init(&held.value); }
@@ -31,8 +32,8 @@ struct NestedReducer {
 };
 
 /// Host threads can read one another's stacks.
-template <class Member, class C, class Value>
-KOKKOS_FUNCTION void merge_by_address(Member const& team, C const& combiner, Value& value) {
+template <class Member, class Combiner, class Value>
+KOKKOS_FUNCTION void merge_by_address(Member const& team, Combiner const& combiner, Value& value) {
   auto const address_in = [&](int rank) {
     Value* address = &value;
     team.team_broadcast(address, rank);
@@ -80,15 +81,16 @@ KOKKOS_FUNCTION void broadcast_in_pieces(Member const& team, int root, Value con
   }
 }
 
-template <class Device>
-concept MergesWithinWarps = requires { typename Device::TeamBlock; };
+template <class Backend>
+concept MergesWithinWarps = requires { typename Backend::TeamBlock; };
 
-template <class Device, class Member, class C, class Value>
-KOKKOS_FUNCTION void merge_by_broadcast(Member const& team, C const& combiner, Value& value) {
+template <class Backend, class Member, class Combiner, class Value>
+KOKKOS_FUNCTION void merge_by_broadcast(Member const& team, Combiner const& combiner,
+                                        Value& value) {
   Value received{};
   int step = 1;
-  if constexpr (MergesWithinWarps<Device>) {
-    KOKKOS_IF_ON_DEVICE((step = Device::TeamBlock::merge_within_warp(combiner, value, received);))
+  if constexpr (MergesWithinWarps<Backend>) {
+    KOKKOS_IF_ON_DEVICE((step = Backend::TeamBlock::merge_within_warp(combiner, value, received);))
   }
   bool const gathers = team.team_rank() == 0;
   for (int rank = step; rank < team.team_size(); rank += step) {
@@ -99,32 +101,33 @@ KOKKOS_FUNCTION void merge_by_broadcast(Member const& team, C const& combiner, V
 }
 
 /// Every thread gives the value of its first lane, and every lane receives the team's.
-template <class Member, class C>
-KOKKOS_FUNCTION void merge_over_team(Member const& team, C const& combiner,
-                                     typename C::value_type& value) {
-  using Value = typename C::value_type;
-  using Device = Backend<typename Member::execution_space>;
+template <class Member, class Combiner>
+KOKKOS_FUNCTION void merge_over_team(Member const& team, Combiner const& combiner,
+                                     typename Combiner::value_type& value) {
+  using Value = typename Combiner::value_type;
+  using Backend = backend_for<typename Member::execution_space>;
   if constexpr (sizeof(Value) <= tuning::largest_kokkos_team_value && alignof(Value) <= 16) {
     Padded<Value> held{value};
     Kokkos::single(Kokkos::PerThread(team), [](Padded<Value>&) {}, held);
-    team.team_reduce(NestedReducer<C>{&combiner, &held});
+    team.team_reduce(NestedReducer<Combiner>{&combiner, &held});
     value = held.value;
-  } else if constexpr (std::is_same_v<Device, HostBackend>) {
+  } else if constexpr (std::is_same_v<Backend, HostBackend>) {
     if (team.team_size() > 1) merge_by_address(team, combiner, value);
   } else {
-    merge_by_broadcast<Device>(team, combiner, value);
+    merge_by_broadcast<Backend>(team, combiner, value);
   }
 }
 
 /// Leaves in `held` the reduction of a nested range, whose items `visit(i, value)` adds.
-template <class Range, class C, class Visit>
-KOKKOS_FUNCTION void reduce_nested(Range const& range, C const& combiner,
-                                   Padded<typename C::value_type>& held, Visit const& visit) {
+template <class Range, class Combiner, class Visit>
+KOKKOS_FUNCTION void reduce_nested(Range const& range, Combiner const& combiner,
+                                   Padded<typename Combiner::value_type>& held,
+                                   Visit const& visit) {
   using Index = std::remove_const_t<decltype(range.start)>;
-  NestedReducer<C> const reducer{&combiner, &held};
+  NestedReducer<Combiner> const reducer{&combiner, &held};
   if constexpr (compat::nesting<Range> == compat::Nesting::lanes) {
     Kokkos::parallel_reduce(
-        range, [&](Index i, Padded<typename C::value_type>& mine) { visit(i, &mine.value); },
+        range, [&](Index i, Padded<typename Combiner::value_type>& mine) { visit(i, &mine.value); },
         reducer);
   } else {
     combiner.init(&held.value);

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Sorts and checks the Views of a BLAS call: an optional result, and then one or two inputs.

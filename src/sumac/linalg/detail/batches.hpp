@@ -1,6 +1,7 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// On the host, operations whose `add` would keep a loop from being vectorised take a stretch of
+// On the host, operations whose `add` would keep a loop from being vectorised take a batch of
 // rows at a time. `item(k)` gives the operation's item for the k-th of `count` rows, from row
 // `first`.
 
@@ -21,8 +22,8 @@ namespace sumac::detail {
 
 // The norms are template parameters, since using one is an error under -ffast-math.
 template <std::same_as<double> Real, class Item>
-void add_stretch(Norm2<Real>& norm, std::int64_t, int count, Item const& item) {
-  constexpr int lanes = tuning::host_lanes;
+void add_batch(Norm2<Real>& norm, std::int64_t, int count, Item const& item) {
+  constexpr int width = tuning::host_interleave;
   auto const square = [&](int k) {
     Widened<decltype(item(0))> const x = item(k);
     if constexpr (is_complex<decltype(item(0))>) {
@@ -31,24 +32,24 @@ void add_stretch(Norm2<Real>& norm, std::int64_t, int count, Item const& item) {
       return x * x;
     }
   };
-  double sums[lanes] = {};
+  double sums[width] = {};
   int k = 0;
-  for (; k + lanes <= count; k += lanes) {
-    for (int lane = 0; lane < lanes; ++lane) sums[lane] += square(k + lane);
+  for (; k + width <= count; k += width) {
+    for (int turn = 0; turn < width; ++turn) sums[turn] += square(k + turn);
   }
   for (; k < count; ++k) sums[0] += square(k);
-  double const squares = std::reduce(sums, sums + lanes);
+  double const squares = std::reduce(sums, sums + width);
   // Then no square overflowed, and any that underflowed is too small to count.
   if (squares >= 0x1p-900 && squares <= 0x1p900) return Internals::add_squares(norm, squares);
   for (k = 0; k < count; ++k) norm.add(item(k));
 }
 
 template <class T, class Item>
-void add_stretch(PlaceOfLargest<T>& found, std::int64_t first, int count, Item const& item) {
+void add_batch(PlaceOfLargest<T>& found, std::int64_t first, int count, Item const& item) {
   using Format = FloatFormat<real_of<T>>;
   // Magnitudes order as their bits do, and all NaNs get the same.
   using Key = std::make_signed_t<typename Format::Bits>;
-  Key keys[tuning::host_stretch];
+  Key keys[tuning::host_batch];
   Key largest = 0;
   for (int k = 0; k < count; ++k) {
     keys[k] = std::min<Key>(Format::bits(magnitude(item(k))) << 1 >> 1, Format::infinity + 1);
@@ -65,8 +66,8 @@ void add_stretch(PlaceOfLargest<T>& found, std::int64_t first, int count, Item c
 template <class Item>
 bool add_products(ExactSum<double>& sum, int count, Item const& item) {
   SUMAC_DETAIL_AS_WRITTEN
-  double products[tuning::host_stretch];
-  double errors[tuning::host_stretch];
+  double products[tuning::host_batch];
+  double errors[tuning::host_batch];
   std::uint64_t outliers = 0;
   for (int k = 0; k < count; ++k) {
     auto const [left, right] = item(k);
@@ -81,7 +82,7 @@ bool add_products(ExactSum<double>& sum, int count, Item const& item) {
 }
 
 template <class Item>
-void add_stretch(ExactTerms<double>& terms, std::int64_t, int count, Item const& item) {
+void add_batch(ExactTerms<double>& terms, std::int64_t, int count, Item const& item) {
   if constexpr (std::is_same_v<decltype(item(0)), Factors<double>>) {
     if (add_products(terms.sum, count, item)) return;
   }
@@ -89,7 +90,7 @@ void add_stretch(ExactTerms<double>& terms, std::int64_t, int count, Item const&
 }
 
 template <std::same_as<double> Real, class Item>
-void add_stretch(ExactNorm<Real>& norm, std::int64_t, int count, Item const& item) {
+void add_batch(ExactNorm<Real>& norm, std::int64_t, int count, Item const& item) {
   if constexpr (std::is_same_v<decltype(item(0)), double>) {
     if (add_products(norm.ordinary_squares(), count,
                      [&](int k) { return Factors<double>{item(k), item(k)}; }))
@@ -100,7 +101,7 @@ void add_stretch(ExactNorm<Real>& norm, std::int64_t, int count, Item const& ite
 #endif
 
 template <class A>
-concept TakesStretches =
-    requires(A& accumulator, int (*item)(int)) { add_stretch(accumulator, 0, 0, item); };
+concept TakesBatches =
+    requires(A& accumulator, int (*item)(int)) { add_batch(accumulator, 0, 0, item); };
 
 }  // namespace sumac::detail

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Reduces each column of the inputs of a BLAS call. A vector is one column.
@@ -52,25 +53,25 @@ auto as_multivector(View const& view) {
 }
 
 /// Serves the engine as the function of a line, and as the items of a reduction along axes. A step
-/// is a row, or a stretch of them.
-template <class Op, bool Stretches, class X, class Y>
+/// is a row, or a batch of them.
+template <class Op, bool InBatches, class X, class Y>
 struct ColumnItems {
   X x;
   Y y;
   std::int64_t rows;
 
   [[nodiscard]] std::uint64_t steps() const {
-    return divide_up<std::int64_t>(rows, Stretches ? tuning::host_stretch : 1);
+    return divide_up<std::int64_t>(rows, InBatches ? tuning::host_batch : 1);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(std::int64_t step) const { return of_step(step, 0); }
 
-  template <class Device, class Place>
+  template <class Backend, class Place>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto get(NoMembers, std::uint64_t, Place const& kept,
                                                      Place const& reduced) const {
     auto const step = static_cast<std::int64_t>(reduced[0]);
     auto const item = of_step(step, static_cast<std::int64_t>(kept[0]));
-    if constexpr (Locating<typename Op::A> && !Stretches) {
+    if constexpr (Locating<typename Op::A> && !InBatches) {
       return Located<std::remove_const_t<decltype(item)>, std::int64_t>{item, step};
     } else {
       return item;
@@ -80,9 +81,9 @@ struct ColumnItems {
  private:
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto of_step(std::int64_t step,
                                                          std::int64_t column) const {
-    if constexpr (Stretches) {
+    if constexpr (InBatches) {
       typename Op::A accumulator;
-      KOKKOS_IF_ON_HOST((add_rows(accumulator, step * tuning::host_stretch, column);))
+      KOKKOS_IF_ON_HOST((add_rows(accumulator, step * tuning::host_batch, column);))
       return accumulator;
     } else {
       return of_row(step, column);
@@ -90,9 +91,9 @@ struct ColumnItems {
   }
 
   void add_rows(typename Op::A& accumulator, std::int64_t first, std::int64_t column) const {
-    auto const count = static_cast<int>(std::min<std::int64_t>(rows - first, tuning::host_stretch));
-    add_stretch(accumulator, first, count,
-                [*this, first, column](int k) { return of_row(first + k, column); });
+    auto const count = static_cast<int>(std::min<std::int64_t>(rows - first, tuning::host_batch));
+    add_batch(accumulator, first, count,
+              [*this, first, column](int k) { return of_row(first + k, column); });
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto of_row(std::int64_t row,
@@ -144,7 +145,7 @@ class Columns {
   /// Of the first column. It waits.
   [[nodiscard]] A first() const {
     A result{};
-    reduce_first(Combiner<A>{}, make_destinations(Destination<A>{&result}));
+    reduce_first(SingleCombiner<A>{}, make_destinations(Destination<A>{&result}));
     return result;
   }
 
@@ -157,33 +158,33 @@ class Columns {
         auto const by_rows = [](auto const& v) {
           return v.column_stride != 0 && v.column_stride < v.row_stride;
         };
-        AxesSpace<1, 1> const space{{{}, {count}, count},
-                                    {{}, {items_.steps()}, items_.steps()},
-                                    by_rows(items_.x) || by_rows(items_.y) ? count : 1};
+        AxesDomain<1, 1> const domain{{{}, {count}, count},
+                                      {{}, {items_.steps()}, items_.steps()},
+                                      by_rows(items_.x) || by_rows(items_.y) ? count : 1};
         KernelEvent const event(call_.name(), exec_);
-        return reduce_along_axes<A>(call_, exec_, space, items_, NoMembers{},
+        return reduce_along_axes<A>(call_, exec_, domain, items_, NoMembers{},
                                     Outputs<Out, 1>{out, {stride}});
       }
     }
     if constexpr (can_access<Exec, Kokkos::HostSpace>) {
       store_output(*out, first());
     } else {
-      reduce_first(Combiner<A, StoreWhenFinal<A, Out>>{{out}}, make_destinations());
+      reduce_first(SingleCombiner<A, StoreWhenFinal<A, Out>>{{out}}, make_destinations());
     }
   }
 
  private:
-  template <class C, class D>
-  void reduce_first(C const& combiner, D const& destinations) const {
+  template <class Combiner, class Destinations>
+  void reduce_first(Combiner const& combiner, Destinations const& destinations) const {
     KernelEvent const event(call_.name(), exec_);
-    reduce_space<AddReturned<void>>(call_, exec_, StaticSchedule{},
-                                    Line<std::int64_t>{0, items_.steps()}, items_, combiner,
-                                    destinations);
+    reduce_domain<AddReturned<void>>(call_, exec_, StaticSchedule{},
+                                     Line<std::int64_t>{0, items_.steps()}, items_, combiner,
+                                     destinations);
   }
 
   Call const& call_;
   Exec const& exec_;
-  ColumnItems<Op, std::is_same_v<Backend<Exec>, HostBackend> && TakesStretches<A>,
+  ColumnItems<Op, std::is_same_v<backend_for<Exec>, HostBackend> && TakesBatches<A>,
               decltype(as_multivector(std::declval<X>())),
               decltype(as_multivector(std::declval<Y>()))>
       items_;

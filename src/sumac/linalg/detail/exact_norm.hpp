@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -82,6 +83,6 @@ class ExactNorm {
 };
 
 template <class Real>
-inline constexpr Footprint footprint_of<ExactNorm<Real>> = Footprint::indexed;
+inline constexpr AccessPattern footprint_of<ExactNorm<Real>> = AccessPattern::indexed;
 
 }  // namespace sumac::detail

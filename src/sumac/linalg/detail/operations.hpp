@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // What each BLAS call computes from elements of type `T`: the `item` of one row, the accumulator
@@ -41,7 +42,7 @@ struct ExactTerms {
 };
 
 template <class T>
-inline constexpr Footprint footprint_of<ExactTerms<T>> = Footprint::indexed;
+inline constexpr AccessPattern footprint_of<ExactTerms<T>> = AccessPattern::indexed;
 
 template <class T>
 struct LargestMagnitude {

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The frame of every collective call, with the opt-in check that the ranks agree on it.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // MPI's built-in ops: which an element type has, and which of them MPI can be trusted with.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Sumac's one MPI op, and the datatypes through which each collective tells it what to do.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The kinds of collective, this rank's part in each, and the MPI calls that make them.

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // How the elements of a View meet in a collective, for every kind of op.
@@ -67,29 +68,29 @@ auto element_combiner([[maybe_unused]] Call const& call, [[maybe_unused]] Op con
   if constexpr (KokkosReducer<Op>) {
     return combiner_from(call, op);
   } else if constexpr (std::is_same_v<Op, MergeElements>) {
-    return Combiner<T>{};
+    return SingleCombiner<T>{};
   } else if constexpr (std::is_same_v<Op, CopyElements>) {
-    return Combiner<T, CopyElements>{};
+    return SingleCombiner<T, CopyElements>{};
   } else if constexpr (Accumulator<Op>) {
-    return Combiner<Op>{};
+    return SingleCombiner<Op>{};
   } else {
     return BuiltinOp<T>(call, op);
   }
 }
 
-/// Elements of type `T` travel as the values of the combiner `C`.
-template <class T, class C>
+/// Elements of type `T` travel as the values of the combiner `Combiner`.
+template <class T, class Combiner>
 class ElementOp {
-  static constexpr bool copies = std::is_same_v<C, Combiner<T, CopyElements>>;
-  static constexpr bool builtin = requires(C const& combiner) { combiner.trusted(); };
+  static constexpr bool copies = std::is_same_v<Combiner, SingleCombiner<T, CopyElements>>;
+  static constexpr bool builtin = requires(Combiner const& combiner) { combiner.trusted(); };
 
  public:
-  using Wire = typename C::value_type;
+  using Wire = typename Combiner::value_type;
   static constexpr bool converts = !std::is_same_v<Wire, T>;
   /// Whether what is sent differs from the elements, and so needs a buffer.
   static constexpr bool encodes = converts || (TakesRank<Wire> && !copies);
 
-  ElementOp([[maybe_unused]] Call const& call, C const& combiner) : combiner_(combiner) {
+  ElementOp([[maybe_unused]] Call const& call, Combiner const& combiner) : combiner_(combiner) {
     if constexpr (builtin) {
       if (auto const trusted = combiner.trusted()) {
         operation_ = *trusted;
@@ -141,8 +142,8 @@ class ElementOp {
   }
 
  private:
-  C combiner_;
-  std::optional<JoinOp<C>> join_;
+  Combiner combiner_;
+  std::optional<JoinOp<Combiner>> join_;
   Operation operation_{};
 };
 

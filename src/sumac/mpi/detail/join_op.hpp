@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // An MPI op and datatype made from a combiner.
@@ -14,15 +15,15 @@
 namespace sumac::detail {
 
 /// While it lives, `operation()` is the combiner's join.
-template <class C>
+template <class Combiner>
 class JoinOp {
-  using Value = typename C::value_type;
+  using Value = typename Combiner::value_type;
   static_assert(std::is_trivially_destructible_v<Value>,
                 "Sumac: values travel between ranks as bytes. Use a type that owns no memory and "
                 "has no destructor.");
 
  public:
-  JoinOp(Call const& call, C const& combiner)
+  JoinOp(Call const& call, Combiner const& combiner)
       : channel_(Channel::borrow(call, value_bytes(combiner))) {
     channel_->set_join(&join, &combiner);
   }
@@ -37,7 +38,7 @@ class JoinOp {
   /// MPI wants `upper = lower join upper`, in buffers that may be misaligned.
   static void join(ErasedJoin const& erased, std::byte const* lower, std::byte* upper,
                    int count) noexcept {
-    auto const& combiner = *static_cast<C const*>(erased.combiner);
+    auto const& combiner = *static_cast<Combiner const*>(erased.combiner);
     std::size_t const bytes = value_bytes(combiner);
     auto const join_through = [&](Value* into, Value* from) {
       for (int i = 0; i < count; ++i, lower += bytes, upper += bytes) {
@@ -47,7 +48,7 @@ class JoinOp {
         std::memcpy(upper, into, bytes);
       }
     };
-    if constexpr (!C::is_array && sizeof(Value) <= tuning::largest_stack_value) {
+    if constexpr (!Combiner::is_array && sizeof(Value) <= tuning::largest_stack_value) {
       Value into{};
       Value from{};
       join_through(&into, &from);

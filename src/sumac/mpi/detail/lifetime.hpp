@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Whether MPI is running, and how Sumac learns of its end in time to free its handles.

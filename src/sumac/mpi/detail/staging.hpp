@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // The paths that a View's elements take through a collective: from where they lie, or through a
@@ -44,15 +45,15 @@ struct Operand {
   bool exec_can_access;
 };
 
-template <class Exec, class T, class C>
+template <class Exec, class T, class Combiner>
 class Transfer {
-  using Op = ElementOp<T, C>;
+  using Op = ElementOp<T, Combiner>;
   using Wire = typename Op::Wire;
 
  public:
   /// On a rank that does not send or does not receive, `send` and `recv` are the same.
   Transfer(Call const& call, Exec const& exec, Operand const& send, Operand const& recv,
-           C const& combiner)
+           Combiner const& combiner)
       : exec_(exec), send_(send), recv_(recv), size_(send.elements.size), op_(call, combiner) {}
 
   [[nodiscard]] int op_number() const { return op_.number(); }
@@ -78,7 +79,7 @@ class Transfer {
     place(layout, align_up(staging_->data(), alignment));
   }
 
-  void post(Collective const& collective, Flight& flight) {
+  void post(Collective const& collective, RequestState& request_state) {
     void const* from = send_.elements.data;
     if (staging_) {
       pack(collective, 0, size_, buffer_);
@@ -92,8 +93,8 @@ class Transfer {
     // Only a count that an int cannot hold makes more than one collective.
     constexpr std::size_t piece = std::max<std::size_t>((std::size_t{1} << 30) / sizeof(Wire), 1);
     for (std::size_t first = 0; first < size_; first += piece) {
-      flight.post(static_cast<Wire const*>(from) + first, wire_ + first,
-                  std::min(piece, size_ - first), op_.operation());
+      request_state.post(static_cast<Wire const*>(from) + first, wire_ + first,
+                         std::min(piece, size_ - first), op_.operation());
     }
   }
 

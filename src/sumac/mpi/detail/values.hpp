@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // One value, made of any mix of results, through one collective.
@@ -20,32 +21,32 @@
 
 namespace sumac::detail {
 
-template <class C, std::size_t... Is>
-void stamp_rank(C const& combiner, typename C::value_type* value, [[maybe_unused]] int rank,
-                std::index_sequence<Is...>) {
+template <class Combiner, std::size_t... Is>
+void stamp_rank(Combiner const& combiner, typename Combiner::value_type* value,
+                [[maybe_unused]] int rank, std::index_sequence<Is...>) {
   auto const stamp = [&]<class T>([[maybe_unused]] T* part) {
     if constexpr (TakesRank<T>) {
       for (std::size_t i = 0; i < combiner.length(); ++i) part[i].stamp_rank(rank);
     }
   };
-  (stamp(C::template slice<Is>(value)), ...);
+  (stamp(Combiner::template slice<Is>(value)), ...);
 }
 
 /// The type that ranks must agree on. It names reducers, but not the functor, which may differ.
-template <class C>
-struct Compared : std::type_identity<C> {};
+template <class Combiner>
+struct Compared : std::type_identity<Combiner> {};
 template <class Value, class Owner, class Tag>
   requires(!KokkosReducer<Owner>)
-struct Compared<Combiner<Value, Owner, Tag>> : std::type_identity<Combiner<Value>> {};
+struct Compared<SingleCombiner<Value, Owner, Tag>> : std::type_identity<SingleCombiner<Value>> {};
 
 /// A reduction's value on its way through MPI. It is a copy, so the caller's results change only
 /// once the collective has succeeded.
-template <class R>
+template <class Described>
 class TravellingValue {
-  using C = decltype(R::combiner);
+  using Combiner = decltype(Described::combiner);
 
  public:
-  TravellingValue(Call const& call, R const& reduction)
+  TravellingValue(Call const& call, Described const& reduction)
       : reduction_(reduction), op_(call, reduction.combiner) {}
 
   [[nodiscard]] Operation operation() const { return op_.operation(); }
@@ -60,8 +61,8 @@ class TravellingValue {
   void prepare(Collective const& collective, Agreement& agreement, Fill const& fill) const {
     fill(reduction_, value());
     if (collective.pattern != Pattern::broadcast)
-      stamp_rank(reduction_.combiner, value(), collective.rank, typename C::part_indices{});
-    agreement.confirm({reduction_.combiner.length(), &typeid(typename Compared<C>::type)});
+      stamp_rank(reduction_.combiner, value(), collective.rank, typename Combiner::part_indices{});
+    agreement.confirm({reduction_.combiner.length(), &typeid(typename Compared<Combiner>::type)});
   }
 
   /// Prepares, and runs a blocking collective.
@@ -80,13 +81,13 @@ class TravellingValue {
   }
 
  private:
-  R const& reduction_;
-  JoinOp<C> op_;
+  Described const& reduction_;
+  JoinOp<Combiner> op_;
 };
 
-template <class Exec, class R, class Fill>
+template <class Exec, class Described, class Fill>
 void exchange_value(Collective const& collective, Agreement& agreement, Exec const& exec,
-                    R const& reduction, Fill const& fill) {
+                    Described const& reduction, Fill const& fill) {
   TravellingValue const travelling(collective.call, reduction);
   travelling.exchange(collective, agreement, fill);
   travelling.deliver(collective, exec);
@@ -102,31 +103,32 @@ auto keepsake([[maybe_unused]] Result const& result) {
   }
 }
 
-template <class Exec, class R, class Kept>
+template <class Exec, class Described, class Kept>
 struct PendingValue final : Pending {
-  PendingValue(Call const& call, Exec const& exec, R const& reduction, Kept const& kept)
+  PendingValue(Call const& call, Exec const& exec, Described const& reduction, Kept const& kept)
       : exec(exec), reduction(reduction), kept(kept), travelling(call, this->reduction) {}
 
   [[nodiscard]] bool needs_kokkos() const override { return !std::is_same_v<Exec, NoInstance>; }
   void finish(Collective const& collective) override { travelling.deliver(collective, exec); }
 
   Exec exec;
-  R reduction;
+  Described reduction;
   Kept kept;
-  TravellingValue<R> travelling;
+  TravellingValue<Described> travelling;
 };
 
-template <class Exec, class R, class Fill, class... Results>
+template <class Exec, class Described, class Fill, class... Results>
 mpi::Request post_value(Collective const& collective, Agreement& agreement, Exec const& exec,
-                        R const& reduction, Fill const& fill, Results const&... results) {
+                        Described const& reduction, Fill const& fill, Results const&... results) {
   using Kept = Tuple<decltype(keepsake(results))...>;
-  auto const post = [&](PendingValue<Exec, R, Kept> const& state, Flight& flight) {
+  auto const post = [&](PendingValue<Exec, Described, Kept> const& state,
+                        RequestState& request_state) {
     state.travelling.prepare(collective, agreement, fill);
-    flight.post(state.travelling.sendable(collective), state.travelling.value(), 1,
-                state.travelling.operation());
+    request_state.post(state.travelling.sendable(collective), state.travelling.value(), 1,
+                       state.travelling.operation());
   };
-  return Requests::start<PendingValue<Exec, R, Kept>>(collective, post, collective.call, exec,
-                                                      reduction, Kept{{keepsake(results)}...});
+  return Requests::start<PendingValue<Exec, Described, Kept>>(
+      collective, post, collective.call, exec, reduction, Kept{{keepsake(results)}...});
 }
 
 template <class Result>

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Which calls each MPI can take device memory in. Only an answer that can be trusted counts as

@@ -1,3 +1,4 @@
+// SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
 // Checks the Views of a collective, and hands their elements to a transfer.
@@ -81,7 +82,7 @@ std::uint64_t hash_of(Kokkos::Array<Number, Rank> const& numbers) {
       {reinterpret_cast<char const*>(numbers.data()), sizeof numbers});
 }
 
-template <class Exec, class Send, class Recv, class C>
+template <class Exec, class Send, class Recv, class Combiner>
 struct PendingViews final : Pending {
   template <class... Args>
   PendingViews(Send const& send, Recv const& recv, Args const&... args)
@@ -92,7 +93,7 @@ struct PendingViews final : Pending {
 
   Send send;
   Recv recv;
-  Transfer<Exec, typename Recv::value_type, C> transfer;
+  Transfer<Exec, typename Recv::value_type, Combiner> transfer;
 };
 
 template <bool blocking, class Exec, class Send, class Recv, class Op>
@@ -109,27 +110,27 @@ RequestUnless<blocking> exchange_views(Collective const& collective, Agreement& 
                                ? receiving_operand<Exec>(call, send, sent, recv, shape.dimension)
                                : sent;
   auto const combiner = element_combiner<T>(call, op);
-  using C = std::remove_const_t<decltype(combiner)>;
+  using Combiner = std::remove_const_t<decltype(combiner)>;
   // By type, so that the ranks of a reduce that ignore `recv` decide as the root does.
   [[maybe_unused]] bool const direct = direct_paths(call).include(collective.pattern) &&
                                        memory_of<typename Recv::memory_space> == Memory::device;
-  auto const confirm = [&](Transfer<Exec, T, C> const& transfer) {
+  auto const confirm = [&](Transfer<Exec, T, Combiner> const& transfer) {
     if (!agreement.owed()) return;
-    using Types = Tuple<T, C>;
+    using Types = Tuple<T, Combiner>;
     agreement.confirm({shape.size(), &typeid(Types), transfer.op_number(),
                        shape.size() == 0 ? 0 : hash_of(shape.extent) ^ hash_of(shape.dimension)});
   };
 
   if constexpr (blocking) {
-    Transfer<Exec, T, C> transfer(call, exec, sent, received, combiner);
+    Transfer<Exec, T, Combiner> transfer(call, exec, sent, received, combiner);
     confirm(transfer);
     transfer.run(collective, direct);
   } else {
-    using State = PendingViews<Exec, Send, Recv, C>;
-    auto const post = [&](State& state, Flight& flight) {
+    using State = PendingViews<Exec, Send, Recv, Combiner>;
+    auto const post = [&](State& state, RequestState& request_state) {
       state.transfer.reserve_staging(collective);
       confirm(state.transfer);
-      state.transfer.post(collective, flight);
+      state.transfer.post(collective, request_state);
     };
     return Requests::start<State>(collective, post, send, recv, call, exec, sent, received,
                                   combiner);
