@@ -4,10 +4,12 @@
 #include <Kokkos_Core.hpp>
 #include <concepts>
 #include <cstdint>
+#include <sumac/accumulators/detail/digit_column.hpp>
+#include <sumac/accumulators/detail/exact_atomics.hpp>
+#include <sumac/accumulators/detail/exact_batch.hpp>
 #include <sumac/accumulators/detail/exact_digits.hpp>
 #include <sumac/accumulators/detail/exact_rounding.hpp>
 #include <sumac/accumulators/detail/internals.hpp>
-#include <sumac/core/access_pattern.hpp>
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/conversions.hpp>
@@ -162,10 +164,6 @@ class ExactSum<Kokkos::complex<T>> {
   ExactSum<T> imaginary_;
 };
 
-template <class T>
-inline constexpr detail::AccessPattern detail::footprint_of<ExactSum<T>> =
-    detail::AccessPattern::indexed;
-
 namespace detail {
 
 template <class Sum>
@@ -175,6 +173,17 @@ KOKKOS_FORCEINLINE_FUNCTION auto* words_of(Sum& sum) {
 
 template <FloatOrDouble T>
 struct accumulator_traits<ExactSum<T>> : default_accumulator_traits<ExactSum<T>> {
+  static constexpr AccessPattern access = AccessPattern::indexed;
+  static constexpr bool order_free = true;
+  using atomic_form = ExactAtomics<ExactSum<T>, T>;
+  using column_form = DigitColumn<ExactSum<T>, T>;
+
+  template <class Items, class Item = std::invoke_result_t<Items const&, int>>
+    requires(sizeof(T) == 8 && Number<Item> && !WiderThan<Item, T>)
+  static void add_batch(ExactSum<T>& sum, std::int64_t, int count, Items const& items) {
+    add_exact_batch({words_of(sum), 1}, count, [&](int k) { return converted<double>(items(k)); });
+  }
+
   template <class Item>
   static constexpr bool narrows = exceeds_digits<Item, T>;
 
@@ -187,6 +196,9 @@ struct accumulator_traits<ExactSum<T>> : default_accumulator_traits<ExactSum<T>>
 template <FloatOrDouble T>
 struct accumulator_traits<ExactSum<Kokkos::complex<T>>>
     : default_accumulator_traits<ExactSum<Kokkos::complex<T>>> {
+  static constexpr AccessPattern access = AccessPattern::indexed;
+  static constexpr bool order_free = true;
+
   template <class Item>
   static constexpr bool narrows = exceeds_digits<Item, T>;
 };

@@ -52,6 +52,7 @@ namespace detail {
 
 template <class A, class T>
 struct ExtremumTraits : default_accumulator_traits<A> {
+  static constexpr bool order_free = true;
   using item_type = T;
 
   template <class Item>

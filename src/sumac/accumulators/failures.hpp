@@ -11,7 +11,7 @@
 #include <string>
 #include <sumac/accumulators/detail/failure_record.hpp>
 #include <sumac/accumulators/detail/internals.hpp>
-#include <sumac/core/access_pattern.hpp>
+#include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/error.hpp>
 #include <vector>
 
@@ -121,7 +121,9 @@ class Failures {
 };
 
 template <>
-inline constexpr detail::AccessPattern detail::footprint_of<Failures> =
-    detail::AccessPattern::sparse;
+struct detail::accumulator_traits<Failures> : default_accumulator_traits<Failures> {
+  static constexpr AccessPattern access = AccessPattern::sparse;
+  static constexpr bool order_free = true;
+};
 
 }  // namespace sumac

@@ -4,9 +4,11 @@
 #include <Kokkos_Core.hpp>
 #include <concepts>
 #include <cstdint>
-#include <sumac/accumulators/detail/internals.hpp>
+#include <sumac/core/accumulator_traits.hpp>
+#include <sumac/core/conversions.hpp>
 #include <sumac/core/float_format.hpp>
 #include <sumac/core/strict_math.hpp>
+#include <type_traits>
 
 namespace sumac {
 
@@ -54,7 +56,7 @@ class Norm2 {
   }
 
  private:
-  friend detail::Internals;
+  friend detail::accumulator_traits<Norm2>;
 
   /// Items within this many binades of 1 need no scaling, even 2^60 of them.
   static constexpr unsigned reach = 480;
@@ -64,6 +66,38 @@ class Norm2 {
   double small_ = 0;
   double medium_ = 0;
   double large_ = 0;
+};
+
+template <class T>
+struct detail::accumulator_traits<Norm2<T>> : default_accumulator_traits<Norm2<T>> {
+  /// Sums the squares without scaling, which has no branch, and starts again if that was unsafe.
+  template <class Items, class Item = std::invoke_result_t<Items const&, int>>
+    requires RealOrComplex<Item> && FloatOrDouble<decltype(parts_of(std::declval<Item>()).first)>
+  static void add_batch(Norm2<T>& norm, std::int64_t, int count, Items const& items) {
+    auto const square = [&](int k) {
+      auto const [real, imaginary] = parts_of(items(k));
+      double const first = double{real} * real;
+      return is_complex<Item> ? first + double{imaginary} * imaginary : first;
+    };
+    // GCC 12 vectorises no narrower loop at full width.
+    constexpr int width = 32;
+    double sums[width] = {};
+    int k = 0;
+    for (; k + width <= count; k += width) {
+      for (int turn = 0; turn < width; ++turn) sums[turn] += square(k + turn);
+    }
+    for (; k < count; ++k) sums[0] += square(k);
+    for (int half = width / 2; half > 0; half /= 2) {
+      for (int turn = 0; turn < half; ++turn) sums[turn] += sums[turn + half];
+    }
+    // Then no square overflowed, and any that underflowed or was flushed is too small to count.
+    if (sums[0] >= (sizeof(parts_of(items(0)).first) == 4 ? 0x1p-180 : 0x1p-900) &&
+        sums[0] <= 0x1p900) {
+      norm.medium_ += sums[0];
+    } else {
+      for (k = 0; k < count; ++k) norm.add(items(k));
+    }
+  }
 };
 
 }  // namespace sumac

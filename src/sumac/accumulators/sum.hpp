@@ -2,6 +2,8 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <sumac/core/accumulator_traits.hpp>
+#include <type_traits>
 
 namespace sumac {
 
@@ -16,6 +18,12 @@ class Sum {
 
  private:
   T sum_{};
+};
+
+template <class T>
+struct detail::accumulator_traits<Sum<T>> : default_accumulator_traits<Sum<T>> {
+  static constexpr bool order_free = std::is_integral_v<T>;
+  using summand = T;
 };
 
 }  // namespace sumac

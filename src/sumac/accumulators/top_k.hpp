@@ -6,7 +6,9 @@
 #include <cstdint>
 #include <sumac/accumulators/detail/ranking.hpp>
 #include <sumac/accumulators/detail/subscript.hpp>
+#include <sumac/accumulators/detail/warp_floor.hpp>
 #include <sumac/core/unroll.hpp>
+#include <type_traits>
 
 namespace sumac {
 
@@ -82,6 +84,8 @@ class TopK {
 };
 
 template <class T, std::size_t K, class Loc>
-struct detail::accumulator_traits<TopK<T, K, Loc>> : RankedLocationTraits<TopK<T, K, Loc>, T> {};
+struct detail::accumulator_traits<TopK<T, K, Loc>> : RankedLocationTraits<TopK<T, K, Loc>, T> {
+  using warp_form = std::conditional_t<(K <= 32), WarpFloor<TopK<T, K, Loc>, T, K>, void>;
+};
 
 }  // namespace sumac

@@ -70,7 +70,7 @@ Findings examine_domain(Call const& call, Policy const& policy, Functor const& f
       kokkos.team_size > kokkos_limits(policy.space()).device.lanes) {
     found.kokkos_advice = "smaller tiles launch, and sumac::fit chooses them";
   }
-  if constexpr (!std::is_same_v<backend_for<Exec>, HostBackend>) {
+  if constexpr (!runs_on_host<Exec>) {
     using Grid =
         GridLaunch<UpdateInPlace<typename Policy::work_tag>, typename Policy::launch_bounds, Exec,
                    std::remove_const_t<decltype(domain)>, Functor, Combiner>;

@@ -1,129 +1,15 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-#include <Kokkos_Core.hpp>
-#include <algorithm>
-#include <cstdint>
-#include <limits>
 #include <string_view>
-#include <sumac/accumulators/extremum.hpp>
 #include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
+#include <sumac/algorithms/detail/segments.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/core/profiling.hpp>
-#include <sumac/engine/segments/grid.hpp>
-#include <sumac/engine/segments/host.hpp>
-#include <type_traits>
-#include <utility>
 
 namespace sumac {
-namespace detail {
-
-template <class A, class Exec, class Function>
-IndexLimits index_limits() {
-  IndexLimits limits;
-  auto const narrow_to = [&]<class Holder>(std::type_identity<Holder>) {
-    if constexpr (std::is_integral_v<Holder>) {
-      using Held = std::numeric_limits<Holder>;
-      limits.lowest = std::max<std::int64_t>(limits.lowest, Held::min());
-      if (std::cmp_less(+Held::max(), limits.highest))
-        limits.highest = static_cast<std::int64_t>(Held::max());
-    }
-  };
-  narrow_to(
-      index_parameter<Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>, Function, 0>());
-  if constexpr (Locating<A>) narrow_to(std::type_identity<coordinate_of<A>>());
-  return limits;
-}
-
-template <class Offset>
-struct SurveyOffsets {
-  StridedArray<Offset const> offsets;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t s, Min<std::int64_t>& decrease) const {
-    if (offsets[s + 1] < offsets[s]) decrease.add(s);
-  }
-};
-
-/// Waits for `exec`.
-template <class Exec, class Offset>
-void require_valid_offsets(Call const& call, Exec const& exec, StridedArray<Offset const> offsets,
-                           std::int64_t segments, IndexLimits limits) {
-  Min<std::int64_t> decrease;
-  reduce_domain<UpdateInPlace<void>>(
-      call, exec, StaticSchedule{}, Line<std::int64_t>{0, static_cast<std::uint64_t>(segments)},
-      SurveyOffsets<Offset>{offsets}, SingleCombiner<Min<std::int64_t>>{},
-      make_destinations(Destination<Min<std::int64_t>>{&decrease}));
-  auto const read = [&](std::int64_t s) {
-    Offset offset{};
-    backend_for<Exec>::copy(call, exec, &offset, &offsets[s], sizeof offset);
-    if (!can_access<Exec, Kokkos::HostSpace>) fence(exec);
-    return +offset;
-  };
-  if (std::int64_t const s = decrease.value(); s < segments)
-    call.fail("offsets(", s, ") is ", read(s), " and the next is ", read(s + 1),
-              "; offsets must not decrease");
-  auto const first = read(0);
-  auto const end = read(segments);
-  if (first < end &&
-      (std::cmp_less(first, limits.lowest) || std::cmp_greater(end - 1, limits.highest))) {
-    call.fail("indices run from ", first, " to ", end - 1, ", but ", limits.holder, " only ",
-              limits.lowest, " to ", limits.highest, "; ", limits.remedy);
-  }
-}
-
-template <class A, class Exec, class Offset, class Function, class Out,
-          class Items = ItemsOfFunction>
-void reduce_over_segments(Call const& call, Exec const& exec, StridedArray<Offset const> offsets,
-                          Function const& f, OutputArray<Out, 1> const& out,
-                          [[maybe_unused]] IndexLimits limits, Items const& items = {}) {
-  auto const segments = static_cast<std::int64_t>(out.extent[0]);
-  if (segments == 0) return;
-  StridedArray<Out> const outputs{out.data, out.stride[0]};
-  if constexpr (std::is_same_v<backend_for<Exec>, HostBackend>) {
-    segments_on_host<A>(call, exec, offsets, segments, items, f, outputs);
-  } else {
-    segments_on_grid<A>(call, exec, offsets, segments, limits, items, f, outputs);
-  }
-}
-
-template <class A, class Offsets, class Out>
-constexpr bool check_segments() {
-  constexpr bool valid =
-      Offsets::rank() == 1 && std::is_integral_v<typename Offsets::value_type> && Out::rank() == 1;
-  static_assert(
-      valid, "Sumac: reduce_segments takes a rank-1 View of integer offsets, and a rank-1 output.");
-  if constexpr (valid) {
-    return check_output<A, Out>();
-  } else {
-    return false;
-  }
-}
-
-template <class A, class Exec, class Offsets, class Function, class Array,
-          class Items = ItemsOfFunction>
-void segments_into(Call const& call, Exec const& exec, Offsets const& offsets, Function const& f,
-                   Array const& out, bool may_wait,
-                   IndexLimits limits = index_limits<A, Exec, Function>(),
-                   Items const& items = {}) {
-  require_readable<Exec, Offsets>();
-  require_memory(call, offsets);
-  if (std::max<std::size_t>(offsets.size(), 1) != out.size() + 1)
-    call.fail("there are ", offsets.size(), " offsets for ", out.size(),
-              " outputs; there must be one offset more than outputs");
-  KernelEvent const event(call.name(), exec);
-  using Offset = typename Offsets::non_const_value_type;
-  StridedArray<Offset const> const array{offsets.data(),
-                                         static_cast<std::int64_t>(offsets.stride(0))};
-  if (may_wait && out.size() > 0)
-    require_valid_offsets(call, exec, array, static_cast<std::int64_t>(out.size()), limits);
-  reduce_over_segments<A>(call, exec, array, f, out, limits, items);
-}
-
-}  // namespace detail
-
 /// Sets `out(s)` from `f(i)` for `offsets(s) <= i < offsets(s + 1)`. The work is shared evenly
 /// whatever the segments' lengths.
 template <class A, detail::ExecutionSpace Exec, detail::KokkosView Offsets, class Function,

@@ -51,4 +51,8 @@ struct BackendFor<Kokkos::Threads> {
 template <class Exec>
 using backend_for = typename BackendFor<Exec>::type;
 
+/// Whether a few host threads do the work, where other back ends launch a grid of blocks.
+template <class Exec>
+inline constexpr bool runs_on_host = std::is_same_v<backend_for<Exec>, HostBackend>;
+
 }  // namespace sumac::detail

@@ -1,13 +1,61 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+// All that the engine, the planner and the MPI layer may exploit of an accumulator. Each of Sumac's
+// specialises `accumulator_traits` in its own file, derives from the defaults, and names what
+// differs.
+
 #include <Kokkos_Core.hpp>
+#include <cstdint>
 
 namespace sumac::detail {
 
-/// What Sumac assumes of an accumulator that it knows nothing about.
+/// How `add` touches an accumulator's memory, which tells a GPU kernel where to keep it.
+enum class AccessPattern : std::uint8_t {
+  /// The same words for every item, so registers can hold it.
+  plain,
+  /// A few words that the item chooses, so it belongs in shared memory.
+  indexed,
+  /// Nearly always none. It converts to false while it is empty, and can be made from `Unfilled`.
+  sparse
+};
+
+/// Asks for an empty accumulator whose unused bytes are left as they are.
+struct Unfilled {};
+
+/// What holds for any accumulator, a user's included. A type that is `void` offers nothing.
 template <class A>
 struct default_accumulator_traits {
+  static constexpr AccessPattern access = AccessPattern::plain;
+
+  /// Whether the result has the same bits in any order of adds and merges.
+  static constexpr bool order_free = false;
+
+  /// The number that is all of its state, if `merge` just adds that. Atomics, vector units and
+  /// MPI_SUM can then do the merging.
+  using summand = void;
+
+  /// The type in which `add` takes an item, where overloads hide that.
+  using item_type = void;
+
+  /// Has `merge(A*, A const&)`, and perhaps `add(A*, item)`, which many threads may call at once.
+  using atomic_form = void;
+
+  // A working form takes the accumulator's place where the engine calls `add` itself. It has `add`
+  // and `merge`, and names the accumulator as `stands_for`.
+
+  /// One whose words go down a column of shared memory: see range/column_kernel.hpp.
+  using column_form = void;
+
+  /// One that is made from a thread's accumulator, and shares what it learns with the other lanes
+  /// of its warp in `end_step(block)`.
+  using warp_form = void;
+
+  /// Where it exists, `add_batch(A&, first, count, item)` adds `item(k)`, at location `first + k`,
+  /// for each k below `count`. That is up to `longest_batch` items, in loops that a host compiler
+  /// can vectorise. It may ask for an item more than once.
+  static constexpr int longest_batch = 512;
+
   /// Whether `add` may lose bits of such an item, where that can change more than the last digit.
   template <class Item>
   static constexpr bool narrows = false;
@@ -21,5 +69,10 @@ struct default_accumulator_traits {
 
 template <class A>
 struct accumulator_traits : default_accumulator_traits<A> {};
+
+template <class A, class Item>
+concept TakesBatches = requires(A& accumulator, Item (*item)(int)) {
+  accumulator_traits<A>::add_batch(accumulator, 0, 0, item);
+};
 
 }  // namespace sumac::detail

@@ -12,7 +12,7 @@
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/kokkos_compat.hpp>
-#include <sumac/core/view_shape.hpp>
+#include <sumac/core/views.hpp>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -24,6 +24,11 @@ struct Line {
   Index begin;
   std::uint64_t count;
 };
+
+template <class Domain>
+inline constexpr bool is_line = false;
+template <class Index>
+inline constexpr bool is_line<Line<Index>> = true;
 
 /// Axis 0 is the one that varies fastest. `Reversed` makes it the functor's last index.
 template <class Index, std::size_t Rank, bool Reversed>

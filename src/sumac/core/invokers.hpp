@@ -7,6 +7,7 @@
 #include <Kokkos_Core.hpp>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/combiner.hpp>
@@ -59,7 +60,7 @@ template <class A>
 auto item_parameter() {
   if constexpr (requires { typename A::stands_for; }) {
     return item_parameter<typename A::stands_for>();
-  } else if constexpr (requires { typename accumulator_traits<A>::item_type; }) {
+  } else if constexpr (!std::is_void_v<typename accumulator_traits<A>::item_type>) {
     return std::type_identity<typename accumulator_traits<A>::item_type>{};
   } else if constexpr (requires { first_parameter(&A::add); }) {
     return std::type_identity<decltype(first_parameter(&A::add))>{};
@@ -125,33 +126,53 @@ inline constexpr bool is_located = false;
 template <class T, class Location>
 inline constexpr bool is_located<Located<T, Location>> = true;
 
-/// A stored accumulator that is too large to copy on its way to a merge.
-template <class A>
+/// An item in memory that is too large to copy on its way to the accumulator.
+template <class T>
 struct Stored {
-  A const* value;
+  T const* value;
 };
 
 template <class T>
 inline constexpr bool is_stored = false;
-template <class A>
-inline constexpr bool is_stored<Stored<A>> = true;
+template <class T>
+inline constexpr bool is_stored<Stored<T>> = true;
 
-template <class A>
-KOKKOS_FORCEINLINE_FUNCTION auto carried(A const& stored) {
-  if constexpr (sizeof(A) <= 64) {
-    return stored;
+/// An item, in the form in which it waits to be added.
+template <class Item>
+KOKKOS_FORCEINLINE_FUNCTION auto carried(Item&& item) {
+  if constexpr (std::is_lvalue_reference_v<Item> && sizeof(Item) > 64) {
+    return Stored<std::remove_cvref_t<Item>>{&item};
   } else {
-    return Stored<A>{&stored};
+    return item;
   }
 }
 
-/// An engine's substitute for the accumulator `A`.
+/// Several items that the host adds at once, through `accumulator_traits<A>::add_batch`.
+template <class Items>
+struct Batch {
+  std::int64_t first;
+  int count;
+  Items items;
+};
+
+template <class T>
+inline constexpr bool is_batch = false;
+template <class Items>
+inline constexpr bool is_batch<Batch<Items>> = true;
+
+/// A working form of the accumulator `A`.
 template <class Substitute, class A>
 concept StandsFor = std::is_same_v<typename Substitute::stands_for, A>;
 
 /// `functor(indices...)` returns an accumulator to merge, or an item to add.
 template <class Tag>
 struct AddReturned {
+  template <class Backend, class Functor, class... Indices>
+    requires CallableWithTag<Functor, Tag, Indices&...>
+  KOKKOS_FORCEINLINE_FUNCTION static auto item(Functor const& functor, Indices... indices) {
+    return call_with_tag<Backend, Tag>(functor, indices...);
+  }
+
   /// Calls the functor, and returns the rest of the work. A kernel can so start the loads of many
   /// items before an `add` that branches: compilers move no load ahead of a branch.
   template <class Backend, class Functor, class A, class... Indices>
@@ -182,7 +203,9 @@ struct AddReturned {
     if constexpr (std::is_same_v<Item, A> || StandsFor<A, Item>) {
       Backend::merge(accumulator, item);
     } else if constexpr (is_stored<Item>) {
-      Backend::merge(accumulator, *item.value);
+      add<Backend>(accumulator, *item.value, indices...);
+    } else if constexpr (is_batch<Item>) {
+      accumulator_traits<A>::add_batch(accumulator, item.first, item.count, item.items);
     } else if constexpr (is_located<Item>) {
       add<Backend>(accumulator, item.item, item.location);
     } else if constexpr (add_truncates<A, Item>) {
@@ -219,11 +242,11 @@ struct AddReturned {
   }
 };
 
-/// Whether the engine alone adds to a plain `A`, and so may put a substitute in its place.
-template <class Invoker, class Combiner, class A = typename Combiner::value_type>
+/// Whether the engine calls `add` itself, so that no functor needs to see a true accumulator.
+template <class Invoker>
 inline constexpr bool engine_adds = false;
-template <class Tag, class A>
-inline constexpr bool engine_adds<AddReturned<Tag>, SingleCombiner<A>, A> = true;
+template <class Tag>
+inline constexpr bool engine_adds<AddReturned<Tag>> = true;
 
 }  // namespace sumac::detail
 

@@ -4,9 +4,6 @@
 // Where a reduction with many results puts them.
 
 #include <Kokkos_Core.hpp>
-#include <cstddef>
-#include <cstdint>
-#include <limits>
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/concepts.hpp>
 #include <type_traits>
@@ -40,25 +37,6 @@ KOKKOS_FORCEINLINE_FUNCTION void store_output(Out& out, A const& accumulator) {
   } else {
     out = accumulator_traits<A>::template read<Out>(accumulator);
   }
-}
-
-template <class Out, std::size_t Rank>
-struct Outputs {
-  Out* data;
-  Kokkos::Array<std::int64_t, Rank> stride;
-
-  template <class Digit>
-  KOKKOS_FORCEINLINE_FUNCTION Out& operator[](Kokkos::Array<Digit, Rank> const& place) const {
-    std::int64_t offset = 0;
-    for (std::size_t axis = 0; axis < Rank; ++axis)
-      offset += static_cast<std::int64_t>(place[axis]) * stride[axis];
-    return data[offset];
-  }
-};
-
-/// A domain has at least one axis, if only of one element.
-KOKKOS_FUNCTION constexpr std::size_t axes_for(std::size_t dimensions) {
-  return dimensions > 0 ? dimensions : 1;
 }
 
 }  // namespace sumac::detail

@@ -13,6 +13,7 @@
 #include <sumac/core/error.hpp>
 #include <sumac/core/kokkos_compat.hpp>
 #include <sumac/core/members.hpp>
+#include <sumac/core/reducer.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -55,6 +56,12 @@ auto combiner_from(Call const& call, Reducer const& reducer) {
   static_assert(Found::join || Found::misdeclared,
                 "Sumac: a Kokkos reducer needs void join(value_type&, value_type const&) const.");
   return combiner_from<typename Reducer::value_type, void>(call, reducer);
+}
+
+/// Unwrapped, the accumulator keeps all its fast paths.
+template <class A, class Space>
+SingleCombiner<A> combiner_from(Call const&, Reducer<A, Space> const&) {
+  return {};
 }
 
 template <class T>

@@ -6,10 +6,10 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstdint>
+#include <sumac/core/combiner_traits.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/core/item_order.hpp>
 #include <sumac/core/profiling.hpp>
 #include <sumac/engine/range/dispatch.hpp>
 #include <sumac/engine/team/dispatch.hpp>
@@ -39,7 +39,7 @@ void reduce_policy(Call const& call, Policy const& policy, Functor const& functo
     auto const domain = [&] {
       auto const plain = domain_of<Functor>(call, policy);
       if constexpr (compat::MDRangePolicy<Policy> && !takes_any_order<Combiner> &&
-                    std::is_same_v<backend_for<typename Policy::execution_space>, HostBackend>) {
+                    runs_on_host<typename Policy::execution_space>) {
         return with_tiles(policy, plain);
       } else {
         return plain;

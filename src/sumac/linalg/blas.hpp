@@ -35,8 +35,7 @@ class BlasCall {
         if constexpr (View::rank() == 0 && waits_for<Exec, View>) {
           store_output(*result.data(), columns.first());
         } else {
-          fill_output(call, exec, result,
-                      [&](auto const& out) { columns.reduce_into(out.data, out.stride[0]); });
+          fill_output(call, exec, result, [&](auto const& out) { columns.reduce_into(out); });
         }
       }
     } else {

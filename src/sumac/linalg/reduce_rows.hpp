@@ -12,6 +12,7 @@
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/invokers.hpp>
+#include <sumac/core/kernel_copy.hpp>
 #include <type_traits>
 
 namespace sumac {
@@ -25,15 +26,15 @@ struct EntryValue {
 };
 
 /// The items of segments that are a matrix's rows. An entry's location is its column.
-template <class A, class Ordinal, class T>
+template <class A, class Backend, class Ordinal, class T, class Function>
 struct MatrixEntries {
   Ordinal const* columns;
   T const* values;
+  KernelCopy<Backend, Function> f;
 
-  template <class Backend, class Function>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto get(Function const& f, std::int64_t entry) const {
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(std::int64_t entry) const {
     Ordinal const column = columns[entry];
-    auto const item = call_with_tag<Backend, void>(f, column, values[entry]);
+    auto const item = call_with_tag<Backend, void>(f.function, column, values[entry]);
     if constexpr (Locating<A>) {
       return Located<std::remove_const_t<decltype(item)>, Ordinal>{item, column};
     } else {
@@ -101,13 +102,13 @@ void reduce_rows(detail::Label<A, detail::row_item_of<Matrix, Function>> label, 
       require_indices_fit<coordinate_of<A>>(call, "the accumulator's location type",
                                             std::int64_t{0}, std::int64_t{matrix.numCols()});
     }
-    MatrixEntries<A, typename Matrix::non_const_ordinal_type,
-                  typename Matrix::non_const_value_type> const entries{graph.entries.data(),
-                                                                       matrix.values.data()};
+    MatrixEntries<A, backend_for<Exec>, typename Matrix::non_const_ordinal_type,
+                  typename Matrix::non_const_value_type, Function> const entries{
+        graph.entries.data(), matrix.values.data(), {f}};
     IndexLimits const stored{0, static_cast<std::int64_t>(matrix.values.size()) - 1,
                              "the matrix's entries cover", "correct its row map"};
     fill_output(call, exec, out, [&](auto const& array) {
-      segments_into<A>(call, exec, graph.row_map, f, array, waits_for<Exec, Out>, stored, entries);
+      segments_into<A>(call, exec, graph.row_map, entries, array, waits_for<Exec, Out>, stored);
     });
   }
 }

@@ -16,6 +16,7 @@
 #include <sumac/core/destinations.hpp>
 #include <sumac/core/profiling.hpp>
 #include <sumac/core/strided.hpp>
+#include <sumac/core/views.hpp>
 #include <sumac/engine/primitives/packing.hpp>
 #include <sumac/linalg/detail/arguments.hpp>
 #include <sumac/linalg/detail/operations.hpp>
@@ -58,7 +59,7 @@ auto columns_across(Collective const& collective, Agreement& agreement,
     } else {
       Workspace workspace(collective.call, exec);
       auto* const parts = workspace.template reserve<typename Op::A>(Area::pinned, count);
-      columns.reduce_into(parts, 1);
+      columns.reduce_into(Strided<typename Op::A>{parts, {count}, {1}});
       fence(exec);
       for (std::size_t k = 0; k < count; ++k) new (shares + k) Share{parts[k], columns.rows()};
     }
@@ -69,15 +70,15 @@ auto columns_across(Collective const& collective, Agreement& agreement,
 template <class Exec, class Share, class View>
 void store_shares(Call const& call, Exec const& exec, Share const* shares, View const& result) {
   using Out = typename View::value_type;
-  Strided const elements = strided(result);
+  auto const elements = elements_of(result).flattened();
   Workspace workspace(call, exec);
-  Out* const values = workspace.template reserve<Out>(Area::pinned, elements.size);
-  for (std::size_t k = 0; k < elements.size; ++k) {
+  Out* const values = workspace.template reserve<Out>(Area::pinned, elements.size());
+  for (std::size_t k = 0; k < elements.size(); ++k) {
     require_rows_fit<Out>(call, shares[k].rows);
     store_output(values[k], shares[k].part);
   }
   constexpr bool by_exec = can_access<Exec, typename View::memory_space>;
-  copy_run(call, exec, Packing::unpack, elements, by_exec, 0, elements.size, values);
+  copy_run(call, exec, Packing::unpack, elements, by_exec, 0, elements.size(), values);
   if (by_exec) fence(exec);
 }
 

@@ -10,11 +10,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
-#include <sumac/accumulators/sum.hpp>
 #include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/reduce_axes.hpp>
 #include <sumac/algorithms/reduce_bins.hpp>
 #include <sumac/algorithms/reduce_segments.hpp>
+#include <sumac/core/accumulator_traits.hpp>
 #include <sumac/mpi/detail/agreement.hpp>
 #include <sumac/mpi/detail/values.hpp>
 #include <sumac/mpi/detail/views.hpp>
@@ -24,20 +24,11 @@
 namespace sumac {
 namespace detail {
 
-/// How an array of accumulators goes through MPI.
-template <class A>
-struct Travel {
-  using Element = A;
-  static MergeElements op() { return {}; }
-};
-
-/// With MPI's own op, sums can stay on the device.
-template <class T>
-  requires(std::is_arithmetic_v<T> && !std::is_same_v<T, bool>)
-struct Travel<Sum<T>> {
-  using Element = T;
-  static MPI_Op op() { return MPI_SUM; }
-};
+/// An accumulator that is just a number travels as one. With MPI's own op it can stay on the
+/// device.
+template <class A, class Summand = typename accumulator_traits<A>::summand>
+inline constexpr bool travels_as_number =
+    std::is_arithmetic_v<Summand> && !std::is_same_v<Summand, bool>;
 
 /// `fill(array)` reduces this rank's items into an array of accumulators. Ranks must agree on the
 /// `variant` of the call.
@@ -49,14 +40,18 @@ void outputs_across(Collective const& collective, Agreement& agreement, Exec con
   fill_output(call, exec, out, [&](auto const& array) {
     Workspace workspace(call, exec);
     A* const local = workspace.template reserve<A>(Area::values, array.size());
-    fill(array.dense_at(local));
+    fill(array.reversed().packed_at(local).reversed());
     agreement.confirm({array.size(), &typeid(A), variant, hash_of(array.extent)});
-    using Element = typename Travel<A>::Element;
+    using Element =
+        std::conditional_t<travels_as_number<A>, typename accumulator_traits<A>::summand, A>;
     Kokkos::View<Element*, typename Exec::memory_space, Kokkos::MemoryUnmanaged> const elements(
         reinterpret_cast<Element*>(local), array.size());
-    exchange_views<true>(collective, agreement, exec, elements, elements, Travel<A>::op());
-    merge_partials(call, exec, workspace, array.row_major_box(), Partials<A>{local, array.size()},
-                   1, array.row_major_outputs());
+    if constexpr (travels_as_number<A>) {
+      exchange_views<true>(collective, agreement, exec, elements, elements, MPI_Op{MPI_SUM});
+    } else {
+      exchange_views<true>(collective, agreement, exec, elements, elements, MergeElements{});
+    }
+    merge_copies(call, exec, workspace, copies_of(array.reversed(), local, 1, 0), array.reversed());
     fence(exec);
   });
 }

@@ -44,7 +44,7 @@ inline constexpr std::size_t largest_shuffled_value = 256;
 inline constexpr int device_unroll = 8;
 
 /// An exact sum runs few threads, so each needs more.
-inline constexpr int exact_unroll = 16;
+inline constexpr int column_unroll = 16;
 
 /// Items that are fetched before the first is added. `bytes` counts an index and a pointer too.
 KOKKOS_FUNCTION constexpr int batch_for(std::size_t bytes, int unroll) {
@@ -145,10 +145,9 @@ inline constexpr int host_interleave = 32;
 /// Lanes of more results than this would crowd the first-level cache.
 inline constexpr std::size_t largest_interleaved_value = 128;
 
-/// Items that the host adds to an exact sum at a time.
-inline constexpr int exact_block = 128;
-/// Rows that a BLAS call on the host takes at a time. An exact sum has room for no more.
-inline constexpr int host_batch = 512;
+/// Items that the host gathers for an accumulator that takes batches.
+inline constexpr int gathered_batch = 128;
+
 /// For shorter rows, setting up lanes costs more than they gain.
 inline constexpr std::uint64_t shortest_interleaved_row = 256;
 

@@ -12,11 +12,6 @@ struct Internals {
     return exact_sum.words_;
   }
 
-  template <class A>
-  static void add_squares(A& norm, double squares) {
-    norm.medium_ += squares;
-  }
-
   template <class A, class... Args>
   static void count_at(A& sites, Args const&... args) {
     sites.count_at(args...);

@@ -125,6 +125,7 @@ struct LocationOrder<Kokkos::Array<Index, Rank>> {
 /// tie, and the wrong location could win.
 template <class A, class T>
 struct RankedLocationTraits : default_accumulator_traits<A> {
+  static constexpr bool order_free = true;
   using item_type = T;
 
   template <class Item>

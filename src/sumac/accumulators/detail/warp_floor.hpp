@@ -7,37 +7,31 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <sumac/accumulators/detail/ranking.hpp>
-#include <sumac/accumulators/top_k.hpp>
-#include <sumac/core/combiner.hpp>
-#include <sumac/core/domain.hpp>
-#include <sumac/core/invokers.hpp>
+#include <sumac/core/conversions.hpp>
 #include <sumac/core/unroll.hpp>
 
 namespace sumac::detail {
 
-/// Takes the place of a `TopK`. No item below the K-th of the lanes' best keys is among the best K.
-template <class A>
-class WarpFloor;
-
-template <class T, std::size_t K, class Loc>
-class WarpFloor<TopK<T, K, Loc>> {
+/// The warp form of a `TopK`. No item below the K-th of the lanes' best keys is among the best K.
+template <class Top, class T, std::size_t K>
+class WarpFloor {
   using Rank = Ranking<T, Winner::greatest>;
   using Key = typename Rank::Key;
 
  public:
-  using stands_for = TopK<T, K, Loc>;
-  using location_type = Loc;
+  using stands_for = Top;
+  using location_type = typename Top::location_type;
 
   KOKKOS_FORCEINLINE_FUNCTION explicit WarpFloor(stands_for& top) : top_(top) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION void add(T x, Loc const& location) {
+  KOKKOS_FORCEINLINE_FUNCTION void add(T x, location_type const& location) {
     if (__builtin_expect(Rank::key(x) < floor_, true)) return;
     top_.add(x, location);
     best_ = Kokkos::max(best_, Rank::with_equal_nans(Rank::key(x)));
   }
 
   template <WiderThan<T> X>
-  KOKKOS_FORCEINLINE_FUNCTION void add(X const& x, Loc const& location) {
+  KOKKOS_FORCEINLINE_FUNCTION void add(X const& x, location_type const& location) {
     add(saturated<T>(static_cast<number_of<X>>(x)), location);
   }
 
@@ -70,12 +64,5 @@ class WarpFloor<TopK<T, K, Loc>> {
   unsigned steps_ = 0;
   unsigned next_renewal_ = 0;
 };
-
-/// Only on a line do all lanes take the same number of steps.
-template <class Invoker, class Combiner, class Domain>
-inline constexpr bool shares_floor = false;
-template <class Tag, class T, std::size_t K, class Loc, class Index>
-inline constexpr bool shares_floor<AddReturned<Tag>, SingleCombiner<TopK<T, K, Loc>>, Line<Index>> =
-    K <= 32;
 
 }  // namespace sumac::detail

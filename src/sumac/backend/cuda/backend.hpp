@@ -64,6 +64,7 @@ struct CudaBackend {
   using TeamBlock = CudaTeamBlock;
   using Marker = CudaMarker;
 
+  static constexpr bool copies_bytes = true;
   static constexpr int lanes = CudaBlock::lanes;
 #if defined(__CUDACC_RDC__) || defined(__CLANG_RDC__)
   // A bounded kernel fails to link with a function, in another file, that needs more registers.

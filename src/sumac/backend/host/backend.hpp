@@ -14,6 +14,8 @@
 namespace sumac::detail {
 
 struct HostBackend {
+  static constexpr bool copies_bytes = false;
+
   SUMAC_DETAIL_USER_CALLS(inline)
 
   /// Calls `work(w)` for each w below `workers`, in parallel, and returns when all have finished.

@@ -87,6 +87,7 @@ struct PortableClosure<Kernel, std::index_sequence<Is...>, Args...> {
 };
 
 struct PortableBackend {
+  static constexpr bool copies_bytes = false;
   static constexpr int lanes = 1;
   static constexpr bool takes_tuned_bounds = false;
 

@@ -17,37 +17,38 @@ namespace sumac::detail {
 
 template <class Exec, class... Args>
 unsigned axes_pass([[maybe_unused]] Call const& call, Exec const& exec, Args&&... args) {
-  if constexpr (std::is_same_v<backend_for<Exec>, HostBackend>) {
+  if constexpr (runs_on_host<Exec>) {
     return axes_on_host(exec, args...);
   } else {
     return axes_on_grid(call, exec, args...);
   }
 }
 
-/// Merges the copies of each output in a fixed order. They may lie in `workspace.values`.
+/// Merges the copies of each output in a fixed order. They may lie in the workspace's values.
 template <class Exec, class A, class Out, std::size_t Kept>
-void merge_partials(Call const& call, Exec const& exec, Workspace<Exec>& workspace,
-                    Axes<Kept> const& kept, Partials<A> const& partials, std::uint64_t copies,
-                    Outputs<Out, Kept> const& outputs) {
-  if (kept.count == 0) return;
-  AxesSink<A, Out, Kept> sink{outputs, {}};
-  axes_pass(call, exec, workspace, AxesDomain<Kept, 1>{kept, {{}, {copies}, copies}, kept.count},
-            partials, NoMembers{}, sink, false);
+void merge_copies(Call const& call, Exec const& exec, Workspace<Exec>& workspace,
+                  Strided<A, Kept + 1, true> const& copies, Strided<Out, Kept> const& outputs) {
+  if (outputs.size() == 0) return;
+  std::uint64_t const count = copies.extent[Kept];
+  AxesSink<A, Out, Kept> sink{outputs};
+  axes_pass(call, exec, workspace,
+            AxesDomain<Kept, 1>{box_of(outputs), {{}, {count}, count}, outputs.size()}, copies,
+            sink, false);
 }
 
-template <class A, class Exec, std::size_t Kept, std::size_t Reduced, class Items, class Function,
-          class Out>
+template <class A, class Exec, std::size_t Kept, std::size_t Reduced, class Items, class Out>
 void reduce_along_axes(Call const& call, Exec const& exec, AxesDomain<Kept, Reduced> domain,
-                       Items const& items, Function const& f, Outputs<Out, Kept> const& outputs) {
+                       Items const& items, Strided<Out, Kept> const& outputs) {
   if (domain.kept.count == 0) return;
   // Cursors divide by the extents, even of a box that they never walk.
   for (std::size_t axis = 0; axis < Reduced && domain.reduced.count == 0; ++axis)
     domain.reduced.extent[axis] = 1;
   Workspace workspace(call, exec);
-  AxesSink<A, Out, Kept> sink{outputs, {}};
-  unsigned const splits = axes_pass(call, exec, workspace, domain, items, f, sink, true);
+  AxesSink<A, Out, Kept> sink{outputs};
+  unsigned const splits = axes_pass(call, exec, workspace, domain, items, sink, true);
   if (splits > 1)
-    merge_partials(call, exec, workspace, domain.kept, sink.partials, splits, outputs);
+    merge_copies(call, exec, workspace, copies_of(outputs, sink.partials, splits, outputs.size()),
+                 outputs);
 }
 
 }  // namespace sumac::detail

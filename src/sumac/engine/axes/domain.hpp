@@ -1,21 +1,28 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// A reduction along axes, as the engine sees it. Its items come from an object with
-// `get<Backend>(f, output, kept, reduced)`: the caller's function if any, the output's number, and
-// the coordinates in both boxes.
+// A reduction along axes, as the engine sees it: a box of outputs, and a box of items for each. The
+// items are a function of the coordinates in the first box and then in the second.
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <sumac/core/domain.hpp>
 #include <sumac/core/invokers.hpp>
 #include <sumac/core/outputs.hpp>
+#include <sumac/core/strided.hpp>
+#include <utility>
 
 namespace sumac::detail {
 
 template <std::size_t Rank>
 using Axes = Box<std::int64_t, Rank, false>;
+
+template <class T, std::size_t Rank, bool Dense>
+Axes<Rank> box_of(Strided<T, Rank, Dense> const& elements) {
+  return {{}, elements.extent, elements.size()};
+}
 
 /// Each box has its axes in memory order.
 template <std::size_t Kept, std::size_t Reduced>
@@ -26,32 +33,49 @@ struct AxesDomain {
   std::uint64_t neighbours;
 };
 
-/// Values for each output, in several copies that lie one after another.
-template <class A>
-struct Partials {
-  A* data;
-  std::uint64_t outputs;
+template <class Backend, class Items, class Kept, class Reduced, std::size_t... Ks,
+          std::size_t... Rs>
+KOKKOS_FORCEINLINE_FUNCTION auto item_at(Items const& items, Kept const& kept,
+                                         Reduced const& reduced, std::index_sequence<Ks...>,
+                                         std::index_sequence<Rs...>) {
+  return carried(call_with_tag<Backend, void>(items, kept[Ks]..., reduced[Rs]...));
+}
 
-  template <class Backend, class Kept, class Reduced>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto get(NoMembers, std::uint64_t output, Kept const&,
-                                                     Reduced const& copy) const {
-    return carried(data[copy[0] * outputs + output]);
-  }
-};
+template <class Backend, class Items, class Coordinate, std::size_t Kept, std::size_t Reduced>
+KOKKOS_FORCEINLINE_FUNCTION auto item_at(Items const& items,
+                                         Kokkos::Array<Coordinate, Kept> const& kept,
+                                         Kokkos::Array<Coordinate, Reduced> const& reduced) {
+  return item_at<Backend>(items, kept, reduced, std::make_index_sequence<Kept>{},
+                          std::make_index_sequence<Reduced>{});
+}
 
-/// Takes each finished value: to the output, or as a partial value if its output is split.
+/// Partial values at `memory`: `copies` arrays with the extents of `outputs`, `distance` apart. The
+/// last axis counts the copies.
+template <class Out, std::size_t Kept, class A>
+Strided<A, Kept + 1, true> copies_of(Strided<Out, Kept> const& outputs, A* memory,
+                                     std::uint64_t copies, std::uint64_t distance) {
+  Strided<A, Kept + 1, true> all{memory, {}, {}};
+  std::copy_n(outputs.extent.data(), Kept, all.extent.data());
+  std::copy_n(outputs.packed_at(memory).stride.data(), Kept, all.stride.data());
+  all.extent[Kept] = copies;
+  all.stride[Kept] = static_cast<std::int64_t>(distance);
+  return all;
+}
+
+/// Takes each finished value. Where an output's items are split among blocks or threads, it is a
+/// partial value, and goes to that split's copy of the outputs.
 template <class A, class Out, std::size_t Kept>
 struct AxesSink {
-  Outputs<Out, Kept> outputs;
-  Partials<A> partials;
+  Strided<Out, Kept> outputs;
+  A* partials = nullptr;
 
   template <class Place>
   KOKKOS_FORCEINLINE_FUNCTION void put(std::uint64_t output, Place const& place,
                                        std::uint64_t split, A const& value) const {
-    if (partials.data == nullptr) {
+    if (partials == nullptr) {
       store_output(outputs[place], value);
     } else {
-      partials.data[split * partials.outputs + output] = value;
+      partials[split * outputs.size() + output] = value;
     }
   }
 };

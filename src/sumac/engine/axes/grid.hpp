@@ -20,11 +20,10 @@ namespace sumac::detail {
 
 template <class Backend, class Coordinate, int Unroll>
 struct AxesKernel {
-  template <class Block, std::size_t Kept, std::size_t Reduced, class Items, class Function,
-            class A, class Out>
+  template <class Block, std::size_t Kept, std::size_t Reduced, class Items, class A, class Out>
   KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block,
                                               AxesDomain<Kept, Reduced> const& domain,
-                                              Items const& items, Function const& f,
+                                              Items const& items,
                                               AxesSink<A, Out, Kept> const& sink,
                                               AxesPlan const& plan, BlockSlots<A> const& memory) {
     auto const thread = static_cast<unsigned>(block.thread());
@@ -58,8 +57,7 @@ struct AxesKernel {
         repeat<Unroll>(active ? length : 0, [&](int) {
           auto const here = cursor.coordinates;
           cursor.advance(domain.reduced, step);
-          return add_later<Backend>(value,
-                                    items.template get<Backend>(f, output, kept.coordinates, here));
+          return add_later<Backend>(value, item_at<Backend>(items, kept.coordinates, here));
         });
         merge_group<Backend>(block, slots, value, employed ? place : plan.along, plan.along,
                              plan.across);
@@ -72,26 +70,25 @@ struct AxesKernel {
 
 /// Returns the number of splits. If that is more than one, `sink` has their partial values.
 template <class Coordinate, int Unroll, class Exec, std::size_t Kept, std::size_t Reduced,
-          class Items, class Function, class A, class Out>
+          class Items, class A, class Out>
 unsigned launch_axes(Call const& call, Exec const& exec, Workspace<Exec>& workspace,
-                     AxesDomain<Kept, Reduced> const& domain, Items const& items, Function const& f,
+                     AxesDomain<Kept, Reduced> const& domain, Items const& items,
                      AxesSink<A, Out, Kept>& sink, bool may_split) {
   using Backend = backend_for<Exec>;
   using Kernel = AxesKernel<Backend, Coordinate, Unroll>;
   using Bounds = Kokkos::LaunchBounds<>;
   SlotPlan const slots =
       plan_slots(Backend::limits(exec),
-                 Backend::template resources<Kernel, Bounds>(call, exec, domain, items, f, sink,
+                 Backend::template resources<Kernel, Bounds>(call, exec, domain, items, sink,
                                                              AxesPlan{}, BlockSlots<A>{}),
                  {sizeof(A), alignof(A)});
   AxesPlan const plan =
       plan_axes(slots, {domain.kept.count, domain.reduced.count, domain.neighbours}, may_split);
   auto const blocks = static_cast<int>(plan.tile_blocks * plan.splits);
   if (plan.splits > 1)
-    sink.partials = {workspace.template reserve<A>(Area::values, plan.splits * domain.kept.count),
-                     domain.kept.count};
+    sink.partials = workspace.template reserve<A>(Area::values, plan.splits * domain.kept.count);
   Backend::template launch<Kernel, Bounds>(
-      call, exec, workspace, {blocks, slots.threads, 1, slots.shared_bytes}, domain, items, f, sink,
+      call, exec, workspace, {blocks, slots.threads, 1, slots.shared_bytes}, domain, items, sink,
       plan, reserve_slots<A>(workspace, slots, blocks));
   return plan.splits;
 }

@@ -20,14 +20,13 @@
 
 namespace sumac::detail {
 
-template <std::size_t Kept, std::size_t Reduced, class Items, class Function, class A, class Out>
+template <std::size_t Kept, std::size_t Reduced, class Items, class A, class Out>
 struct AxesWorker {
   using Place = Cursor<std::uint64_t, Axes<Kept>>;
   using ReducedPlace = Kokkos::Array<std::uint64_t, Reduced>;
 
   AxesDomain<Kept, Reduced> domain;
   Items items;
-  Function f;
   AxesSink<A, Out, Kept> sink;
   /// Outputs in a full strip.
   std::uint64_t width;
@@ -58,15 +57,14 @@ struct AxesWorker {
            domain.reduced.count < tuning::shortest_interleaved_row;
   }
 
-  void run_short_rows([[maybe_unused]] std::uint64_t output, [[maybe_unused]] Place const kept,
+  void run_short_rows([[maybe_unused]] Place const kept,
                       [[maybe_unused]] std::uint64_t rows) const {
     if constexpr (Reduced == 1 && suits_pairs<A>) {
       std::uint64_t const length = domain.reduced.count;
       for (std::uint64_t j = 0; j < rows; ++j) {
         auto const add = [&](A& value, std::uint64_t r) {
           AddReturned<void>::add<HostBackend>(
-              value,
-              items.template get<HostBackend>(f, output + j, beside(kept, j), ReducedPlace{r}));
+              value, item_at<HostBackend>(items, beside(kept, j), ReducedPlace{r}));
         };
         store_output(sink.outputs[beside(kept, j)], reduce_in_pairs<A>(length, add));
       }
@@ -82,13 +80,13 @@ struct AxesWorker {
       std::uint64_t length = std::min(width, row - kept.coordinates[0]);
       if (has_short_rows()) {
         length = std::min(count, row - kept.coordinates[0]);
-        run_short_rows(output, kept, length);
+        run_short_rows(kept, length);
         count -= length - 1;
       } else if (width == 1) {
         with_host_value(values, [&](A& value) {
           auto const item = [&](auto... at) {
-            return items.template get<HostBackend>(f, output, kept.coordinates,
-                                                   ReducedPlace{static_cast<std::uint64_t>(at)...});
+            return item_at<HostBackend>(items, kept.coordinates,
+                                        ReducedPlace{static_cast<std::uint64_t>(at)...});
           };
           if (range.first < range.second)
             walk_run<AddReturned<void>>(domain.reduced, range.first, range.second, item,
@@ -111,8 +109,7 @@ struct AxesWorker {
          ++first) {
       for (std::uint64_t j = 0; j < length; ++j)
         AddReturned<void>::add<HostBackend>(
-            values[j],
-            items.template get<HostBackend>(f, output + j, beside(kept, j), reduced.coordinates));
+            values[j], item_at<HostBackend>(items, beside(kept, j), reduced.coordinates));
       if (++reduced.coordinates[0] == domain.reduced.extent[0])
         reduced.start_next_row(domain.reduced);
     }
@@ -122,11 +119,10 @@ struct AxesWorker {
 };
 
 /// Returns the number of splits. If that is more than one, `sink` has their partial values.
-template <class Exec, std::size_t Kept, std::size_t Reduced, class Items, class Function, class A,
-          class Out>
+template <class Exec, std::size_t Kept, std::size_t Reduced, class Items, class A, class Out>
 unsigned axes_on_host(Exec const& exec, Workspace<Exec>& workspace,
                       AxesDomain<Kept, Reduced> const& domain, Items const& items,
-                      Function const& f, AxesSink<A, Out, Kept>& sink, bool may_split) {
+                      AxesSink<A, Out, Kept>& sink, bool may_split) {
   auto const workers = static_cast<std::uint64_t>(exec.concurrency());
   std::uint64_t const row = domain.kept.extent[0];
   std::uint64_t const widest =
@@ -138,13 +134,12 @@ unsigned axes_on_host(Exec const& exec, Workspace<Exec>& workspace,
                                                                   divide_up(4 * workers, strips))
                                       : 1;
   if (splits > 1)
-    sink.partials = {workspace.template reserve<A>(Area::values, splits * domain.kept.count),
-                     domain.kept.count};
+    sink.partials = workspace.template reserve<A>(Area::values, splits * domain.kept.count);
 
   HostBackend::for_each_worker(
       exec, static_cast<int>(workers),
-      AxesWorker<Kept, Reduced, Items, Function, A, Out>{
-          domain, items, f, sink, width, strips, splits, workers,
+      AxesWorker<Kept, Reduced, Items, A, Out>{
+          domain, items, sink, width, strips, splits, workers,
           reserve_for_workers<A>(workspace, Area::scratch, workers, width)});
   return static_cast<unsigned>(splits);
 }

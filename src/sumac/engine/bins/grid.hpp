@@ -95,8 +95,9 @@ struct BinsKernel {
     if (shared_slots > 0) {
       block.barrier();
       // Global atomics on few addresses are dear, so one thread merges a bin's copies, starting at
-      // a bank of its own. But digits that may have wrapped cannot be merged into.
-      unsigned const share = footprint_of<A> == AccessPattern::indexed && !exclusive ? 1 : copies;
+      // a bank of its own. But a value that took atomic adds is fit only to be merged from.
+      unsigned const share =
+          !std::is_void_v<typename accumulator_traits<A>::atomic_form> && !exclusive ? 1 : copies;
       for (unsigned piece = thread; piece < shared_slots / share; piece += threads) {
         A* const own = shared + piece * share;
         A& merged = own[thread & (share - 1)];

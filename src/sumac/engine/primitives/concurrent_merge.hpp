@@ -5,10 +5,8 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <sumac/accumulators/exact_sum.hpp>
-#include <sumac/accumulators/sum.hpp>
 #include <sumac/backend/intrinsics.hpp>
-#include <sumac/core/unroll.hpp>
+#include <sumac/core/accumulator_traits.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
@@ -53,63 +51,25 @@ struct Concurrent {
   }
 };
 
-template <class T>
-  requires(std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8))
-struct Concurrent<Sum<T>> {
+template <class A>
+  requires(std::is_arithmetic_v<typename accumulator_traits<A>::summand> &&
+           (sizeof(A) == 4 || sizeof(A) == 8))
+struct Concurrent<A> {
   static constexpr bool needs_lock = false;
 
-  KOKKOS_FORCEINLINE_FUNCTION static void merge(Sum<T>* into, unsigned*, Sum<T> const& from) {
-    detail::atomic_add(reinterpret_cast<T*>(into), from.value());
+  KOKKOS_FORCEINLINE_FUNCTION static void merge(A* into, unsigned*, A const& from) {
+    using Summand = typename accumulator_traits<A>::summand;
+    detail::atomic_add(reinterpret_cast<Summand*>(into), Kokkos::bit_cast<Summand>(from));
   }
 };
 
-/// Digits may wrap around: the thread that sees one do so gives the difference to the next. Such a
-/// sum is fit only to be merged into another.
-template <FloatOrDouble T>
-struct Concurrent<ExactSum<T>> {
-  using Digits = ExactDigits<T>;
+template <class A>
+  requires(!std::is_void_v<typename accumulator_traits<A>::atomic_form>)
+struct Concurrent<A> : accumulator_traits<A>::atomic_form {
   static constexpr bool needs_lock = false;
 
-  template <std::convertible_to<T> X>
-    requires(!WiderThan<X, T> || sizeof(T) == 8)
-  KOKKOS_FORCEINLINE_FUNCTION static void add(ExactSum<T>* into, X const& item) {
-    auto const add_term = [into](T x) {
-      auto const term = Digits::term_of(x);
-      add_word(words_of(*into), term.digit, term.low);
-      add_word(words_of(*into), term.digit + 1, term.high);
-      add_flags(into, Digits::flags_of(x));
-    };
-    if constexpr (WiderThan<X, T>) {
-      for_each_piece(item, add_term);
-    } else {
-      add_term(converted<T>(item));
-    }
-  }
-
-  KOKKOS_FUNCTION static void merge(ExactSum<T>* into, unsigned*, ExactSum<T> const& from) {
-    SUMAC_DETAIL_UNROLL(1)
-    for (unsigned digit = 0; digit < Digits::digits; ++digit)
-      add_word(words_of(*into), digit, words_of(from)[digit]);
-    add_flags(into, words_of(from)[Digits::digits]);
-  }
-
- private:
-  KOKKOS_FORCEINLINE_FUNCTION static void add_word(std::int64_t* words, unsigned digit,
-                                                   std::int64_t addend) {
-    constexpr std::int64_t wrap = std::int64_t{1} << (64 - Digits::base_bits);
-    SUMAC_DETAIL_UNROLL(1)
-    for (; addend != 0 && digit < Digits::digits; ++digit) {
-      auto const step = static_cast<std::uint64_t>(addend);
-      std::uint64_t const before =
-          Kokkos::atomic_fetch_add(reinterpret_cast<std::uint64_t*>(words + digit), step);
-      std::uint64_t const after = before + step;
-      if (((before ^ after) & (step ^ after)) >> 63 == 0) return;
-      addend = addend > 0 ? wrap : -wrap;
-    }
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION static void add_flags(ExactSum<T>* into, std::int64_t flags) {
-    if (flags != 0) Kokkos::atomic_or(words_of(*into) + Digits::digits, flags);
+  KOKKOS_FORCEINLINE_FUNCTION static void merge(A* into, unsigned*, A const& from) {
+    accumulator_traits<A>::atomic_form::merge(into, from);
   }
 };
 

@@ -9,8 +9,8 @@
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/core/alignment.hpp>
+#include <sumac/core/combiner_traits.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/core/item_order.hpp>
 #include <sumac/core/unroll.hpp>
 #include <sumac/engine/primitives/block_merge.hpp>
 #include <sumac/engine/primitives/result_sink.hpp>

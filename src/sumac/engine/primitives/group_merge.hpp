@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <new>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/access_pattern.hpp>
+#include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/invokers.hpp>
@@ -19,8 +19,8 @@
 namespace sumac::detail {
 
 template <class A>
-inline constexpr bool lives_in_registers =
-    footprint_of<A> == AccessPattern::plain && sizeof(A) <= tuning::largest_shuffled_value;
+inline constexpr bool lives_in_registers = accumulator_traits<A>::access == AccessPattern::plain &&
+                                           sizeof(A) <= tuning::largest_shuffled_value;
 
 /// One slot for each thread, in shared memory unless `global` is set.
 template <class A>

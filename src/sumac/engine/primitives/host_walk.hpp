@@ -8,13 +8,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
-#include <sumac/accumulators/detail/exact_batch.hpp>
-#include <sumac/accumulators/sum.hpp>
 #include <sumac/backend/host/backend.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/core/alignment.hpp>
+#include <sumac/core/combiner_traits.hpp>
 #include <sumac/core/domain.hpp>
-#include <sumac/core/item_order.hpp>
+#include <sumac/core/invokers.hpp>
+#include <sumac/core/strided.hpp>
 #include <sumac/core/tuple.hpp>
 #include <sumac/engine/primitives/cursor.hpp>
 #include <sumac/planning/tuning.hpp>
@@ -154,7 +154,7 @@ constexpr bool gains_from_interleaving(std::index_sequence<Is...>) {
   using Value = typename Combiner::value_type;
   constexpr auto is_single_number = []<class T>(T*) {
     return (sizeof(T) <= 8 && sizeof(T) == alignof(T)) ||
-           std::is_same_v<T, Sum<Kokkos::complex<double>>>;
+           is_complex<typename accumulator_traits<T>::summand>;
   };
   return takes_any_order<Combiner> && !Combiner::is_array &&
          sizeof(Value) <= tuning::largest_interleaved_value &&
@@ -179,6 +179,29 @@ template <class A, class Add>
   return even;
 }
 
+template <class Invoker, class Functor, class Index>
+auto probe_item(Line<Index> const&, Functor const& functor, Index i = 0)
+    -> decltype(Invoker::template item<HostBackend>(functor, i));
+template <class Invoker, class Functor, class Index, std::size_t... Axes>
+auto probe_item(std::index_sequence<Axes...>, Functor const& functor, Index i)
+    -> decltype(Invoker::template item<HostBackend>(functor, (static_cast<void>(Axes), i)...));
+template <class Invoker, class Functor, class Index, std::size_t Rank, bool Reversed>
+auto probe_item(Box<Index, Rank, Reversed> const&, Functor const& functor)
+    -> decltype(probe_item<Invoker>(std::make_index_sequence<Rank>{}, functor, Index{}));
+
+/// What the functor returns for an index of the domain.
+template <class Invoker, class Domain, class Functor>
+using host_item = decltype(probe_item<Invoker>(std::declval<Domain>(), std::declval<Functor>()));
+
+/// Whether items are first gathered, since `add_batch` may ask for each more than once.
+template <class Invoker, class Domain, class Functor, class Combiner>
+constexpr bool gathers_batches() {
+  return requires {
+    requires engine_adds<Invoker> && !Locating<typename Combiner::value_type>;
+    requires TakesBatches<typename Combiner::value_type, host_item<Invoker, Domain, Functor>>;
+  };
+}
+
 /// Adds the items [first, last), of which there is at least one, to `value`.
 template <class Invoker, class Domain, class Functor, class Combiner>
 void walk_run(Domain const& domain, std::uint64_t first, std::uint64_t last, Functor const& functor,
@@ -192,26 +215,34 @@ void walk_run(Domain const& domain, std::uint64_t first, std::uint64_t last, Fun
     walk_row(i, length, outer, feed(Combiner::arguments(value)));
   };
 
-  if constexpr (sums_in_blocks<Invoker, Combiner>) {
-    double block[tuning::exact_block];
+  if constexpr (gathers_batches<Invoker, Domain, Functor, Combiner>()) {
+    using Traits = working_traits<Invoker, Combiner>;
+    using Item = host_item<Invoker, Domain, Functor>;
+    constexpr int room = std::min(tuning::gathered_batch, Traits::longest_batch);
+    Item batch[room];
     int filled = 0;
+    auto const add_batch = [&] {
+      Traits::add_batch(*value, 0, std::exchange(filled, 0), [&](int k) { return batch[k]; });
+    };
     for_each_row(
         domain, first, last, [&]<class Index>(Index i, std::uint64_t length, auto const& outer) {
           for (;;) {
-            auto const count =
-                static_cast<int>(std::min<std::uint64_t>(length, tuning::exact_block - filled));
+            auto const count = static_cast<int>(std::min<std::uint64_t>(length, room - filled));
             for (int k = 0; k < count; ++k) {
-              BlockEntry entry{block[filled + k], *value};
-              outer(feed(Tuple<BlockEntry&>{{entry}}), static_cast<Index>(i + k));
+              outer(
+                  [&](auto... indices) {
+                    batch[filled + k] = Invoker::template item<HostBackend>(functor, indices...);
+                  },
+                  static_cast<Index>(i + k));
             }
             filled += count;
-            if (filled == tuning::exact_block) add_block(*value, block, std::exchange(filled, 0));
+            if (filled == room) add_batch();
             length -= count;
             if (length == 0) return;
             i += count;
           }
         });
-    if (filled > 0) add_block(*value, block, filled);
+    if (filled > 0) add_batch();
   } else if constexpr (gains_from_interleaving<Combiner>(typename Combiner::part_indices{})) {
     constexpr int width = tuning::host_interleave;
     if (last - first < width) return for_each_row(domain, first, last, add_row);

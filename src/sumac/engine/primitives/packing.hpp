@@ -26,23 +26,23 @@ struct Packer {
     std::byte bytes[Size];
   };
 
-  Strided elements;
+  Strided<Element, most_axes> elements;
   Packing direction;
-  std::int64_t first;
-  std::int64_t count;
-  std::int64_t run;
-  void* buffer;
+  std::uint64_t first;
+  std::uint64_t count;
+  /// The elements that one call copies.
+  std::uint64_t run;
+  Element* buffer;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t piece) const {
-    auto const [extent, stride] = elements.axes[0];
-    std::int64_t const end = Kokkos::min(count, (piece + 1) * run);
-    for (std::int64_t i = piece * run; i < end;) {
-      std::int64_t const row_end =
-          run == 1 ? end : Kokkos::min(end, i + extent - (first + i) % extent);
-      for (std::byte* address = elements.address(first + i); i < row_end; ++i, address += stride) {
-        auto& loose = *reinterpret_cast<Element*>(address);
-        Element& packed = static_cast<Element*>(buffer)[i];
-        (direction == Packing::pack ? packed : loose) = direction == Packing::pack ? loose : packed;
+  KOKKOS_FUNCTION void operator()(std::uint64_t piece) const {
+    std::uint64_t const row = elements.extent[0];
+    std::uint64_t const end = Kokkos::min(count, (piece + 1) * run);
+    for (std::uint64_t i = piece * run; i < end;) {
+      std::uint64_t const row_end = run == 1 ? end : Kokkos::min(end, i + row - (first + i) % row);
+      for (Element* loose = elements.address(first + i); i < row_end;
+           ++i, loose += elements.stride[0]) {
+        (direction == Packing::pack ? buffer[i] : *loose) =
+            direction == Packing::pack ? *loose : buffer[i];
       }
     }
   }
@@ -51,23 +51,26 @@ struct Packer {
 /// Queues the copy on `exec`, which can access `buffer`. If it cannot access the elements, they
 /// and the buffer are on the host, and the calling thread copies them in their turn.
 template <class T, class Exec>
-void copy_run(Call const& call, Exec const& exec, Packing direction, Strided const& elements,
-              bool exec_can_access, std::uint64_t first, std::uint64_t count, T* buffer) {
+void copy_run(Call const& call, Exec const& exec, Packing direction,
+              Strided<T, most_axes> const& elements, bool exec_can_access, std::uint64_t first,
+              std::uint64_t count, T* buffer) {
   if (count == 0) return;
   if (elements.contiguous() && exec_can_access) {
-    void* const address = elements.data + first * sizeof(T);
+    void* const address = elements.data + first;
     bool const packs = direction == Packing::pack;
     return backend_for<Exec>::copy(call, exec, packs ? buffer : address, packs ? address : buffer,
                                    count * sizeof(T));
   }
   std::uint64_t run = can_access<Exec, Kokkos::HostSpace> ? tuning::host_packing_run : 1;
   if (!exec_can_access) run = count;
-  Packer<sizeof(T), alignof(T)> const packer{elements,
-                                             direction,
-                                             static_cast<std::int64_t>(first),
-                                             static_cast<std::int64_t>(count),
-                                             static_cast<std::int64_t>(run),
-                                             buffer};
+  using Element = typename Packer<sizeof(T), alignof(T)>::Element;
+  Packer<sizeof(T), alignof(T)> const packer{
+      {reinterpret_cast<Element*>(elements.data), elements.extent, elements.stride},
+      direction,
+      first,
+      count,
+      run,
+      reinterpret_cast<Element*>(buffer)};
   if (exec_can_access) {
     for_each_index(exec, divide_up(count, run), packer);
   } else {

@@ -16,7 +16,7 @@ template <class Invoker, class Bounds = Kokkos::LaunchBounds<>, class Exec, clas
 void reduce_domain(Call const& call, Exec const& exec, [[maybe_unused]] Schedule schedule,
                    Domain const& domain, Functor const& functor, Combiner const& combiner,
                    Destinations const& destinations) {
-  if constexpr (std::is_same_v<backend_for<Exec>, HostBackend>) {
+  if constexpr (runs_on_host<Exec>) {
     reduce_on_host<Invoker>(call, exec, schedule, domain, functor, combiner, destinations);
   } else {
     reduce_on_grid<Invoker, Bounds>(call, exec, domain, functor, combiner, destinations);

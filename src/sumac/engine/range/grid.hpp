@@ -67,9 +67,9 @@ struct GridLaunch {
   template <class Action>
   auto with_placement(Action const& action) const {
     constexpr bool fixed = !Combiner::is_array;
-    if constexpr (keeps_columns<Invoker, Combiner>) {
+    if constexpr (!std::is_void_v<typename working_traits<Invoker, Combiner>::column_form>) {
       return action(In<Placement::columns>{});
-    } else if constexpr (Parts::worth_parting && full_warps) {
+    } else if constexpr (Parts::worth_separating && full_warps) {
       return action(In<Placement::per_result>{});
     } else if constexpr (fixed && sizeof(Value) <= tuning::largest_unchecked_register_value) {
       return action(In<in_registers>{});

@@ -4,11 +4,12 @@
 // The kernel for a line or a box: threads accumulate where the plan says, and the grid merges.
 
 #include <Kokkos_Core.hpp>
-#include <sumac/accumulators/detail/warp_floor.hpp>
+#include <sumac/core/combiner_traits.hpp>
 #include <sumac/engine/primitives/grid_merge.hpp>
 #include <sumac/engine/primitives/grid_walk.hpp>
 #include <sumac/planning/grid_plan.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <type_traits>
 
 namespace sumac::detail {
 
@@ -31,9 +32,11 @@ struct GridKernel {
             },
             end_step);
       };
-      if constexpr (shares_floor<Invoker, Combiner, Domain> && Backend::lanes > 1) {
-        WarpFloor<Value> filter(*mine);
-        walk(Tuple<WarpFloor<Value>&>{{filter}}, [&] { filter.end_step(block); });
+      using WarpForm = typename working_traits<Invoker, Combiner>::warp_form;
+      // Only on a line do all lanes take the same number of steps.
+      if constexpr (!std::is_void_v<WarpForm> && is_line<Domain> && Backend::lanes > 1) {
+        WarpForm form(*mine);
+        walk(Tuple<WarpForm&>{{form}}, [&] { form.end_step(block); });
       } else {
         walk(Combiner::arguments(mine), DoNothing{});
       }

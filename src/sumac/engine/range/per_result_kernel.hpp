@@ -7,9 +7,10 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <new>
-#include <sumac/core/access_pattern.hpp>
+#include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/combiner.hpp>
+#include <sumac/core/combiner_traits.hpp>
 #include <sumac/core/tuple.hpp>
 #include <sumac/engine/primitives/block_merge.hpp>
 #include <sumac/engine/primitives/grid_merge.hpp>
@@ -22,29 +23,23 @@
 
 namespace sumac::detail {
 
-/// A footprint counts only where nobody else's `init` or `join` takes the accumulator's place.
-template <class Part>
-inline constexpr AccessPattern footprint_of_part = AccessPattern::plain;
-template <Accumulator A>
-inline constexpr AccessPattern footprint_of_part<SingleCombiner<A>> = footprint_of<A>;
-
 /// One thread's share of the part number `I`.
 template <class Combiner, std::size_t I, int Lanes>
 struct ThreadPart {
-  using Part = std::remove_cvref_t<decltype(std::declval<Combiner>().template part<I>())>;
+  using Part = part_of<Combiner, I>;
   using T = typename Part::value_type;
-  static constexpr AccessPattern footprint = footprint_of_part<Part>;
-  static constexpr bool by_lanes = footprint == AccessPattern::plain && Lanes > 1;
+  static constexpr AccessPattern access = part_traits<Combiner, I>::access;
+  static constexpr bool by_lanes = access == AccessPattern::plain && Lanes > 1;
   static constexpr std::size_t stride = slot_stride({sizeof(T), alignof(T)});
   static constexpr std::size_t thread_bytes =
-      footprint == AccessPattern::sparse || by_lanes ? 0 : stride;
+      access == AccessPattern::sparse || by_lanes ? 0 : stride;
   static constexpr std::size_t warp_bytes = by_lanes ? stride : 0;
 
   T* mine;
   Slots<T> slots;
 
   KOKKOS_FORCEINLINE_FUNCTION void reset(Combiner const& combiner) const {
-    if constexpr (footprint == AccessPattern::sparse) {
+    if constexpr (access == AccessPattern::sparse) {
       new (mine) T(Unfilled{});
     } else {
       combiner.template part<I>().init(mine);
@@ -62,7 +57,7 @@ struct ThreadPart {
                                          typename Combiner::value_type* whole) const {
     auto const& part = combiner.template part<I>();
     T* const merged = Combiner::template slice<I>(whole);
-    if constexpr (footprint == AccessPattern::sparse) {
+    if constexpr (access == AccessPattern::sparse) {
       if (block.thread() == 0) part.init(merged);
       if (!block.any(static_cast<bool>(*mine))) return;
       SUMAC_DETAIL_UNROLL(1)
@@ -74,7 +69,7 @@ struct ThreadPart {
       merge_registers(block, part, slots, *mine);
       if (block.thread() == 0) *merged = *mine;
     } else {
-      if constexpr (footprint == AccessPattern::plain) *slots[block.thread()] = *mine;
+      if constexpr (access == AccessPattern::plain) *slots[block.thread()] = *mine;
       merge_slots(block, part, slots, block.threads());
       if (block.thread() == 0) *merged = *slots[0];
     }
@@ -91,8 +86,8 @@ struct PartsOf<Combiner, Lanes, std::index_sequence<Is...>> {
   using Value = typename Combiner::value_type;
   static constexpr std::size_t count = sizeof...(Is);
 
-  template <AccessPattern footprint>
-  static constexpr bool any = ((At<Is>::footprint == footprint) || ...);
+  template <AccessPattern access>
+  static constexpr bool any = ((At<Is>::access == access) || ...);
 
   static constexpr ValueShape shape{sizeof(Value),
                                     alignof(Value),
@@ -101,11 +96,11 @@ struct PartsOf<Combiner, Lanes, std::index_sequence<Is...>> {
                                     (At<Is>::warp_bytes + ...),
                                     sizeof...(Is) * alignof(Value)};
 
-  static constexpr bool worth_parting =
+  static constexpr bool worth_separating =
       (any<AccessPattern::indexed> || any<AccessPattern::sparse>) &&
       shape.thread_bytes <= tuning::most_per_result_bytes &&
       sizeof(Value) <= tuning::most_per_result_bytes * 8 &&
-      ((At<Is>::footprint != AccessPattern::plain ||
+      ((At<Is>::access != AccessPattern::plain ||
         sizeof(typename At<Is>::T) <= tuning::largest_shuffled_value) &&
        ...);
 };
@@ -155,9 +150,9 @@ struct GridKernel<Backend, Invoker, Placement::per_result> {
       Slots<T> const slots{align_up(shared, alignof(T)), Part::stride};
       std::byte* const rest = slots.first + Part::thread_bytes * threads +
                               Part::warp_bytes * (threads / Backend::lanes);
-      if constexpr (Part::footprint == AccessPattern::indexed) {
+      if constexpr (Part::access == AccessPattern::indexed) {
         place<I + 1, Combiner>(block, rest, work, placed..., Part{slots[block.thread()], slots});
-      } else if constexpr (Part::footprint == AccessPattern::sparse) {
+      } else if constexpr (Part::access == AccessPattern::sparse) {
         T local{Unfilled{}};
         place<I + 1, Combiner>(block, rest, work, placed..., Part{&local, slots});
       } else {

@@ -25,26 +25,25 @@ namespace sumac::detail {
 
 template <class A, class Offset, class Out>
 struct SegmentsJob {
-  StridedArray<Offset const> offsets;
+  Strided<Offset const> offsets;
   std::int64_t segments;
   IndexLimits limits;
-  StridedArray<Out> out;
+  Strided<Out> out;
   std::int64_t teams;
   SegmentCarry<A>* carries;
   /// The first kernel raises their alarm if the offsets are bad.
   Counters* counters;
   BlockSlots<A> slots;
 
-  [[nodiscard]] KOKKOS_FUNCTION MergePath<StridedArray<Offset const>> path() const {
+  [[nodiscard]] KOKKOS_FUNCTION MergePath<Strided<Offset const>> path() const {
     return {offsets, segments, teams, tuning::shortest_segment_span};
   }
 };
 
 template <class Backend>
 struct SegmentsKernel {
-  template <class Block, class Items, class Function, class A, class Offset, class Out>
+  template <class Block, class Items, class A, class Offset, class Out>
   KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block, Items const& items,
-                                              Function const& f,
                                               SegmentsJob<A, Offset, Out> const& job) {
     SegmentTeam<Backend, A> const team(block);
     auto const path = job.path();
@@ -70,7 +69,7 @@ struct SegmentsKernel {
       carry.put(job.out, segment, value, continued, to.segment);
     };
 
-    auto const item = [&](std::int64_t i) { return items.template get<Backend>(f, i); };
+    auto const item = [&](std::int64_t i) { return call_with_tag<Backend, void>(items, i); };
     using Item = decltype(item(0));
     bool sound = true;
     if constexpr (SegmentTeam<Backend, A>::is_warp && sizeof(Item) <= tuning::largest_tiled_item) {
@@ -103,7 +102,7 @@ struct CarriesKernel {
           },
           [&](auto const& part, std::int64_t) { AddReturned<void>::add<Backend>(value, part); });
       merge_group<Backend>(block, slots, value, team.member, team.size, 1);
-      if (team.member == 0) store_output(job.out[segment], value);
+      if (team.member == 0) store_output(job.out(segment), value);
     });
   }
 
@@ -123,9 +122,9 @@ struct CarriesKernel {
       for (std::int64_t segment = first; segment < job.segments;
            segment += std::int64_t{block.count()} * block.threads()) {
         if constexpr (std::is_floating_point_v<Out>) {
-          job.out[segment] = nan<Out>;
+          job.out(segment) = nan<Out>;
         } else {
-          store_output(job.out[segment], empty);
+          store_output(job.out(segment), empty);
         }
       }
     });
@@ -133,15 +132,15 @@ struct CarriesKernel {
   }
 };
 
-template <class A, class Exec, class Offset, class Items, class Function, class Out>
-void segments_on_grid(Call const& call, Exec const& exec, StridedArray<Offset const> offsets,
-                      std::int64_t segments, IndexLimits limits, Items const& items,
-                      Function const& f, StridedArray<Out> out) {
+template <class A, class Exec, class Offset, class Items, class Out>
+void segments_on_grid(Call const& call, Exec const& exec, Strided<Offset const> offsets,
+                      IndexLimits limits, Items const& items, Strided<Out> out) {
   using Backend = backend_for<Exec>;
   using Bounds = Kokkos::LaunchBounds<>;
-  SegmentsJob<A, Offset, Out> job{offsets, segments, limits, out, 0, nullptr, nullptr, {}};
+  SegmentsJob<A, Offset, Out> job{
+      offsets, static_cast<std::int64_t>(out.size()), limits, out, 0, nullptr, nullptr, {}};
   KernelResources kernel =
-      Backend::template resources<SegmentsKernel<Backend>, Bounds>(call, exec, items, f, job);
+      Backend::template resources<SegmentsKernel<Backend>, Bounds>(call, exec, items, job);
   kernel.max_block_threads =
       std::min(kernel.max_block_threads,
                Backend::template resources<CarriesKernel<Backend>, Bounds>(call, exec, job)
@@ -163,7 +162,7 @@ void segments_on_grid(Call const& call, Exec const& exec, StridedArray<Offset co
           ? tuning::largest_tiled_item * tuning::tile_rows * slots.threads
           : 0;
   LaunchShape const shape{blocks, slots.threads, 1, std::max(slots.shared_bytes, tile_bytes)};
-  Backend::template launch<SegmentsKernel<Backend>, Bounds>(call, exec, workspace, shape, items, f,
+  Backend::template launch<SegmentsKernel<Backend>, Bounds>(call, exec, workspace, shape, items,
                                                             job);
   Backend::template launch<CarriesKernel<Backend>, Bounds>(call, exec, workspace, shape, job);
 }

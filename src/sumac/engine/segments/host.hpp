@@ -15,12 +15,11 @@
 
 namespace sumac::detail {
 
-template <class A, class Offset, class Items, class Function, class Out>
+template <class A, class Offset, class Items, class Out>
 struct SegmentsWorker {
-  MergePath<StridedArray<Offset const>> path;
+  MergePath<Strided<Offset const>> path;
   Items items;
-  Function f;
-  StridedArray<Out> out;
+  Strided<Out> out;
   Slots<SegmentCarry<A>> carries;
 
   void operator()(int worker) const {
@@ -30,7 +29,7 @@ struct SegmentsWorker {
     std::int64_t const continued = path.continued_by(worker, from, to);
     carry.head_segment = continued;
 
-    auto const get = [this](std::int64_t i) { return items.template get<HostBackend>(f, i); };
+    auto const get = [this](std::int64_t i) { return call_with_tag<HostBackend, void>(items, i); };
     std::int64_t item = from.item;
     for (std::int64_t segment = from.segment; segment <= to.segment; ++segment) {
       std::int64_t const end = segment == to.segment ? to.item : path.offset(segment + 1);
@@ -57,16 +56,14 @@ struct SegmentsWorker {
   }
 };
 
-template <class A, class Exec, class Offset, class Items, class Function, class Out>
-void segments_on_host(Call const& call, Exec const& exec, StridedArray<Offset const> offsets,
-                      std::int64_t segments, Items const& items, Function const& f,
-                      StridedArray<Out> out) {
+template <class A, class Exec, class Offset, class Items, class Out>
+void segments_on_host(Call const& call, Exec const& exec, Strided<Offset const> offsets,
+                      Items const& items, Strided<Out> out) {
   int const workers = exec.concurrency();
   Workspace workspace(call, exec);
-  SegmentsWorker<A, Offset, Items, Function, Out> const work{
-      {offsets, segments, workers, 1},
+  SegmentsWorker<A, Offset, Items, Out> const work{
+      {offsets, static_cast<std::int64_t>(out.size()), workers, 1},
       items,
-      f,
       out,
       reserve_for_workers<SegmentCarry<A>>(workspace, Area::values, workers, 1)};
   HostBackend::for_each_worker(exec, workers, work);
@@ -75,7 +72,7 @@ void segments_on_host(Call const& call, Exec const& exec, StridedArray<Offset co
     if (carry.head_segment < 0) continue;
     for (auto earlier = work.path.team_that_begins(carry.head_segment); earlier < worker; ++earlier)
       carry.head.merge(work.carries[earlier]->tail);
-    store_output(out[carry.head_segment], carry.head);
+    store_output(out(carry.head_segment), carry.head);
   }
 }
 

@@ -10,6 +10,7 @@
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/invokers.hpp>
 #include <sumac/core/outputs.hpp>
+#include <sumac/core/strided.hpp>
 
 namespace sumac::detail {
 
@@ -37,7 +38,7 @@ struct MergePath {
         span(Kokkos::max(divide_up(items + count, teams), shortest)) {}
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t offset(std::int64_t segment) const {
-    return static_cast<std::int64_t>(offsets[segment]);
+    return static_cast<std::int64_t>(offsets(segment));
   }
 
   /// Stays within the segments and the items even if the offsets decrease. Each of `searchers`
@@ -74,14 +75,6 @@ struct MergePath {
   }
 };
 
-template <class T>
-struct StridedArray {
-  T* data;
-  std::int64_t stride;
-
-  KOKKOS_FORCEINLINE_FUNCTION T& operator[](std::int64_t i) const { return data[i * stride]; }
-};
-
 /// A team's share of the segments that cross the ends of its span.
 template <class A>
 struct SegmentCarry {
@@ -93,23 +86,15 @@ struct SegmentCarry {
 
   /// Keeps the values of the `continued` segment and of the one left `open`, and stores any other.
   template <class Out>
-  KOKKOS_FORCEINLINE_FUNCTION void put(StridedArray<Out> out, std::int64_t segment, A const& value,
+  KOKKOS_FORCEINLINE_FUNCTION void put(Strided<Out> out, std::int64_t segment, A const& value,
                                        std::int64_t continued, std::int64_t open) {
     if (segment == open) {
       tail = value;
     } else if (segment == continued) {
       head = value;
     } else {
-      store_output(out[segment], value);
+      store_output(out(segment), value);
     }
-  }
-};
-
-/// Segments get an item through `get<Backend>(f, i)`, so that `f` is copied into no wrapper.
-struct ItemsOfFunction {
-  template <class Backend, class Function>
-  KOKKOS_FORCEINLINE_FUNCTION static auto get(Function const& f, std::int64_t i) {
-    return call_with_tag<Backend, void>(f, i);
   }
 };
 

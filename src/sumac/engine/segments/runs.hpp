@@ -20,7 +20,7 @@ namespace sumac::detail {
 
 template <class Key>
 struct RunTable {
-  StridedArray<Key const> keys;
+  Strided<Key const> keys;
   std::int64_t items;
   std::int64_t span_items;
   std::int64_t spans;
@@ -45,7 +45,7 @@ struct RunTable {
       for (int row = 0; row < rows; ++row) {
         std::int64_t const i = first + row * Lanes + lane;
         std::int64_t const safe = Kokkos::min(i, end - 1);
-        begins[row] = (i < end) & ((i == 0) | !(keys[safe] == keys[safe - (safe > 0 ? 1 : 0)]));
+        begins[row] = (i < end) & ((i == 0) | !(keys(safe) == keys(safe - (safe > 0 ? 1 : 0))));
       }
       SUMAC_DETAIL_UNROLL()
       for (int row = 0; row < rows; ++row) {
@@ -134,11 +134,11 @@ struct RunsKernel {
 /// Queues the count of the runs when it is made.
 template <class Exec, class Key>
 class Runs {
-  static constexpr bool on_host = std::is_same_v<backend_for<Exec>, HostBackend>;
+  static constexpr bool on_host = runs_on_host<Exec>;
 
  public:
   /// `most_runs` bounds the runs that will be asked for.
-  Runs(Call const& call, Exec const& exec, StridedArray<Key const> keys, std::int64_t items,
+  Runs(Call const& call, Exec const& exec, Strided<Key const> keys, std::int64_t items,
        std::int64_t most_runs)
       : call_(call), exec_(exec), workspace_(call, exec) {
     std::int64_t const spans = std::clamp<std::int64_t>(

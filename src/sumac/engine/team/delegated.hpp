@@ -24,7 +24,7 @@ class DelegatedLeague {
   using Exec = typename Policy::execution_space;
   using Value = typename Combiner::value_type;
   using InTurn = TeamInTurn<backend_for<Exec>, Invoker, Functor, Combiner>;
-  static constexpr bool on_host = std::is_same_v<backend_for<Exec>, HostBackend>;
+  static constexpr bool on_host = runs_on_host<Exec>;
 
   static constexpr bool suits_kokkos =
       on_host || (!Combiner::is_array && sizeof(Value) <= tuning::largest_kokkos_team_value &&

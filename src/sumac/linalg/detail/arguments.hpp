@@ -86,7 +86,7 @@ class BlasArguments {
       auto const& result = std::get<0>(all);
       require_writable<Exec, At<0>>();
       require_memory(call, result);
-      if (std::cmp_not_equal(shape_of(result).size(), columns.count()))
+      if (std::cmp_not_equal(elements_of(result).size(), columns.count()))
         call.fail("there are ", columns.count(), " columns and ", result.size(),
                   " results; make them equal");
       require_apart(call, x, result);

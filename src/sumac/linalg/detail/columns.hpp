@@ -13,25 +13,13 @@
 #include <sumac/core/error.hpp>
 #include <sumac/core/invokers.hpp>
 #include <sumac/core/profiling.hpp>
-#include <sumac/core/view_shape.hpp>
+#include <sumac/core/views.hpp>
 #include <sumac/engine/axes/dispatch.hpp>
 #include <sumac/engine/range/dispatch.hpp>
-#include <sumac/linalg/detail/batches.hpp>
+#include <sumac/linalg/detail/traits.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
-
-/// A single column stands for all, as in KokkosBlas's dot.
-template <class T, bool DenseColumns>
-struct Multivector {
-  T const* data;
-  std::int64_t row_stride;
-  std::int64_t column_stride;
-
-  KOKKOS_FORCEINLINE_FUNCTION T const& operator()(std::int64_t row, std::int64_t column) const {
-    return data[(DenseColumns ? row : row * row_stride) + column * column_stride];
-  }
-};
 
 template <class View>
 std::int64_t columns_of([[maybe_unused]] View const& view) {
@@ -42,68 +30,58 @@ std::int64_t columns_of([[maybe_unused]] View const& view) {
   }
 }
 
+/// Rows by columns. A single column stands for all, as in KokkosBlas's dot.
 template <class View>
 auto as_multivector(View const& view) {
   using Layout = typename View::array_layout;
   constexpr bool dense = std::is_same_v<Layout, Kokkos::LayoutLeft> ||
                          (View::rank() == 1 && std::is_same_v<Layout, Kokkos::LayoutRight>);
-  return Multivector<typename View::non_const_value_type, dense>{
-      view.data(), static_cast<std::int64_t>(view.stride(0)),
-      columns_of(view) > 1 ? static_cast<std::int64_t>(view.stride(View::rank() - 1)) : 0};
+  return Strided<typename View::const_value_type, 2, dense>{
+      view.data(),
+      {view.extent(0), static_cast<std::uint64_t>(columns_of(view))},
+      {static_cast<std::int64_t>(view.stride(0)),
+       columns_of(view) > 1 ? static_cast<std::int64_t>(view.stride(View::rank() - 1)) : 0}};
 }
 
-/// Serves the engine as the function of a line, and as the items of a reduction along axes. A step
-/// is a row, or a batch of them.
-template <class Op, bool InBatches, class X, class Y>
+/// The items of each column, by steps. A step is a row, or on the host perhaps a batch of them.
+template <class Op, bool OnHost, class X, class Y>
 struct ColumnItems {
+  using Item = decltype(Op::item(std::declval<X>()(0, 0), std::declval<Y>()(0, 0)));
+  static constexpr bool in_batches = OnHost && TakesBatches<typename Op::A, Item>;
+  static constexpr std::int64_t step_rows =
+      in_batches ? accumulator_traits<typename Op::A>::longest_batch : 1;
+
   X x;
   Y y;
-  std::int64_t rows;
 
-  [[nodiscard]] std::uint64_t steps() const {
-    return divide_up<std::int64_t>(rows, InBatches ? tuning::host_batch : 1);
+  [[nodiscard]] KOKKOS_FUNCTION std::int64_t rows() const {
+    return static_cast<std::int64_t>(x.extent[0]);
   }
+  [[nodiscard]] std::uint64_t steps() const { return divide_up(rows(), step_rows); }
 
-  KOKKOS_FORCEINLINE_FUNCTION auto operator()(std::int64_t step) const { return of_step(step, 0); }
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(std::int64_t step) const { return (*this)(0, step); }
 
-  template <class Backend, class Place>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto get(NoMembers, std::uint64_t, Place const& kept,
-                                                     Place const& reduced) const {
-    auto const step = static_cast<std::int64_t>(reduced[0]);
-    auto const item = of_step(step, static_cast<std::int64_t>(kept[0]));
-    if constexpr (Locating<typename Op::A> && !InBatches) {
-      return Located<std::remove_const_t<decltype(item)>, std::int64_t>{item, step};
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(std::int64_t column, std::int64_t step) const {
+    std::int64_t const first = step * step_rows;
+    if constexpr (in_batches) {
+      auto const count = static_cast<int>(Kokkos::min(rows() - first, std::int64_t{step_rows}));
+      return Batch<Rows>{first, count, {x, y, column, first}};
+    } else if constexpr (Locating<typename Op::A>) {
+      return Located<Item, std::int64_t>{Op::item(x(first, column), y(first, column)), first};
     } else {
-      return item;
+      return Op::item(x(first, column), y(first, column));
     }
   }
 
  private:
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto of_step(std::int64_t step,
-                                                         std::int64_t column) const {
-    if constexpr (InBatches) {
-      typename Op::A accumulator;
-      KOKKOS_IF_ON_HOST((add_rows(accumulator, step * tuning::host_batch, column);))
-      return accumulator;
-    } else {
-      return of_row(step, column);
-    }
-  }
+  struct Rows {
+    X x;
+    Y y;
+    std::int64_t column;
+    std::int64_t first;
 
-  void add_rows(typename Op::A& accumulator, std::int64_t first, std::int64_t column) const {
-    auto const count = static_cast<int>(std::min<std::int64_t>(rows - first, tuning::host_batch));
-    add_batch(accumulator, first, count,
-              [*this, first, column](int k) { return of_row(first + k, column); });
-  }
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION auto of_row(std::int64_t row,
-                                                        std::int64_t column) const {
-    if constexpr (Op::inputs == 2) {
-      return Op::item(x(row, column), y(row, column));
-    } else {
-      return Op::item(x(row, column));
-    }
-  }
+    Item operator()(int k) const { return Op::item(x(first + k, column), y(first + k, column)); }
+  };
 };
 
 /// Has the kernel store what an accumulator reads as.
@@ -127,7 +105,7 @@ class Columns {
   Columns(Call const& call, Exec const& exec, X const& x, Y const& y)
       : call_(call),
         exec_(exec),
-        items_{as_multivector(x), as_multivector(y), static_cast<std::int64_t>(x.extent(0))},
+        items_{as_multivector(x), as_multivector(y)},
         count_(columns_of(x) == 1 ? columns_of(y) : columns_of(x)) {
     require_readable<Exec, X>();
     require_readable<Exec, Y>();
@@ -139,7 +117,7 @@ class Columns {
     }
   }
 
-  [[nodiscard]] std::int64_t rows() const { return items_.rows; }
+  [[nodiscard]] std::int64_t rows() const { return items_.rows(); }
   [[nodiscard]] std::int64_t count() const { return count_; }
 
   /// Of the first column. It waits.
@@ -151,25 +129,24 @@ class Columns {
 
   /// Queues the reduction of all columns into memory that the execution space can write.
   template <class Out>
-  void reduce_into(Out* out, [[maybe_unused]] std::int64_t stride) const {
+  void reduce_into(Strided<Out> const& out) const {
     if constexpr (!of_vectors) {
       if (count_ != 1) {
         auto const count = static_cast<std::uint64_t>(count_);
         auto const by_rows = [](auto const& v) {
-          return v.column_stride != 0 && v.column_stride < v.row_stride;
+          return v.stride[1] != 0 && v.stride[1] < v.stride[0];
         };
         AxesDomain<1, 1> const domain{{{}, {count}, count},
                                       {{}, {items_.steps()}, items_.steps()},
                                       by_rows(items_.x) || by_rows(items_.y) ? count : 1};
         KernelEvent const event(call_.name(), exec_);
-        return reduce_along_axes<A>(call_, exec_, domain, items_, NoMembers{},
-                                    Outputs<Out, 1>{out, {stride}});
+        return reduce_along_axes<A>(call_, exec_, domain, items_, out);
       }
     }
     if constexpr (can_access<Exec, Kokkos::HostSpace>) {
-      store_output(*out, first());
+      store_output(*out.data, first());
     } else {
-      reduce_first(SingleCombiner<A, StoreWhenFinal<A, Out>>{{out}}, make_destinations());
+      reduce_first(SingleCombiner<A, StoreWhenFinal<A, Out>>{{out.data}}, make_destinations());
     }
   }
 
@@ -184,8 +161,7 @@ class Columns {
 
   Call const& call_;
   Exec const& exec_;
-  ColumnItems<Op, std::is_same_v<backend_for<Exec>, HostBackend> && TakesBatches<A>,
-              decltype(as_multivector(std::declval<X>())),
+  ColumnItems<Op, runs_on_host<Exec>, decltype(as_multivector(std::declval<X>())),
               decltype(as_multivector(std::declval<Y>()))>
       items_;
 

@@ -4,7 +4,6 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <sumac/accumulators/exact_sum.hpp>
-#include <sumac/core/access_pattern.hpp>
 #include <sumac/core/float_format.hpp>
 #include <sumac/core/strict_math.hpp>
 
@@ -81,8 +80,5 @@ class ExactNorm {
   ExactSum<double> outliers_;
   Kind kind_ = none;
 };
-
-template <class Real>
-inline constexpr AccessPattern footprint_of<ExactNorm<Real>> = AccessPattern::indexed;
 
 }  // namespace sumac::detail

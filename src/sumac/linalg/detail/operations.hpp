@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// What each BLAS call computes from elements of type `T`: the `item` of one row, the accumulator
-// `A` that takes those, and the `Result` that its `value()` becomes.
+// What each BLAS call computes from elements of type `T`: the `item` of one row (a call with one
+// input gets its element twice), the accumulator `A` that takes those, and the `Result` that its
+// `value()` becomes.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
@@ -11,7 +12,6 @@
 #include <sumac/accumulators/located_extremum.hpp>
 #include <sumac/accumulators/norm2.hpp>
 #include <sumac/accumulators/sum.hpp>
-#include <sumac/core/access_pattern.hpp>
 #include <sumac/linalg/detail/exact_norm.hpp>
 #include <sumac/linalg/detail/scalars.hpp>
 #include <type_traits>
@@ -40,9 +40,6 @@ struct ExactTerms {
   KOKKOS_FUNCTION void merge(ExactTerms const& other) { sum.merge(other.sum); }
   [[nodiscard]] KOKKOS_FUNCTION T value() const { return sum.value(); }
 };
-
-template <class T>
-inline constexpr AccessPattern footprint_of<ExactTerms<T>> = AccessPattern::indexed;
 
 template <class T>
 struct LargestMagnitude {
@@ -98,7 +95,7 @@ struct OfElements {
   using A = Accumulator;
   using Result = Value;
 
-  KOKKOS_FORCEINLINE_FUNCTION static T item(T const& x) { return x; }
+  KOKKOS_FORCEINLINE_FUNCTION static T item(T const& x, T const&) { return x; }
 };
 
 template <class T, bool Exact>
@@ -112,7 +109,7 @@ struct Nrm1Of {
       std::conditional_t<Exact, std::conditional_t<is_complex<T>, ExactTerms<Result>, ExactSum<T>>,
                          Sum<double>>;
 
-  KOKKOS_FORCEINLINE_FUNCTION static auto item(T const& x) {
+  KOKKOS_FORCEINLINE_FUNCTION static auto item(T const& x, T const&) {
     if constexpr (!is_complex<T>) {
       return magnitude(x);
     } else if constexpr (Exact) {

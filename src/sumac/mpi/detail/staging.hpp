@@ -39,8 +39,9 @@ inline constexpr Memory memory_of =
         : (std::is_same_v<Space, Kokkos::SharedSpace> ? Memory::managed : Memory::device);
 
 /// What is sent, or what receives.
+template <class T>
 struct Operand {
-  Strided elements;
+  Strided<T, most_axes> elements;
   Memory memory;
   bool exec_can_access;
 };
@@ -52,9 +53,9 @@ class Transfer {
 
  public:
   /// On a rank that does not send or does not receive, `send` and `recv` are the same.
-  Transfer(Call const& call, Exec const& exec, Operand const& send, Operand const& recv,
+  Transfer(Call const& call, Exec const& exec, Operand<T> const& send, Operand<T> const& recv,
            Combiner const& combiner)
-      : exec_(exec), send_(send), recv_(recv), size_(send.elements.size), op_(call, combiner) {}
+      : exec_(exec), send_(send), recv_(recv), size_(send.elements.size()), op_(call, combiner) {}
 
   [[nodiscard]] int op_number() const { return op_.number(); }
 
@@ -120,7 +121,7 @@ class Transfer {
   };
 
   [[nodiscard]] bool needs_no_buffer(Collective const& collective, bool on_device_too) const {
-    auto const usable = [&](Operand const& operand) {
+    auto const usable = [&](Operand<T> const& operand) {
       return operand.elements.contiguous() && (operand.memory == Memory::host ||
                                                (operand.memory == Memory::device && on_device_too));
     };
@@ -219,8 +220,8 @@ class Transfer {
   }
 
   Exec exec_;
-  Operand send_;
-  Operand recv_;
+  Operand<T> send_;
+  Operand<T> recv_;
   std::size_t size_;
   Op op_;
   StagingBuffer::Loan staging_;

@@ -6,6 +6,7 @@
 #include <mpi.h>
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -13,9 +14,10 @@
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/core/overlap.hpp>
 #include <sumac/core/strided.hpp>
 #include <sumac/core/tuple.hpp>
-#include <sumac/core/view_shape.hpp>
+#include <sumac/core/views.hpp>
 #include <sumac/mpi/detail/agreement.hpp>
 #include <sumac/mpi/detail/collective.hpp>
 #include <sumac/mpi/detail/element_op.hpp>
@@ -50,17 +52,20 @@ constexpr bool check_views() {
   }
 }
 
-template <class Exec, class View, class Order>
-Operand operand(Call const& call, View const& view, Order const& order) {
+template <class Exec, class View, class Order, class T = typename View::non_const_value_type>
+Operand<T> operand(Call const& call, View const& view, Order const& order) {
   using Space = typename View::memory_space;
   require_memory(call, view);
-  return {strided(view, order), memory_of<Space>, can_access<Exec, Space>};
+  auto const flat = elements_of(view).permuted(order).flattened();
+  return {{const_cast<T*>(flat.data), flat.extent, flat.stride},
+          memory_of<Space>,
+          can_access<Exec, Space>};
 }
 
 /// `recv`, with its elements in the order in which those of `send` travel.
-template <class Exec, class Send, class Recv, class Order>
-Operand receiving_operand(Call const& call, Send const& send, Operand const& sent, Recv const& recv,
-                          Order const& order) {
+template <class Exec, class Send, class Recv, class T, class Order>
+Operand<T> receiving_operand(Call const& call, Send const& send, Operand<T> const& sent,
+                             Recv const& recv, Order const& order) {
   if constexpr (Recv::rank() > 0) {
     for (std::size_t d = 0; d < Recv::rank(); ++d) {
       if (send.extent(d) != recv.extent(d)) {
@@ -69,8 +74,12 @@ Operand receiving_operand(Call const& call, Send const& send, Operand const& sen
       }
     }
   }
-  Operand const received = operand<Exec>(call, recv, order);
-  if (!sent.elements.same_as(received.elements) && share_bytes(sent.elements, received.elements)) {
+  Operand<T> const received = operand<Exec>(call, recv, order);
+  bool const in_place =
+      sent.elements.data == received.elements.data &&
+      std::equal(sent.elements.stride.data(), sent.elements.stride.data() + most_axes,
+                 received.elements.stride.data());
+  if (!in_place && share_bytes(sent.elements, received.elements)) {
     call.fail("send and recv overlap in part; pass separate Views, or one View to reduce in place");
   }
   return received;
@@ -104,11 +113,10 @@ RequestUnless<blocking> exchange_views(Collective const& collective, Agreement& 
   Call const& call = collective.call;
   require_kokkos_running(call);
   require_no_capture(call, exec);
-  auto const shape = shape_of(send);
-  Operand const sent = operand<Exec>(call, send, shape.dimension);
-  Operand const received = collective.receives()
-                               ? receiving_operand<Exec>(call, send, sent, recv, shape.dimension)
-                               : sent;
+  auto const order = elements_of(send).memory_order();
+  Operand<T> const sent = operand<Exec>(call, send, order);
+  Operand<T> const received =
+      collective.receives() ? receiving_operand<Exec>(call, send, sent, recv, order) : sent;
   auto const combiner = element_combiner<T>(call, op);
   using Combiner = std::remove_const_t<decltype(combiner)>;
   // By type, so that the ranks of a reduce that ignore `recv` decide as the root does.
@@ -117,8 +125,9 @@ RequestUnless<blocking> exchange_views(Collective const& collective, Agreement& 
   auto const confirm = [&](Transfer<Exec, T, Combiner> const& transfer) {
     if (!agreement.owed()) return;
     using Types = Tuple<T, Combiner>;
-    agreement.confirm({shape.size(), &typeid(Types), transfer.op_number(),
-                       shape.size() == 0 ? 0 : hash_of(shape.extent) ^ hash_of(shape.dimension)});
+    agreement.confirm(
+        {sent.elements.size(), &typeid(Types), transfer.op_number(),
+         sent.elements.size() == 0 ? 0 : hash_of(elements_of(send).extent) ^ hash_of(order)});
   };
 
   if constexpr (blocking) {

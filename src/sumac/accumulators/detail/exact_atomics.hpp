@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <concepts>
+#include <cstdint>
+#include <sumac/accumulators/detail/exact_digits.hpp>
+#include <sumac/accumulators/detail/internals.hpp>
+#include <sumac/core/conversions.hpp>
+#include <sumac/core/unroll.hpp>
+
+namespace sumac::detail {
+
+/// Adds to an exact sum by atomics. Digits may wrap around: the thread that sees one do so gives
+/// the difference to the next. Such a sum is fit only to be merged into another.
+template <class Sum, class T>
+struct ExactAtomics {
+  using Digits = ExactDigits<T>;
+
+  template <std::convertible_to<T> X>
+    requires(!WiderThan<X, T> || sizeof(T) == 8)
+  KOKKOS_FORCEINLINE_FUNCTION static void add(Sum* into, X const& item) {
+    auto const add_term = [into](T x) {
+      auto const term = Digits::term_of(x);
+      add_word(Internals::words(*into), term.digit, term.low);
+      add_word(Internals::words(*into), term.digit + 1, term.high);
+      add_flags(into, Digits::flags_of(x));
+    };
+    if constexpr (WiderThan<X, T>) {
+      for_each_piece(item, add_term);
+    } else {
+      add_term(converted<T>(item));
+    }
+  }
+
+  KOKKOS_FUNCTION static void merge(Sum* into, Sum const& from) {
+    SUMAC_DETAIL_UNROLL(1)
+    for (unsigned digit = 0; digit < Digits::digits; ++digit)
+      add_word(Internals::words(*into), digit, Internals::words(from)[digit]);
+    add_flags(into, Internals::words(from)[Digits::digits]);
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION static void add_word(std::int64_t* words, unsigned digit,
+                                                   std::int64_t addend) {
+    constexpr std::int64_t wrap = std::int64_t{1} << (64 - Digits::base_bits);
+    SUMAC_DETAIL_UNROLL(1)
+    for (; addend != 0 && digit < Digits::digits; ++digit) {
+      auto const step = static_cast<std::uint64_t>(addend);
+      std::uint64_t const before =
+          Kokkos::atomic_fetch_add(reinterpret_cast<std::uint64_t*>(words + digit), step);
+      std::uint64_t const after = before + step;
+      if (((before ^ after) & (step ^ after)) >> 63 == 0) return;
+      addend = addend > 0 ? wrap : -wrap;
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void add_flags(Sum* into, std::int64_t flags) {
+    if (flags != 0) Kokkos::atomic_or(Internals::words(*into) + Digits::digits, flags);
+  }
+};
+
+}  // namespace sumac::detail

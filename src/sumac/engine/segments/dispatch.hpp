@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// The entry point for a reduction over segments.
+
+#include <Kokkos_Core.hpp>
+#include <sumac/backend/selection.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/core/strided.hpp>
+#include <sumac/engine/segments/grid.hpp>
+#include <sumac/engine/segments/host.hpp>
+#include <sumac/engine/segments/merge_path.hpp>
+#include <sumac/engine/segments/runs.hpp>
+
+namespace sumac::detail {
+
+/// Sets `out(s)` from `items(i)` for `offsets(s) <= i < offsets(s + 1)`. On the host the offsets
+/// must have been checked; a GPU checks them against `limits` as it goes.
+template <class A, class Exec, class Offset, class Items, class Out>
+void reduce_over_segments(Call const& call, Exec const& exec, Strided<Offset const> const& offsets,
+                          Items const& items, Strided<Out> const& out,
+                          [[maybe_unused]] IndexLimits limits) {
+  if (out.size() == 0) return;
+  if constexpr (runs_on_host<Exec>) {
+    segments_on_host<A>(call, exec, offsets, items, out);
+  } else {
+    segments_on_grid<A>(call, exec, offsets, limits, items, out);
+  }
+}
+
+}  // namespace sumac::detail

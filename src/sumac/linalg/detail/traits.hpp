@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// The traits of the BLAS calls' own accumulators. On the host, those whose `add` would keep a loop
+// from being vectorised take a batch of rows at a time.
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <sumac/accumulators/exact_sum.hpp>
+#include <sumac/core/accumulator_traits.hpp>
+#include <sumac/core/float_format.hpp>
+#include <sumac/core/strict_math.hpp>
+#include <sumac/linalg/detail/exact_norm.hpp>
+#include <sumac/linalg/detail/operations.hpp>
+#include <type_traits>
+
+namespace sumac::detail {
+
+template <class T>
+struct accumulator_traits<PlaceOfLargest<T>> : default_accumulator_traits<PlaceOfLargest<T>> {
+  template <class Items>
+  static void add_batch(PlaceOfLargest<T>& found, std::int64_t first, int count,
+                        Items const& items) {
+    using Format = FloatFormat<real_of<T>>;
+    // Magnitudes order as their bits do, and all NaNs get the same.
+    using Key = std::make_signed_t<typename Format::Bits>;
+    Key keys[accumulator_traits::longest_batch];
+    Key largest = 0;
+    for (int k = 0; k < count; ++k) {
+      keys[k] = std::min<Key>(Format::bits(magnitude(items(k))) << 1 >> 1, Format::infinity + 1);
+      largest = std::max(largest, keys[k]);
+    }
+    auto const place = static_cast<int>(std::find(keys, keys + count, largest) - keys);
+    found.add(items(place), first + place);
+  }
+};
+
+#if (defined(FP_FAST_FMA) || defined(__FMA__)) && !defined(__ASSOCIATIVE_MATH__) && \
+    !defined(__FAST_MATH__)
+inline constexpr bool has_fast_fma = true;
+#else
+inline constexpr bool has_fast_fma = false;
+#endif
+
+template <class Items, class Item>
+concept BatchOf = has_fast_fma && std::is_same_v<std::invoke_result_t<Items const&, int>, Item>;
+
+/// A fused multiply-add gives the error of a product exactly. If a factor is too far from 1 for
+/// that, this adds nothing and returns false.
+template <class Items>
+bool add_products(ExactSum<double>& sum, int count, Items const& items) {
+  SUMAC_DETAIL_AS_WRITTEN
+  using Traits = accumulator_traits<ExactSum<double>>;
+  double products[Traits::longest_batch];
+  double errors[Traits::longest_batch];
+  std::uint64_t outliers = 0;
+  for (int k = 0; k < count; ++k) {
+    auto const [left, right] = items(k);
+    outliers |= std::uint64_t{is_outlier(left)} | std::uint64_t{is_outlier(right)};
+    products[k] = left * right;
+    errors[k] = std::fma(left, right, -products[k]);
+  }
+  if (outliers != 0) return false;
+  for (double const* terms : {products, errors})
+    Traits::add_batch(sum, 0, count, [terms](int k) { return terms[k]; });
+  return true;
+}
+
+template <class T>
+struct accumulator_traits<ExactTerms<T>> : default_accumulator_traits<ExactTerms<T>> {
+  static constexpr AccessPattern access = AccessPattern::indexed;
+
+  template <BatchOf<Factors<double>> Items>
+  static void add_batch(ExactTerms<T>& terms, std::int64_t, int count, Items const& items) {
+    if (add_products(terms.sum, count, items)) return;
+    for (int k = 0; k < count; ++k) terms.add(items(k));
+  }
+};
+
+template <class Real>
+struct accumulator_traits<ExactNorm<Real>> : default_accumulator_traits<ExactNorm<Real>> {
+  static constexpr AccessPattern access = AccessPattern::indexed;
+
+  template <BatchOf<double> Items>
+  static void add_batch(ExactNorm<Real>& norm, std::int64_t, int count, Items const& items) {
+    if (add_products(norm.ordinary_squares(), count,
+                     [&](int k) { return Factors<double>{items(k), items(k)}; }))
+      return;
+    for (int k = 0; k < count; ++k) norm.add(items(k));
+  }
+};
+
+}  // namespace sumac::detail
