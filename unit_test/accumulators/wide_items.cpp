@@ -61,6 +61,8 @@ auto sum_of(Items... items) {
   return sum.value();
 }
 
+struct Total : sumac::ExactSum<double> {};
+
 }  // namespace
 
 TEST_CASE("Exact sums keep every bit of an integer") {
@@ -111,6 +113,7 @@ TEST_CASE("Exact sums keep the bits of wider reals that their digits reach") {
 TEST_CASE("An exact sum is rounded once, to the output's type") {
   CHECK(stored<sumac::ExactSum<double>, float>(std::vector{1.0, 0x1p-24, 0x1p-60}) ==
         std::vector(3, 1 + 0x1p-23F));
+  CHECK(stored<Total, float>(std::vector{1.0, 0x1p-24, 0x1p-60}) == std::vector(3, 1 + 0x1p-23F));
   CHECK(stored<sumac::ExactSum<float>, double>(std::vector{1.0F, 0x1p-40F, FLT_MAX, -FLT_MAX}) ==
         std::vector(3, 1 + 0x1p-40));
 }

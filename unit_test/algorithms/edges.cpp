@@ -71,6 +71,10 @@ TEST_CASE("A coordinate that no double holds still finds its bin") {
   std::vector const expected{-1, 0, 0, 1, -1};
   CHECK(bins_in_kernel(sumac::UniformEdges(1.7e18, 1.702e18, 2), times) == expected);
   CHECK(bins_in_kernel(sumac::ExplicitEdges({1.7e18, 1.701e18, 1.702e18}), times) == expected);
+  constexpr Index first = start + 200;
+  CHECK(sumac::UniformEdges(first, first + 1'000'000'000, 10)(first) == 0);
+  CHECK(sumac::ExplicitEdges(to_device<Index>({start, first + 1000, 2 * start}))(first + 1000) ==
+        1);
   CHECK(sumac::LogEdges(1, 0x1p64, 64)(UINT64_MAX) == 63);
   CHECK(sumac::UniformEdges(0, 2, 2)(std::nextafter(1.0L, 0.0L)) == 0);
   CHECK(sumac::UniformEdges(0, 2, 2)(-std::numeric_limits<long double>::min()) == -1);

@@ -90,6 +90,9 @@ void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> co
       Kokkos::MDRangePolicy<Kokkos::Rank<2>>({0, 0}, {2, 2}), Item{}));
 #elif defined(TRUNCATED_ITEMS)           // "cannot hold these items"
   static_cast<void>(sumac::transform_reduce<sumac::Min<int>>(5, Item{}));
+#elif defined(TRUNCATED_IN_DERIVED)      // "cannot hold these items"
+  struct Peak : sumac::Max<int> {};
+  static_cast<void>(sumac::transform_reduce<Peak>(5, Item{}));
 #elif defined(SECOND_TEAM_RESULT)        // "takes one result and a bool"
   Kokkos::parallel_for(
       Kokkos::TeamPolicy<>(1, 1), KOKKOS_LAMBDA(Kokkos::TeamPolicy<>::member_type const& team) {

@@ -25,6 +25,8 @@ struct Binned {
 using A = sumac::ExactSum<float>;
 using Exec = Kokkos::DefaultExecutionSpace;
 
+struct Hot : sumac::MaxLoc<float> {};
+
 struct Arguments {
   Exec e;
   Kokkos::View<double*> x;
@@ -52,6 +54,7 @@ void members() {
 
 void calls(Arguments& a) {
   (void)sumac::reduce<sumac::MaxLoc<float>>(a.e, a.x);  // warns
+  (void)sumac::reduce<Hot>({"label", 2}, a.e, a.x);  // warns
   (void)sumac::reduce<A>("label", a.e, a.x);  // warns
   (void)sumac::transform_reduce<A>(1, Item{});  // warns
   (void)sumac::transform_reduce<A>(std::string("label"), a.box, Item{});  // warns

@@ -42,6 +42,8 @@ class ExactSum<T> {
   using Digits = detail::ExactDigits<T>;
 
  public:
+  using guarded_as = ExactSum;
+
   template <std::convertible_to<T> X>
   KOKKOS_FORCEINLINE_FUNCTION void add(X const& x) {
     add_item(x);
@@ -106,6 +108,8 @@ class ExactSum<Kokkos::complex<T>> {
   using Complex = Kokkos::complex<T>;
 
  public:
+  using guarded_as = ExactSum;
+
   KOKKOS_FUNCTION void add(Complex const& x) { add_item(x); }
 
   template <detail::RealOrComplex X>

@@ -41,12 +41,16 @@ class Extremum {
 
 /// The least item. A NaN wins, -0 is less than +0, and no items give +infinity or the greatest `T`.
 template <class T>
-struct Min : detail::Extremum<T, detail::Winner::least> {};
+struct Min : detail::Extremum<T, detail::Winner::least> {
+  using guarded_as = Min;
+};
 
 /// The greatest item. A NaN wins, +0 is greater than -0, and no items give -infinity or the least
 /// `T`.
 template <class T>
-struct Max : detail::Extremum<T, detail::Winner::greatest> {};
+struct Max : detail::Extremum<T, detail::Winner::greatest> {
+  using guarded_as = Max;
+};
 
 namespace detail {
 

@@ -56,11 +56,15 @@ class LocatedExtremum {
 
 /// `Min` with the place where it was found. Ties, between NaNs too, go to the lowest location.
 template <class T, class Loc = std::int64_t>
-struct MinLoc : detail::LocatedExtremum<T, Loc, detail::Winner::least> {};
+struct MinLoc : detail::LocatedExtremum<T, Loc, detail::Winner::least> {
+  using guarded_as = MinLoc;
+};
 
 /// `Max` with the place where it was found. Ties, between NaNs too, go to the lowest location.
 template <class T, class Loc = std::int64_t>
-struct MaxLoc : detail::LocatedExtremum<T, Loc, detail::Winner::greatest> {};
+struct MaxLoc : detail::LocatedExtremum<T, Loc, detail::Winner::greatest> {
+  using guarded_as = MaxLoc;
+};
 
 template <class T, class Loc>
 struct detail::accumulator_traits<MinLoc<T, Loc>> : RankedLocationTraits<MinLoc<T, Loc>, T> {};

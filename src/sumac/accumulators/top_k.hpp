@@ -22,6 +22,7 @@ class TopK {
 
  public:
   using location_type = Loc;
+  using guarded_as = TopK;
 
   KOKKOS_FUNCTION void add(T x, Loc const& location) {
     auto const key = Rank::key(x);

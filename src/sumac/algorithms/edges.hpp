@@ -54,13 +54,26 @@ KOKKOS_FORCEINLINE_FUNCTION double coordinate(X const& x) {
   }
 }
 
+/// An edge as the user gives it. It is rounded as coordinates are, so that it lies in its own bin.
+struct Edge {
+  Edge(double x = 0) : value(x) {}
+  template <std::convertible_to<double> X>
+  Edge(X const& x) : value(coordinate(x)) {}
+
+  operator double() const { return value; }
+
+  double value;
+};
+
 }  // namespace detail
 
 /// Bins of equal width. Each edge is the double nearest to the true one.
 class UniformEdges {
  public:
-  UniformEdges(double lowest, double highest, std::int64_t bins)
-      : lowest_(lowest), highest_(highest), bins_(static_cast<int>(bins)) {
+  UniformEdges(detail::Edge lowest_edge, detail::Edge highest_edge, std::int64_t bins)
+      : lowest_(lowest_edge), highest_(highest_edge), bins_(static_cast<int>(bins)) {
+    double const lowest = lowest_;
+    double const highest = highest_;
     detail::Call const call{"sumac::UniformEdges", {}};
     detail::require_range(call, lowest, highest, bins);
     width_ = (highest - lowest) / bins_;
@@ -203,7 +216,7 @@ class ExplicitEdges {
   static std::vector<double> on_host(View const& edges) {
     auto const host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), edges);
     std::vector<double> copy(edges.size());
-    for (std::size_t k = 0; k < copy.size(); ++k) copy[k] = static_cast<double>(host(k));
+    for (std::size_t k = 0; k < copy.size(); ++k) copy[k] = detail::coordinate(host(k));
     return copy;
   }
 
@@ -215,7 +228,7 @@ class ExplicitEdges {
 class LogEdges : public ExplicitEdges {
  public:
   template <class Real = double>
-  LogEdges(double lowest, double highest, std::int64_t bins)
+  LogEdges(detail::Edge lowest, detail::Edge highest, std::int64_t bins)
       : ExplicitEdges(call, std::vector<Real>(table(lowest, highest, bins))) {}
 
  private:

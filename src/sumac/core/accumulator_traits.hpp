@@ -7,6 +7,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <type_traits>
 
 namespace sumac::detail {
 
@@ -69,6 +70,29 @@ struct default_accumulator_traits {
 
 template <class A>
 struct accumulator_traits : default_accumulator_traits<A> {};
+
+/// A user's class that derives from one of Sumac's may have more state, so it gets no fast path. It
+/// keeps what protects its answers. Those that have any such trait name themselves `guarded_as`.
+template <class A>
+  requires(!std::is_same_v<typename A::guarded_as, A>)
+struct accumulator_traits<A> : default_accumulator_traits<A> {
+  using Base = typename A::guarded_as;
+  using item_type = typename accumulator_traits<Base>::item_type;
+
+  template <class Item>
+  static constexpr bool narrows = accumulator_traits<Base>::template narrows<Item>;
+
+  template <class Out>
+  KOKKOS_FUNCTION static Out read(A const& accumulator) {
+    if constexpr (requires {
+                    requires std::is_same_v<decltype(&A::value), decltype(&Base::value)>;
+                  }) {
+      return accumulator_traits<Base>::template read<Out>(accumulator);
+    } else {
+      return static_cast<Out>(accumulator.value());
+    }
+  }
+};
 
 template <class A, class Item>
 concept TakesBatches = requires(A& accumulator, Item (*item)(int)) {

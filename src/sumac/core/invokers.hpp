@@ -60,12 +60,10 @@ template <class A>
 auto item_parameter() {
   if constexpr (requires { typename A::stands_for; }) {
     return item_parameter<typename A::stands_for>();
-  } else if constexpr (!std::is_void_v<typename accumulator_traits<A>::item_type>) {
-    return std::type_identity<typename accumulator_traits<A>::item_type>{};
   } else if constexpr (requires { first_parameter(&A::add); }) {
     return std::type_identity<decltype(first_parameter(&A::add))>{};
   } else {
-    return std::type_identity<void>{};
+    return std::type_identity<typename accumulator_traits<A>::item_type>{};
   }
 }
 

@@ -50,18 +50,22 @@ auto combiner_from(Call const& call, Owner const& owner) {
   }
 }
 
+template <class T>
+inline constexpr bool wraps_accumulator = false;
+template <class A, class Space>
+inline constexpr bool wraps_accumulator<sumac::Reducer<A, Space>> = true;
+
 template <KokkosReducer Reducer>
-auto combiner_from(Call const& call, Reducer const& reducer) {
+auto combiner_from([[maybe_unused]] Call const& call, [[maybe_unused]] Reducer const& reducer) {
   using Found = members_of<typename Reducer::value_type, Reducer, void>;
   static_assert(Found::join || Found::misdeclared,
                 "Sumac: a Kokkos reducer needs void join(value_type&, value_type const&) const.");
-  return combiner_from<typename Reducer::value_type, void>(call, reducer);
-}
-
-/// Unwrapped, the accumulator keeps all its fast paths.
-template <class A, class Space>
-SingleCombiner<A> combiner_from(Call const&, Reducer<A, Space> const&) {
-  return {};
+  if constexpr (wraps_accumulator<Reducer>) {
+    // Unwrapped, it keeps all its fast paths.
+    return SingleCombiner<typename Reducer::value_type>{};
+  } else {
+    return combiner_from<typename Reducer::value_type, void>(call, reducer);
+  }
 }
 
 template <class T>

@@ -83,12 +83,15 @@ class WarningParameter {
  public:
   template <std::convertible_to<T> Argument>
   SUMAC_DETAIL_NARROWS WarningParameter(Argument const& argument) : value_(argument) {}
-  SUMAC_DETAIL_NARROWS WarningParameter() = default;
+  /// For a braced list.
+  template <class... Arguments>
+    requires(sizeof...(Arguments) != 1 && std::constructible_from<T, Arguments const&...>)
+  SUMAC_DETAIL_NARROWS WarningParameter(Arguments const&... arguments) : value_(arguments...) {}
 
   operator T() const { return value_; }
 
  private:
-  T value_{};
+  T value_;
 };
 
 /// `T`, unless `A` narrows such items.

@@ -42,8 +42,7 @@ void require_writable_output(Call const& call, Exec const& exec, View const& vie
     call.fail("an output's strides give several of its elements one address; pass a plain View");
   if constexpr (!can_access<Exec, typename View::memory_space>) require_no_capture(call, exec);
   if (view.use_count() == 0 && view.size() > 0) {
-    require_true_space(call, exec, view.data(),
-                       can_access<Kokkos::HostSpace, typename View::memory_space>);
+    require_true_space(call, exec, view.data(), !can_access<Exec, typename View::memory_space>);
   }
 }
 

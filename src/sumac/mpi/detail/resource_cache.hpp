@@ -12,11 +12,11 @@ namespace sumac::detail {
 
 /// What one cache keeps idle. docs/mpi.md promises these numbers.
 struct CacheLimits {
-  static constexpr std::size_t small_count = 1024;
-  static constexpr std::size_t small_bytes = std::size_t{16} << 20;
+  /// Of the resources that are small: those up to a quarter of this.
+  std::size_t small_bytes = std::size_t{16} << 20;
+  std::size_t small_count = 1024;
   /// Larger resources are limited in number alone, so that a call of any size can be warm.
-  static constexpr std::size_t largest_small = std::size_t{4} << 20;
-  static constexpr std::size_t large_count = 4;
+  std::size_t large_count = 4;
 };
 
 /// Lends resources, each to one caller at a time, and keeps those returned last for reuse. A warm
@@ -46,6 +46,10 @@ class ResourceCache {
 
  public:
   using Loan = std::unique_ptr<Resource, GiveBack>;
+
+  explicit ResourceCache(CacheLimits limits = {})
+      : small_{limits.small_count, limits.small_bytes},
+        large_{limits.large_count, std::numeric_limits<std::size_t>::max()} {}
 
   /// An idle resource with this key, or else a new one made from `args`.
   template <class... Args>
@@ -96,7 +100,7 @@ class ResourceCache {
   Loan lend(Position entry) { return Loan(&entry->resource, GiveBack{this, entry}); }
 
   Tier& tier_of(Position entry) {
-    return entry->resource.bytes() <= CacheLimits::largest_small ? small_ : large_;
+    return entry->resource.bytes() <= small_.most_bytes / 4 ? small_ : large_;
   }
 
   Loan borrow_idle(Key const& key) {
@@ -143,8 +147,8 @@ class ResourceCache {
   std::mutex mutex_;
   bool keeping_ = true;
   Entries lent_;
-  Tier small_{CacheLimits::small_count, CacheLimits::small_bytes};
-  Tier large_{CacheLimits::large_count, std::numeric_limits<std::size_t>::max()};
+  Tier small_;
+  Tier large_;
   Shelves shelves_;
 };
 

@@ -59,7 +59,7 @@ class StagingBuffer {
     // Never destroyed: Kokkos::finalize may run after static destructors, and empties it.
     static auto* const buffers = [] {
       Kokkos::push_finalize_hook([] { cache().set_keeping(false); });
-      return new Cache;
+      return new Cache({.small_bytes = std::size_t{64} << 20});
     }();
     return *buffers;
   }

@@ -75,6 +75,8 @@ Operand<T> receiving_operand(Call const& call, Send const& send, Operand<T> cons
     }
   }
   Operand<T> const received = operand<Exec>(call, recv, order);
+  if (repeats_elements(received.elements))
+    call.fail("the strides of recv give several of its elements one address; pass a plain View");
   bool const in_place =
       sent.elements.data == received.elements.data &&
       std::equal(sent.elements.stride.data(), sent.elements.stride.data() + most_axes,
