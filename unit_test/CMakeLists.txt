@@ -51,8 +51,24 @@ endif()
 
 # The back end of HIP and SYCL, on whatever this Kokkos has.
 sumac_add_program(sumac_tests_portable SOURCES ${test_main} ${engine_tests} LINK sumac_test_support)
-target_compile_definitions(sumac_tests_portable PRIVATE SUMAC_DETAIL_ALWAYS_PORTABLE)
+target_compile_definitions(sumac_tests_portable PRIVATE "SUMAC_DETAIL_BACKEND=<sumac/backend/portable/backend.hpp>")
 add_test(NAME Sumac.portable COMMAND sumac_tests_portable "~[long]")
+
+# The GPU's kernels, with their shuffles and votes, in the warps of NVIDIA and of AMD.
+if(sumac_host_only)
+  set(lane_tests ${engine_tests})
+  list(FILTER lane_tests EXCLUDE REGEX "team|rules|workspace|kokkos_order")
+  foreach(lanes 32 64)
+    set(target sumac_tests_lanes${lanes})
+    sumac_add_program(${target} SOURCES ${test_main} ${lane_tests} LINK sumac_test_support)
+    target_compile_definitions(${target} PRIVATE SUMAC_TEST_LANES=${lanes}
+      "SUMAC_DETAIL_BACKEND=\"${CMAKE_CURRENT_SOURCE_DIR}/emulation/backend.hpp\"")
+    # Most of their time is spent compiling.
+    target_compile_options(${target} PRIVATE -O1)
+    add_test(NAME Sumac.lanes${lanes} COMMAND ${target} "~[long]~[teams]")
+    set_tests_properties(Sumac.lanes${lanes} PROPERTIES TIMEOUT 600 ENVIRONMENT "OMP_NUM_THREADS=1;OMP_PROC_BIND=false")
+  endforeach()
+endif()
 
 set_tests_properties(Sumac.unit Sumac.reference Sumac.portable Sumac.fast_math PROPERTIES
   PROCESSORS 2 TIMEOUT 300 ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")

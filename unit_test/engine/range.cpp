@@ -97,7 +97,7 @@ TEST_CASE("A range may end at the last value of the functor's index type") {
   }
 }
 
-#ifndef SUMAC_DETAIL_ALWAYS_PORTABLE
+#ifndef SUMAC_DETAIL_BACKEND
 TEST_CASE("A host execution space takes a plain lambda") {
   std::vector<int> const values{1, 2, 3, 4};
   int sum = 0;

@@ -15,8 +15,8 @@ struct BackendFor {
   using type = PortableBackend;
 };
 
-// Sumac's tests define this, to run the portable back end where there is no HIP or SYCL device.
-#ifndef SUMAC_DETAIL_ALWAYS_PORTABLE
+// Sumac's tests define this as a back end's header, to run that in place of the usual ones.
+#ifndef SUMAC_DETAIL_BACKEND
 
 #ifdef KOKKOS_ENABLE_CUDA
 template <>
@@ -56,3 +56,7 @@ template <class Exec>
 inline constexpr bool runs_on_host = std::is_same_v<backend_for<Exec>, HostBackend>;
 
 }  // namespace sumac::detail
+
+#ifdef SUMAC_DETAIL_BACKEND
+#include SUMAC_DETAIL_BACKEND
+#endif

@@ -29,9 +29,11 @@ constexpr SlotPlan plan_slots(DeviceLimits const& device, KernelResources const&
   std::size_t const stride = slot_stride(value);
   auto threads =
       std::bit_floor<std::size_t>(std::min(tuning::spread_block, kernel.max_block_threads));
-  std::size_t const fewest = std::min<std::size_t>(threads, 32);
+  std::size_t const fewest = std::min<std::size_t>(threads, std::max(device.lanes, 32));
   auto const bytes = [&] { return threads * stride + value.alignment; };
-  while (threads > fewest && 4 * bytes() > device.shared_bytes_per_block) threads /= 2;
+  while (threads > fewest &&
+         tuning::fewest_resident_blocks * bytes() > device.shared_bytes_per_block)
+    threads /= 2;
 
   std::size_t shared = bytes();
   std::size_t most_blocks = 1 << 20;
@@ -71,8 +73,8 @@ constexpr AxesPlan plan_axes(SlotPlan const& slots, AxesShape shape, bool may_sp
   using Count = std::uint64_t;
   auto const threads = static_cast<Count>(slots.threads);
   auto const resident = static_cast<Count>(slots.resident_blocks);
-  Count const across =
-      std::clamp<Count>(shape.neighbours <= 64 ? shape.neighbours : 32, 1, threads);
+  Count const across = std::clamp<Count>(
+      shape.neighbours <= tuning::most_outputs_across ? shape.neighbours : 32, 1, threads);
 
   // Enough for a warp to use what it reads, and no more, since each must be merged.
   Count const coalescing = std::bit_floor(

@@ -37,14 +37,15 @@ constexpr BinsPlan plan_bins(DeviceLimits const& device, KernelResources const& 
       std::min(std::bit_floor(std::min(tuning::shared_bins_bytes, whole) / copy_bytes), threads);
   if (need_locks) {
     Count const room = std::min(std::bit_floor(whole / copy_bytes), threads);
-    copies = room >= std::min<Count>(threads, 64) ? threads = room : 0;
+    copies =
+        room >= std::min<Count>(threads, tuning::fewest_threads_with_own_bins) ? threads = room : 0;
   } else if (copies == 0 && copy_bytes <= tuning::most_bins_per_shared_bin * whole &&
              value.bytes <= whole) {
     copies = 1;
     threads = largest;
   }
   // Each block clears and merges all its bins, which must not cost more than its items.
-  if (items < 4 * bins) copies = 0;
+  if (items < tuning::items_per_shared_bin * bins) copies = 0;
 
   Count const held = copies == 0 ? 0 : std::min(bins, whole / value.bytes);
   std::size_t const shared = copies == 0 ? 0 : copies * held * value.bytes + value.alignment;
@@ -53,10 +54,12 @@ constexpr BinsPlan plan_bins(DeviceLimits const& device, KernelResources const& 
   Count const blocks =
       std::clamp<Count>(items / std::max(threads * tuning::device_unroll, held), 1, resident);
   Count const global_copies =
-      need_locks ? std::clamp<Count>(std::min(tuning::workspace_bytes / 2 / (copy_bytes + 4 * bins),
-                                              items / (8 * bins + 1)),
-                                     1, copies == 0 ? blocks * threads : blocks)
-                 : 1;
+      need_locks
+          ? std::clamp<Count>(
+                std::min(tuning::workspace_bytes / 2 / (copy_bytes + sizeof(unsigned) * bins),
+                         items / (tuning::items_per_global_bin * bins + 1)),
+                1, copies == 0 ? blocks * threads : blocks)
+          : 1;
   return {static_cast<int>(blocks),
           static_cast<int>(threads),
           static_cast<unsigned>(copies),
@@ -67,9 +70,9 @@ constexpr BinsPlan plan_bins(DeviceLimits const& device, KernelResources const& 
 
 /// One copy for each host thread, unless they would take too much memory.
 constexpr std::uint64_t host_bin_copies(std::uint64_t workers, std::uint64_t copy_bytes) {
-  return std::min(
-      workers,
-      std::max<std::uint64_t>(tuning::workspace_bytes / std::max<std::uint64_t>(copy_bytes, 1), 4));
+  return std::min(workers, std::max<std::uint64_t>(
+                               tuning::workspace_bytes / std::max<std::uint64_t>(copy_bytes, 1),
+                               tuning::fewest_host_bin_copies));
 }
 
 }  // namespace sumac::detail

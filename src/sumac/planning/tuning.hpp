@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Every tuned number, with what it was tuned on. docs/performance.md names the hardware.
+// The tuned numbers of the engine and the planners, with what they were tuned on. An accumulator's
+// own are in its file, and the bounds of MPI's caches in theirs. docs/performance.md names the
+// hardware.
 
 #include <Kokkos_Macros.hpp>
 #include <algorithm>
@@ -102,6 +104,19 @@ inline constexpr std::size_t largest_unrolled_merge = 32;
 /// H200's bandwidth with two, and 0.59 with four.
 inline constexpr std::uint64_t items_per_row_thread = 8;
 inline constexpr std::uint64_t fewest_row_threads = 2;
+/// Up to this many neighbouring outputs, a block takes them all side by side; else a warp's worth.
+inline constexpr std::uint64_t most_outputs_across = 64;
+/// Blocks shrink until this many fit in shared memory at once.
+inline constexpr std::size_t fewest_resident_blocks = 4;
+
+/// With fewer strips of outputs than this for each host thread, their items are split, into pieces
+/// of at least so many.
+inline constexpr std::uint64_t strips_per_host_thread = 4;
+inline constexpr std::uint64_t shortest_host_split = 64;
+
+/// Up to this size a host thread keeps two values for a short run of items.
+inline constexpr std::size_t largest_paired_value = 32;
+
 /// Accumulators that a host thread advances together, in its first-level cache.
 inline constexpr std::size_t host_strip_bytes = 16 << 10;
 
@@ -114,6 +129,8 @@ inline constexpr int tile_rows = 8;
 inline constexpr int longest_lane_segment = 32;
 /// Items for each thread beyond which a segment goes from a group to the whole team.
 inline constexpr std::int64_t longest_group_share = 16;
+
+inline constexpr std::int64_t sampled_segments = 8;
 
 /// Threads for each segment, from the items in a sample of segments.
 KOKKOS_FUNCTION constexpr unsigned segment_group_for(std::int64_t items, std::int64_t segments) {
@@ -135,6 +152,15 @@ inline constexpr Bounds bins_bounds{1024, 1};
 inline constexpr int bins_unroll = 4;
 /// A block's copies of the bins, unless one copy needs more. Three such blocks fit on an H100.
 inline constexpr std::uint64_t shared_bins_bytes = 64 << 10;
+/// A copy of the bins must be cleared and merged, so it pays only with this many items for each
+/// bin: in shared memory, and as a further copy in global memory.
+inline constexpr std::uint64_t items_per_shared_bin = 4;
+inline constexpr std::uint64_t items_per_global_bin = 8;
+/// The smallest block in which each thread has bins of its own.
+inline constexpr std::uint64_t fewest_threads_with_own_bins = 64;
+/// Host threads have this many copies of the bins, however large.
+inline constexpr std::uint64_t fewest_host_bin_copies = 4;
+
 /// Global atomics bound a large histogram, so it pays to keep even this small a part in shared
 /// memory.
 inline constexpr std::uint64_t most_bins_per_shared_bin = 8;

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <sumac/backend/concepts.hpp>
 #include <sumac/backend/cuda/block.hpp>
 #include <sumac/backend/cuda/error.hpp>
 #include <sumac/backend/cuda/graphs.hpp>
@@ -167,12 +168,12 @@ struct CudaBackend {
     return GraphWorkspaces::lend(call, exec);
   }
 
-  /// Whether memory that is said to be the host's is the device's alone, or the reverse.
+  /// Whether the side that is to write to an address cannot reach it.
   static bool is_misplaced(Call const& call, Kokkos::Cuda const&, void const* address,
-                           bool said_on_host) {
+                           bool by_host) {
     cudaPointerAttributes found{};
     check_cuda(call, cudaPointerGetAttributes(&found, address));
-    return found.type == (said_on_host ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered);
+    return found.type == (by_host ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered);
   }
 
  private:
@@ -193,6 +194,9 @@ struct CudaBackend {
     }
   }
 };
+
+static_assert(LaneBlock<CudaBlock>);
+static_assert(GridBackendOf<CudaBackend, Kokkos::Cuda>);
 
 }  // namespace sumac::detail
 

@@ -23,14 +23,10 @@ struct CudaBlock {
   __device__ static int index() { return static_cast<int>(blockIdx.x); }
   __device__ static int count() { return static_cast<int>(gridDim.x); }
 
-  __device__ static std::byte* shared_memory() {
-    extern __shared__ __align__(16) std::byte sumac_shared_memory[];
-    return sumac_shared_memory;
-  }
-
   template <class T>
-  __device__ static std::byte* shared_memory_for() {
-    return alignof(T) <= 16 ? shared_memory() : align_up(shared_memory(), alignof(T));
+  __device__ static std::byte* shared_memory() {
+    std::byte* const first = dynamic_shared_memory();
+    return alignof(T) <= 16 ? first : align_up(first, alignof(T));
   }
 
   __device__ static void barrier() { __syncthreads(); }
@@ -78,6 +74,11 @@ struct CudaBlock {
   }
 
  private:
+  __device__ static std::byte* dynamic_shared_memory() {
+    extern __shared__ __align__(16) std::byte sumac_shared_memory[];
+    return sumac_shared_memory;
+  }
+
   /// Returns the old count. The increment that passes `others` wraps it to zero.
   __device__ static unsigned count_arrival(unsigned* arrivals, unsigned others) {
     unsigned before = 0;
@@ -124,7 +125,7 @@ struct CudaTeamBlock : CudaBlock {
   template <class Teams>
   __device__ static Kokkos::TeamPolicy<Kokkos::Cuda>::member_type member(Teams const& teams,
                                                                          int league_rank) {
-    return compat::cuda_team_member(shared_memory(), teams.buffer_bytes, teams.level0_bytes,
+    return compat::cuda_team_member(shared_memory<double>(), teams.buffer_bytes, teams.level0_bytes,
                                     teams.level1 + teams.level1_bytes * blockIdx.x,
                                     teams.level1_bytes, league_rank, teams.league_size);
   }

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <sumac/backend/concepts.hpp>
 #include <sumac/backend/user_calls.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/kokkos_compat.hpp>
@@ -45,5 +46,7 @@ struct HostBackend {
     std::memcpy(to, from, bytes);
   }
 };
+
+static_assert(BackendOf<HostBackend, Kokkos::DefaultHostExecutionSpace>);
 
 }  // namespace sumac::detail

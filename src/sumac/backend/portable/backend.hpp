@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <sumac/backend/concepts.hpp>
 #include <sumac/backend/kokkos_limits.hpp>
 #include <sumac/backend/user_calls.hpp>
 #include <sumac/core/alignment.hpp>
@@ -29,10 +30,9 @@ struct PortableBlock {
   [[nodiscard]] KOKKOS_FUNCTION int threads() const { return team.team_size(); }
   [[nodiscard]] KOKKOS_FUNCTION int index() const { return team.league_rank(); }
   [[nodiscard]] KOKKOS_FUNCTION int count() const { return team.league_size(); }
-  [[nodiscard]] KOKKOS_FUNCTION std::byte* shared_memory() const { return scratch; }
 
   template <class T>
-  [[nodiscard]] KOKKOS_FUNCTION std::byte* shared_memory_for() const {
+  [[nodiscard]] KOKKOS_FUNCTION std::byte* shared_memory() const {
     return align_up(scratch, alignof(T));
   }
 
@@ -179,5 +179,8 @@ struct PortableBackend {
     return {{{args}...}, shared_bytes};
   }
 };
+
+static_assert(ThreadBlock<PortableBlock<Kokkos::TeamPolicy<>::member_type>>);
+static_assert(GridBackendOf<PortableBackend, Kokkos::DefaultExecutionSpace>);
 
 }  // namespace sumac::detail

@@ -129,10 +129,13 @@ unsigned axes_on_host(Exec const& exec, Workspace<Exec>& workspace,
       domain.neighbours > 1 ? std::max<std::size_t>(tuning::host_strip_bytes / sizeof(A), 1) : 1;
   std::uint64_t const width = divide_up(row, divide_up(row, widest));
   std::uint64_t const strips = domain.kept.count / row * divide_up(row, width);
-  bool const uneven = may_split && strips < 4 * workers && strips % workers != 0;
-  std::uint64_t const splits = uneven ? std::clamp<std::uint64_t>(domain.reduced.count / 64, 1,
-                                                                  divide_up(4 * workers, strips))
-                                      : 1;
+  bool const uneven =
+      may_split && strips < tuning::strips_per_host_thread * workers && strips % workers != 0;
+  std::uint64_t const splits =
+      uneven
+          ? std::clamp<std::uint64_t>(domain.reduced.count / tuning::shortest_host_split, 1,
+                                      divide_up(tuning::strips_per_host_thread * workers, strips))
+          : 1;
   if (splits > 1)
     sink.partials = workspace.template reserve<A>(Area::values, splits * domain.kept.count);
 

@@ -44,7 +44,7 @@ struct BinsKernel {
 
     auto const thread = static_cast<unsigned>(block.thread());
     auto const threads = static_cast<unsigned>(block.threads());
-    auto* const shared = reinterpret_cast<A*>(block.template shared_memory_for<A>());
+    auto* const shared = reinterpret_cast<A*>(block.template shared_memory<A>());
     auto const shared_slots = plan.shared_bins * copies;
     std::uint64_t const global_copy =
         (in_shared ? block.index() : block.index() * threads + thread) %

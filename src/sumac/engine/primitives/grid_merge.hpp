@@ -40,7 +40,8 @@ struct GridMemory {
   template <class Block>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Slots<typename Combiner::value_type> shared_slots(
       Block const& block, std::size_t offset = 0) const {
-    return {align_up(block.shared_memory() + offset, alignof(typename Combiner::value_type)),
+    return {align_up(block.template shared_memory<std::byte>() + offset,
+                     alignof(typename Combiner::value_type)),
             workspace.stride};
   }
 };

@@ -31,7 +31,7 @@ struct BlockSlots {
   template <class Block>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Slots<A> of(Block const& block) const {
     if (lives_in_registers<A> || global == nullptr)
-      return {align_up(block.shared_memory(), alignof(A)), stride};
+      return {block.template shared_memory<A>(), stride};
     return {global + stride * block.threads() * block.index(), stride};
   }
 };

@@ -163,7 +163,7 @@ constexpr bool gains_from_interleaving(std::index_sequence<Is...>) {
 }
 
 template <class A>
-inline constexpr bool suits_pairs = sizeof(A) <= 32;
+inline constexpr bool suits_pairs = sizeof(A) <= tuning::largest_paired_value;
 
 /// For a run too short to interleave. Two values halve the chain of dependent additions.
 template <class A, class Add>

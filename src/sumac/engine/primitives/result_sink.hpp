@@ -74,9 +74,9 @@ struct ResultSink {
 
 /// Refuses memory that is not where its type says. A kernel that wrote to it would lose the device.
 template <class Exec>
-void require_true_space(Call const& call, Exec const& exec, void const* address, bool on_host) {
-  if (address == nullptr || !backend_for<Exec>::is_misplaced(call, exec, address, on_host)) return;
-  call.fail(on_host ? "a result is device memory, but is passed as the host's; pass a View of it"
+void require_true_space(Call const& call, Exec const& exec, void const* address, bool by_host) {
+  if (address == nullptr || !backend_for<Exec>::is_misplaced(call, exec, address, by_host)) return;
+  call.fail(by_host ? "a result is device memory, but is passed as the host's; pass a View of it"
                     : "a result or View is host memory, but its type names a device's; leave out "
                       "the memory space, or pass a View that was allocated there");
 }
@@ -86,8 +86,9 @@ template <class Exec, class Destinations>
 void require_deliverable(Call const& call, Exec const& exec, Destinations const& destinations) {
   if (destinations.template need_host<Exec>()) require_no_capture(call, exec);
   destinations.for_each([&](auto const& destination) {
-    if (destination.unvouched)
-      require_true_space(call, exec, destination.address, destination.host_accessible);
+    if (destination.unvouched &&
+        (destination.host_accessible || destination.template written_by<Exec>()))
+      require_true_space(call, exec, destination.address, !destination.template written_by<Exec>());
   });
 }
 

@@ -52,7 +52,7 @@ struct SegmentsKernel {
     if (!fits) return Kokkos::atomic_store(&job.counters->alarm, 1U);
     auto const start_of = [&](std::int64_t number) {
       if constexpr (SegmentTeam<Backend, A>::is_warp) {
-        // 31, so that the range is divided by a power of two.
+        // One fewer, so that the range is divided by a power of two.
         return path.start_of(number, team.member, Backend::lanes - 1, [&](bool passes) {
           return Kokkos::Experimental::popcount_builtin(block.vote(passes));
         });

@@ -6,6 +6,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <sumac/backend/concepts.hpp>
 #include <sumac/core/invokers.hpp>
 #include <sumac/core/unroll.hpp>
 #include <sumac/engine/primitives/batches.hpp>
@@ -44,8 +45,9 @@ KOKKOS_FORCEINLINE_FUNCTION bool walk_groups(Block const& block,
   std::int64_t batch = from.segment;
   unsigned batch_size = 0;
   // A bit for the first thread of each group whose segment waits.
-  unsigned waiting = 0;
-  unsigned const per_bit = Kokkos::max(team.size / 32, 1U);
+  constexpr bool is_warp = SegmentTeam<Backend, A>::is_warp;
+  LaneMask<is_warp ? Backend::lanes : 32> waiting = 0;
+  unsigned const per_bit = is_warp ? 1 : Kokkos::max(team.size / 32, 1U);
   unsigned group = 1;
 
   SUMAC_DETAIL_UNROLL(1)
@@ -56,7 +58,8 @@ KOKKOS_FORCEINLINE_FUNCTION bool walk_groups(Block const& block,
       segment += Kokkos::Experimental::countr_zero_builtin(waiting) * per_bit / group;
       waiting &= waiting - 1;
     } else {
-      std::int64_t const sampled = Kokkos::min<std::int64_t>(end - batch, 8);
+      std::int64_t const sampled =
+          Kokkos::min<std::int64_t>(end - batch, std::int64_t{tuning::sampled_segments});
       group = tuning::segment_group_for(clipped(batch + sampled) - clipped(batch), sampled);
       width = group = Kokkos::min(team.size, Kokkos::max(per_bit, group));
       batch_size = team.size / width;
@@ -74,7 +77,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool walk_groups(Block const& block,
     }
     if (width < team.size) {
       bool const waits = length > tuning::longest_group_share * width;
-      if constexpr (SegmentTeam<Backend, A>::is_warp) {
+      if constexpr (is_warp) {
         waiting = block.vote(waits && place == 0);
       } else {
         waiting = block.collect_bits(waits && place == 0 ? 1U << team.member / per_bit : 0U);

@@ -116,7 +116,8 @@ struct RunsKernel {
     if (span < table.spans) table.template count<Lanes>(span, block.thread() % Lanes, vote);
     if (!block.arrives_last(arrivals)) return;
 
-    auto* const totals = reinterpret_cast<std::int64_t*>(block.shared_memory());
+    auto* const totals =
+        reinterpret_cast<std::int64_t*>(block.template shared_memory<std::int64_t>());
     std::int64_t const share = divide_up<std::int64_t>(table.spans, block.threads());
     std::int64_t const first = share * block.thread();
     std::int64_t const end = Kokkos::min(first + share, table.spans);

@@ -26,8 +26,8 @@ KOKKOS_FORCEINLINE_FUNCTION bool walk_tiles(Block const& block, Path const& path
   constexpr int lanes = Block::lanes;
   constexpr int rows = tuning::tile_rows;
   int const lane = block.thread() % lanes;
-  Item* const staged =
-      reinterpret_cast<Item*>(block.shared_memory()) + (block.thread() - lane) * rows;
+  Item* const staged = reinterpret_cast<Item*>(block.template shared_memory<Item>()) +
+                       (block.thread() - lane) * rows;
 
   bool sound = from.item <= to.item;
   std::int64_t segment = from.segment;
@@ -101,7 +101,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool walk_tiles(Block const& block, Path const& path
           AddReturned<void>::add<Backend>(value, staged[k], tile + k);
         emit(mine, value);
       }
-      for (unsigned waiting = block.vote(waits); waiting != 0; waiting &= waiting - 1) {
+      for (auto waiting = block.vote(waits); waiting != 0; waiting &= waiting - 1) {
         int const owner = Kokkos::Experimental::countr_zero_builtin(waiting);
         int const last = block.from_lane(end, owner);
         A value{};
