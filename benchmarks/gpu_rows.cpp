@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 
+#include <memory>
+#include <stdexcept>
+
 #include "cub_sum.hpp"
 #include "rows.hpp"
 #include "workloads.hpp"
@@ -126,20 +129,6 @@ void add_fused_rows(Values const& x, Contender const& limit) {
   add(located);
 }
 
-/// What a Kokkos user does when an array reduction throws.
-std::function<double()> bins_with_atomics(Values const& x, Index size, int bins) {
-  Values const counts("counts", bins);
-  auto const count = KOKKOS_LAMBDA(Index i) {
-    Kokkos::atomic_add(&counts(static_cast<int>(x(i) * bins)), 1.0);
-  };
-  return [=, found = std::vector<double>(bins)]() mutable {
-    Kokkos::deep_copy(Exec(), counts, 0);
-    Kokkos::parallel_for(Range(0, size), count);
-    Kokkos::deep_copy(Kokkos::View<double*, Kokkos::HostSpace>(found.data(), found.size()), counts);
-    return digest_of(found);
-  };
-}
-
 void add_team_rows(Values const& x, std::function<Contender(double)> const& limit) {
   double const bytes = 8.0 * large;
   Teams const teams(large / 1024, Kokkos::AUTO);
@@ -149,21 +138,74 @@ void add_team_rows(Values const& x, std::function<Contender(double)> const& limi
 
   for (auto const& [bins, goal] : {std::pair{16, 1.0}, {64, 1.5}, {180, 1.5}}) {
     std::string const work = "array of " + std::to_string(bins) + " bins";
-    add(with(against_kokkos("T2", work, bytes, bins_of(Range(0, large), x, bins), goal), limit(0)));
+    Row const by_range = against_kokkos("T2", work, bytes, bins_of(Range(0, large), x, bins), goal);
+    add(with(with_atomic_peers(by_range, x, large, bins), limit(0)));
     // Kokkos's teams cannot take 180.
-    if (bins < 180)
-      add(with(against_kokkos("T2", work + ", by teams", bytes, bins_of(teams, x, bins), goal),
+    if (bins < 180) {
+      Row const by_teams =
+          against_kokkos("T2", work + ", by teams", bytes, bins_of(teams, x, bins), goal);
+      add(with(with(with_atomic_peers(by_teams, x, large, bins),
+                    {"Kokkos: RangePolicy", by_range.peers.front().call}),
                limit(0)));
+    }
   }
 
   for (auto const& [bins, power] : {std::pair{181, 26}, {1024, 24}, {100000, 18}}) {
     Index const size = Index{1} << power;
-    add({"T3",
+    add(with_atomic_peers(
+        {"T3",
          "array of " + std::to_string(bins) + " bins, 2^" + std::to_string(power) + " items",
          8.0 * static_cast<double>(size),
          [work = bins_of(Range(0, size), x, bins)] { return work(WithSumac{}); },
-         {{"atomics", bins_with_atomics(x, size, bins)}, limit(0)}});
+         {limit(0)}},
+        x, size, bins));
   }
+}
+
+void require_success(cudaError_t code) {
+  if (code != cudaSuccess) throw std::runtime_error(cudaGetErrorString(code));
+}
+
+/// A chain of small reductions into device memory, as in a solver.
+void add_graph_row(Values const& x) {
+  constexpr int calls = 20;
+  constexpr Index size = 10000;
+  Exec const exec = Kokkos::Experimental::partition_space(Exec(), std::vector{1})[0];
+  Values const sums("sums", calls);
+  auto const launch = [=] {
+    for (int k = 0; k < calls; ++k)
+      sumac::parallel_reduce(Range(exec, k * size, (k + 1) * size), AddElements<Values>{x},
+                             Kokkos::subview(sums, k));
+  };
+  Kokkos::fence();
+  launch();  // Only a warm call can be captured.
+  exec.fence();
+
+  cudaGraph_t graph = nullptr;
+  require_success(cudaStreamBeginCapture(exec.cuda_stream(), cudaStreamCaptureModeGlobal));
+  launch();
+  require_success(cudaStreamEndCapture(exec.cuda_stream(), &graph));
+  cudaGraphExec_t executable = nullptr;
+  require_success(cudaGraphInstantiateWithFlags(&executable, graph, 0));
+  cudaGraphDestroy(graph);
+  std::shared_ptr<CUgraphExec_st> const chain(executable, cudaGraphExecDestroy);
+
+  auto const replayed = [=] {
+    require_success(cudaGraphLaunch(chain.get(), exec.cuda_stream()));
+    exec.fence();
+    return 0.0;
+  };
+  auto const launched = [=] {
+    launch();
+    exec.fence();
+    return 0.0;
+  };
+  add({.id = "G1",
+       .work = "20 sums of 10,000, from a CUDA graph",
+       .bytes = 8.0 * calls * size,
+       .sumac = replayed,
+       .peers = {{"the same calls launched", launched, 1}},
+       .take_result = [sums] { return take_sum(sums); }});
 }
 
 }  // namespace
@@ -180,8 +222,10 @@ void add_gpu_rows(Values const& x) {
 
   Kokkos::View<double***, Exec> const cube(x.data(), 512, 512, 1024);
   Kokkos::MDRangePolicy<Exec, Kokkos::Rank<3>> const cells({0, 0, 0}, {512, 512, 1024});
-  add(with(against_kokkos("R4", "MDRange sum, 512 x 512 x 1024", bytes, sum_of(cells, cube)),
-           limit(0.85)));
+  add(with(
+      with_box_peers(
+          against_kokkos("R4", "MDRange sum, 512 x 512 x 1024", bytes, sum_of(cells, cube)), cube),
+      limit(0.85)));
 
   constexpr Index particles = 1 << 25;
   BeamMoments const beam{decltype(beam.particles)(x.data(), particles)};
@@ -194,6 +238,7 @@ void add_gpu_rows(Values const& x) {
   add(against_kokkos("R6", "64 power sums", bytes, sums_of<64>(Range(0, large), PowerSums<64>{x}),
                      2));
   add_team_rows(x, limit);
+  add_graph_row(x);
 }
 
 }  // namespace bench

@@ -25,6 +25,8 @@ namespace bench {
 using Index = std::int64_t;
 
 struct Contender {
+  /// "Kokkos" is the same call to Kokkos, and "Kokkos: ..." another way to write the work with it.
+  /// The manual shows the fastest of those.
   std::string name;
   /// Does the work once, and returns a number that depends on all of its results.
   std::function<double()> call;
@@ -75,22 +77,56 @@ inline double median_seconds(Row const& row, std::function<double()> const& call
   return times[samples / 2];
 }
 
+/// Further rounds for such a peer would take most of a run, and change no conclusion.
+inline bool is_far_behind(double seconds, double sumac_seconds) {
+  return seconds > 5e-3 && seconds > 5 * sumac_seconds;
+}
+
+/// Records the device and the versions, for the head of a file of results.
+inline void describe_build() {
+  using Exec = Kokkos::DefaultExecutionSpace;
+  std::string software = "Kokkos " + std::to_string(KOKKOS_VERSION_MAJOR) + '.' +
+                         std::to_string(KOKKOS_VERSION_MINOR) + '.' +
+                         std::to_string(KOKKOS_VERSION_PATCH);
+#ifdef KOKKOS_ENABLE_CUDA
+  benchmark::AddCustomContext("gpu", Exec().cuda_device_prop().name);
+  software += ", CUDA " + std::to_string(CUDART_VERSION / 1000) + '.' +
+              std::to_string(CUDART_VERSION % 1000 / 10);
+#else
+  benchmark::AddCustomContext("threads", std::to_string(Exec().concurrency()));
+  software += std::string(" with ") + Exec::name();
+#endif
+#ifdef __clang__
+  software += ", " __VERSION__;
+#else
+  software += ", GCC " __VERSION__;
+#endif
+  benchmark::AddCustomContext("software", software);
+}
+
 inline void add(Row added) {
   constexpr int rounds = 9;
   added.peers.insert(added.peers.begin(), {"Sumac", added.sumac});
   auto const row = std::make_shared<Row const>(std::move(added));
+  auto const latest = std::make_shared<std::vector<double>>(row->peers.size());
   for (int round = 0; round < rounds; ++round) {
-    for (Contender const& contender : row->peers) {
-      auto const measure = [row, &contender](benchmark::State& state) {
-        if (contender.own_bytes == 0) {
+    for (std::size_t place = 0; place < row->peers.size(); ++place) {
+      Contender const& contender = row->peers[place];
+      auto const measure = [row, latest, place, &contender](benchmark::State& state) {
+        double& seconds = (*latest)[place];
+        // Ranks must make the same calls, so they cannot go by their own clocks.
+        bool const settled = !row->fixed_calls && is_far_behind(seconds, latest->front());
+        if (!settled && contender.own_bytes == 0) {
           double const theirs = row->result_of(contender.call);
           if (!(std::abs(row->result_of(row->sumac) - theirs) <=
                 row->tolerance * std::abs(theirs))) {
             state.SkipWithError("the result differs from Sumac's");
           }
         }
-        for ([[maybe_unused]] auto const iteration : state)
-          state.SetIterationTime(median_seconds(*row, contender.call));
+        for ([[maybe_unused]] auto const iteration : state) {
+          if (!settled) seconds = median_seconds(*row, contender.call);
+          state.SetIterationTime(seconds);
+        }
         state.counters["bytes"] = contender.own_bytes > 0 ? contender.own_bytes : row->bytes;
         state.counters["goal"] = contender.goal;
         state.counters["allowance"] = contender.allowance;

@@ -3,7 +3,11 @@
 #include <benchmark/benchmark.h>
 
 #include <Kokkos_Core.hpp>
-#include <sstream>
+#include <string>
+
+#ifdef SUMAC_BENCHMARK_KOKKOS_KERNELS
+#include <KokkosKernels_config.h>
+#endif
 
 #include "harness.hpp"
 #include "rows.hpp"
@@ -13,9 +17,10 @@ int main(int argc, char** argv) {
   Kokkos::ScopeGuard const kokkos(argc, argv);
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
-  std::ostringstream configuration;
-  Kokkos::print_configuration(configuration);
-  benchmark::AddCustomContext("kokkos", configuration.str());
+  bench::describe_build();
+#ifdef SUMAC_BENCHMARK_KOKKOS_KERNELS
+  benchmark::AddCustomContext("kokkos_kernels", std::to_string(KOKKOSKERNELS_VERSION));
+#endif
 
   auto const x = bench::random_values<double, Exec>(1 << 28);
 #ifdef SUMAC_BENCHMARK_KOKKOS_KERNELS

@@ -131,6 +131,7 @@ int main(int argc, char** argv) {
     argc = static_cast<int>(std::remove_if(argv, argv + argc, names_output) - argv);
   }
   benchmark::Initialize(&argc, argv);
+  bench::describe_build();
   benchmark::AddCustomContext("mpi", sumac::mpi::gpu_support().library);
 
   add_view_rows();

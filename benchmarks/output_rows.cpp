@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 
-// M1 to M4 on a GPU, and H4 on the host.
+// M1 to M4 and N3 on a GPU, and H4 on the host.
 
 #include <Kokkos_ScatterView.hpp>
 #include <algorithm>
@@ -13,6 +13,7 @@
 
 #ifdef KOKKOS_ENABLE_CUDA
 #include <cub/device/device_segmented_reduce.cuh>
+#include <cuda/std/functional>
 
 #include "cub_sum.hpp"
 #endif
@@ -72,7 +73,134 @@ void add_row(char const* id, std::string const& name, Values const& x, [[maybe_u
        .take_result = [out] { return take_outputs(out); }});
 }
 
-/// By hand: a team for each segment on a GPU, and a thread on the host. With CUB too, on a GPU.
+/// Sums contiguous lines of `x`, cutting long ones into pieces. Line `n` goes to output `n` modulo
+/// their number. All lengths are powers of two.
+struct SumLines {
+  Values x;
+  Values out;
+  int piece;
+  int pieces_in_line;
+
+  [[nodiscard]] KOKKOS_FUNCTION bool shares_outputs() const {
+    return out.extent_int(0) < size / piece;
+  }
+
+  KOKKOS_FUNCTION void store(int p, double sum) const {
+    if (shares_outputs()) {
+      Kokkos::atomic_add(&out(p / pieces_in_line % out.extent_int(0)), sum);
+    } else {
+      out(p) = sum;
+    }
+  }
+
+  KOKKOS_FUNCTION void operator()(Index p) const {
+    double sum = 0;
+    for (int i = 0; i < piece; ++i) sum += x(p * piece + i);
+    store(static_cast<int>(p), sum);
+  }
+
+  KOKKOS_FUNCTION void operator()(Team const& team) const {
+    int const p = team.league_rank() * team.team_size() + team.team_rank();
+    double total = 0;
+    Kokkos::parallel_reduce(
+        Kokkos::ThreadVectorRange(team, piece),
+        [&](int i, double& sum) { sum += x(p * piece + i); }, total);
+    Kokkos::single(Kokkos::PerThread(team), [&] { store(p, total); });
+  }
+};
+
+/// A thread for each line or piece of one, and on a GPU also a group of vector lanes.
+std::vector<Contender> line_peers(Values const& x, Values const& out, Index length) {
+  int const piece = static_cast<int>(std::min<Index>(length, 4096));
+  SumLines const lines{x, out, piece, static_cast<int>(length / piece)};
+  auto const under = [&](auto const& policy) {
+    return fenced([lines, policy] {
+      if (lines.shares_outputs()) Kokkos::deep_copy(Space(), lines.out, 0);
+      Kokkos::parallel_for(policy, lines);
+    });
+  };
+  int const pieces = static_cast<int>(size / piece);
+  std::vector<Contender> peers{{"Kokkos: a thread a row", under(Indices(0, pieces))}};
+  if (!on_host) {
+    int const lanes = std::clamp(piece / 4, 2, 32);
+    int const threads = 256 / lanes;
+    peers.push_back({"Kokkos: vector lanes a row",
+                     under(Kokkos::TeamPolicy<Space>(pieces / threads, threads, lanes))});
+  }
+  return peers;
+}
+
+/// Sums the columns of consecutive row-major matrices. A thread takes `width` neighbouring columns,
+/// and one of `pieces` ranges of rows.
+struct SumColumns {
+  static constexpr int width = on_host ? 128 : 1;
+  Values x;
+  Values out;
+  int columns;
+  int rows;
+  int pieces;
+
+  KOKKOS_FUNCTION void operator()(Index thread) const {
+    int const first = static_cast<int>(thread) * width;
+    int const column = first % columns;
+    int const piece = first / columns;
+    int const height = rows / pieces;
+    double sums[width] = {};
+    for (int row = piece * height; row < (piece + 1) * height; ++row)
+      for (int k = 0; k < width; ++k) sums[k] += x(Index{row} * columns + column + k);
+    double* const results = &out(piece / pieces * columns + column);
+    for (int k = 0; k < width; ++k) {
+      if (pieces > 1) {
+        Kokkos::atomic_add(results + k, sums[k]);
+      } else {
+        results[k] = sums[k];
+      }
+    }
+  }
+};
+
+Contender column_peer(Values const& x, Values const& out, Index columns) {
+  constexpr int enough_threads = on_host ? 64 : 1 << 18;
+  int const threads = out.extent_int(0) / SumColumns::width;
+  SumColumns const sum{x, out, static_cast<int>(columns),
+                       static_cast<int>(size / out.extent_int(0)),
+                       std::max(1, enough_threads / threads)};
+  return {"Kokkos: a thread a column", fenced([=] {
+            if (sum.pieces > 1) Kokkos::deep_copy(Space(), out, 0);
+            Kokkos::parallel_for(Indices(0, Index{threads} * sum.pieces), sum);
+          })};
+}
+
+/// Each thread takes as many items, searches for their first segment, and adds atomically.
+struct SumShares {
+  static constexpr int share = on_host ? 1 << 16 : 128;
+  Values x;
+  Offsets offsets;
+  Values out;
+
+  KOKKOS_FUNCTION void operator()(Index thread) const {
+    int i = static_cast<int>(thread) * share;
+    int const end = i + share;
+    int s = 0;
+    for (int above = out.extent_int(0); above - s > 1;) {
+      int const middle = (s + above) / 2;
+      (offsets(middle) <= i ? s : above) = middle;
+    }
+    for (; i < end; ++s) {
+      bool const whole = offsets(s) == i && offsets(s + 1) <= end;
+      double sum = 0;
+      for (int const stop = Kokkos::min(end, offsets(s + 1)); i < stop; ++i) sum += x(i);
+      if (whole) {
+        out(s) = sum;
+      } else {
+        Kokkos::atomic_add(&out(s), sum);
+      }
+    }
+  }
+};
+
+/// A thread for each segment on the host. On a GPU, where one thread would spend seconds on the
+/// longest, a team for each, and CUB.
 std::vector<Contender> segment_peers(Values const& x, Offsets const& offsets, Values const& out,
                                      [[maybe_unused]] double cub_goal) {
   auto const by_team = KOKKOS_LAMBDA(Team const& team) {
@@ -89,12 +217,11 @@ std::vector<Contender> segment_peers(Values const& x, Offsets const& offsets, Va
     out(s) = sum;
   };
   int const count = out.extent_int(0);
-  std::vector<Contender> peers{{"by hand", fenced([=] {
-                                  if (on_host)
-                                    return Kokkos::parallel_for(Indices(0, count), by_thread);
-                                  Kokkos::parallel_for(
-                                      Kokkos::TeamPolicy<Space>(count, Kokkos::AUTO), by_team);
-                                })}};
+  std::vector<Contender> peers{
+      {on_host ? "Kokkos: a thread a segment" : "Kokkos: a team a segment", fenced([=] {
+         if (on_host) return Kokkos::parallel_for(Indices(0, count), by_thread);
+         Kokkos::parallel_for(Kokkos::TeamPolicy<Space>(count, Kokkos::AUTO), by_team);
+       })}};
 #ifdef KOKKOS_ENABLE_CUDA
   auto const with_cub = [=](void* storage, std::size_t& bytes) {
     cub::DeviceSegmentedReduce::Sum(storage, bytes, x.data(), out.data(), count, offsets.data(),
@@ -130,10 +257,15 @@ struct Element {
 void add_segment_row(std::string const& name, Values const& x, Offsets const& offsets,
                      double goal) {
   Values const out("out", offsets.size() - 1);
+  std::vector<Contender> peers = segment_peers(x, offsets, out, 0);
+  peers.push_back({"Kokkos: equal shares of the items", fenced([=] {
+                     Kokkos::deep_copy(Space(), out, 0);
+                     Kokkos::parallel_for(Indices(0, size / SumShares::share),
+                                          SumShares{x, offsets, out});
+                   })});
   add_row(
       "M2", name, x, goal, out,
-      [=] { sumac::reduce_segments<Sum>(Space(), offsets, Element{x}, out); },
-      segment_peers(x, offsets, out, 0));
+      [=] { sumac::reduce_segments<Sum>(Space(), offsets, Element{x}, out); }, peers);
 }
 
 template <std::size_t... Axes>
@@ -176,11 +308,17 @@ void add_cube_row(Values const& x) {
   Kokkos::MDRangePolicy<Space, Kokkos::Rank<3, direction, direction>> const cells(
       {0, 0, 0}, {side, side, 1024});
 
-  // All of a GPU's threads on one address would take most of a second.
-  std::vector<Contender> peers;
-  if (on_host || count > 1)
-    peers.push_back(
-        {"ScatterView", scattered(cells, ByHand<Cube>{cube, weights, ScatterView(out)}, out)});
+  // The leading axes in memory that are all reduced, or all kept, act as one.
+  bool const along_memory = is_among<Axes...>(left ? 0 : 2);
+  Index leading = 1;
+  for (std::size_t n = 0; n < 3 && is_among<Axes...>(left ? n : 2 - n) == along_memory; ++n)
+    leading *= cube.extent_int(left ? n : 2 - n);
+  std::vector<Contender> peers =
+      along_memory ? line_peers(x, out, leading) : std::vector{column_peer(x, out, leading)};
+  // With more axes reduced, so many threads meet at an output that it is never the fastest.
+  if (sizeof...(Axes) == 1)
+    peers.push_back({"Kokkos: ScatterView",
+                     scattered(cells, ByHand<Cube>{cube, weights, ScatterView(out)}, out)});
   add_row(
       "M2",
       std::string(left ? "LayoutLeft" : "LayoutRight") + ", axes" +
@@ -220,17 +358,69 @@ struct Scatter {
   }
 };
 
+struct AddInArray {
+  using value_type = double[];
+  Samples samples;
+  int value_count;
+
+  KOKKOS_FUNCTION void operator()(Index i, double* bins) const {
+    auto const found = samples(i);
+    if (found.first >= 0) bins[found.first] += found.second;
+  }
+};
+
 template <class A = Sum>
 void add_bin_row(char const* id, std::string const& name, Values const& x,
-                 Values const& coordinates, int bins, double goal, double scatter_goal = 0) {
+                 Values const& coordinates, int bins, double goal, double atomics_goal = 0) {
   Values const out("out", bins);
   Samples const samples{coordinates, Values(x.data() + size / 2, size / 2), {0, 1, bins}};
-
-  add_row(id, name, x, goal, out,
-          [=] { sumac::reduce_bins<A>(Indices(0, size / 2), samples, out); },
-          {{"ScatterView", scattered(Indices(0, size / 2), Scatter{samples, ScatterView(out)}, out),
-            scatter_goal}});
+  Indices const items(0, size / 2);
+  std::vector<Contender> peers{
+      {"Kokkos: ScatterView", scattered(items, Scatter{samples, ScatterView(out)}, out),
+       atomics_goal},
+      {"Kokkos: atomics", fenced([=] { bin_atomically(size / 2, samples, out); }), atomics_goal}};
+  if (on_host || bins <= 64)
+    peers.push_back({"Kokkos: array reduction", fenced([=] {
+                       Kokkos::parallel_reduce(items, AddInArray{samples, bins}, out);
+                     })});
+  if (!on_host && bins <= most_bins_in_scratch)
+    peers.push_back({"Kokkos: atomics in team scratch",
+                     fenced([=] { bin_in_scratch(size / 2, samples, out); })});
+  add_row(id, name, x, goal, out, [=] { sumac::reduce_bins<A>(items, samples, out); }, peers);
 }
+
+#ifdef KOKKOS_ENABLE_CUDA
+/// With the count left on the device, and outputs as long as the number of runs.
+void add_key_row(Values const& x, int length) {
+  constexpr int items = 1 << 26;
+  int const runs = (items + length - 1) / length;
+  Kokkos::View<int*, Space> const keys("keys", items);
+  Kokkos::parallel_for(
+      Indices(0, items), KOKKOS_LAMBDA(Index i) { keys(i) = static_cast<int>(i / length); });
+  Kokkos::View<int*, Space> const run_keys("run keys", runs);
+  Kokkos::View<Index, Space> const count("count");
+  Values const out("out", runs);
+
+  auto const with_cub = [=](void* storage, std::size_t& bytes) {
+    cub::DeviceReduce::ReduceByKey(storage, bytes, keys.data(), run_keys.data(), x.data(),
+                                   out.data(), count.data(), cuda::std::plus<>(), items,
+                                   Space().cuda_stream());
+  };
+  std::size_t needed = 0;
+  with_cub(nullptr, needed);
+  auto const theirs = fenced([=, storage = Kokkos::View<char*, Space>("storage", needed)] {
+    std::size_t bytes = storage.size();
+    with_cub(storage.data(), bytes);
+  });
+  add({.id = "N3",
+       .work = "by key, runs of " + std::to_string(length),
+       .bytes = 12.0 * items,
+       .sumac = fenced(
+           [=] { sumac::reduce_by_key<Sum>(Space(), keys, Element{x}, run_keys, out, count); }),
+       .peers = {{"CUB by key", theirs, 0.85}},
+       .take_result = [out] { return take_outputs(out); }});
+}
+#endif
 
 Values ramp(double first, double last) {
   Values const values("ramp", size / 2);
@@ -247,10 +437,14 @@ void add_output_rows(Values const& x) {
   for (Index const length : {8, 64, 1024, 1 << 22}) {
     Kokkos::View<double**, Kokkos::LayoutRight, Space> const rows(x.data(), size / length, length);
     Values const out("out", size / length);
+    std::vector<Contender> peers = line_peers(x, out, length);
+    if (!on_host) {
+      for (Contender& peer : segment_peers(x, offsets_from([=] { return length; }), out, 1))
+        peers.push_back(std::move(peer));
+    }
     add_row(
         "M1", "rows of " + std::to_string(length), x, 0.80, out,
-        [=] { sumac::reduce_axes<Sum, 1>(Space(), rows, out); },
-        segment_peers(x, offsets_from([=] { return length; }), out, 1));
+        [=] { sumac::reduce_axes<Sum, 1>(Space(), rows, out); }, peers);
   }
   add_cube_rows<Kokkos::LayoutLeft>(x);
   add_cube_rows<Kokkos::LayoutRight>(x);
@@ -275,6 +469,9 @@ void add_output_rows(Values const& x) {
   add_bin_row("M4", "all in one of 1,024 bins", x, ramp(0.5, 0.5), 1024, 0.5);
   add_bin_row("M4", "sorted, 100,000 bins", x, ramp(0, 1), 100000, 0.5);
   if (!on_host) add_bin_row<sumac::ExactSum<double>>("M4", "151 bins of ExactSum", x, x, 151, 0);
+#ifdef KOKKOS_ENABLE_CUDA
+  for (int const length : {4, 1000}) add_key_row(x, length);
+#endif
 }
 
 }  // namespace bench

@@ -68,15 +68,19 @@ void add_parity(std::string const& name, Index items, Work const& work) {
 
 void add_box(Values const& x, int rows, int columns, int tile = 0) {
   Kokkos::MDRangePolicy<Exec, Kokkos::Rank<2>> const box({0, 0}, {rows, columns}, {tile, tile});
-  add_parity("MDRange sum, " + std::to_string(rows) + " x " + std::to_string(columns) +
-                 (tile > 0 ? ", tiled" : ""),
-             Index{rows} * columns,
-             sum_of(box, Kokkos::View<double**, Exec>(x.data(), rows, columns)));
+  Kokkos::View<double**, Exec> const cells(x.data(), rows, columns);
+  std::string const name = "MDRange sum, " + std::to_string(rows) + " x " +
+                           std::to_string(columns) + (tile > 0 ? ", tiled" : "");
+  add(with_box_peers(against_kokkos("Everywhere", name, 8.0 * rows * columns, sum_of(box, cells)),
+                     cells));
 }
 
 void add_array(Values const& x, Index size, int bins) {
-  add_parity("array of " + std::to_string(bins) + " bins, " + std::to_string(size) + " items", size,
-             bins_of(Range(0, size), x, bins));
+  std::string const name =
+      "array of " + std::to_string(bins) + " bins, " + std::to_string(size) + " items";
+  Row const row = against_kokkos("Everywhere", name, 8.0 * static_cast<double>(size),
+                                 bins_of(Range(0, size), x, bins));
+  add(with_atomic_peers(row, x, size, bins));
 }
 
 }  // namespace

@@ -9,13 +9,13 @@ using Values = Kokkos::View<double*, Kokkos::DefaultExecutionSpace>;
 
 // In each, `x` has 2^28 elements.
 
-/// R1 to R6, and T1 to T3.
+/// R1 to R6, T1 to T3, and G1.
 void add_gpu_rows(Values const& x);
 /// E1 to E3.
 void add_accuracy_rows(Values const& x);
 /// F1.
 void add_failure_rows(Values const& x);
-/// M1 to M4, or H4.
+/// M1 to M4 and N3, or H4.
 void add_output_rows(Values const& x);
 /// K1 and K2: vectors and multivectors beside KokkosBlas.
 void add_blas_rows(Values const& x);
