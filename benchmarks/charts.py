@@ -1,36 +1,54 @@
-#!/usr/bin/env python3
 # SPDX-License-Identifier: BSD-3-Clause
-"""Draws the manual's charts from the JSON that report.py writes."""
+"""The manual's charts. Each function gives None if no machine has the results that it needs."""
 
 from __future__ import annotations
 
-import argparse
-import json
+import re
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
-from report import Comparison
+from results import BEST_KOKKOS, Comparison, beside_best_kokkos, find
+
+Machines = dict[str, list[Comparison]]
 
 SUMAC, PEER, RULE = "#b3261e", "#8a97a3", "#222222"
-KOKKOS_PEERS = ("Kokkos", "by hand", "ScatterView")
+MARKS = ((SUMAC, "o"), ("#e08a1e", "D"), ("#2a6496", "s"))
 HEADLINES = {
     "sum of 2^28 doubles": "sum",
     "sum, min, max and sum of squares": "sum, min, max and squares",
-    "MDRange sum, 512 x 512 x 1024": "3-D MDRange sum",
+    "MDRange sum, 512 x 512 x 1024": "sum over a 3-D box",
     "28 beam moments of 2^25 particles": "28 weighted moments",
     "262,144 teams of 1,024 items": "sum by teams",
     "array of 64 bins": "array of 64",
-    "rows of 64": "sums of rows of 64",
+    "rows of 8": "sums of rows of 8",
+    "rows of 1024": "sums of rows of 1,024",
     "256 bins": "256 weighted bins",
+    "100,000 bins": "100,000 weighted bins",
     "ExactSum, uniform": "correctly rounded sum",
 }
+KINDS = {
+    "sums": r"sum of \d|dynamic",
+    "extrema, fused results": r"sum, min|min and|.*Min(Max|Loc)",
+    "costly functors": r"costly|gas",
+    "boxes": r"MDRange",
+    "teams": r".* teams of",
+    "structs": r"struct|.*(moments|power sums)",
+    "array results": r"array",
+    "rows and axes": r"rows of|Layout",
+    "uneven segments": r".*segment",
+    "bins": r".* bins",
+}
+"""A work is of the first kind whose pattern matches its start."""
+
+# The same results then give the same file.
+matplotlib.rcParams.update({"svg.hashsalt": "sumac", "svg.fonttype": "none", "font.size": 9})
 
 
-def read(path: Path) -> list[Comparison]:
-    return [Comparison(**entry) for entry in json.loads(path.read_text())["comparisons"]]
+def save(figure: Figure, path: Path) -> None:
+    figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
 def new_chart(labels: list[str], row_height: float, title: str, measure: str) -> tuple[Figure, Any]:
@@ -46,71 +64,84 @@ def new_chart(labels: list[str], row_height: float, title: str, measure: str) ->
     return figure, axes
 
 
-def bandwidth_chart(comparisons: list[Comparison], machine: str) -> Figure:
-    ratios: dict[str, dict[str, float]] = defaultdict(dict)
-    for c in comparisons:
-        ratios[c.work][c.peer] = c.ratio
-    title = f"About 2 GiB of doubles, on {machine}"
+def add_legend(axes: Any) -> None:  # noqa: ANN401
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, frameon=False, borderpad=0)
+
+
+def bandwidth_chart(machines: Machines) -> Figure | None:
+    machine = next((name for name, cs in machines.items() if any(c.peer == "L" for c in cs)), None)
+    if machine is None:
+        return None
+    comparisons = machines[machine]
+    fractions = {
+        work: limit.ratio
+        for work in HEADLINES
+        if (limit := find(comparisons, work, "L") or find(comparisons, work, "CUB"))
+    }
+    title = f"About 2 GiB of doubles, on the {machine}"
     measure = "bandwidth, as a fraction of that of CUB's plain sum"
-    figure, axes = new_chart(list(HEADLINES.values()), 0.42, title, measure)
-    for place, work in enumerate(HEADLINES):
-        ours = ratios[work].get("L") or ratios[work]["CUB"]
-        bars = [(-0.19, ours, SUMAC, "Sumac")]
-        bars += [
-            (0.19, ours / ratios[work][peer], PEER, "stock Kokkos")
-            for peer in KOKKOS_PEERS
-            if peer in ratios[work]
-        ]
+    figure, axes = new_chart([HEADLINES[work] for work in fractions], 0.38, title, measure)
+    for place, (work, ours) in enumerate(fractions.items()):
+        bars = [(-0.2, ours, SUMAC, "Sumac")]
+        if best := find(comparisons, work, BEST_KOKKOS):
+            bars.append((0.2, ours / best.ratio, PEER, BEST_KOKKOS))
+        else:
+            note = "Kokkos has none" if "ExactSum" in work else "not measured"
+            axes.text(0.005, place + 0.22, note, va="center", color=RULE, fontsize=7)
         for shift, value, colour, name in bars:
-            bar = axes.barh(place + shift, value, 0.36, color=colour, label=None if place else name)
-            padding, ink = (-22, "white") if name == "Sumac" else (3, RULE)
+            bar = axes.barh(place + shift, value, 0.38, color=colour, label=None if place else name)
+            padding, ink = (-22, "white") if value > 0.1 else (3, RULE)
             axes.bar_label(bar, fmt="%.2f", padding=padding, color=ink, fontsize=8)
-    axes.set_xlim(0, 1.06)
-    axes.annotate(" CUB", (1, len(HEADLINES) - 0.55), color=RULE)
-    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False, borderpad=0)
+    axes.set_xlim(0, 1.08)
+    axes.annotate(" CUB", (1, len(fractions) - 0.55), color=RULE)
+    add_legend(axes)
     return figure
 
 
-def ratio_chart(groups: dict[str, list[float]], title: str, peer: str) -> Figure:
-    figure, axes = new_chart(list(groups), 0.26, title, f"Sumac's speed over {peer}")
-    for place, ratios in enumerate(groups.values()):
-        axes.scatter(ratios, [place] * len(ratios), s=22, color=SUMAC, alpha=0.7, linewidths=0)
+def ratio_chart(points: list[tuple[str, str, float]], peer: str) -> Figure | None:
+    """Each point is a group, a machine and a ratio."""
+    if not points:
+        return None
+    groups = list(dict.fromkeys(group for group, _, _ in points))
+    by_machine: dict[str, list[tuple[float, int]]] = defaultdict(list)
+    for group, machine, ratio in points:
+        by_machine[machine].append((ratio, groups.index(group)))
+    figure, axes = new_chart(
+        groups, 0.3, "A point for each benchmark", f"Sumac's speed over {peer}"
+    )
+    for n, (machine, own) in enumerate(by_machine.items()):
+        colour, marker = MARKS[n % len(MARKS)]
+        shift = 0.7 * ((n + 0.5) / len(by_machine) - 0.5)
+        ratios, places = [ratio for ratio, _ in own], [place + shift for _, place in own]
+        axes.scatter(ratios, places, 16, colour, marker, alpha=0.7, linewidths=0, label=machine)
     axes.set_xscale("log", base=2)
-    axes.set_xlim(left=min(0.7, 0.9 * min(min(ratios) for ratios in groups.values())))
-    axes.xaxis.set_major_formatter("{x:g}")
+    axes.set_xlim(left=min(0.7, 0.8 * min(ratio for _, _, ratio in points)))
+    axes.xaxis.set_major_formatter("{x:.3g}")
     axes.grid(axis="y", color="#e5e5e5")
     axes.set_axisbelow(True)
+    add_legend(axes)
     return figure
 
 
-def kokkos_chart(comparisons: list[Comparison], machine: str) -> Figure:
-    groups = {
-        c.work: [c.ratio] for c in comparisons if c.peer == "Kokkos" and "compile" not in c.work
-    }
-    return ratio_chart(groups, f"The same call on {machine}", "Kokkos::parallel_reduce's")
+def kokkos_chart(machines: Machines) -> Figure | None:
+    points = []
+    for machine, comparisons in machines.items():
+        for c in beside_best_kokkos(comparisons):
+            if kind := next((k for k, start in KINDS.items() if re.match(start, c.work)), None):
+                points.append((kind, machine, c.ratio))
+    points.sort(key=lambda point: list(KINDS).index(point[0]))
+    return ratio_chart(points, "that of the best Kokkos")
 
 
-def blas_chart(comparisons: list[Comparison], machine: str) -> Figure:
-    groups: dict[str, list[float]] = defaultdict(list)
-    for c in comparisons:
-        if c.row.startswith("K") and c.goal:
-            groups[c.work.partition(", ")[2]].append(c.ratio)
-    return ratio_chart(groups, f"One point for each call, on {machine}", "Kokkos Kernels'")
-
-
-def main() -> None:
-    charts = {"bandwidth": bandwidth_chart, "kokkos": kokkos_chart, "blas": blas_chart}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("chart", choices=charts, help="bandwidth needs a GPU's results")
-    parser.add_argument("results", type=Path)
-    parser.add_argument("machine", help='for the title, as in "an H100"')
-    parser.add_argument("picture", type=Path, help="a file that ends in .svg or .png")
-    arguments = parser.parse_args()
-    # The same results then give the same file.
-    matplotlib.rcParams.update({"svg.hashsalt": "sumac", "svg.fonttype": "none", "font.size": 9})
-    figure = charts[arguments.chart](read(arguments.results), arguments.machine)
-    figure.savefig(arguments.picture, metadata={"Date": None, "Creator": None})
-
-
-if __name__ == "__main__":
-    main()
+def blas_chart(machines: Machines) -> Figure | None:
+    points = [
+        (
+            "reproducible calls" if "reproducible" in c.work else c.work.partition(",")[0],
+            machine,
+            c.ratio,
+        )
+        for machine, comparisons in machines.items()
+        for c in comparisons
+        if c.row.startswith("K")
+    ]
+    return ratio_chart(points, "that of Kokkos Kernels")

@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: BSD-3-Clause
-"""Runs the benchmarks of a build folder, prints each row beside its peers, and writes JSON."""
+"""Runs the benchmarks of a build folder, prints each row beside its peers, and writes CSV."""
 
 from __future__ import annotations
 
 import argparse
 import json
+import platform
 import re
 import statistics
 import subprocess
@@ -13,25 +14,15 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
-from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from results import Comparison, Results, duration
+
 COMPILE_TIME_ROW = ("Everywhere", "compile a file with one reduction")
 COMPILE_TIME_GOAL = 1 / 1.3
-
-
-@dataclass
-class Comparison:
-    row: str
-    work: str
-    peer: str
-    sumac_us: float
-    peer_us: float
-    ratio: float
-    """Sumac's speed over the peer's; bandwidths where their work differs."""
-    goal: str
-    met: bool | None
+SHORTEST_ROW = "sum of 1[|]"
+"""Run only so that the program describes its build."""
 
 
 def run_program(command: list[str], only: str) -> dict[str, Any]:
@@ -70,12 +61,12 @@ def compare(runs: list[dict[str, Any]]) -> list[Comparison]:
             continue
         ours, theirs = medians[row, work, "Sumac"], medians[row, work, peer]
         ratio = (rounds[row, work, "Sumac"][0]["bytes"] / ours) / (first["bytes"] / theirs)
-        goal, met = "", None
+        goal = ""
         if first["goal"]:
-            goal, met = f"{first['goal']:.2f}", ratio >= first["goal"]
+            goal = f"{first['goal']:.2f}"
         elif first["allowance"]:
-            goal, met = f"+{first['allowance']} us", ours - theirs <= first["allowance"]
-        comparisons.append(Comparison(row, work, peer, ours, theirs, ratio, goal, met))
+            goal = f"+{first['allowance']} us"
+        comparisons.append(Comparison(row, work, peer, ours, theirs, ratio, goal))
     return comparisons
 
 
@@ -90,16 +81,39 @@ def compile_microseconds(build: Path, library: str) -> float:
 def compare_compile_times(build: Path) -> Comparison:
     rounds = [[compile_microseconds(build, name) for name in ("sumac", "kokkos")] for _ in range(3)]
     ours, theirs = (statistics.median(times) for times in zip(*rounds))
-    ratio = theirs / ours
-    goal, met = f"{COMPILE_TIME_GOAL:.2f}", ratio >= COMPILE_TIME_GOAL
-    return Comparison(*COMPILE_TIME_ROW, "Kokkos", ours, theirs, ratio, goal, met)
+    goal = f"{COMPILE_TIME_GOAL:.2f}"
+    return Comparison(*COMPILE_TIME_ROW, "Kokkos", ours, theirs, theirs / ours, goal)
 
 
-def duration(microseconds: float) -> str:
-    for unit, size in (("s", 1e6), ("ms", 1e3)):
-        if microseconds >= size:
-            return f"{microseconds / size:.2f} {unit}"
-    return f"{microseconds:.{2 if microseconds < 100 else 0}f} us"
+def processor() -> str:
+    info = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    return model[1] if model else platform.machine()
+
+
+def results_of(
+    context: dict[str, Any], comparisons: list[Comparison], machine: str | None
+) -> Results:
+    software = [context["software"]]
+    if "kokkos_kernels" in context:
+        version = int(context["kokkos_kernels"])
+        software.append(f"Kokkos Kernels {version // 10000}.{version // 100 % 100}.{version % 100}")
+    if "mpi" in context:
+        software.append(" ".join(re.split(r"[,\n]", context["mpi"])[0].split()))
+    if "gpu" in context:
+        hardware = context["gpu"]
+        model = re.search(r"\w*\d\w*", hardware)
+        machine = machine or (model[0] if model else "GPU")
+    else:
+        hardware = f"{processor()}, {context['threads']} thread(s)"
+    return Results(machine or "host", hardware, ", ".join(software), comparisons)
+
+
+def file_name(results: Results, suffix: str) -> str:
+    # A run with another MPI then leaves the figures of the direct path in place.
+    if any(c.row == "C2" for c in results.comparisons):
+        suffix = "-cuda-aware" + suffix
+    return re.sub(r"\W+", "-", results.machine.lower()) + suffix + ".csv"
 
 
 def table(comparisons: list[Comparison]) -> str:
@@ -119,27 +133,41 @@ def main() -> None:
     parser.add_argument("build", type=Path, help="a build folder with the benchmarks enabled")
     parser.add_argument("--mpiexec", help="the MPI launcher; without it, MPI rows are left out")
     parser.add_argument("--only", default=".", help="a regular expression for 'row|work'")
-    parser.add_argument("--json", type=Path, help="default: benchmarks.json in the build folder")
+    parser.add_argument("--results", type=Path, help="default: results/ in the build folder")
+    parser.add_argument("--machine", help="its name in the manual; default: the GPU's, or 'host'")
     arguments = parser.parse_args()
 
     programs = arguments.build / "benchmarks"
-    names = ("sumac_benchmarks", "sumac_benchmarks_kokkos_kernels")
-    commands = [[str(programs / name)] for name in names if (programs / name).exists()]
+    names = {"": "sumac_benchmarks", "-kokkos-kernels": "sumac_benchmarks_kokkos_kernels"}
+    commands = {
+        suffix: [str(programs / name)]
+        for suffix, name in names.items()
+        if (programs / name).exists()
+    }
     if arguments.mpiexec:
-        commands.append([arguments.mpiexec, "-n", "2", str(programs / "sumac_benchmarks_mpi")])
-    outputs = [run_program(command, arguments.only) for command in commands]
-    comparisons = compare([run for output in outputs for run in output["benchmarks"]])
-    if re.search(arguments.only, "|".join(COMPILE_TIME_ROW)):
-        comparisons.append(compare_compile_times(arguments.build))
-    if not comparisons:
-        sys.exit(f"no row matches {arguments.only!r}")
+        commands["-mpi"] = [arguments.mpiexec, "-n", "2", str(programs / "sumac_benchmarks_mpi")]
+    folder = arguments.results or arguments.build / "results"
+    folder.mkdir(parents=True, exist_ok=True)
 
-    context = {key: value for output in outputs for key, value in output["context"].items()}
-    path = arguments.json or arguments.build / "benchmarks.json"
-    report = {"context": context, "comparisons": [asdict(c) for c in comparisons]}
-    path.write_text(json.dumps(report, indent=1) + "\n")
-    missed = sum(c.met is False for c in comparisons)
-    print(f"{table(comparisons)}\n\n{missed} goal(s) missed. Wrote {path}")
+    measured = False
+    for suffix, command in commands.items():
+        output = run_program(command, arguments.only)
+        comparisons = compare(output["benchmarks"])
+        # Six builds with nvcc take about as long as all other rows, so there they run on request.
+        if not suffix and re.search(arguments.only, "|".join(COMPILE_TIME_ROW)):
+            output = output if comparisons else run_program(command, SHORTEST_ROW)
+            if "gpu" not in output["context"] or arguments.only != ".":
+                comparisons.append(compare_compile_times(arguments.build))
+        if not comparisons:
+            continue
+        measured = True
+        results = results_of(output["context"], comparisons, arguments.machine)
+        path = folder / file_name(results, suffix)
+        results.write(path)
+        missed = sum(c.met is False for c in comparisons)
+        print(f"{table(comparisons)}\n\n{missed} goal(s) missed. Wrote {path}\n", flush=True)
+    if not measured:
+        sys.exit(f"no row matches {arguments.only!r}")
 
 
 if __name__ == "__main__":

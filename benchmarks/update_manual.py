@@ -1,0 +1,185 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: BSD-3-Clause
+"""Redraws docs/charts/ and rewrites the tables of docs/performance.md from the files of results."""
+
+from __future__ import annotations
+
+import argparse
+import re
+import sys
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+import charts
+from charts import Machines
+from results import BEST_KOKKOS, Comparison, Results, beside_best_kokkos, duration, find
+
+HERE = Path(__file__).resolve().parent
+PARITY = 0.95
+MOST_MISSES = 12
+PEER_NAMES = {"L": "CUB's bandwidth", "limit": "tuned OpenMP"}
+
+
+class Case(NamedTuple):
+    label: str
+    peer: str
+    work: str
+    host_work: str = ""
+    host_peer: str = ""
+
+
+PLAIN_SUM = "Kokkos's plain sum"
+CASES = (
+    Case("sum of 2^28 doubles (host: 2^26)", BEST_KOKKOS, "sum of 2^28 doubles", "sum of 2^26"),
+    Case("the same", "CUB", "sum of 2^28 doubles", "sum of 2^26", "limit"),
+    Case("sum of 100 doubles", BEST_KOKKOS, "sum of 100"),
+    Case(
+        "20 small sums from a CUDA graph",
+        "the same calls launched",
+        "20 sums of 10,000, from a CUDA graph",
+    ),
+    Case("sum over a box of 2,000 x 2,000", BEST_KOKKOS, "MDRange sum, 2000 x 2000, tiled"),
+    Case(
+        "a gas's time step, 2^24 cells (host: 2^22)",
+        BEST_KOKKOS,
+        "gas time step, 16777216 cells",
+        "gas time step, 4194304 cells",
+    ),
+    Case(
+        "`ExactSum` of 2^28 (host: 2^26)", "L", "ExactSum, uniform", "ExactSum of 2^26", PLAIN_SUM
+    ),
+    Case("`CompensatedSum` of as many", "L", "CompensatedSum", "CompensatedSum of 2^26", PLAIN_SUM),
+    Case("a passing check in a sum", "unchecked", "sum, with Failures"),
+    Case(
+        "a passing check in a kernel that stores", "unchecked", "triad of 2^27, with a FailureLog"
+    ),
+    Case("rows of 8, of 2^28 items (host: 2^24)", BEST_KOKKOS, "rows of 8"),
+    Case("as many, along a box's middle axis", BEST_KOKKOS, "LayoutLeft, axes 1"),
+    Case(
+        "as many, in power-law segments",
+        "L",
+        "power-law segments, from 8 items",
+        host_peer=BEST_KOKKOS,
+    ),
+    Case("half as many, in 256 weighted bins", BEST_KOKKOS, "256 bins"),
+    Case("`reduce_by_key`, 2^26 items in runs of 4", "CUB by key", "by key, runs of 4"),
+    Case("one double across two ranks", "MPI_Allreduce", "one double"),
+    Case("a device View of 64 MiB across them, staged", "a kept mirror", "64 MiB, staged"),
+    Case("the same, direct through CUDA-aware MPI", "MPI_Allreduce", "64 MiB, direct"),
+    Case("compiling a file with one reduction", "Kokkos", "compile a file with one reduction"),
+)
+
+
+def markdown(header: list[str], rows: list[list[str]]) -> str:
+    lines = [f"| {' | '.join(cells)} |" for cells in (header, *rows)]
+    lines.insert(1, "|---" * len(header) + "|")
+    return "\n".join(lines)
+
+
+def peer_name(peer: str) -> str:
+    return PEER_NAMES.get(peer, peer)
+
+
+def cases_table(machines: Machines) -> str:
+    def cell(case: Case, comparisons: list[Comparison]) -> str:
+        c = find(comparisons, case.work, case.peer) or find(
+            comparisons, case.host_work or case.work, case.host_peer or case.peer
+        )
+        return f"{duration(c.sumac_us)}, **{c.ratio:.2f}**" if c else ""
+
+    rows = []
+    for case in CASES:
+        cells = [cell(case, comparisons) for comparisons in machines.values()]
+        on_host = f" (host: {peer_name(case.host_peer)})" if case.host_peer else ""
+        if any(cells):
+            rows.append([case.label, peer_name(case.peer) + on_host, *cells])
+    return markdown(["work", "peer", *machines], rows)
+
+
+def misses_table(machines: Machines) -> str:
+    """Goals that are missed, and work in which some Kokkos code is clearly faster."""
+    misses: dict[tuple[str, str, str], dict[str, float]] = defaultdict(dict)
+    for machine, comparisons in machines.items():
+        # A slower call is no miss where its own goal allows that, as for compile time.
+        behind = {
+            c.work: c for c in beside_best_kokkos(comparisons) if c.ratio < PARITY and not c.met
+        }
+        for c in behind.values():
+            misses[c.work, BEST_KOKKOS, f"{PARITY}"][machine] = c.ratio
+        for c in comparisons:
+            if c.met is False and not (c.written_with_kokkos and c.work in behind):
+                misses[c.work, peer_name(c.peer), c.goal][machine] = c.ratio
+
+    def share_of_goal(key: tuple[str, str, str]) -> float:
+        goal = key[2]
+        return min(misses[key].values()) / (1 if goal.startswith("+") else float(goal))
+
+    worst = sorted(misses, key=share_of_goal)
+    rows = [
+        [
+            *key,
+            *(f"{misses[key][name]:.3g}" if name in misses[key] else "" for name in machines),
+        ]
+        for key in worst[:MOST_MISSES]
+    ]
+    table = markdown(["work", "peer", "goal", *machines], rows)
+    if rest := worst[MOST_MISSES:]:
+        share = share_of_goal(rest[0])
+        table += f"\n\nThe results hold {len(rest)} more, at {share:.0%} of the goal or above."
+    return table
+
+
+def setups_table(files: dict[str, Results]) -> str:
+    rows = [
+        [f"[{name}](../benchmarks/results/{name}.csv)", results.hardware, results.software]
+        for name, results in files.items()
+    ]
+    return markdown(["all figures", "hardware", "software"], rows)
+
+
+def replace_between_markers(page: str, name: str, text: str) -> str:
+    pattern = f"(<!-- generated: {name} -->\n).*?(<!-- end -->)"
+    found = re.search(pattern, page, re.DOTALL)
+    if not found:
+        sys.exit(f"performance.md has no markers for {name!r}")
+    return f"{page[: found.end(1)]}{text}\n{page[found.start(2) :]}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--results", type=Path, default=HERE / "results")
+    parser.add_argument("--docs", type=Path, default=HERE.parent / "docs")
+    parser.add_argument("--format", choices=("svg", "png"), default="svg", help="of the charts")
+    arguments = parser.parse_args()
+
+    names = sorted(path.stem for path in arguments.results.glob("*.csv"))
+    files = {name: Results.read(arguments.results / f"{name}.csv") for name in names}
+    if not files:
+        sys.exit(f"{arguments.results} has no results")
+    machines: Machines = defaultdict(list)
+    for results in files.values():
+        machines[results.machine] += results.comparisons
+
+    path = arguments.docs / "performance.md"
+    page = path.read_text()
+    page = replace_between_markers(page, "cases", cases_table(machines))
+    page = replace_between_markers(page, "misses", misses_table(machines))
+    page = replace_between_markers(page, "setups", setups_table(files))
+    path.write_text(page)
+
+    figures = {
+        "bandwidth": charts.bandwidth_chart(machines),
+        "kokkos": charts.kokkos_chart(machines),
+        "blas": charts.blas_chart(machines),
+    }
+    for name, figure in figures.items():
+        picture = arguments.docs / "charts" / f"{name}.{arguments.format}"
+        if figure is None:
+            print(f"No results for {picture}, which is left as it was.")
+        else:
+            charts.save(figure, picture)
+
+
+if __name__ == "__main__":
+    main()
