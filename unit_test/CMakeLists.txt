@@ -9,6 +9,9 @@ target_compile_definitions(sumac_test_support INTERFACE SUMAC_REFERENCE_DATA="${
 
 set(engine_tests engine/range.cpp engine/mdrange.cpp core/results.cpp engine/value_sizes.cpp core/rules.cpp engine/teams.cpp algorithms/team_reduce.cpp
   accumulators/failures.cpp accumulators/exact_sum.cpp engine/axes.cpp engine/segments.cpp engine/bins.cpp accumulators/wide_items.cpp engine/kokkos_order.cpp backend/workspace.cpp)
+# Two accumulators to a file, since each file compiles every call for them.
+set(every_accumulator_tests sums.cpp accurate_sums.cpp extrema.cpp located.cpp top_k_and_own.cpp statistics.cpp failures.cpp)
+list(TRANSFORM every_accumulator_tests PREPEND algorithms/every_accumulator/)
 set(test_main support/main.cpp support/heap_count.cpp)
 # Catch2's status when every selected test was skipped.
 set(all_skipped 4)
@@ -16,7 +19,7 @@ set(all_skipped 4)
 sumac_add_program(sumac_tests
   SOURCES ${test_main} ${engine_tests} algorithms/reduce.cpp algorithms/errors.cpp accumulators/extrema.cpp accumulators/moments.cpp planning/grid_plan.cpp
           algorithms/stock_kokkos.cpp planning/league_plan.cpp algorithms/sizing.cpp algorithms/sizing_sweep.cpp algorithms/every_reducer.cpp
-          algorithms/every_accumulator.cpp accumulators/numerics.cpp linalg/blas.cpp algorithms/edges.cpp algorithms/bad_results.cpp backend/graphs.cpp
+          ${every_accumulator_tests} accumulators/numerics.cpp linalg/blas.cpp algorithms/edges.cpp algorithms/bad_results.cpp backend/graphs.cpp
   LINK sumac_test_support)
 find_path(MPFR_INCLUDE_DIR mpfr.h)
 find_library(MPFR_LIBRARY mpfr)
@@ -84,7 +87,7 @@ endif()
 if(Sumac_ENABLE_MPI)
   sumac_add_program(sumac_tests_mpi SOURCES ${test_main} mpi/double.cpp mpi/host_values.cpp mpi/kernels.cpp
     mpi/views.cpp mpi/paths.cpp mpi/elements.cpp mpi/requests.cpp mpi/agreement.cpp mpi/failures.cpp
-    mpi/exact.cpp mpi/many_outputs.cpp mpi/blas.cpp mpi/kept_memory.cpp
+    mpi/exact.cpp mpi/many_outputs.cpp mpi/blas.cpp mpi/kept_memory.cpp mpi/every_accumulator.cpp
     LINK sumac_test_support Sumac::mpi)
   target_compile_definitions(sumac_tests_mpi PRIVATE SUMAC_TEST_WITH_MPI)
   foreach(ranks 1 2 3 4 7)

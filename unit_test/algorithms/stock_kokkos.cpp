@@ -86,7 +86,7 @@ TEMPLATE_TEST_CASE("An accumulator is a Kokkos reducer", "", sumac::Sum<double>,
     int count = 0;
     Kokkos::parallel_reduce(Range(0, size), FusedFeeder<A>{}, sumac::reducer(found),
                             Kokkos::Max<Index>(greatest), count);
-    CHECK(greatest == item(expected.greatest));
+    CHECK(greatest == item(expected.greatest()));
     CHECK(count == size);
   }
   expected.check(found);
