@@ -23,6 +23,9 @@ bool works_in_kokkos(Launch const& launch) {
   try {
     right =
         launch(on_gpu ? Kokkos::Experimental::partition_space(Exec(), std::vector{1})[0] : Exec());
+  } catch (sumac::Error const&) {
+    // It is a std::runtime_error too, but no refusal by Kokkos.
+    throw;
   } catch (std::runtime_error const&) {
     right = false;
   }
@@ -43,6 +46,12 @@ std::vector<TeamShape> swept_shapes() {
 std::vector<ScratchMarks> swept_scratch() {
   return {{{0, 0}},    {{1000, 100}}, {{4000, 0}}, {{5900, 0}},
           {{6100, 0}}, {{9000, 0}},   {{40000, 0}}};
+}
+
+/// On a GPU, Kokkos may need a team to fill a warp with its lanes, or with its threads.
+std::vector<int> smallest_teams(int vector_length) {
+  if (on_gpu) return {1, 32 / vector_length, 32};
+  return {1};
 }
 
 /// `in_kokkos(policy)` and `in_sumac(policy)` run the reduction, and return whether it was right.
@@ -66,16 +75,35 @@ void check_plan(TeamShape shape, Functor const& functor, Result& result, InKokko
                ContainsSubstring("at team size"));
   }
 
-  int most = 0;
   if (shape.size > 0) return;
-  error_of([&] { most = sumac::team_size_max(policy(shape), functor, result); });
-  if (most == 0) return;
+  int most = 0;
+  std::string const refusal =
+      error_of([&] { most = sumac::team_size_max(policy(shape), functor, result); });
+  if (most == 0) {
+    // A refusal is right only if no size launches in both. The smallest need the least memory.
+    INFO(refusal);
+    CHECK_THAT(refusal, ContainsSubstring("no team size launches"));
+    CHECK_THAT(
+        error_of([&] { return sumac::team_size_recommended(policy(shape), functor, result); }),
+        ContainsSubstring("no team size launches"));
+    for (int const size : smallest_teams(shape.vector_length)) {
+      CAPTURE(size);
+      TeamShape const small{size, shape.vector_length};
+      if (launches(small))
+        CHECK_THAT(error_of([&] { return in_sumac(policy(small)); }),
+                   ContainsSubstring("at team size"));
+    }
+    return;
+  }
   for (int const size : {most, sumac::team_size_recommended(policy(shape), functor, result)}) {
     CHECK(launches({size, shape.vector_length}));
     CHECK(in_sumac(policy({size, shape.vector_length})));
   }
   if (on_gpu && 2 * most * shape.vector_length <= 1024)
     CHECK(!launches({2 * most, shape.vector_length}));
+  // On the host neither the value nor scratch for a whole team limits the size.
+  if constexpr (!on_gpu)
+    CHECK(most == policy(shape).team_size_max(functor, Kokkos::ParallelForTag()));
 }
 
 }  // namespace
