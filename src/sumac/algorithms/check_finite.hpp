@@ -1,74 +1,19 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-#include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <limits>
 #include <string>
 #include <string_view>
+#include <sumac/accumulators/detail/failure_record.hpp>
+#include <sumac/accumulators/detail/internals.hpp>
 #include <sumac/accumulators/failures.hpp>
-#include <sumac/algorithms/reduce.hpp>
+#include <sumac/algorithms/detail/non_finite.hpp>
+#include <sumac/algorithms/detail/whole_view.hpp>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/core/float_format.hpp>
-#include <type_traits>
 
 namespace sumac {
-namespace detail {
-
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION bool is_finite_number(T const& x) {
-  if constexpr (is_complex<T>) {
-    return is_finite_number(x.real()) && is_finite_number(x.imag());
-  } else if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
-    return FloatFormat<T>::is_finite(x);
-  } else if constexpr (std::is_floating_point_v<T>) {
-    // A finite long double may exceed every double.
-    return Kokkos::isfinite(x);
-  } else {
-    return is_finite_number(static_cast<float>(x));
-  }
-}
-
-template <class T>
-struct NonFiniteCount {
-  std::int64_t count = 0;
-
-  KOKKOS_FUNCTION void add(T const& x) { count += is_finite_number(x) ? 0 : 1; }
-  KOKKOS_FUNCTION void merge(NonFiniteCount const& other) { count += other.count; }
-};
-
-template <class T>
-struct FirstNonFinite {
-  using location_type = std::int64_t;
-  static constexpr std::int64_t nowhere = std::numeric_limits<std::int64_t>::max();
-
-  std::int64_t position = nowhere;
-  double parts[2] = {};
-
-  KOKKOS_FUNCTION void add(T const& x, std::int64_t at) {
-    if (is_finite_number(x)) return;
-    if constexpr (is_complex<T>) {
-      merge({at, {static_cast<double>(x.real()), static_cast<double>(x.imag())}});
-    } else {
-      merge({at, {static_cast<double>(x)}});
-    }
-  }
-
-  KOKKOS_FUNCTION void merge(FirstNonFinite const& other) {
-    if (other.position < position) *this = other;
-  }
-};
-
-/// Where a call stands in the source.
-struct Caller {
-  explicit Caller(char const* file, int line) : file(file), line(line) {}
-
-  char const* file;
-  int line;
-};
-
-}  // namespace detail
 
 /// One failure for each element that is infinite or NaN. The first has the View's own indices.
 template <detail::ExecutionSpace Exec, detail::KokkosView View>

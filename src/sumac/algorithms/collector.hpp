@@ -3,8 +3,8 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
-#include <new>
 #include <string>
+#include <sumac/algorithms/detail/collector_slots.hpp>
 #include <sumac/algorithms/parallel_reduce.hpp>
 #include <sumac/algorithms/team_reduce.hpp>
 #include <sumac/backend/allocation.hpp>
@@ -16,25 +16,6 @@
 #include <utility>
 
 namespace sumac {
-namespace detail {
-
-template <class A>
-struct CollectorSlot {
-  A value;
-  unsigned locked = 0;
-};
-
-template <class A, class Exec>
-struct DrainSlots {
-  Kokkos::View<CollectorSlot<A>*, Exec> slots;
-
-  KOKKOS_FUNCTION void operator()(int slot, A& total) const {
-    total.merge(slots(slot).value);
-    new (&slots(slot).value) A();
-  }
-};
-
-}  // namespace detail
 
 /// Gathers accumulators from the teams of any kernel, a `parallel_for` included. Capture it by
 /// value. Teams arrive in no fixed order, so a floating-point sum may differ in its last bits.

@@ -2,86 +2,19 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <cstdio>
-#include <exception>
-#include <functional>
 #include <string>
 #include <string_view>
 #include <sumac/accumulators/detail/failure_record.hpp>
 #include <sumac/accumulators/failure_sites.hpp>
 #include <sumac/accumulators/failures.hpp>
 #include <sumac/algorithms/detail/failure_table.hpp>
-#include <sumac/backend/selection.hpp>
-#include <sumac/backend/workspace.hpp>
+#include <sumac/algorithms/detail/log_owner.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/domain.hpp>
-#include <sumac/core/error.hpp>
 #include <sumac/core/kokkos_compat.hpp>
 #include <sumac/core/profiling.hpp>
-#include <utility>
 
 namespace sumac {
-namespace detail {
-
-/// What the copies of a log share on the host.
-struct LogOwner {
-  std::string label;
-  FailureTable on_host{};
-  /// Fences the log's instance, and empties any table on its device into the arguments.
-  std::function<void(Call const&, Failures&, FailureSites*)> drain_instance;
-
-  LogOwner() = default;
-  LogOwner(LogOwner const&) = delete;
-  LogOwner& operator=(LogOwner const&) = delete;
-
-  ~LogOwner() {
-    if (!drain_instance) return;
-    try {
-      if (Failures const lost = collect(nullptr)) {
-        std::fputs(
-            text("Sumac: the FailureLog \"", label, "\" was destroyed uncollected. ", lost, '\n')
-                .c_str(),
-            stderr);
-      }
-    } catch (std::exception const& error) {
-      std::fprintf(stderr, "%s\n", error.what());
-    }
-  }
-
-  Failures collect(FailureSites* sites) {
-    Call const call{"sumac::FailureLog::collect", label};
-    require_kokkos_running(call);
-    Region const region(call.name());
-    Failures failures;
-    drain_instance(call, failures, sites);
-    on_host.read_into(failures, sites);
-    if (failures) on_host = {};
-    return failures;
-  }
-};
-
-template <class Exec>
-struct DrainDevice {
-  Exec exec;
-  Kokkos::View<FailureTable, typename Exec::memory_space> table;
-
-  void operator()(Call const& call, Failures& failures, FailureSites* sites) const {
-    require_no_capture(call, exec);
-    Workspace workspace(call, exec);
-    auto* const copy = workspace.template reserve<FailureTable>(Area::pinned, 1);
-    auto const copy_and_wait = [&](FailureTable* to, FailureTable const* from) {
-      backend_for<Exec>::copy(call, exec, to, from, sizeof(FailureTable));
-      fence(exec);
-    };
-    copy_and_wait(copy, table.data());
-    copy->read_into(failures, sites);
-    if (!failures) return;
-    *copy = {};
-    copy_and_wait(table.data(), copy);
-  }
-};
-
-}  // namespace detail
 
 /// Takes the failures of `SUMAC_CHECK` from any kernel on one instance, and from the host. Copies
 /// share one log, as those of a View share its data.
