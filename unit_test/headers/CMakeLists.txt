@@ -29,7 +29,8 @@ function(sumac_add_header_test name)
   set_tests_properties(Sumac.${name} PROPERTIES RESOURCE_LOCK build_tree LABELS compiles)
 endfunction()
 
-set(need_kokkos_kernels sumac/kokkos_kernels.hpp sumac/linalg/reduce_rows.hpp)
+set(need_kokkos_kernels sumac/kokkos_kernels.hpp sumac/linalg/reduce_rows.hpp
+                        sumac/linalg/detail/rows.hpp)
 list(REMOVE_ITEM headers ${need_kokkos_kernels})
 sumac_add_header_test(headers ${headers})
 if(Sumac_ENABLE_KokkosKernels)

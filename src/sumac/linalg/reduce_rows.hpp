@@ -1,80 +1,19 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-#include <KokkosSparse_CrsMatrix.hpp>
-#include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <string_view>
 #include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
-#include <sumac/algorithms/reduce_segments.hpp>
+#include <sumac/algorithms/detail/segments.hpp>
+#include <sumac/backend/selection.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/kernel_copy.hpp>
-#include <type_traits>
+#include <sumac/linalg/detail/rows.hpp>
+#include <utility>
 
 namespace sumac {
-namespace detail {
-
-struct EntryValue {
-  template <class Ordinal, class T>
-  KOKKOS_FORCEINLINE_FUNCTION T operator()(Ordinal, T const& value) const {
-    return value;
-  }
-};
-
-/// The items of segments that are a matrix's rows. An entry's location is its column.
-template <class A, class Backend, class Ordinal, class T, class Function>
-struct MatrixEntries {
-  Ordinal const* columns;
-  T const* values;
-  KernelCopy<Backend, Function> f;
-
-  KOKKOS_FORCEINLINE_FUNCTION auto operator()(std::int64_t entry) const {
-    Ordinal const column = columns[entry];
-    auto const item = call_with_tag<Backend, void>(f.function, column, values[entry]);
-    if constexpr (Locating<A>) {
-      return Located<std::remove_const_t<decltype(item)>, Ordinal>{item, column};
-    } else {
-      return item;
-    }
-  }
-};
-
-template <class A, class Matrix, class Function, class Out>
-constexpr bool check_rows() {
-  constexpr bool valid = Out::rank() == 1 && requires {
-    requires KokkosSparse::is_crs_matrix_v<Matrix>;
-    requires compat::hides_signature<Function> ||
-                 CallableWithTag<Function, void, typename Matrix::const_ordinal_type&,
-                                 typename Matrix::const_value_type&>;
-  };
-  static_assert(valid,
-                "Sumac: reduce_rows takes a KokkosSparse::CrsMatrix, an optional function of a "
-                "column and a value, and a rank-1 output.");
-  if constexpr (valid) {
-    return check_output<A, Out>();
-  } else {
-    return false;
-  }
-}
-
-/// `Next` is the argument after the matrix: a function, or else the output.
-template <class Matrix, class Next>
-struct RowItem : std::type_identity<UnknownItem> {};
-template <class Matrix, class Next>
-  requires KokkosSparse::is_crs_matrix_v<Matrix>
-struct RowItem<Matrix, Next>
-    : std::type_identity<
-          returned_by<std::conditional_t<KokkosView<Next>, EntryValue, Next>,
-                      typename Matrix::const_ordinal_type, typename Matrix::const_value_type>> {};
-
-template <class Matrix, class Next>
-using row_item_of = typename RowItem<Matrix, Next>::type;
-
-}  // namespace detail
 
 namespace sparse {
 
