@@ -3,34 +3,15 @@
 
 #include <mpi.h>
 
-#include <Kokkos_Core.hpp>
 #include <cstdio>
 #include <cstdlib>
 #include <sumac/accumulators/failures.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/mpi/detail/collective.hpp>
+#include <sumac/mpi/detail/failures_to_report.hpp>
 #include <sumac/mpi/detail/values.hpp>
 
-namespace sumac {
-namespace detail {
-
-/// Failures that have been through a collective already must not be counted once for each rank, so
-/// the lowest rank that has any speaks for all.
-struct FailuresToReport {
-  Failures local;
-  Failures combined;
-
-  KOKKOS_FUNCTION void stamp_rank(int rank) { local.stamp_rank(rank); }
-
-  KOKKOS_FUNCTION void merge(FailuresToReport const& other) {
-    local.merge(other.local);
-    if (!combined) combined = other.combined;
-  }
-};
-
-}  // namespace detail
-
-namespace mpi {
+namespace sumac::mpi {
 
 /// A collective. If any rank has a failure, rank 0 prints the report on standard error, and all
 /// abort `comm`. The failures may be this rank's own, or the result of a collective.
@@ -54,5 +35,4 @@ inline void abort_if_any(MPI_Comm comm, Failures const& failures, int exit_code 
   MPI_Abort(comm, exit_code);
 }
 
-}  // namespace mpi
-}  // namespace sumac
+}  // namespace sumac::mpi

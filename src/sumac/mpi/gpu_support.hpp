@@ -6,22 +6,12 @@
 #include <string>
 #include <sumac/core/error.hpp>
 #include <sumac/mpi/detail/detection.hpp>
+#include <sumac/mpi/detail/direct_paths.hpp>
+#include <sumac/mpi/detail/environment.hpp>
 #include <sumac/mpi/detail/lifetime.hpp>
-#include <sumac/mpi/detail/vendors.hpp>
 #include <sumac/mpi/settings.hpp>
 
-namespace sumac {
-namespace detail {
-
-inline DirectPaths direct_paths(Call const& call) {
-  mpi::GpuAware const setting = gpu_aware_setting(call);
-  if (setting == mpi::GpuAware::automatic) return detection().direct;
-  return setting == mpi::GpuAware::on ? DirectPaths::all() : DirectPaths{};
-}
-
-}  // namespace detail
-
-namespace mpi {
+namespace sumac::mpi {
 
 /// How this rank hands device memory to MPI, and why. Print it for a report.
 struct GpuSupport {
@@ -72,5 +62,4 @@ inline std::ostream& operator<<(std::ostream& out, GpuSupport const& support) {
                 "that are not MPI's own\n";
 }
 
-}  // namespace mpi
-}  // namespace sumac
+}  // namespace sumac::mpi

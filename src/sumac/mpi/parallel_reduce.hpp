@@ -4,58 +4,12 @@
 #include <mpi.h>
 
 #include <string_view>
-#include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
-#include <sumac/core/destinations.hpp>
-#include <sumac/core/domain.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/results.hpp>
-#include <sumac/engine/dispatch.hpp>
-#include <sumac/mpi/detail/agreement.hpp>
-#include <sumac/mpi/detail/collective.hpp>
-#include <sumac/mpi/detail/values.hpp>
+#include <sumac/mpi/detail/reduce_across.hpp>
 #include <sumac/mpi/request.hpp>
-#include <type_traits>
 #include <utility>
 
-namespace sumac {
-namespace detail {
-
-template <bool blocking, class PolicyOrCount, class Functor, class... Results>
-RequestUnless<blocking> reduce_across(Call const& call, MPI_Comm comm,
-                                      PolicyOrCount const& policy_or_count, Functor const& functor,
-                                      Results&&... results) {
-  static_assert(sizeof...(Results) > 0,
-                "Sumac: mpi::parallel_reduce needs a result. Pass one after the functor.");
-  if constexpr (sizeof...(Results) > 0 && check_writable<Results...>()) {
-    auto const body = [&](Collective const& collective, Agreement& agreement) {
-      auto const& policy = as_policy<Functor>(call, policy_or_count);
-      using Policy = std::remove_cvref_t<decltype(policy)>;
-      auto const reduction = describe<Policy>(call, functor, results...);
-      if constexpr (sizeof...(Results) > 1) require_distinct(call, reduction.destinations);
-      using Combiner = decltype(reduction.combiner);
-      auto const reduce_here = [&](auto const&, typename Combiner::value_type* value) {
-        reduce_policy<UpdateInPlace<typename Policy::work_tag>>(
-            call, policy, functor, Unfinished<Combiner>{reduction.combiner},
-            destinations_within<Combiner>(value, typename Combiner::part_indices{}));
-      };
-      if constexpr (blocking) {
-        exchange_value(collective, agreement, policy.space(), reduction, reduce_here);
-      } else {
-        return post_value(collective, agreement, policy.space(), reduction, reduce_here,
-                          results...);
-      }
-    };
-    return enter({call, Pattern::allreduce, comm, 0, blocking}, body);
-  } else {
-    return RequestUnless<blocking>();
-  }
-}
-
-}  // namespace detail
-
-namespace mpi {
+namespace sumac::mpi {
 
 /// `sumac::parallel_reduce` over the items of all ranks, in one kernel and one collective. Every
 /// rank gets the same bits. Between ranks, `join` and `final` run on the host.
@@ -90,5 +44,4 @@ template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
                                std::forward<Results>(results)...);
 }
 
-}  // namespace mpi
-}  // namespace sumac
+}  // namespace sumac::mpi

@@ -1,121 +1,15 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-#include <mpi.h>
-
-#include <Kokkos_Core.hpp>
-#include <cstddef>
 #include <cstdio>
 #include <exception>
-#include <memory>
-#include <new>
-#include <string>
-#include <sumac/core/domain.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/linkage.hpp>
-#include <sumac/core/profiling.hpp>
-#include <sumac/mpi/detail/checks.hpp>
 #include <sumac/mpi/detail/collective.hpp>
-#include <sumac/mpi/detail/host_storage.hpp>
-#include <sumac/mpi/detail/lifetime.hpp>
-#include <sumac/mpi/detail/resource_cache.hpp>
+#include <sumac/mpi/detail/request_state.hpp>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 namespace sumac {
 namespace detail {
-
-/// What a non-blocking call keeps alive, and does once MPI has finished.
-struct Pending {
-  Pending() = default;
-  Pending(Pending const&) = delete;
-  Pending& operator=(Pending const&) = delete;
-  virtual ~Pending() = default;
-
-  [[nodiscard]] virtual bool needs_kokkos() const = 0;
-  virtual void finish(Collective const& collective) = 0;
-};
-
-/// A collective under way. They are reused, so that a warm call allocates nothing.
-class RequestState {
-  using Cache = ResourceCache<std::size_t, RequestState>;
-
- public:
-  using Loan = Cache::Loan;
-
-  RequestState(Call const& call, std::size_t state_bytes) : storage_(call, 1, state_bytes) {}
-
-  /// A request that holds a new `State`.
-  template <class State, class... Args>
-  static std::pair<Loan, State*> begin(Collective const& collective, Args const&... args) {
-    Loan request_state = cache().borrow(sizeof(State), collective.call, sizeof(State));
-    request_state->label_ = collective.call.label;
-    request_state->collective_ = collective;
-    request_state->collective_.call.label = request_state->label_;
-    request_state->requests_.clear();
-    request_state->code_ = MPI_SUCCESS;
-    request_state->posted_ = false;
-    auto* const state = new (request_state->storage_.data()) State(args...);
-    request_state->pending_ = state;
-    return {std::move(request_state), state};
-  }
-
-  void post(void const* send, void* recv, std::size_t count, Operation with) {
-    MPI_Request& request = requests_.emplace_back(MPI_REQUEST_NULL);
-    int const code = collective_.post(send, recv, count, with, &request);
-    if (code != MPI_SUCCESS) request = MPI_REQUEST_NULL;
-    check_mpi(collective_.call, code);
-  }
-
-  /// Until then the request only waits, and delivers nothing.
-  void mark_posted() { posted_ = true; }
-
-  /// Whether MPI has finished with the buffers.
-  bool progress(bool wait) {
-    MpiLifetime::require_not_finalized(collective_.call);
-    Region const region(collective_.call.name());
-    for (MPI_Request& request : requests_) {
-      int done = 1;
-      int const code = wait ? MPI_Wait(&request, MPI_STATUS_IGNORE)
-                            : MPI_Test(&request, &done, MPI_STATUS_IGNORE);
-      if (code != MPI_SUCCESS) {
-        code_ = code;
-        request = MPI_REQUEST_NULL;
-      } else if (done == 0) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  /// Delivers the results, and lets go of all that was kept.
-  void land() {
-    // Views that outlive Kokkos cannot even be destroyed.
-    if (pending_->needs_kokkos()) require_kokkos_running(collective_.call);
-    auto const destroy = [](Pending* state) { state->~Pending(); };
-    std::unique_ptr<Pending, decltype(destroy)> const pending(pending_, destroy);
-    check_mpi(collective_.call, code_);
-    Region const region(collective_.call.name());
-    if (posted_) pending->finish(collective_);
-  }
-
-  [[nodiscard]] std::size_t bytes() const { return storage_.bytes() + label_.capacity(); }
-
- private:
-  SUMAC_DETAIL_ONE_COPY static Cache& cache() {
-    static auto& request_states = MpiLifetime::get().new_cache<Cache>();
-    return request_states;
-  }
-
-  std::string label_;
-  Collective collective_{};
-  std::vector<MPI_Request> requests_;
-  int code_ = MPI_SUCCESS;
-  bool posted_ = false;
-  HostStorage storage_;
-  Pending* pending_ = nullptr;
-};
 
 struct Requests;
 

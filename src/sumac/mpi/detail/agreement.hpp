@@ -13,7 +13,7 @@
 #include <sumac/core/profiling.hpp>
 #include <sumac/mpi/detail/checks.hpp>
 #include <sumac/mpi/detail/collective.hpp>
-#include <sumac/mpi/settings.hpp>
+#include <sumac/mpi/detail/environment.hpp>
 #include <typeinfo>
 #include <utility>
 

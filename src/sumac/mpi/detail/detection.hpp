@@ -13,8 +13,8 @@
 #include <Kokkos_Core.hpp>
 #include <optional>
 #include <string>
+#include <sumac/mpi/detail/environment.hpp>
 #include <sumac/mpi/detail/vendors.hpp>
-#include <sumac/mpi/settings.hpp>
 
 namespace sumac::detail {
 

@@ -20,8 +20,8 @@
 #include <sumac/mpi/detail/checks.hpp>
 #include <sumac/mpi/detail/collective.hpp>
 #include <sumac/mpi/detail/element_op.hpp>
+#include <sumac/mpi/detail/request_state.hpp>
 #include <sumac/mpi/detail/staging_buffer.hpp>
-#include <sumac/mpi/request.hpp>
 #include <sumac/planning/tuning.hpp>
 #include <type_traits>
 

@@ -20,9 +20,9 @@
 #include <sumac/core/views.hpp>
 #include <sumac/mpi/detail/agreement.hpp>
 #include <sumac/mpi/detail/collective.hpp>
+#include <sumac/mpi/detail/direct_paths.hpp>
 #include <sumac/mpi/detail/element_op.hpp>
 #include <sumac/mpi/detail/staging.hpp>
-#include <sumac/mpi/gpu_support.hpp>
 #include <sumac/mpi/request.hpp>
 #include <type_traits>
 #include <typeinfo>

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// Runs a BLAS call across ranks: each reduces its own rows, and one collective merges the columns.
+
+#include <mpi.h>
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <string_view>
+#include <sumac/backend/workspace.hpp>
+#include <sumac/core/combiner.hpp>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/destinations.hpp>
+#include <sumac/core/outputs.hpp>
+#include <sumac/core/profiling.hpp>
+#include <sumac/core/results.hpp>
+#include <sumac/core/strided.hpp>
+#include <sumac/core/views.hpp>
+#include <sumac/engine/primitives/packing.hpp>
+#include <sumac/linalg/detail/arguments.hpp>
+#include <sumac/mpi/detail/agreement.hpp>
+#include <sumac/mpi/detail/values.hpp>
+
+namespace sumac::detail {
+
+/// The reduction of one column's rows on consecutive ranks. Ranks merge in order, so iamax needs no
+/// collective of its own to learn where their rows begin.
+template <class Op>
+struct ColumnShare {
+  typename Op::A part;
+  std::int64_t rows = 0;
+
+  KOKKOS_FUNCTION void merge(ColumnShare const& later) {
+    if constexpr (Locating<typename Op::A>) {
+      part.append(later.part, rows);
+    } else {
+      part.merge(later.part);
+    }
+    rows += later.rows;
+  }
+};
+
+/// Returns `finish(shares)`, for the shares of all ranks in each column.
+template <class Exec, class Columns, class Finish>
+auto columns_across(Collective const& collective, Agreement& agreement,
+                    [[maybe_unused]] Exec const& exec, Columns const& columns,
+                    Finish const& finish) {
+  using Op = typename Columns::Operation;
+  using Share = ColumnShare<Op>;
+  auto const count = static_cast<std::size_t>(columns.count());
+  Reduction const reduction{SingleCombiner<Share[]>{{}, count}, make_destinations()};
+  TravellingValue const travelling(collective.call, reduction);
+  travelling.exchange(collective, agreement, [&](auto const&, Share* shares) {
+    if constexpr (Columns::of_vectors) {
+      new (shares) Share{columns.first(), columns.rows()};
+    } else {
+      Workspace workspace(collective.call, exec);
+      auto* const parts = workspace.template reserve<typename Op::A>(Area::pinned, count);
+      columns.reduce_into(Strided<typename Op::A>{parts, {count}, {1}});
+      fence(exec);
+      for (std::size_t k = 0; k < count; ++k) new (shares + k) Share{parts[k], columns.rows()};
+    }
+  });
+  return finish(travelling.value());
+}
+
+template <class Exec, class Share, class View>
+void store_shares(Call const& call, Exec const& exec, Share const* shares, View const& result) {
+  using Out = typename View::value_type;
+  auto const elements = elements_of(result).flattened();
+  Workspace workspace(call, exec);
+  Out* const values = workspace.template reserve<Out>(Area::pinned, elements.size());
+  for (std::size_t k = 0; k < elements.size(); ++k) {
+    require_rows_fit<Out>(call, shares[k].rows);
+    store_output(values[k], shares[k].part);
+  }
+  constexpr bool by_exec = can_access<Exec, typename View::memory_space>;
+  copy_run(call, exec, Packing::unpack, elements, by_exec, 0, elements.size(), values);
+  if (by_exec) fence(exec);
+}
+
+template <template <class, bool> class Operation, bool Exact = false>
+class BlasCollective {
+ public:
+  explicit constexpr BlasCollective(char const* name) : name_(name) {}
+
+  template <ExecutionSpace Exec, KokkosView... Views>
+  auto operator()(std::string_view label, Exec const& exec, MPI_Comm comm,
+                  Views const&... views) const {
+    using Arguments = BlasArguments<Operation, Exact, Views...>;
+    if constexpr (Arguments::check()) {
+      Call const call{name_, label};
+      return enter({call, Pattern::allreduce, comm}, [&](Collective const& collective,
+                                                         Agreement& agreement) {
+        auto const columns = Arguments::columns(call, exec, views...);
+        require_no_capture(call, exec);
+        using Result = typename decltype(columns)::Result;
+        return columns_across(collective, agreement, exec, columns, [&](auto const* shares) {
+          if constexpr (Arguments::has_result) {
+            store_shares(call, exec, shares, Arguments::result(views...));
+          } else {
+            return static_cast<Result>(shares->part.value());
+          }
+        });
+      });
+    } else {
+      return 0;
+    }
+  }
+
+  template <ExecutionSpace Exec, KokkosView... Views>
+  auto operator()(Exec const& exec, MPI_Comm comm, Views const&... views) const {
+    return (*this)(std::string_view(), exec, comm, views...);
+  }
+
+  template <KokkosView... Views>
+  auto operator()(MPI_Comm comm, std::string_view label, Views const&... views) const {
+    return (*this)(label, default_instance_for<Views...>({name_, label}), comm, views...);
+  }
+
+  template <KokkosView... Views>
+  auto operator()(MPI_Comm comm, Views const&... views) const {
+    return (*this)(comm, std::string_view(), views...);
+  }
+
+ private:
+  char const* name_;
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,20 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// Decides which collectives give MPI device memory: by the user's setting, or else by detection.
+
+#include <sumac/core/error.hpp>
+#include <sumac/mpi/detail/detection.hpp>
+#include <sumac/mpi/detail/environment.hpp>
+#include <sumac/mpi/detail/vendors.hpp>
+#include <sumac/mpi/settings.hpp>
+
+namespace sumac::detail {
+
+inline DirectPaths direct_paths(Call const& call) {
+  mpi::GpuAware const setting = gpu_aware_setting(call);
+  if (setting == mpi::GpuAware::automatic) return detection().direct;
+  return setting == mpi::GpuAware::on ? DirectPaths::all() : DirectPaths{};
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// Runs a call with many outputs across ranks: each rank reduces its items into an array of
+// accumulators, an allreduce merges the arrays, and a last pass stores the outputs.
+
+#include <mpi.h>
+
+#include <Kokkos_Core.hpp>
+#include <sumac/algorithms/detail/narrowing.hpp>
+#include <sumac/algorithms/detail/outputs.hpp>
+#include <sumac/backend/workspace.hpp>
+#include <sumac/core/accumulator_traits.hpp>
+#include <sumac/engine/axes/dispatch.hpp>
+#include <sumac/mpi/detail/agreement.hpp>
+#include <sumac/mpi/detail/views.hpp>
+#include <type_traits>
+#include <typeinfo>
+
+namespace sumac::detail {
+
+/// An accumulator that is just a number travels as one. With MPI's own op it can stay on the
+/// device.
+template <class A, class Summand = typename accumulator_traits<A>::summand>
+inline constexpr bool travels_as_number =
+    std::is_arithmetic_v<Summand> && !std::is_same_v<Summand, bool>;
+
+/// `fill(array)` reduces this rank's items into an array of accumulators. Ranks must agree on the
+/// `variant` of the call.
+template <class A, class Exec, class Out, class Fill>
+void outputs_across(Collective const& collective, Agreement& agreement, Exec const& exec,
+                    Out const& out, int variant, Fill const& fill) {
+  Call const& call = collective.call;
+  require_no_capture(call, exec);
+  fill_output(call, exec, out, [&](auto const& array) {
+    Workspace workspace(call, exec);
+    A* const local = workspace.template reserve<A>(Area::values, array.size());
+    fill(array.reversed().packed_at(local).reversed());
+    agreement.confirm({array.size(), &typeid(A), variant, hash_of(array.extent)});
+    using Element =
+        std::conditional_t<travels_as_number<A>, typename accumulator_traits<A>::summand, A>;
+    Kokkos::View<Element*, typename Exec::memory_space, Kokkos::MemoryUnmanaged> const elements(
+        reinterpret_cast<Element*>(local), array.size());
+    if constexpr (travels_as_number<A>) {
+      exchange_views<true>(collective, agreement, exec, elements, elements, MPI_Op{MPI_SUM});
+    } else {
+      exchange_views<true>(collective, agreement, exec, elements, elements, MergeElements{});
+    }
+    merge_copies(call, exec, workspace, copies_of(array.reversed(), local, 1, 0), array.reversed());
+    fence(exec);
+  });
+}
+
+template <class A, class Exec, class Out, class Fill>
+void outputs_across(Call const& call, MPI_Comm comm, Exec const& exec, Out const& out,
+                    Fill const& fill) {
+  enter({call, Pattern::allreduce, comm}, [&](Collective const& collective, Agreement& agreement) {
+    require_kokkos_running(call);
+    outputs_across<A>(collective, agreement, exec, out, 0, fill);
+  });
+}
+
+/// An `MPI_Comm`.
+template <class A, class Item>
+using Communicator = Screened<MPI_Comm, A, Item>;
+
+}  // namespace sumac::detail
