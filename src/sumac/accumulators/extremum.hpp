@@ -20,9 +20,9 @@ class Extremum {
  public:
   KOKKOS_FUNCTION void add(T x) { keep_better(Rank::key(x)); }
 
-  template <BeyondExtremum<T> X>
-  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add(X const& x) {
-    add(saturated<T>(static_cast<number_of<X>>(x)));
+  template <BeyondExtremum<T> Item>
+  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add(Item const& x) {
+    add(saturated<T>(static_cast<number_of<Item>>(x)));
   }
 
   KOKKOS_FUNCTION void merge(Extremum const& other) { keep_better(other.best_); }

@@ -21,9 +21,9 @@ class LocatedExtremum {
     filled_ = 1;
   }
 
-  template <WiderThan<T> X>
-  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add(X const& x, Loc const& location) {
-    add(saturated<T>(static_cast<number_of<X>>(x)), location);
+  template <WiderThan<T> Item>
+  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add(Item const& x, Loc const& location) {
+    add(saturated<T>(static_cast<number_of<Item>>(x)), location);
   }
 
   KOKKOS_FUNCTION void merge(LocatedExtremum const& other) {

@@ -21,8 +21,8 @@ class Norm2 {
   using Format = detail::FloatFormat<double>;
 
  public:
-  template <std::convertible_to<T> X>
-  KOKKOS_FUNCTION void add(X const& item) {
+  template <std::convertible_to<T> Item>
+  KOKKOS_FUNCTION void add(Item const& item) {
     SUMAC_DETAIL_AS_WRITTEN
     double const x = detail::converted<double>(item);
     unsigned const exponent = Format::exponent_field(x);

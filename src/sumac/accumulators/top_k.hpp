@@ -31,9 +31,9 @@ class TopK {
     insert({Rank::with_equal_nans(key), location});
   }
 
-  template <detail::WiderThan<T> X>
-  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add(X const& x, Loc const& location) {
-    add(detail::saturated<T>(static_cast<detail::number_of<X>>(x)), location);
+  template <detail::WiderThan<T> Item>
+  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add(Item const& x, Loc const& location) {
+    add(detail::saturated<T>(static_cast<detail::number_of<Item>>(x)), location);
   }
 
   KOKKOS_FUNCTION void merge(TopK const& other) {

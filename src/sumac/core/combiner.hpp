@@ -76,8 +76,8 @@ struct SingleCombiner {
     return *this;
   }
 
-  template <std::size_t, class V>
-  KOKKOS_FUNCTION static V* slice(V* value) {
+  template <std::size_t, class MaybeConst>
+  KOKKOS_FUNCTION static MaybeConst* slice(MaybeConst* value) {
     return value;
   }
 
@@ -87,8 +87,9 @@ struct SingleCombiner {
   }
 
  private:
-  template <class V>
-  KOKKOS_FORCEINLINE_FUNCTION static std::conditional_t<is_array, V*, V&> pass(V* value) {
+  template <class MaybeConst>
+  KOKKOS_FORCEINLINE_FUNCTION static std::conditional_t<is_array, MaybeConst*, MaybeConst&> pass(
+      MaybeConst* value) {
     if constexpr (is_array) {
       return value;
     } else {
@@ -125,8 +126,8 @@ struct FusedCombiner<std::index_sequence<Is...>, Parts...> {
     return element<I>(parts);
   }
 
-  template <std::size_t I, class V>
-  KOKKOS_FUNCTION static auto* slice(V* value) {
+  template <std::size_t I, class MaybeConst>
+  KOKKOS_FUNCTION static auto* slice(MaybeConst* value) {
     return &element<I>(*value);
   }
 

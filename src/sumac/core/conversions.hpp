@@ -25,22 +25,23 @@
 namespace sumac::detail {
 
 /// Also `__int128`, which is no integral type under `-std=c++20`.
-template <class X>
+template <class Item>
 concept Number =
-    std::is_arithmetic_v<X> || (std::numeric_limits<X>::is_integer && !std::is_class_v<X>);
+    std::is_arithmetic_v<Item> || (std::numeric_limits<Item>::is_integer && !std::is_class_v<Item>);
 
-template <class X>
-struct PromotedNumber : std::type_identity<X> {};
-template <class X>
-  requires(!Number<X> && Number<decltype(+std::declval<X const&>())>)
-struct PromotedNumber<X> : std::type_identity<decltype(+std::declval<X const&>())> {};
+template <class Item>
+struct PromotedNumber : std::type_identity<Item> {};
+template <class Item>
+  requires(!Number<Item> && Number<decltype(+std::declval<Item const&>())>)
+struct PromotedNumber<Item> : std::type_identity<decltype(+std::declval<Item const&>())> {};
 
 /// The number behind an enumerator or a proxy, such as the element of an atomic View.
-template <class X>
-using number_of = typename PromotedNumber<std::remove_cvref_t<X>>::type;
+template <class Item>
+using number_of = typename PromotedNumber<std::remove_cvref_t<Item>>::type;
 
-/// Whether every `X` is exactly a `T`.
-template <class T, class X, class To = std::numeric_limits<T>, class From = std::numeric_limits<X>>
+/// Whether every `Item` is exactly a `T`.
+template <class T, class Item, class To = std::numeric_limits<T>,
+          class From = std::numeric_limits<Item>>
 inline constexpr bool holds_every =
     To::digits >= From::digits && (To::is_signed || !From::is_signed) &&
     (From::is_integer || (!To::is_integer && To::max_exponent >= From::max_exponent));
@@ -50,18 +51,18 @@ template <class Item, class T>
 concept WiderThan = Number<number_of<Item>> && !holds_every<T, number_of<Item>>;
 
 /// The `T` that is nearest to `x`. Unlike a cast between integers, it never reverses an order.
-template <class T, Number X>
-KOKKOS_FORCEINLINE_FUNCTION constexpr T saturated(X x) {
+template <class T, Number Item>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T saturated(Item x) {
   if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
     using Limits = std::numeric_limits<T>;
-    constexpr bool real = std::is_floating_point_v<X>;
-    if constexpr (std::numeric_limits<X>::is_signed && !holds_every<T, X>) {
+    constexpr bool real = std::is_floating_point_v<Item>;
+    if constexpr (std::numeric_limits<Item>::is_signed && !holds_every<T, Item>) {
       if (x < 0 &&
-          (!Limits::is_signed || x < static_cast<X>(Kokkos::Experimental::finite_min_v<T>)))
+          (!Limits::is_signed || x < static_cast<Item>(Kokkos::Experimental::finite_min_v<T>)))
         return Kokkos::Experimental::finite_min_v<T>;
     }
-    if constexpr (real || std::numeric_limits<X>::digits > Limits::digits) {
-      if (x >= static_cast<X>(Kokkos::Experimental::finite_max_v<T>))
+    if constexpr (real || std::numeric_limits<Item>::digits > Limits::digits) {
+      if (x >= static_cast<Item>(Kokkos::Experimental::finite_max_v<T>))
         return Kokkos::Experimental::finite_max_v<T>;
     }
   }
@@ -69,15 +70,15 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr T saturated(X x) {
 }
 
 /// The greatest double that is not above `x`. It compares with any double as `x` does, by < and >=.
-template <Number X>
-KOKKOS_FORCEINLINE_FUNCTION double rounded_down(X x) {
+template <Number Item>
+KOKKOS_FORCEINLINE_FUNCTION double rounded_down(Item x) {
   using Format = FloatFormat<double>;
   auto const nearest = static_cast<double>(x);
   bool above = false;
-  if constexpr (std::numeric_limits<X>::is_integer) {
+  if constexpr (std::numeric_limits<Item>::is_integer) {
     constexpr double beyond =
-        2.0 * static_cast<double>(X{1} << (std::numeric_limits<X>::digits - 1));
-    above = nearest >= beyond || static_cast<X>(nearest) > x;
+        2.0 * static_cast<double>(Item{1} << (std::numeric_limits<Item>::digits - 1));
+    above = nearest >= beyond || static_cast<Item>(nearest) > x;
   } else {
     above = nearest > x;
   }
@@ -86,10 +87,10 @@ KOKKOS_FORCEINLINE_FUNCTION double rounded_down(X x) {
 
 /// Calls `visit` with doubles whose sum is `x`. That is exact for integers, and for a `long double`
 /// whose bits lie within the range of doubles.
-template <class X, class Visit>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_piece(X const& item, Visit const& visit) {
-  using Plain = number_of<X>;
-  if constexpr (!WiderThan<X, double>) {
+template <class Item, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_piece(Item const& item, Visit const& visit) {
+  using Plain = number_of<Item>;
+  if constexpr (!WiderThan<Item, double>) {
     visit(converted<double>(item));
   } else if constexpr (std::numeric_limits<Plain>::is_integer) {
     auto x = static_cast<Plain>(item);
@@ -109,8 +110,8 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_piece(X const& item, Visit const& visi
 }
 
 /// Calls `visit` with pairs of doubles whose products sum to `a * b`.
-template <class X, class Y, class Visit>
-KOKKOS_FUNCTION void for_each_factor_pair(X const& a, Y const& b, Visit const& visit) {
+template <class Left, class Right, class Visit>
+KOKKOS_FUNCTION void for_each_factor_pair(Left const& a, Right const& b, Visit const& visit) {
   using Format = FloatFormat<double>;
   // A piece may be 0 or of the other sign, which must not meet an infinity.
   if (!Format::is_finite(converted<double>(a)) || !Format::is_finite(converted<double>(b)))
@@ -119,18 +120,18 @@ KOKKOS_FUNCTION void for_each_factor_pair(X const& a, Y const& b, Visit const& v
       a, [&](double left) { for_each_piece(b, [&](double right) { visit(left, right); }); });
 }
 
-template <class X>
-concept RealOrComplex = Number<number_of<X>> || is_complex<X>;
+template <class Item>
+concept RealOrComplex = Number<number_of<Item>> || is_complex<Item>;
 
 /// The real and the imaginary part, in their own type.
-template <class X>
-KOKKOS_FORCEINLINE_FUNCTION auto parts_of(X const& x) {
-  if constexpr (is_complex<X>) {
+template <class Item>
+KOKKOS_FORCEINLINE_FUNCTION auto parts_of(Item const& x) {
+  if constexpr (is_complex<Item>) {
     // Through Kokkos's type, since a device cannot call the members of the standard one.
-    Kokkos::complex<typename X::value_type> const z(x);
+    Kokkos::complex<typename Item::value_type> const z(x);
     return Kokkos::pair{z.real(), z.imag()};
   } else {
-    return Kokkos::pair{static_cast<number_of<X>>(x), number_of<X>{0}};
+    return Kokkos::pair{static_cast<number_of<Item>>(x), number_of<Item>{0}};
   }
 }
 

@@ -69,9 +69,9 @@ struct FloatFormat {
 };
 
 /// `static_cast<T>(x)`, except that a subnormal float stays what it is under flush-to-zero.
-template <class T, class X>
-KOKKOS_FORCEINLINE_FUNCTION T converted(X const& x) {
-  if constexpr (std::is_same_v<T, double> && std::is_same_v<X, float>) {
+template <class T, class From>
+KOKKOS_FORCEINLINE_FUNCTION T converted(From const& x) {
+  if constexpr (std::is_same_v<T, double> && std::is_same_v<From, float>) {
     using Format = FloatFormat<float>;
     auto const fraction = static_cast<std::int32_t>(Format::bits(x) & Format::fraction_mask);
     return Format::exponent_field(x) != 0

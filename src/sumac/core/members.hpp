@@ -29,10 +29,10 @@ class MemberSet {
   // A non-const init or join that accepts this cannot change the value, and has its name by chance.
   using Copy = std::conditional_t<std::is_pointer_v<Ref>, ConstRef, std::remove_reference_t<Ref>>;
 
-  template <class O>
-  static constexpr bool has_init = CallsInit<O, Tag..., Ref>;
-  template <class O, class From>
-  static constexpr bool has_join = CallsJoin<O, Tag..., Ref, From>;
+  template <class Object>
+  static constexpr bool has_init = CallsInit<Object, Tag..., Ref>;
+  template <class Object, class From>
+  static constexpr bool has_join = CallsJoin<Object, Tag..., Ref, From>;
 
  public:
   static constexpr bool init = has_init<Owner const>;

@@ -110,10 +110,10 @@ class NativeLeague {
     return planner_.plan(team_size);
   }
 
-  template <class K, class B>
+  template <class Candidate, class CandidateBounds>
   [[nodiscard]] KernelResources resources_of() const {
-    return Backend::template resources<K, B>(call_, exec_, LeagueLayout{}, functor_, combiner_,
-                                             GridMemory<Combiner>{});
+    return Backend::template resources<Candidate, CandidateBounds>(
+        call_, exec_, LeagueLayout{}, functor_, combiner_, GridMemory<Combiner>{});
   }
 
   /// The tighter of the two kernels, so that the plan holds for either.

@@ -44,15 +44,15 @@ auto as_multivector(View const& view) {
 }
 
 /// The items of each column, by steps. A step is a row, or on the host perhaps a batch of them.
-template <class Op, bool OnHost, class X, class Y>
+template <class Op, bool OnHost, class Left, class Right>
 struct ColumnItems {
-  using Item = decltype(Op::item(std::declval<X>()(0, 0), std::declval<Y>()(0, 0)));
+  using Item = decltype(Op::item(std::declval<Left>()(0, 0), std::declval<Right>()(0, 0)));
   static constexpr bool in_batches = OnHost && TakesBatches<typename Op::A, Item>;
   static constexpr std::int64_t step_rows =
       in_batches ? accumulator_traits<typename Op::A>::longest_batch : 1;
 
-  X x;
-  Y y;
+  Left x;
+  Right y;
 
   [[nodiscard]] KOKKOS_FUNCTION std::int64_t rows() const {
     return static_cast<std::int64_t>(x.extent[0]);
@@ -75,8 +75,8 @@ struct ColumnItems {
 
  private:
   struct Rows {
-    X x;
-    Y y;
+    Left x;
+    Right y;
     std::int64_t column;
     std::int64_t first;
 
@@ -92,23 +92,23 @@ struct StoreWhenFinal {
   KOKKOS_FUNCTION void final(A& accumulator) const { store_output(*out, accumulator); }
 };
 
-/// An operation with one input has it as both `X` and `Y`.
-template <class Op, class Exec, class X, class Y>
+/// An operation with one input has it as both `XView` and `YView`.
+template <class Op, class Exec, class XView, class YView>
 class Columns {
   using A = typename Op::A;
 
  public:
   using Result = typename Op::Result;
   using Operation = Op;
-  static constexpr bool of_vectors = X::rank() == 1 && Y::rank() == 1;
+  static constexpr bool of_vectors = XView::rank() == 1 && YView::rank() == 1;
 
-  Columns(Call const& call, Exec const& exec, X const& x, Y const& y)
+  Columns(Call const& call, Exec const& exec, XView const& x, YView const& y)
       : call_(call),
         exec_(exec),
         items_{as_multivector(x), as_multivector(y)},
         count_(columns_of(x) == 1 ? columns_of(y) : columns_of(x)) {
-    require_readable<Exec, X>();
-    require_readable<Exec, Y>();
+    require_readable<Exec, XView>();
+    require_readable<Exec, YView>();
     require_memory(call, x);
     require_memory(call, y);
     if (y.extent(0) != x.extent(0) || (columns_of(y) != 1 && columns_of(y) != count_)) {
@@ -161,8 +161,8 @@ class Columns {
 
   Call const& call_;
   Exec const& exec_;
-  ColumnItems<Op, runs_on_host<Exec>, decltype(as_multivector(std::declval<X>())),
-              decltype(as_multivector(std::declval<Y>()))>
+  ColumnItems<Op, runs_on_host<Exec>, decltype(as_multivector(std::declval<XView>())),
+              decltype(as_multivector(std::declval<YView>()))>
       items_;
 
   std::int64_t count_;
