@@ -2,6 +2,11 @@
 #pragma once
 
 // Reductions across MPI ranks, and all of <sumac/sumac.hpp>.
+//
+// Every rank of the communicator makes the same call. A call throws `sumac::Error`, before it
+// communicates, if MPI is not running, the communicator is null or an inter-communicator, or an
+// argument is invalid on this rank. The other ranks then wait for ever, unless
+// `set_check_collectives` is on. Under `MPI_ERRORS_RETURN`, a failure of MPI throws too.
 
 #include <sumac/sumac.hpp>
 

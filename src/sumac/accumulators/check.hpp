@@ -17,6 +17,8 @@ namespace sumac::detail {
 /// Spares a check whose result is ignored the warning about an unused value.
 KOKKOS_FORCEINLINE_FUNCTION constexpr bool verdict(bool passed) { return passed; }
 
+/// Records a failed check through the target's `record_failure`. Returns false, for the macro to
+/// yield.
 template <class Target, class... Values>
 KOKKOS_FORCEINLINE_FUNCTION bool fail_check(Target&& target, char const* file, int line,
                                             CheckIndex const& index, char const* message,

@@ -8,7 +8,7 @@
 namespace sumac {
 
 /// A sum that also sums its own rounding errors, and so is about as accurate as one in twice the
-/// precision of double.
+/// precision of double. `T` is float or double. It does not compile under -ffast-math.
 template <class T>
 class CompensatedSum {
   static_assert(detail::check_strict_real<T>());

@@ -12,7 +12,8 @@
 namespace sumac {
 
 /// Weighted means and covariances of `N` quantities in one pass. As `Moments` does, it sums around
-/// a centre that follows the mean, and gives NaN for what the samples do not define.
+/// a centre that follows the mean, and gives NaN for what the samples do not define. `T` is float
+/// or double. It does not compile under -ffast-math.
 template <class T, std::size_t N>
 class Covariance {
   static_assert(detail::check_strict_real<T>());
@@ -61,11 +62,15 @@ class Covariance {
     weight_.sum += w;
   }
 
+  /// The number of samples, whatever their weights.
   [[nodiscard]] KOKKOS_FUNCTION std::int64_t count() const { return count_; }
+  /// The sum of the weights.
   [[nodiscard]] KOKKOS_FUNCTION T weight() const {
     return static_cast<T>(weight_.sum / weight_.scale);
   }
 
+  /// The mean of quantity `i`. An index outside [0, N) throws `sumac::Error`, or aborts on a
+  /// device.
   [[nodiscard]] KOKKOS_FUNCTION T mean(int i) const {
     i = detail::checked_subscript("sumac::Covariance", i, n);
     return static_cast<T>(Kokkos::isfinite(s1_[i]) ? centre_[i] + offset(i) : detail::quiet_nan);
@@ -97,8 +102,10 @@ class Covariance {
     });
   }
 
+  /// The place of `(i, j)`, for `j <= i`, in the packed lower triangle.
   KOKKOS_FUNCTION static constexpr int pair(int i, int j) { return i * (i + 1) / 2 + j; }
 
+  /// The mean's distance from the centre.
   [[nodiscard]] KOKKOS_FUNCTION double offset(int i) const {
     return detail::ratio(s1_[i], weight_.sum);
   }

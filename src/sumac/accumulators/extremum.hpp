@@ -9,10 +9,12 @@
 namespace sumac {
 namespace detail {
 
-/// Rounding keeps the order, so a floating-point extremum is the true one, rounded once.
+/// An item that an integer `Min` or `Max` may not hold. Floating-point ones need no warning:
+/// rounding keeps the order, so their result is the true one, rounded once.
 template <class Item, class T>
 concept BeyondExtremum = std::is_integral_v<T> && WiderThan<Item, T>;
 
+/// The implementation of `Min` and `Max`, for an integer type, float or double.
 template <class T, Winner winner>
 class Extremum {
   using Rank = Ranking<T, winner>;

@@ -11,6 +11,7 @@
 
 namespace sumac {
 
+/// One `SUMAC_CHECK` in the source, and how often it failed.
 struct FailureSite {
   std::string message;
   std::string file;
@@ -22,10 +23,12 @@ struct FailureSite {
 /// it, and it merges across ranks like any accumulator.
 class FailureSites {
  public:
+  /// The most sites that are told apart.
   static constexpr int capacity = 32;
 
   [[nodiscard]] KOKKOS_FUNCTION int size() const { return size_; }
 
+  /// On the host. An index outside [0, size()) throws `sumac::Error`.
   [[nodiscard]] FailureSite operator[](int k) const {
     k = detail::checked_subscript("sumac::FailureSites", k, size_ < capacity ? size_ : capacity);
     detail::CheckSite const& site = entries_[k].site;
@@ -51,7 +54,8 @@ class FailureSites {
  private:
   friend detail::Internals;
 
-  /// No site means "other".
+  /// Adds to a site's count, or to `other()` if `site` is null. When there is no room, the site
+  /// that sorts last moves to `other()`.
   KOKKOS_FUNCTION void count_at(detail::CheckSite const* site, std::int64_t count) {
     int place = site == nullptr ? capacity : 0;
     while (place < size_ && entries_[place].site.compare(*site) < 0) ++place;

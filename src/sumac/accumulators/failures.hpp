@@ -22,11 +22,13 @@ struct Failure {
   /// The first of `indices`, which has one entry for each dimension.
   std::int64_t index;
   std::vector<std::int64_t> indices;
-  /// In the communicator of the first collective that it went through, and -1 before any.
+  /// The rank that it came from, in the communicator of the first collective that it went through;
+  /// -1 before any.
   int rank;
   std::string message;
   std::string file;
   int line;
+  /// The numbers that followed the check's message.
   std::vector<double> values;
 };
 
@@ -46,7 +48,7 @@ inline std::ostream& operator<<(std::ostream& out, Failure const& failure) {
 }
 
 /// Counts the checks that failed, and keeps the first: that of the lowest index, then the lowest
-/// rank, then by file and line. Invoker it with `SUMAC_CHECK`.
+/// rank, then by file and line. Feed it with `SUMAC_CHECK`.
 class Failures {
  public:
   KOKKOS_FUNCTION Failures() : first_() {}
@@ -58,13 +60,16 @@ class Failures {
     if (other.count_ != 0) merge_failed(other.count_, other.first_);
   }
 
+  /// Notes the rank on a failure that has none yet. Collectives call it.
   KOKKOS_FUNCTION void stamp_rank(int rank) {
     if (count_ != 0 && first_.rank == detail::FailureRecord::no_rank) first_.rank = rank;
   }
 
   [[nodiscard]] KOKKOS_FUNCTION std::int64_t count() const { return count_; }
+  /// Whether any check failed.
   KOKKOS_FUNCTION explicit operator bool() const { return count_ != 0; }
 
+  /// The first failure, on the host. Throws `sumac::Error` if there is none.
   [[nodiscard]] Failure first() const {
     if (count_ == 0)
       throw Error("sumac::Failures::first: no check failed; test the Failures first");
@@ -80,7 +85,7 @@ class Failures {
             values};
   }
 
-  /// Throws a `sumac::Error` with the report.
+  /// If any check failed, throws a `sumac::Error` with the report.
   void throw_if_any() const {
     if (count_ != 0) throw Error(detail::text(*this));
   }
@@ -92,6 +97,7 @@ class Failures {
                << failures.first();
   }
 
+  /// For `SUMAC_CHECK` alone.
   KOKKOS_FUNCTION friend void record_failure(Failures& failures, detail::FailedCheck const& check) {
     failures.add_failed(check);
   }

@@ -8,6 +8,7 @@
 namespace sumac {
 namespace detail {
 
+/// The implementation of `MinLoc` and `MaxLoc`. `Loc` is an integer or a `Kokkos::Array` of them.
 template <class T, class Loc, Winner winner>
 class LocatedExtremum {
   using Rank = Ranking<T, winner>;
@@ -33,6 +34,7 @@ class LocatedExtremum {
 
   [[nodiscard]] KOKKOS_FUNCTION T value() const { return Rank::number(best_); }
   [[nodiscard]] KOKKOS_FUNCTION Loc location() const { return location_; }
+  /// Whether no item was added, so that `location()` means nothing.
   [[nodiscard]] KOKKOS_FUNCTION bool empty() const { return filled_ == 0; }
 
  private:

@@ -9,7 +9,8 @@
 namespace sumac {
 
 /// Weighted mean, variance, skewness and kurtosis in one pass. A statistic that the samples do not
-/// define is a NaN, and so is every statistic after a non-finite sample or a negative weight.
+/// define is a NaN, and so is every statistic after a non-finite sample or a negative weight. `T`
+/// is float or double. It does not compile under -ffast-math.
 ///
 /// It sums powers of the distance to a centre, and moves the centre to the mean whenever the weight
 /// has doubled. The centre then stays within a standard deviation of the mean, so the variance
@@ -61,7 +62,9 @@ class Moments {
     s4_ += incoming.s4_;
   }
 
+  /// The number of samples, whatever their weights.
   [[nodiscard]] KOKKOS_FUNCTION std::int64_t count() const { return count_; }
+  /// The sum of the weights.
   [[nodiscard]] KOKKOS_FUNCTION T weight() const {
     return static_cast<T>(weight_.sum / weight_.scale);
   }
@@ -95,10 +98,11 @@ class Moments {
   }
 
  private:
+  /// The mean's distance from the centre.
   [[nodiscard]] KOKKOS_FUNCTION Real offset() const { return detail::ratio(s1_, weight_.sum); }
   [[nodiscard]] KOKKOS_FUNCTION Real s2() const { return s2_ - s2_excess_; }
 
-  /// Kahan's summation, without which long runs of like deviations cost the variance digits.
+  /// Kahan's summation, without which long runs of like deviations cost the variance accuracy.
   KOKKOS_FUNCTION void add_to_s2(Real term) {
     SUMAC_DETAIL_AS_WRITTEN
     Real const corrected = term - s2_excess_;
@@ -144,6 +148,7 @@ class Moments {
     weight_.limit = 2 * (weight_.sum + w);
   }
 
+  /// A copy whose sums are of deviations from the mean.
   [[nodiscard]] KOKKOS_FUNCTION Moments central() const {
     Moments about_mean = *this;
     about_mean.shift_deviations(-offset());

@@ -12,9 +12,11 @@
 
 namespace sumac {
 
-/// The Euclidean norm, which overflows or underflows only if the result does. A NaN wins.
+/// The Euclidean norm of real or complex items, which overflows or underflows only if the result
+/// does. A NaN wins. `T` is float or double. It does not compile under -ffast-math.
 ///
-/// After Blue, it keeps three sums of squares, and scales the items of the outer two.
+/// It follows Blue's algorithm: small, medium and large items have a sum of squares each, and the
+/// small and the large are scaled into range first.
 template <class T>
 class Norm2 {
   static_assert(detail::check_strict_real<T>());

@@ -47,6 +47,8 @@ class TopK {
   /// `K`, or the number of items if that is less.
   [[nodiscard]] KOKKOS_FUNCTION int size() const { return size_; }
 
+  /// The item in place `k`, from 0 for the largest. A place outside [0, size()) throws
+  /// `sumac::Error`, or aborts on a device.
   [[nodiscard]] KOKKOS_FUNCTION T value(int k) const { return Rank::number(entry(k).key); }
   [[nodiscard]] KOKKOS_FUNCTION Loc location(int k) const { return entry(k).location; }
 
@@ -65,7 +67,7 @@ class TopK {
     return entries_[detail::checked_subscript("sumac::TopK", k, size_ <= last ? size_ : last + 1)];
   }
 
-  /// Returns whether it found a place.
+  /// Inserts in order. Returns false if the entry is not among the best `K`.
   KOKKOS_FORCEINLINE_FUNCTION bool insert(Entry const entry) {
     if (size_ <= last) {
       ++size_;

@@ -15,7 +15,11 @@
 
 namespace sumac {
 
-/// One failure for each element that is infinite or NaN. The first has the View's own indices.
+/// Returns one failure for each element of `view` that is infinite or NaN. The first of them has
+/// the View's own indices, and the caller's file and line; leave `caller` out.
+///
+/// The elements are real or complex numbers that `exec` can read. It waits for `exec`. Bad values
+/// do not throw, but a View without memory does.
 template <detail::ExecutionSpace Exec, detail::KokkosView View>
 [[nodiscard]] Failures check_finite(std::string_view label, Exec const& exec, View const& view,
                                     detail::Caller caller = detail::Caller(__builtin_FILE(),
@@ -49,6 +53,7 @@ template <detail::ExecutionSpace Exec, detail::KokkosView View>
   return detail::Internals::make<Failures>(count, record);
 }
 
+/// Without a label.
 template <detail::ExecutionSpace Exec, detail::KokkosView View>
 [[nodiscard]] Failures check_finite(Exec const& exec, View const& view,
                                     detail::Caller caller = detail::Caller(__builtin_FILE(),

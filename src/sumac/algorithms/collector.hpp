@@ -26,14 +26,16 @@ class Collector {
   static constexpr std::size_t slots = detail::tuning::collector_slots(sizeof(A));
 
  public:
-  /// The kernels that contribute must run on `exec`.
+  /// Allocates an empty collector, or throws `sumac::Error`. The kernels that contribute must run
+  /// on `exec`.
   explicit Collector(std::string const& label = "sumac::Collector", Exec const& exec = Exec())
       : exec_(exec),
         slots_(detail::allocating({"sumac::Collector", label}, slots * sizeof(Slot), "device", [&] {
           return Kokkos::View<Slot*, Exec>(Kokkos::view_alloc(exec, label), slots);
         })) {}
 
-  /// Every thread of the team calls it, as for `team_reduce`.
+  /// Merges in each thread's accumulator. Every thread of the team calls it, as for `team_reduce`;
+  /// those with `!active` contribute nothing.
   template <class Member, class Flag = bool>
   KOKKOS_FUNCTION void contribute(Member const& team, A mine, Flag active = true) const {
     static_assert(std::is_same_v<typename Member::execution_space, Exec>,
@@ -46,8 +48,8 @@ class Collector {
     });
   }
 
-  /// Moves all contributions so far into a result of `parallel_reduce`. With a device View for
-  /// that, it does not block.
+  /// Moves all contributions so far into `result`, which is any result of `parallel_reduce`. It
+  /// waits as that call does, and so not for a device View.
   template <class Result>
   void collect(Result&& result) const {
     using detail::compat::Bound;
@@ -56,7 +58,7 @@ class Collector {
                            all, detail::DrainSlots<A, Exec>{slots_}, std::forward<Result>(result));
   }
 
-  /// Returns all contributions so far, and empties the collector.
+  /// Waits for the instance, returns all contributions so far, and empties the collector.
   [[nodiscard]] A collect() const {
     A total{};
     collect(total);

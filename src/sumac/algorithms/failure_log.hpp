@@ -16,10 +16,14 @@
 
 namespace sumac {
 
-/// Takes the failures of `SUMAC_CHECK` from any kernel on one instance, and from the host. Copies
-/// share one log, as those of a View share its data.
+/// Records the failures of `SUMAC_CHECK` from any kernel on one instance, and from the host.
+/// Capture it by value: copies share one log, as those of a View share its data.
+///
+/// The last copy prints any uncollected failures on standard error. Like a View, it must be
+/// destroyed before `Kokkos::finalize`.
 class FailureLog {
  public:
+  /// An empty log for kernels on `exec`. On a GPU it waits for `exec`.
   template <detail::ExecutionSpace Exec = Kokkos::DefaultExecutionSpace>
   FailureLog(std::string_view label, Exec const& exec) {
     detail::require_kokkos_running({"sumac::FailureLog", label});
@@ -40,9 +44,11 @@ class FailureLog {
     }
   }
 
+  /// The same for the default instance.
   explicit FailureLog(std::string_view label) : FailureLog(label, default_instance(label)) {}
 
-  /// Waits for the instance, and empties the log.
+  /// Waits for the instance, returns the failures so far, and empties the log. Failed checks do not
+  /// throw; `Failures::throw_if_any` does that.
   [[nodiscard]] Failures collect() const { return owner_().collect(nullptr); }
 
   /// The same, and sets `sites` to the count for each check.
@@ -53,6 +59,7 @@ class FailureLog {
     return failures;
   }
 
+  /// For `SUMAC_CHECK` alone.
   KOKKOS_FUNCTION friend void record_failure(FailureLog const& log,
                                              detail::FailedCheck const& check) {
     KOKKOS_IF_ON_HOST((log.on_host_->record(check);))

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Policies and team sizes that launch, in stock Kokkos and in Sumac. Each call takes the arguments
-// of `parallel_reduce`, touches no result, and throws `sumac::Error` if there is no answer.
+// Policies and team sizes that launch, both in stock Kokkos and in Sumac. Each call takes the
+// arguments of `parallel_reduce`, but launches nothing and touches no result.
 
 #include <string_view>
 #include <sumac/algorithms/detail/fitting.hpp>
@@ -14,6 +14,7 @@
 
 namespace sumac {
 
+/// The largest team size that launches. Throws `sumac::Error` if none does.
 template <detail::TeamPolicy Policy, class Functor, class... Results>
 [[nodiscard]] int team_size_max(std::string_view label, Policy const& policy,
                                 Functor const& functor, Results&&... results) {
@@ -23,7 +24,8 @@ template <detail::TeamPolicy Policy, class Functor, class... Results>
                                   results...);
 }
 
-/// The size nearest to the one that Kokkos would choose.
+/// Of the team sizes that launch, the nearest to Kokkos's choice for `AUTO`, and a smaller one by
+/// preference. Throws `sumac::Error` if none does.
 template <detail::TeamPolicy Policy, class Functor, class... Results>
 [[nodiscard]] int team_size_recommended(std::string_view label, Policy const& policy,
                                         Functor const& functor, Results&&... results) {
@@ -35,7 +37,8 @@ template <detail::TeamPolicy Policy, class Functor, class... Results>
                                   recommended, results...);
 }
 
-/// The policy, with the nearest team size that launches, or with tiles that are small enough.
+/// A copy of `policy` that launches: a TeamPolicy gets the nearest team size that does, and an
+/// MDRangePolicy tiles that are small enough. Throws `sumac::Error` if no such change helps.
 template <detail::ExecutionPolicy Policy, class Functor, class... Results>
 [[nodiscard]] Policy fit(std::string_view label, Policy const& policy, Functor const& functor,
                          Results&&... results) {
@@ -53,16 +56,19 @@ template <detail::ExecutionPolicy Policy, class Functor, class... Results>
   }
 }
 
+/// Without a label.
 template <detail::TeamPolicy Policy, class... Args>
 [[nodiscard]] int team_size_max(Policy const& policy, Args&&... args) {
   return sumac::team_size_max(std::string_view(), policy, std::forward<Args>(args)...);
 }
 
+/// Without a label.
 template <detail::TeamPolicy Policy, class... Args>
 [[nodiscard]] int team_size_recommended(Policy const& policy, Args&&... args) {
   return sumac::team_size_recommended(std::string_view(), policy, std::forward<Args>(args)...);
 }
 
+/// Without a label.
 template <detail::ExecutionPolicy Policy, class... Args>
 [[nodiscard]] Policy fit(Policy const& policy, Args&&... args) {
   return sumac::fit(std::string_view(), policy, std::forward<Args>(args)...);

@@ -16,7 +16,12 @@ namespace sumac {
 // argument-dependent lookup would find it for any Sumac reducer, and make that call ambiguous.
 namespace detail::beyond_adl {
 
-/// A drop-in for `Kokkos::parallel_reduce`, whose results may also be accumulators.
+/// A drop-in for `Kokkos::parallel_reduce` over a count or a Range, MDRange or Team policy, for
+/// values of any size. A result is whatever Kokkos takes for one, or an accumulator.
+///
+/// It waits if a result is a variable or lies where the kernel cannot write, and otherwise only
+/// where Kokkos would. It throws `sumac::Error`, before writing any result, if a result has too
+/// little memory, if two overlap, or if the policy's team size cannot launch.
 template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
 void parallel_reduce(std::string_view label, PolicyOrCount const& policy_or_count,
                      Functor const& functor, Results&&... results) {
@@ -31,6 +36,7 @@ void parallel_reduce(std::string_view label, PolicyOrCount const& policy_or_coun
   }
 }
 
+/// Without a label.
 template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
 void parallel_reduce(PolicyOrCount const& policy_or_count, Functor const& functor,
                      Results&&... results) {

@@ -13,8 +13,9 @@
 
 namespace sumac {
 
-/// What stock Kokkos and Sumac would do with these arguments of `parallel_reduce`. It launches
-/// nothing and touches no result. A violation is an answer, not an error.
+/// Reports what stock Kokkos and Sumac would do with these arguments of `parallel_reduce`. It
+/// launches nothing and touches no result. A reduction that cannot launch is reported in the
+/// `Plan`; only invalid arguments throw `sumac::Error`.
 template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
 [[nodiscard]] Plan plan(std::string_view label, PolicyOrCount const& policy_or_count,
                         Functor const& functor, Results&&... results) {
@@ -32,6 +33,7 @@ template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
   }
 }
 
+/// Without a label.
 template <detail::PolicyOrCount PolicyOrCount, class... Args>
 [[nodiscard]] Plan plan(PolicyOrCount const& policy_or_count, Args&&... args) {
   return sumac::plan(std::string_view(), policy_or_count, std::forward<Args>(args)...);

@@ -10,7 +10,11 @@
 
 namespace sumac {
 
-/// Reduces every element of a View of any rank and layout. Elements of type `A` are merged.
+/// Returns an accumulator `A` to which every element of `view` has been added. Elements that are
+/// themselves of type `A` are merged.
+///
+/// The View has any rank and layout, in memory that `exec` can read. It waits for `exec`. It throws
+/// `sumac::Error` if the View has no memory, or a position does not fit `A::location_type`.
 template <class A, detail::ExecutionSpace Exec, detail::KokkosView View>
 [[nodiscard]] A reduce(detail::Label<A, typename View::value_type> label, Exec const& exec,
                        View const& view) {
@@ -23,11 +27,13 @@ template <class A, detail::ExecutionSpace Exec, detail::KokkosView View>
   }
 }
 
+/// Without a label.
 template <class A, detail::ExecutionSpace Exec, detail::KokkosView View>
 [[nodiscard]] A reduce(Exec const& exec, View const& view) {
   return sumac::reduce<A>(std::string_view(), exec, view);
 }
 
+/// Without a label, and with a warning that the items lose bits in `A`.
 template <class A, detail::ExecutionSpace Exec, detail::KokkosView View>
   requires detail::Narrows<A, typename View::value_type>
 SUMAC_DETAIL_NARROWS [[nodiscard]] A reduce(Exec const& exec, View const& view) {

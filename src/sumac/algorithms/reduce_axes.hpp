@@ -13,8 +13,11 @@
 
 namespace sumac {
 
-/// Reduces a View along the axes named. `out` has the other axes, in their order, and holds `A` or
-/// what `A::value()` returns.
+/// Reduces the View `in` along `Axes`, which count from 0. `out` has the other axes, in their
+/// order, and holds `A` or what `A::value()` returns.
+///
+/// On a GPU it waits only if `exec` cannot write `out`. It throws `sumac::Error` if the extents do
+/// not match, or `out` overlaps `in`.
 template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::KokkosView In,
           detail::KokkosView Out>
 void reduce_axes(detail::Label<A, typename In::value_type> label, Exec const& exec, In const& in,
@@ -29,7 +32,8 @@ void reduce_axes(detail::Label<A, typename In::value_type> label, Exec const& ex
   }
 }
 
-/// The same for what `f(indices...)` returns. The indices of `out` start at 0.
+/// The same for what `f(indices...)` returns over an MDRangePolicy. The indices of `out` start at
+/// 0, wherever the policy's do.
 template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy, class Function,
           detail::KokkosView Out>
 void reduce_axes(detail::Label<A, detail::item_of<Function, Policy>> label, Policy const& policy,
@@ -43,11 +47,13 @@ void reduce_axes(detail::Label<A, detail::item_of<Function, Policy>> label, Poli
   }
 }
 
+/// Without a label.
 template <class A, std::size_t... Axes, class ExecOrPolicy, class Input, detail::KokkosView Out>
 void reduce_axes(ExecOrPolicy const& exec_or_policy, Input const& input, Out const& out) {
   sumac::reduce_axes<A, Axes...>(std::string_view(), exec_or_policy, input, out);
 }
 
+/// Without a label, and with a warning that the items lose bits in `A`.
 template <class A, std::size_t... Axes, class ExecOrPolicy, class Input, detail::KokkosView Out>
   requires detail::Narrows<A, typename detail::AxesItem<ExecOrPolicy, Input>::type>
 SUMAC_DETAIL_NARROWS void reduce_axes(ExecOrPolicy const& exec_or_policy, Input const& input,

@@ -12,8 +12,15 @@
 #include <utility>
 
 namespace sumac {
-/// `f(indices...)` returns `Kokkos::pair{bin, what to add}`, and `out` gets each bin's reduction.
-/// An item whose bin lies outside `out` is skipped; an optional last result gets their number.
+
+/// Reduces items into bins, as for a histogram. `f(indices...)` returns `Kokkos::pair{bin, item}`,
+/// and `out` gets each bin's `A`, or what `A::value()` returns. An item whose bin lies outside
+/// `out` is skipped; `skipped`, an optional `std::int64_t` or rank-0 View of one, gets their
+/// number.
+///
+/// On a GPU it waits only if `skipped` is a variable, or the kernel cannot write a result. It
+/// throws `sumac::Error` if results overlap or have no memory. Items arrive in no fixed order, so
+/// floating-point sums may differ between runs.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::KokkosView Out,
           class... Skipped>
 void reduce_bins(detail::Label<A, detail::binned_item_of<Function, PolicyOrCount>> label,
@@ -31,6 +38,7 @@ void reduce_bins(detail::Label<A, detail::binned_item_of<Function, PolicyOrCount
   }
 }
 
+/// Without a label.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::KokkosView Out,
           class... Skipped>
 void reduce_bins(PolicyOrCount const& policy_or_count, Function const& f, Out const& out,
@@ -39,6 +47,7 @@ void reduce_bins(PolicyOrCount const& policy_or_count, Function const& f, Out co
                         std::forward<Skipped>(skipped)...);
 }
 
+/// Without a label, and with a warning that the items lose bits in `A`.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::KokkosView Out,
           class... Skipped>
   requires detail::Narrows<A, detail::binned_item_of<Function, PolicyOrCount>>

@@ -10,10 +10,14 @@
 #include <utility>
 
 namespace sumac {
-/// Reduces `f(i)` over each run of equal `keys(i)`. `run_keys` and `out` get one entry for each
-/// run, then default keys and empty values, and `count` gets the number of runs. More runs than
-/// entries are an error if `count` is a variable; if it is a View, it tells that the rest were
-/// dropped.
+
+/// Reduces `f(i)` over each run of equal consecutive `keys(i)`. The rank-1 Views `run_keys` and
+/// `out` have one size, and get an entry for each run, and then default keys and empty values.
+/// `count`, a `std::int64_t` or a rank-0 View of one, gets the number of runs.
+///
+/// With a variable for `count` it waits, and throws `sumac::Error` if there are more runs than
+/// entries. With a View the surplus runs are dropped, and on a GPU it waits only if `exec` cannot
+/// write a result. Results that overlap the keys or one another throw too.
 template <class A, detail::ExecutionSpace Exec, detail::KokkosView Keys, class Function,
           detail::KokkosView RunKeys, detail::KokkosView Out, class Count>
 void reduce_by_key(detail::Label<A, detail::item_of<Function>> label, Exec const& exec,
@@ -30,11 +34,13 @@ void reduce_by_key(detail::Label<A, detail::item_of<Function>> label, Exec const
   }
 }
 
+/// Without a label.
 template <class A, detail::ExecutionSpace Exec, class Keys, class Function, class... Results>
 void reduce_by_key(Exec const& exec, Keys const& keys, Function const& f, Results&&... results) {
   sumac::reduce_by_key<A>(std::string_view(), exec, keys, f, std::forward<Results>(results)...);
 }
 
+/// Without a label, and with a warning that the items lose bits in `A`.
 template <class A, detail::ExecutionSpace Exec, class Keys, class Function, class... Results>
   requires detail::Narrows<A, detail::item_of<Function>>
 SUMAC_DETAIL_NARROWS void reduce_by_key(Exec const& exec, Keys const& keys, Function const& f,

@@ -10,8 +10,14 @@
 #include <sumac/core/error.hpp>
 
 namespace sumac {
-/// Sets `out(s)` from `f(i)` for `offsets(s) <= i < offsets(s + 1)`. The work is shared evenly
-/// whatever the segments' lengths.
+
+/// Sets `out(s)` to the reduction of `f(i)` for `offsets(s) <= i < offsets(s + 1)`. The work is
+/// shared evenly whatever the segments' lengths. `offsets` has one integer more than `out` has
+/// elements, and `out` holds `A` or what `A::value()` returns.
+///
+/// On a GPU it waits only if `exec` cannot write `out`. Sizes that do not match throw
+/// `sumac::Error`. So do offsets that decrease or exceed the index type of `f`, if the call waits;
+/// if it does not, the device prints a message, and every output is NaN or empty.
 template <class A, detail::ExecutionSpace Exec, detail::KokkosView Offsets, class Function,
           detail::KokkosView Out>
 void reduce_segments(detail::Label<A, detail::item_of<Function>> label, Exec const& exec,
@@ -27,12 +33,14 @@ void reduce_segments(detail::Label<A, detail::item_of<Function>> label, Exec con
   }
 }
 
+/// Without a label.
 template <class A, detail::ExecutionSpace Exec, detail::KokkosView Offsets, class Function,
           detail::KokkosView Out>
 void reduce_segments(Exec const& exec, Offsets const& offsets, Function const& f, Out const& out) {
   sumac::reduce_segments<A>(std::string_view(), exec, offsets, f, out);
 }
 
+/// Without a label, and with a warning that the items lose bits in `A`.
 template <class A, detail::ExecutionSpace Exec, detail::KokkosView Offsets, class Function,
           detail::KokkosView Out>
   requires detail::Narrows<A, detail::item_of<Function>>

@@ -10,8 +10,10 @@
 
 namespace sumac {
 
-/// Replaces each thread's accumulator, number or reducer's value with the merge over the team.
-/// Every thread of the team calls it; those with `!active` contribute nothing. A thread counts
+/// In a kernel, replaces each thread's accumulator, number or reducer's value with the merge over
+/// the team. It needs no scratch memory.
+///
+/// Every thread of the team must call it; those with `!active` contribute nothing. A thread counts
 /// once, with the value of its first vector lane, and all threads and lanes receive the result.
 template <class Member, class Result, class Flag = bool>
   requires Kokkos::is_team_handle_v<Member>
@@ -27,8 +29,9 @@ KOKKOS_FUNCTION void team_reduce(Member const& team, Result&& result, Flag activ
   }
 }
 
-/// `Kokkos::parallel_reduce` over a TeamThreadRange, ThreadVectorRange or TeamVectorRange, for
-/// values of any size. Results may also be accumulators.
+/// In a kernel, `Kokkos::parallel_reduce` over a TeamThreadRange, ThreadVectorRange or
+/// TeamVectorRange, for values of any fixed size. A result is a variable, an accumulator or a
+/// reducer. All the threads that share the range must call it.
 template <detail::compat::NestedRange Range, class Functor, class First, class... Rest>
 KOKKOS_FUNCTION void team_reduce(Range const& range, Functor const& functor, First&& first,
                                  Rest&&... rest) {

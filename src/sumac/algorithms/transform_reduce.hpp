@@ -17,8 +17,12 @@
 
 namespace sumac {
 
-/// Reduces what `f(indices...)` returns: an item for `A::add`, or an `A` to merge. An accumulator
-/// that declares `location_type` is given the indices with each item.
+/// Returns the reduction of `f(indices...)` over a count, a RangePolicy or an MDRangePolicy. `f`
+/// returns an item for `A::add`, or an `A` to merge. An accumulator that declares `location_type`
+/// is given the indices with each item.
+///
+/// It waits for the policy's instance. It throws `sumac::Error` if the indices do not fit the
+/// parameters of `f` or the location type.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
 [[nodiscard]] A transform_reduce(detail::Label<A, detail::item_of<Function, PolicyOrCount>> label,
                                  PolicyOrCount const& policy_or_count, Function const& f) {
@@ -41,11 +45,13 @@ template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
   return result;
 }
 
+/// Without a label.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
 [[nodiscard]] A transform_reduce(PolicyOrCount const& policy_or_count, Function const& f) {
   return sumac::transform_reduce<A>(std::string_view(), policy_or_count, f);
 }
 
+/// Without a label, and with a warning that the items lose bits in `A`.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
   requires detail::Narrows<A, detail::item_of<Function, PolicyOrCount>>
 SUMAC_DETAIL_NARROWS [[nodiscard]] A transform_reduce(PolicyOrCount const& policy_or_count,

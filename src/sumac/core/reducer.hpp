@@ -32,7 +32,8 @@ class Reducer {
   [[nodiscard]] KOKKOS_FUNCTION bool references_scalar() const { return references_scalar_; }
 
  private:
-  /// Not of the class, which the planner names for values of any size.
+  /// The constructors check this, and not the class, because the planner names the type for values
+  /// of any size.
   KOKKOS_FUNCTION static void check_size() {
     static_assert(detail::compat::shuffles_keep_every_byte(sizeof(A)),
                   "Sumac: on a GPU, Kokkos's teams would lose the last bytes of this accumulator. "

@@ -17,8 +17,12 @@ namespace sumac {
 
 namespace sparse {
 
-/// Sets `out(row)` from `f(column, value)` for the row's stored entries. The work is shared evenly
-/// whatever the rows' lengths.
+/// Sets `out(row)` to the reduction of `f(column, value)` over the stored entries of each row of a
+/// `KokkosSparse::CrsMatrix`. An entry's location is its column. The work is shared evenly whatever
+/// the rows' lengths.
+///
+/// It waits, and treats a bad row map, as `reduce_segments` does. It throws `sumac::Error` unless
+/// `out` has one element for each row and lies apart from the matrix.
 template <class A, detail::ExecutionSpace Exec, class Matrix, class Function,
           detail::KokkosView Out>
 void reduce_rows(detail::Label<A, detail::row_item_of<Matrix, Function>> label, Exec const& exec,
@@ -59,11 +63,13 @@ void reduce_rows(detail::Label<A, detail::row_item_of<Matrix, Out>> label, Exec 
   sparse::reduce_rows<A>(label, exec, matrix, detail::EntryValue{}, out);
 }
 
+/// Without a label.
 template <class A, detail::ExecutionSpace Exec, class Matrix, class Next, class... Rest>
 void reduce_rows(Exec const& exec, Matrix const& matrix, Next const& next, Rest const&... rest) {
   sparse::reduce_rows<A>(std::string_view(), exec, matrix, next, rest...);
 }
 
+/// Without a label, and with a warning that the items lose bits in `A`.
 template <class A, detail::ExecutionSpace Exec, class Matrix, class Next, class... Rest>
   requires detail::Narrows<A, detail::row_item_of<Matrix, Next>>
 SUMAC_DETAIL_NARROWS void reduce_rows(Exec const& exec, Matrix const& matrix, Next const& next,

@@ -13,8 +13,9 @@
 
 namespace sumac::mpi {
 
-/// A collective. If any rank has a failure, rank 0 prints the report on standard error, and all
-/// abort `comm`. The failures may be this rank's own, or the result of a collective.
+/// A blocking collective that returns only if no rank has a failure. Otherwise rank 0 prints the
+/// report on standard error, and all call `MPI_Abort` on `comm`. The failures may be this rank's
+/// own, or the result of a collective.
 inline void abort_if_any(MPI_Comm comm, Failures const& failures, int exit_code = EXIT_FAILURE) {
   detail::FailuresToReport all;
   (failures && failures.first().rank >= 0 ? all.combined : all.local) = failures;

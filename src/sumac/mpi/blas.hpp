@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// The BLAS calls for vectors whose rows are spread over the ranks, in rank order. Each makes one
-// collective, gives every rank the same bits, and returns with its result in place.
+// The calls of `sumac::blas` for vectors whose rows are spread over the ranks, in rank order:
+// `call([label,] exec, comm, [result,] inputs...)` or `call(comm, [label,] [result,] inputs...)`.
+// Each makes one collective, gives every rank the same bits, and returns with its result in place.
 
 #include <sumac/linalg/detail/operations.hpp>
 #include <sumac/mpi/detail/blas_collective.hpp>
@@ -14,9 +15,10 @@ inline constexpr detail::BlasCollective<detail::SumOf> sum{"sumac::mpi::blas::su
 inline constexpr detail::BlasCollective<detail::Nrm1Of> nrm1{"sumac::mpi::blas::nrm1"};
 inline constexpr detail::BlasCollective<detail::Nrm2Of> nrm2{"sumac::mpi::blas::nrm2"};
 inline constexpr detail::BlasCollective<detail::NrmInfOf> nrminf{"sumac::mpi::blas::nrminf"};
+/// The place counts through the rows of all ranks, from 1.
 inline constexpr detail::BlasCollective<detail::IamaxOf> iamax{"sumac::mpi::blas::iamax"};
 
-/// The same bits at every rank count too.
+/// The same calls through exact sums, whose bits do not depend on the number of ranks either.
 namespace reproducible {
 
 inline constexpr detail::BlasCollective<detail::DotOf, true> dot{

@@ -15,19 +15,24 @@ namespace sumac::mpi {
 
 /// How this rank hands device memory to MPI, and why. Print it for a report.
 struct GpuSupport {
+  /// The MPI library's name and version.
   std::string library;
   /// Whether the library is known to take device memory in an allreduce, whatever the setting.
   bool detected;
+  /// What `set_gpu_aware` or SUMAC_GPU_AWARE_MPI has chosen.
   GpuAware setting;
   /// Whether a blocking allreduce with a built-in op gives MPI device memory.
   bool direct;
+  /// The evidence for `direct`, in words.
   std::string reason;
-  /// The same for the other blocking calls.
+  /// As `direct`, for the other blocking calls.
   bool direct_reduce;
   bool direct_scan;
   bool direct_broadcast;
 };
 
+/// Describes this rank, without communicating. Throws `sumac::Error` if MPI is not running, or
+/// SUMAC_GPU_AWARE_MPI has an unknown value.
 [[nodiscard]] inline GpuSupport gpu_support() {
   detail::Call const call{"sumac::mpi::gpu_support", {}};
   detail::MpiLifetime::get().require_running(call);

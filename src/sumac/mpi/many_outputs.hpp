@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// reduce_axes, reduce_segments and reduce_bins over the items of all ranks. Every rank has an
-// output of the same extents, and it is in place on return.
+// `reduce_axes`, `reduce_segments` and `reduce_bins` over the items of all ranks. Each has the
+// requirements of the call on one device, and always waits. Every rank passes an output of the same
+// extents, and gets the whole result in it.
 
 #include <mpi.h>
 
@@ -24,6 +25,8 @@ namespace sumac {
 
 namespace mpi {
 
+/// `sumac::reduce_axes` of each rank's View, merged over the ranks. Only the reduced extents may
+/// differ between ranks.
 template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::KokkosView In,
           detail::KokkosView Out>
 void reduce_axes(std::string_view label, Exec const& exec,
@@ -37,6 +40,7 @@ void reduce_axes(std::string_view label, Exec const& exec,
   }
 }
 
+/// Without a label.
 template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::KokkosView In,
           detail::KokkosView Out>
 void reduce_axes(Exec const& exec, detail::Communicator<A, typename In::value_type> comm,
@@ -44,6 +48,7 @@ void reduce_axes(Exec const& exec, detail::Communicator<A, typename In::value_ty
   mpi::reduce_axes<A, Axes...>(std::string_view(), exec, comm, in, out);
 }
 
+/// The same for what `f(indices...)` returns over each rank's MDRangePolicy.
 template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy, class Function,
           detail::KokkosView Out>
 void reduce_axes(detail::Communicator<A, detail::item_of<Function, Policy>> comm,
@@ -56,6 +61,7 @@ void reduce_axes(detail::Communicator<A, detail::item_of<Function, Policy>> comm
   }
 }
 
+/// Without a label.
 template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy, class Function,
           detail::KokkosView Out>
 void reduce_axes(detail::Communicator<A, detail::item_of<Function, Policy>> comm,
@@ -63,7 +69,8 @@ void reduce_axes(detail::Communicator<A, detail::item_of<Function, Policy>> comm
   mpi::reduce_axes<A, Axes...>(comm, std::string_view(), policy, f, out);
 }
 
-/// Segment `s` is made of that segment on every rank.
+/// `sumac::reduce_segments`, where `out(s)` covers segment `s` of every rank. Bad offsets always
+/// throw.
 template <class A, detail::ExecutionSpace Exec, detail::KokkosView Offsets, class Function,
           detail::KokkosView Out>
 void reduce_segments(std::string_view label, Exec const& exec,
@@ -77,6 +84,7 @@ void reduce_segments(std::string_view label, Exec const& exec,
   }
 }
 
+/// Without a label.
 template <class A, detail::ExecutionSpace Exec, detail::KokkosView Offsets, class Function,
           detail::KokkosView Out>
 void reduce_segments(Exec const& exec, detail::Communicator<A, detail::item_of<Function>> comm,
@@ -84,7 +92,8 @@ void reduce_segments(Exec const& exec, detail::Communicator<A, detail::item_of<F
   mpi::reduce_segments<A>(std::string_view(), exec, comm, offsets, f, out);
 }
 
-/// The count of skipped items is global too, and takes a second collective.
+/// `sumac::reduce_bins`, with each bin merged over the ranks. `skipped` counts over all ranks too,
+/// which takes a second collective: pass it on all ranks or on none.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::KokkosView Out,
           class... Skipped>
 void reduce_bins(detail::Communicator<A, detail::binned_item_of<Function, PolicyOrCount>> comm,
@@ -113,6 +122,7 @@ void reduce_bins(detail::Communicator<A, detail::binned_item_of<Function, Policy
   }
 }
 
+/// Without a label.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::KokkosView Out,
           class... Skipped>
 void reduce_bins(detail::Communicator<A, detail::binned_item_of<Function, PolicyOrCount>> comm,

@@ -11,8 +11,11 @@
 
 namespace sumac::mpi {
 
-/// `sumac::parallel_reduce` over the items of all ranks, in one kernel and one collective. Every
-/// rank gets the same bits. Between ranks, `join` and `final` run on the host.
+/// `sumac::parallel_reduce` over the items of all ranks, in one kernel and one collective. It needs
+/// at least one result, and returns with the same bits in place on every rank.
+///
+/// Values travel as bytes, so they must own no memory. Between ranks, `join` and `final` run on the
+/// host.
 template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
 void parallel_reduce(MPI_Comm comm, std::string_view label, PolicyOrCount const& policy_or_count,
                      Functor const& functor, Results&&... results) {
@@ -20,6 +23,7 @@ void parallel_reduce(MPI_Comm comm, std::string_view label, PolicyOrCount const&
                               functor, std::forward<Results>(results)...);
 }
 
+/// Without a label.
 template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
 void parallel_reduce(MPI_Comm comm, PolicyOrCount const& policy_or_count, Functor const& functor,
                      Results&&... results) {
@@ -27,8 +31,8 @@ void parallel_reduce(MPI_Comm comm, PolicyOrCount const& policy_or_count, Functo
                        std::forward<Results>(results)...);
 }
 
-/// Runs this rank's kernel to its end, and starts the collective. The results are written when the
-/// request finishes.
+/// The non-blocking form. It waits for this rank's kernel, and starts the collective. The results
+/// are written when the request finishes.
 template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
 [[nodiscard]] Request iparallel_reduce(MPI_Comm comm, std::string_view label,
                                        PolicyOrCount const& policy_or_count, Functor const& functor,
@@ -37,6 +41,7 @@ template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
                                       policy_or_count, functor, std::forward<Results>(results)...);
 }
 
+/// Without a label.
 template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
 [[nodiscard]] Request iparallel_reduce(MPI_Comm comm, PolicyOrCount const& policy_or_count,
                                        Functor const& functor, Results&&... results) {

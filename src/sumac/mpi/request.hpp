@@ -17,8 +17,9 @@ struct Requests;
 
 namespace mpi {
 
-/// A collective under way. It keeps Views and reducers alive; a variable that receives a result
-/// must outlive it. The results are in place once `test()` returns true or `wait()` returns.
+/// A non-blocking collective under way. The results are in place once `test()` returns true or
+/// `wait()` returns. It keeps Views and reducers alive; a variable that receives a result must
+/// outlive it. Finish it before `MPI_Finalize` and `Kokkos::finalize`.
 class Request {
  public:
   /// One that has finished.
@@ -34,10 +35,13 @@ class Request {
     return *this;
   }
 
+  /// Waits, and prints any error on standard error.
   ~Request() { wait_without_throwing(); }
 
-  /// Lets MPI make progress, without waiting for other ranks.
+  /// Returns whether the collective has finished, without waiting for other ranks. If MPI reports a
+  /// failure, it throws `sumac::Error`, which ends the request.
   bool test() { return advance(false); }
+  /// Blocks until the collective has finished. It throws as `test` does.
   void wait() { advance(true); }
 
  private:
@@ -70,11 +74,14 @@ class Request {
 
 namespace detail {
 
+/// What a call returns: nothing if it is blocking, and otherwise a request.
 template <bool blocking>
 using RequestUnless = std::conditional_t<blocking, void, mpi::Request>;
 
+/// The one maker of requests that are under way.
 struct Requests {
-  /// Makes a `State` from `args`, and calls `post(state, request_state)`.
+  /// Makes a `State`, which derives from `Pending`, from `args`. Then `post(state, request_state)`
+  /// starts the MPI calls.
   template <class State, class Post, class... Args>
   static mpi::Request start(Collective const& collective, Post const& post, Args const&... args) {
     auto begun = RequestState::begin<State>(collective, args...);

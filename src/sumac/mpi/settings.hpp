@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// What users switch, through the environment or a call. A call overrides the environment.
+// The switches of the MPI layer. Each overrides an environment variable.
 
 #include <atomic>
 #include <cstdint>
@@ -11,12 +11,15 @@
 namespace sumac {
 namespace mpi {
 
+/// Whether blocking collectives give MPI device memory: where it is detected to take it, wherever
+/// Sumac could, or never. A wrong `on` can crash in MPI.
 enum class GpuAware : std::uint8_t { automatic, on, off };
 
 }  // namespace mpi
 
 namespace detail {
 
+/// Empty until the setter is called.
 SUMAC_DETAIL_ONE_COPY inline std::atomic<std::optional<mpi::GpuAware>> gpu_aware_override;
 SUMAC_DETAIL_ONE_COPY inline std::atomic<std::optional<bool>> check_collectives_override;
 
@@ -24,7 +27,7 @@ SUMAC_DETAIL_ONE_COPY inline std::atomic<std::optional<bool>> check_collectives_
 
 namespace mpi {
 
-/// Overrides detection and SUMAC_GPU_AWARE_MPI, on this rank, for later calls.
+/// Chooses whether this rank's later calls give MPI device memory. Overrides SUMAC_GPU_AWARE_MPI.
 inline void set_gpu_aware(GpuAware setting) { detail::gpu_aware_override = setting; }
 
 /// Has each later call first compare its arguments across the ranks, at the cost of one small

@@ -2,6 +2,8 @@
 #pragma once
 
 // Collectives on host values: accumulators and Kokkos reducers, any mix of them in one collective.
+// Wrap a number in a reducer, as in `Kokkos::Sum<double>(x)`. All but `iallreduce` and `ireduce`
+// block. Values that overlap, or a root outside the communicator, throw `sumac::Error`.
 
 #include <mpi.h>
 
@@ -21,6 +23,7 @@ void allreduce(MPI_Comm comm, std::string_view label, Results&&... results) {
                                std::forward<Results>(results)...);
 }
 
+/// Without a label.
 template <class First, class... Results>
   requires(!std::is_convertible_v<First, std::string_view>)
 void allreduce(MPI_Comm comm, First&& first, Results&&... results) {
@@ -35,6 +38,7 @@ void reduce(MPI_Comm comm, std::string_view label, int root, Results&&... result
                                std::forward<Results>(results)...);
 }
 
+/// Without a label.
 template <class... Results>
 void reduce(MPI_Comm comm, int root, Results&&... results) {
   mpi::reduce(comm, std::string_view(), root, std::forward<Results>(results)...);
@@ -47,6 +51,7 @@ void scan(MPI_Comm comm, std::string_view label, Results&&... results) {
                                std::forward<Results>(results)...);
 }
 
+/// Without a label.
 template <class First, class... Results>
   requires(!std::is_convertible_v<First, std::string_view>)
 void scan(MPI_Comm comm, First&& first, Results&&... results) {
@@ -61,6 +66,7 @@ void exscan(MPI_Comm comm, std::string_view label, Results&&... results) {
                                std::forward<Results>(results)...);
 }
 
+/// Without a label.
 template <class First, class... Results>
   requires(!std::is_convertible_v<First, std::string_view>)
 void exscan(MPI_Comm comm, First&& first, Results&&... results) {
@@ -76,6 +82,7 @@ void broadcast(MPI_Comm comm, std::string_view label, int root, Results&&... res
       std::forward<Results>(results)...);
 }
 
+/// Without a label.
 template <class... Results>
 void broadcast(MPI_Comm comm, int root, Results&&... results) {
   mpi::broadcast(comm, std::string_view(), root, std::forward<Results>(results)...);
@@ -89,6 +96,7 @@ template <class... Results>
       std::forward<Results>(results)...);
 }
 
+/// Without a label.
 template <class First, class... Results>
   requires(!std::is_convertible_v<First, std::string_view>)
 [[nodiscard]] Request iallreduce(MPI_Comm comm, First&& first, Results&&... results) {
@@ -96,7 +104,8 @@ template <class First, class... Results>
                          std::forward<Results>(results)...);
 }
 
-/// Starts a `reduce`.
+/// Starts a `reduce`. The values are read now, and those of `root` written when the request
+/// finishes.
 template <class... Results>
 [[nodiscard]] Request ireduce(MPI_Comm comm, std::string_view label, int root,
                               Results&&... results) {
@@ -105,6 +114,7 @@ template <class... Results>
       std::forward<Results>(results)...);
 }
 
+/// Without a label.
 template <class... Results>
 [[nodiscard]] Request ireduce(MPI_Comm comm, int root, Results&&... results) {
   return mpi::ireduce(comm, std::string_view(), root, std::forward<Results>(results)...);

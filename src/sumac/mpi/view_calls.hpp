@@ -7,6 +7,9 @@
 // A reduction ends with `view, op` to work in place, or with `send, recv, op`. The op is a built-in
 // `MPI_Op`, a Kokkos reducer, or an accumulator that takes the elements. Leave it out for a View of
 // accumulators.
+//
+// Extents of `send` and `recv` that differ, Views that overlap in part, an op that the element type
+// lacks, or a root outside the communicator throw `sumac::Error`.
 
 #include <mpi.h>
 
@@ -26,6 +29,7 @@ void allreduce(std::string_view label, Exec const& exec, MPI_Comm comm, View con
                          view, rest...);
 }
 
+/// Without a label.
 template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
 void allreduce(Exec const& exec, MPI_Comm comm, View const& view, Rest const&... rest) {
   mpi::allreduce(std::string_view(), exec, comm, view, rest...);
@@ -39,6 +43,7 @@ void reduce(std::string_view label, Exec const& exec, MPI_Comm comm, int root, V
                          view, rest...);
 }
 
+/// Without a label.
 template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
 void reduce(Exec const& exec, MPI_Comm comm, int root, View const& view, Rest const&... rest) {
   mpi::reduce(std::string_view(), exec, comm, root, view, rest...);
@@ -52,6 +57,7 @@ void scan(std::string_view label, Exec const& exec, MPI_Comm comm, View const& v
                          rest...);
 }
 
+/// Without a label.
 template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
 void scan(Exec const& exec, MPI_Comm comm, View const& view, Rest const&... rest) {
   mpi::scan(std::string_view(), exec, comm, view, rest...);
@@ -65,6 +71,7 @@ void exscan(std::string_view label, Exec const& exec, MPI_Comm comm, View const&
                          rest...);
 }
 
+/// Without a label.
 template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
 void exscan(Exec const& exec, MPI_Comm comm, View const& view, Rest const&... rest) {
   mpi::exscan(std::string_view(), exec, comm, view, rest...);
@@ -78,12 +85,14 @@ void broadcast(std::string_view label, Exec const& exec, MPI_Comm comm, int root
                          exec, view, detail::CopyElements{});
 }
 
+/// Without a label.
 template <detail::ExecutionSpace Exec, detail::KokkosView View>
 void broadcast(Exec const& exec, MPI_Comm comm, int root, View const& view) {
   mpi::broadcast(std::string_view(), exec, comm, root, view);
 }
 
-/// Starts an `allreduce`. Leave the Views alone until the request has finished.
+/// Waits for `exec`, and starts an `allreduce`. Leave the Views alone until the request has
+/// finished.
 template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
 [[nodiscard]] Request iallreduce(std::string_view label, Exec const& exec, MPI_Comm comm,
                                  View const& view, Rest const&... rest) {
@@ -91,13 +100,14 @@ template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
       {{"sumac::mpi::iallreduce", label}, detail::Pattern::allreduce, comm}, exec, view, rest...);
 }
 
+/// Without a label.
 template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
 [[nodiscard]] Request iallreduce(Exec const& exec, MPI_Comm comm, View const& view,
                                  Rest const&... rest) {
   return mpi::iallreduce(std::string_view(), exec, comm, view, rest...);
 }
 
-/// Starts a `reduce`.
+/// The same for a `reduce`.
 template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
 [[nodiscard]] Request ireduce(std::string_view label, Exec const& exec, MPI_Comm comm, int root,
                               View const& view, Rest const&... rest) {
@@ -105,6 +115,7 @@ template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
       {{"sumac::mpi::ireduce", label}, detail::Pattern::reduce, comm, root}, exec, view, rest...);
 }
 
+/// Without a label.
 template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
 [[nodiscard]] Request ireduce(Exec const& exec, MPI_Comm comm, int root, View const& view,
                               Rest const&... rest) {

@@ -24,6 +24,7 @@ struct Plan {
   std::size_t shared_bytes_available = 0;
   /// The limit that stops stock Kokkos, at this team size or else at a larger one.
   std::string limit;
+  /// All of the above in words, as `<<` prints it.
   std::string report;
 };
 
@@ -31,15 +32,17 @@ inline std::ostream& operator<<(std::ostream& out, Plan const& plan) { return ou
 
 namespace detail {
 
-/// What a plan is made from.
+/// What the planners found, before `make_plan` puts it into words.
 struct Findings {
   std::string subject;
   KokkosLaunch kokkos;
   /// What `fit` would do about a violation, or what stops a larger team.
   std::string kokkos_advice;
+  /// What stops stock Kokkos, at this team size or else at a larger one.
   LimitViolation binding;
   bool runs;
   int team_size;
+  /// How Sumac runs it, or why it cannot.
   std::string sumac;
 };
 
