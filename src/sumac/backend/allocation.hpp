@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+// Allocation whose failure is a `sumac::Error`.
+
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <exception>

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+// Chooses the back end for each execution space. The portable one serves all that have none of
+// their own.
+
 #include <Kokkos_Core.hpp>
 #include <sumac/backend/cuda/backend.hpp>
 #include <sumac/backend/host/backend.hpp>

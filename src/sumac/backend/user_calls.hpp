@@ -3,8 +3,8 @@
 
 #include <type_traits>
 
-/// Defines the members through which a back end calls a user's code, for the side that `QUALIFIERS`
-/// names. They cannot be one template, because that side is not part of a type.
+/// Defines the members through which a back end calls a user's code. `QUALIFIERS` makes them host
+/// or device functions. It is a macro because a template cannot vary that.
 #define SUMAC_DETAIL_USER_CALLS(QUALIFIERS)                                                       \
   template <class Functor, class... Args>                                                         \
   QUALIFIERS static std::invoke_result_t<Functor const&, Args&...> invoke(Functor const& functor, \

@@ -11,7 +11,8 @@
 
 namespace sumac::detail {
 
-/// For a call that waits for `exec`, which a stream that is being captured never runs.
+/// Throws if the stream of `exec` is being captured in a graph. A call that waits needs this, since
+/// captured work does not run.
 template <class Exec>
 void require_no_capture([[maybe_unused]] Call const& call, [[maybe_unused]] Exec const& exec) {
   if (backend_for<Exec>::is_capturing(call, exec)) {
@@ -48,10 +49,12 @@ class Workspace {
     return reinterpret_cast<T*>(reserve(area, saturated_bytes(count, sizeof(T)), alignof(T)));
   }
 
+  /// Copies host data into reserved memory, in time for the next kernel.
   void upload(void* to, void const* from, std::size_t bytes) {
     memory_->upload(call_, exec_, to, from, bytes);
   }
 
+  /// This workspace's counters, in device memory.
   Counters* counters() {
     if (memory_->counters == nullptr) {
       static constexpr Counters zero{};

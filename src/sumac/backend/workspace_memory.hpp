@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+// The layout of a workspace, and the interface of those who own its memory.
+
 #include <array>
 #include <cstddef>
 #include <cstdint>

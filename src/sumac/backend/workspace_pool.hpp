@@ -50,6 +50,7 @@ SUMAC_DETAIL_ONE_COPY inline void* object_named(std::string_view name, void* (*m
   return objects->emplace_back(name, make()).second;
 }
 
+/// The workspaces of one execution space, on all its devices.
 template <class Exec>
 class WorkspacePool {
   using Marker = typename backend_for<Exec>::Marker;
@@ -106,7 +107,8 @@ class WorkspacePool {
     return *pool;
   }
 
-  /// No lock is held during the loan, so threads that wait cannot block one another.
+  /// Lends a workspace until its `give_back`. No lock is held during the loan, so threads that wait
+  /// cannot block one another.
   WorkspaceMemory<Exec>& lend(Call const& call, Exec const& exec) {
     int const device = Kokkos::Tools::Experimental::DeviceTypeTraits<Exec>::device_id(exec);
     std::uint64_t const queue = backend_for<Exec>::queue_id(call, exec);

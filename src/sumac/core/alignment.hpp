@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+// Rounding of sizes and addresses, and arrays of values in raw memory.
+
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
@@ -16,13 +18,13 @@ KOKKOS_FUNCTION constexpr std::size_t round_up(std::size_t size, std::size_t uni
   return divide_up(size, unit) * unit;
 }
 
-/// Adds to the pointer, where a cast from an integer would hide its address space from the
-/// compiler.
+/// The first address from this one that has the alignment, a power of two. It adds to the pointer,
+/// because a cast from an integer would hide from the compiler which kind of memory that is.
 KOKKOS_FORCEINLINE_FUNCTION std::byte* align_up(std::byte* address, std::size_t alignment) {
   return address + (-reinterpret_cast<std::uintptr_t>(address) & (alignment - 1));
 }
 
-/// Values in raw memory, a fixed number of bytes apart.
+/// An array of values in raw memory, `stride` bytes apart. A slot is the place of one value.
 template <class T>
 struct Slots {
   std::byte* first = nullptr;

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// A combiner is the one shape in which the engine and the MPI layer see a reduction. It works on
-// `length()` consecutive `value_type`s, through `init`, `join` and `final`. It has one `part` for
-// each of the caller's results, and `slice` finds that part's share of a value.
+// A combiner says how the values of a reduction start, merge and finish. The engine and the MPI
+// layer see every accumulator, reducer and functor's `join` in this one form.
+//
+// A value is `length()` consecutive `value_type`s, on which `init`, `join` and `final` work. A
+// combiner has one `part` for each of the caller's results, and `slice` finds that part's share of
+// a value.
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
@@ -16,10 +19,12 @@
 
 namespace sumac::detail {
 
+/// Stands for a functor that has no init, join or final.
 struct NoMembers {};
 
-/// Combines one result, a `T` or a `T[]`, with the members of `Owner`. Where `Owner` lacks one,
-/// the value starts as `T()` and is merged if it is an accumulator, and otherwise added.
+/// The combiner for one result, a `T` or a `T[]`. It uses the init, join and final of `Owner`, a
+/// functor or reducer. Where that lacks one, the value starts as `T()`, and is merged if it is an
+/// accumulator and otherwise added.
 template <class Value, class Owner = NoMembers, class Tag = void>
 struct SingleCombiner {
   using value_type = std::remove_extent_t<Value>;
@@ -27,7 +32,7 @@ struct SingleCombiner {
   using members = members_of<Value, Owner, Tag>;
   using part_indices = std::index_sequence<0>;
   static constexpr bool is_array = std::is_array_v<Value>;
-  /// Whether threads can share one join, through `SingleCombiner<value_type>` on each element.
+  /// Whether the value is an array that joins element by element, so that threads can share a join.
   static constexpr bool joins_by_element = is_array && !members::join;
 
   Owner owner{};
@@ -137,7 +142,7 @@ struct FusedCombiner<std::index_sequence<Is...>, Parts...> {
   }
 };
 
-/// Leaves `final` to the caller, who has more to join.
+/// The combiner `Base` without its `final`, for a value that has more to be joined to it.
 template <class Base>
 struct Unfinished : Base {
   KOKKOS_FUNCTION static void final(typename Base::value_type*) {}

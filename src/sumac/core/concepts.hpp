@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+// The public concept `Accumulator`, and the private ones that tell a call's arguments apart.
+
 #include <Kokkos_Core.hpp>
 #include <complex>
 #include <concepts>
@@ -17,6 +19,7 @@ concept Accumulator = std::is_trivially_copyable_v<A> && std::is_default_constru
 
 namespace detail {
 
+/// A false that depends on a type, for a static_assert in a branch that must not be taken.
 template <class... Ts>
 inline constexpr bool never = false;
 
@@ -61,7 +64,9 @@ inline constexpr bool is_complex<Kokkos::complex<Real>> = true;
 template <class Real>
 inline constexpr bool is_complex<std::complex<Real>> = true;
 
-/// Lets a front end stop at one static_assert, where a constraint would list every overload.
+/// Asserts that `A` is an accumulator, and returns whether it is. A public call skips its body if a
+/// `check_` function fails, so the user sees one error, where a constraint would list every
+/// overload.
 template <class A>
 constexpr bool check_accumulator() {
   static_assert(Accumulator<A>,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+// The addresses that a reduction's results go to, and whether the kernel or the host writes them.
+
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstddef>
@@ -22,7 +24,8 @@ struct Destination {
   T* address = nullptr;
   /// Whether the caller may read it from the host on return, with no fence.
   bool read_on_return = host_accessible;
-  /// Whether only the caller's word says that the address lies in `MemorySpace`.
+  /// Whether the address came as a raw pointer or an unmanaged View, and so might not lie in
+  /// `MemorySpace`.
   bool unvouched = false;
 
   /// Whether a kernel on `Exec` writes it. Otherwise the host waits for the value and stores it.
@@ -61,6 +64,7 @@ struct DestinationList<std::index_sequence<Is...>, Each...> {
     (visit(element<Is>(items)), ...);
   }
 
+  /// Whether the host must wait for the value, to store some result itself.
   template <class Exec>
   [[nodiscard]] bool need_host() const {
     return (!element<Is>(items).template written_by<Exec>() || ...);

@@ -17,7 +17,8 @@ class SUMAC_DETAIL_ONE_COPY Error : public std::runtime_error {
 
 namespace detail {
 
-/// Cold, which also spares every file the time to optimise it.
+/// Prints its arguments into a string. It is marked cold, which spares every file the time to
+/// optimise it.
 template <class... Pieces>
 [[gnu::cold]] std::string text(Pieces const&... pieces) {
   std::ostringstream out;
@@ -32,6 +33,7 @@ struct Call {
 
   [[nodiscard]] std::string_view name() const { return label.empty() ? function : label; }
 
+  /// Throws an `Error` whose message is the call's name and label, and then the pieces.
   template <class... Pieces>
   [[noreturn]] void fail(Pieces const&... pieces) const {
     throw error(text(pieces...));

@@ -13,6 +13,7 @@ namespace sumac::detail {
 template <class T>
 concept FloatOrDouble = std::is_same_v<T, float> || std::is_same_v<T, double>;
 
+/// The IEEE 754 layout of `T`, with tests and operations that use only its bits.
 template <FloatOrDouble T>
 struct FloatFormat {
   using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
@@ -38,7 +39,7 @@ struct FloatFormat {
     return exponent_field(x) != special_exponent;
   }
   KOKKOS_FORCEINLINE_FUNCTION static bool is_nan(T x) { return bits(x) << 1 > infinity << 1; }
-  /// A minus sign may flush a subnormal.
+  /// Flips the sign bit, where a minus sign might flush a subnormal to zero.
   KOKKOS_FORCEINLINE_FUNCTION static T negated(T x) {
     return Kokkos::bit_cast<T>(bits(x) ^ Bits{1} << sign_position);
   }
@@ -56,7 +57,7 @@ struct FloatFormat {
                                      (Bits{exponent(x) - 1} << fraction_bits));
   }
 
-  /// Counts the numbers in their order, from 0 for both zeros.
+  /// The place of `x` among all numbers of its type: neighbours differ by 1, and both zeros are 0.
   KOKKOS_FORCEINLINE_FUNCTION static std::int64_t ordinal(T x) {
     auto const magnitude = static_cast<std::int64_t>(bits(x) << 1 >> 1);
     return is_negative(x) ? -magnitude : magnitude;

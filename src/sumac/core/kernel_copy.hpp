@@ -6,9 +6,9 @@
 
 namespace sumac::detail {
 
-/// A user's function as a member of a kernel's argument. It is a plain copy, unless the back end
-/// hands arguments to its kernels byte by byte anyway. Then this does so too, because a true copy
-/// of one of nvcc's lambdas would allocate. The original must outlive the launch.
+/// Holds a user's function inside a kernel's argument. It is an ordinary copy, unless the back end
+/// passes arguments to its kernels as bytes anyway. Then it copies bytes too, because the copy
+/// constructor of one of nvcc's lambdas allocates. The original must outlive the launch.
 template <class Backend, class Function, bool = Backend::copies_bytes>
 struct KernelCopy {
   Function function;

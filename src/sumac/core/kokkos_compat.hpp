@@ -24,7 +24,8 @@ using deduced_value_type =
     typename Kokkos::Impl::FunctorAnalysis<Kokkos::Impl::FunctorPatternInterface::REDUCE, Policy,
                                            Functor, void>::value_type;
 
-/// Tells live instances apart. The id that Kokkos Tools sees is the same for all OpenMP instances.
+/// A number that tells live instances apart. The id that Kokkos Tools sees will not do, as it is
+/// the same for all OpenMP instances.
 template <class Exec>
 std::uintptr_t instance_key(Exec const& exec) {
   if constexpr (requires { exec.impl_internal_space_instance(); }) {
@@ -34,8 +35,9 @@ std::uintptr_t instance_key(Exec const& exec) {
   }
 }
 
-/// The memory of the device that `exec` runs on, which need not be the default device. With
-/// asynchronous allocation a space frees on its stream, so it gets the one that nobody destroys.
+/// The memory space of the device that `exec` runs on, which need not be the default device. With
+/// asynchronous allocation a memory space frees on its stream, so it gets the default stream, which
+/// nobody destroys.
 template <class MemorySpace, class Exec>
 MemorySpace memory_on_device_of([[maybe_unused]] Exec const& exec) {
   if constexpr (requires { MemorySpace::impl_create(exec.cuda_device(), nullptr); }) {
@@ -47,7 +49,7 @@ MemorySpace memory_on_device_of([[maybe_unused]] Exec const& exec) {
   }
 }
 
-/// Kokkos's GPU back ends move a value between lanes in whole 4-byte words.
+/// Whether a value survives Kokkos's GPU shuffles, which move whole 4-byte words between lanes.
 KOKKOS_FUNCTION constexpr bool fills_words(std::size_t value_bytes) {
   return value_bytes <= 4 || value_bytes % 4 == 0;
 }
@@ -76,7 +78,8 @@ void unreported_parallel_for(Policy const& policy, Functor const& functor) {
       .execute();
 }
 
-/// nvcc hides the signature of a `__device__` lambda from the host compiler, but not from itself.
+/// Whether the host cannot see a functor's signature. nvcc hides the signature of a `__device__`
+/// lambda from the host compiler, but not from itself.
 template <class Functor>
 inline constexpr bool hides_signature =
 #if defined(__NVCC__) && defined(__CUDACC_EXTENDED_LAMBDA__)
@@ -121,7 +124,8 @@ using WrappedReducer =
     typename Kokkos::Impl::FunctorAnalysis<Kokkos::Impl::FunctorPatternInterface::REDUCE, Policy,
                                            Owner, Value>::Reducer;
 
-/// Before 5.x the public query needs the reducer wrapped, and from then on it wraps it again.
+/// Kokkos's largest team for a functor and a reducer. Before 5.x the public query needs the reducer
+/// wrapped, and from then on it wraps it again.
 template <class TeamPolicy, class Functor, class Reducer>
 int reduction_team_size_max(TeamPolicy const& policy, Functor const& functor,
                             Reducer const& reducer) {
@@ -134,6 +138,7 @@ int reduction_team_size_max(TeamPolicy const& policy, Functor const& functor,
   }
 }
 
+/// What a nested range is spread over: TeamThreadRange, ThreadVectorRange or TeamVectorRange.
 enum class Nesting : std::uint8_t { threads, lanes, threads_and_lanes };
 
 template <class Index, class Member>
@@ -165,7 +170,7 @@ KOKKOS_FUNCTION auto const& team_of(Range const& range) {
   }
 }
 
-/// Host teams have no lanes, and no such member.
+/// Whether a team member can reduce over vector lanes. Those of the host cannot.
 template <class Member, class Reducer>
 concept ReducesLanes =
     requires(Member const& team, Reducer const& reducer) { team.vector_reduce(reducer); };

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-/// For state of which a program must have one copy, also if its shared libraries hide their
+/// Marks state of which a program must have one copy, even if its shared libraries hide their
 /// symbols.
 #define SUMAC_DETAIL_ONE_COPY [[gnu::visibility("default")]]

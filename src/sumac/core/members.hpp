@@ -40,7 +40,7 @@ class MemberSet {
   static constexpr bool final = CallsFinal<Owner const, Tag..., Ref>;
   static constexpr bool any = init || join || final;
 
-  /// A member that lacks a `const`. Kokkos skips it without a word, and sums instead.
+  /// Whether a member lacks a `const`. Kokkos would skip it without a word, and sum instead.
   static constexpr bool misdeclared = [] {
     bool skipped = false;
     if constexpr (!init && has_init<Owner>) skipped |= !CallsInit<Owner, Tag..., Copy>;

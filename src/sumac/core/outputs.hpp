@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Where a reduction with many results puts them.
+// What the output View of a call with many outputs may hold, and how an accumulator is stored in
+// it.
 
 #include <Kokkos_Core.hpp>
 #include <sumac/core/accumulator_traits.hpp>
@@ -10,6 +11,7 @@
 
 namespace sumac::detail {
 
+/// Whether an `Out` can take what `A::value()` returns.
 template <class A, class Out>
 concept ReadsAs = requires(A const& a) {
   requires std::is_same_v<std::remove_cvref_t<decltype(a.value())>, Out> ||

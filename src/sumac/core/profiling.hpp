@@ -33,6 +33,7 @@ using KernelEvent =
     InstanceEvent<Kokkos::Tools::beginParallelReduce, Kokkos::Tools::endParallelReduce>;
 using FenceEvent = InstanceEvent<Kokkos::Tools::beginFence, Kokkos::Tools::endFence>;
 
+/// A profiling region that lasts as long as this object.
 class Region {
  public:
   explicit Region(std::string_view name) {
@@ -48,7 +49,7 @@ class Region {
   bool active_ = Kokkos::Tools::profileLibraryLoaded();
 };
 
-/// Short enough for std::string to hold without allocating.
+/// The label of Sumac's fences. It is short enough for std::string to hold without allocating.
 inline constexpr char const* fence_name = "sumac::wait";
 
 template <class Exec>

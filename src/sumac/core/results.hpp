@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// The front door: turns every kind of result into a combiner and its destinations.
+// Turns the results that a caller passes, of every kind that Kokkos takes, into a combiner and its
+// destinations. `describe` is the entry point.
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
@@ -19,6 +20,7 @@
 
 namespace sumac::detail {
 
+/// How a call's values combine, and where they go.
 template <class Combiner, class Destinations>
 struct Reduction {
   Combiner combiner;
@@ -151,13 +153,15 @@ constexpr bool holds_one_value() {
   }
 }
 
-/// Among several results, Kokkos starts a plain sum from its `reduction_identity`.
+/// An `init` from `Kokkos::reduction_identity`, with which Kokkos starts a plain sum that is one of
+/// several results.
 template <class T>
 struct FromSumIdentity {
   KOKKOS_FUNCTION static void init(T& value) { value = Kokkos::reduction_identity<T>::sum(); }
 };
 
-/// The combiner for one of several results, which owes nothing to the functor.
+/// The combiner for one of several results. As in Kokkos, it ignores the functor's init, join and
+/// final.
 template <class Result>
 auto fused_part(Call const& call, Result& result) {
   static_assert(holds_one_value<std::remove_const_t<Result>>(),
@@ -222,7 +226,7 @@ void require_distinct(Call const& call, Destinations const& destinations) {
   if (overlaps > 0) call.fail("two results are the same memory; pass a separate one for each");
 }
 
-/// Results that no functor feeds.
+/// The reduction for results that already hold their values, as in an MPI collective.
 template <class... Results>
 auto describe_values(Call const& call, Results&... results) {
   if constexpr (sizeof...(Results) == 1) {
@@ -234,7 +238,7 @@ auto describe_values(Call const& call, Results&... results) {
   }
 }
 
-/// No result: the functor's `final` consumes the value.
+/// The reduction of a call without a result, whose value the functor's `final` consumes.
 template <class Policy, class Functor>
 auto final_only(Call const& call, Functor const& functor) {
   using Deduced = compat::deduced_value_type<Policy, Functor>;

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+// The one description of elements in strided memory, which stands for a View below the public
+// calls.
+
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstddef>
@@ -11,7 +14,7 @@ namespace sumac::detail {
 /// The most axes that a View has.
 inline constexpr std::size_t most_axes = 8;
 
-/// A rank of 0 counts as one axis of one element.
+/// The axes of a `Strided` for a View of this rank. Rank 0 counts as one axis of one element.
 KOKKOS_FUNCTION constexpr std::size_t axes_for(std::size_t dimensions) {
   return dimensions > 0 ? dimensions : 1;
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+// Reads the scratch memory that a TeamPolicy and its functor ask for, and resizes such a policy.
+
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <sumac/core/kokkos_compat.hpp>

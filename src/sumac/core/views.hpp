@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+// Checks a caller's View, and describes its elements as a `Strided`.
+
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
@@ -10,7 +12,7 @@
 
 namespace sumac::detail {
 
-/// The product of the extents.
+/// The product of the extents. Throws if that is 2^63 or more.
 template <std::size_t Rank>
 std::uint64_t checked_count(Call const& call, Kokkos::Array<std::uint64_t, Rank> const& extents) {
   std::int64_t count = 1;

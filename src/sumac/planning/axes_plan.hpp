@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// How threads share a reduction with many outputs of equal length. Pure arithmetic.
+// Plans how the threads of a grid share a reduction along axes, whose outputs all have equally many
+// items.
 
 #include <algorithm>
 #include <bit>
@@ -14,7 +15,7 @@
 
 namespace sumac::detail {
 
-/// Blocks whose threads each need a slot for a value.
+/// The size and number of the blocks of a kernel in which each thread needs a slot for one value.
 struct SlotPlan {
   int threads;
   int resident_blocks;
@@ -69,6 +70,7 @@ struct AxesPlan {
   unsigned tile_blocks;
 };
 
+/// Without `may_split`, each output is finished by one block.
 constexpr AxesPlan plan_axes(SlotPlan const& slots, AxesShape shape, bool may_split) {
   using Count = std::uint64_t;
   auto const threads = static_cast<Count>(slots.threads);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// What stock Kokkos does with a reduction, as arithmetic. It follows the CUDA back end of 4.5 to
-// 5.2, whose sizing HIP shares. The tests compare it with real launches.
+// A model of what stock Kokkos launches for a reduction, and where it fails. It follows the CUDA
+// back end of 4.5 to 5.2, whose sizing HIP shares. The tests compare it with real launches.
 
 #include <algorithm>
 #include <bit>
@@ -41,6 +41,7 @@ struct SharedBytes {
   }
 };
 
+/// The launch that stock Kokkos would attempt, and any limit that stops it.
 struct KokkosLaunch {
   LimitViolation violation;
   /// The size of a team or block that Kokkos takes, or fails at.
@@ -62,13 +63,14 @@ constexpr std::size_t kokkos_static_bytes(std::size_t value_bytes) {
 /// What no CUDA kernel's static shared memory may exceed, less a word that Kokkos keeps there.
 inline constexpr std::size_t compilable_static_bytes = (48 << 10) - 8;
 
-/// Kokkos moves a fixed-size value in 4-byte words, and loses the rest or does not compile.
+/// The violation of a fixed-size value that is not made of whole 4-byte words. Kokkos loses its
+/// last bytes, or does not compile.
 constexpr LimitViolation word_violation(ValueShape value) {
   bool const ragged = !value.is_array && !compat::fills_words(value.bytes);
   return ragged ? LimitViolation{Limit::shuffle_size, value.bytes, 4} : LimitViolation{};
 }
 
-/// Under a RangePolicy, or an MDRangePolicy with tiles of `tile_items`.
+/// Kokkos's launch for a RangePolicy, or for an MDRangePolicy with tiles of `tile_items`.
 constexpr KokkosLaunch kokkos_range_launch(KokkosLimits const& limits,
                                            KernelResources const& kernel, ValueShape value,
                                            unsigned launch_bound, int tile_items = 1) {
@@ -93,7 +95,8 @@ constexpr KokkosLaunch kokkos_range_launch(KokkosLimits const& limits,
           limits.launch_shared_bytes};
 }
 
-/// For a kernel that keeps no value in scratch or shared memory, and so for any on the host.
+/// The limit, if any, on a team whose kernel keeps no value in scratch or shared memory. That
+/// covers every kernel on the host.
 inline LimitViolation plain_team_violation(KokkosLimits const& limits, TeamRequest const& request,
                                            int team_size, int largest_team) {
   LimitViolation const size = exceeds(Limit::team_size, team_size, largest_team);
@@ -106,10 +109,10 @@ inline LimitViolation plain_team_violation(KokkosLimits const& limits, TeamReque
       exceeds(Limit::level1_scratch, request.level1.bytes(team_size), limits.level1_bytes));
 }
 
-/// Under a TeamPolicy.
+/// The model of Kokkos's reduction under a TeamPolicy.
 struct KokkosTeams {
   KokkosLimits limits;
-  /// On the host, only the largest team.
+  /// On the host, only `max_block_threads` is set, to the largest team.
   KernelResources kernel;
   TeamRequest request;
   ValueShape value;
@@ -210,7 +213,8 @@ struct KokkosTeams {
     return violation;
   }
 
-  /// Its estimate leaves out the two extra values of an array.
+  /// The shared memory that Kokkos expects of a block when it chooses sizes. That leaves out the
+  /// two extra values of an array.
   [[nodiscard]] std::size_t estimated_shared(int threads) const {
     SharedBytes const shared = shared_at(threads / request.vector_length);
     return shared.total() - (value.is_array ? 2 * value.bytes : 0);

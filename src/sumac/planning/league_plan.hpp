@@ -25,6 +25,7 @@ constexpr int slots_per_thread(ValueShape value, int vector_length) {
   return value.is_array ? 1 : vector_length;
 }
 
+/// The launch of Sumac's own team kernel at one team size, and the layout of its memory.
 struct LeaguePlan {
   LimitViolation violation;
   LaunchShape launch = {};
@@ -132,7 +133,8 @@ struct LeaguePlanner {
   }
 };
 
-/// For back ends on which teams take turns with a bounded number of groups of values.
+/// The workspace for teams that take turns (engine/team/in_turns.hpp). A group is the slots of one
+/// team.
 struct TurnPlan {
   int groups;
   int slots_per_thread;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+// How a planner says that a launch cannot run, and how that is put into words.
+
 #include <cstddef>
 #include <cstdint>
 #include <ostream>
@@ -35,6 +37,7 @@ struct LimitViolation {
   constexpr explicit operator bool() const { return limit != Limit::none; }
 };
 
+/// A violation of `limit` if more is needed than available, and otherwise none.
 template <class Needed, class Available>
 constexpr LimitViolation exceeds(Limit limit, Needed needed, Available available) {
   LimitViolation const violation{limit, static_cast<std::size_t>(needed),

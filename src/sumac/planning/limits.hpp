@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+// The planners' inputs, which describe a device, a kernel and a value; and the occupancy that
+// follows.
+
 #include <algorithm>
 #include <cstddef>
 #include <sumac/core/alignment.hpp>
@@ -29,12 +32,14 @@ struct KernelResources {
   std::size_t static_shared_bytes = 0;
 };
 
+/// What the planners know of a reduction's value.
 struct ValueShape {
   std::size_t bytes;
   std::size_t alignment;
   /// Whether its length is known only at run time.
   bool is_array = false;
-  /// The shared memory of a value that is kept in parts, beside one whole value.
+  /// The shared memory that a value needs beside one whole copy, if each result is kept in a form
+  /// of its own.
   std::size_t thread_bytes = 0;
   std::size_t warp_bytes = 0;
   std::size_t padding_bytes = 0;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+// A TeamPolicy as plain numbers for the planners, and the limits that all of them check it against.
+
 #include <cstddef>
 #include <functional>
 #include <sumac/core/team_policy.hpp>

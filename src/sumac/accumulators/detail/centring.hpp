@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// What Moments and Covariance share.
+// What `Moments` and `Covariance` share: both sum weighted deviations from a centre that follows
+// the mean.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
@@ -13,7 +14,8 @@ namespace sumac::detail {
 
 inline constexpr double quiet_nan = std::numeric_limits<double>::quiet_NaN();
 
-/// Dividing by a quiet NaN raises no floating-point exception, where dividing by zero would.
+/// `a / b`, or NaN if `b` is 0. Dividing by a quiet NaN raises no floating-point exception, where
+/// dividing by zero would.
 KOKKOS_INLINE_FUNCTION double ratio(double a, double b) { return a / (b != 0 ? b : quiet_nan); }
 
 /// The mean once weight `w` has arrived at `x`, of samples whose deviations from `centre` sum to
@@ -34,7 +36,7 @@ struct TotalWeight {
   double limit = 0;
   double scale = 1;
 
-  /// Whether a weight can be added as things stand.
+  /// Whether a weight can be added without rescaling or moving the centre.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool admits(double weight) const {
     SUMAC_DETAIL_AS_WRITTEN
     return weight >= 0 && sum + weight * scale <= limit;
@@ -51,7 +53,7 @@ struct TotalWeight {
     return sum > 0 && (scale < other.scale || other.sum == 0) ? scale : other.scale;
   }
 
-  /// Returns the factor by which the weighted sums must follow.
+  /// Changes the scale, and returns the factor by which the caller must multiply its weighted sums.
   KOKKOS_FUNCTION double rescale(double new_scale) {
     double const factor =
         log2(new_scale) - log2(scale) < -1022 ? 0 : power_of_two(log2(new_scale) - log2(scale));
@@ -66,7 +68,7 @@ struct TotalWeight {
     return static_cast<int>(FloatFormat<double>::exponent_field(x)) - 1023;
   }
 
-  /// Always a normal number.
+  /// 2 to this power, clamped to the normal numbers.
   KOKKOS_FUNCTION static double power_of_two(int power) {
     return Kokkos::bit_cast<double>(
         static_cast<std::uint64_t>(Kokkos::clamp(power, -1022, 1022) + 1023) << 52);

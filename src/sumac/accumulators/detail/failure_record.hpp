@@ -48,7 +48,7 @@ struct FixedText {
  private:
   static constexpr int dots = 3;
 
-  /// In UTF-8.
+  /// Whether a byte continues a UTF-8 character, so that text must not be cut before it.
   KOKKOS_FUNCTION static bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
 
   KOKKOS_FUNCTION static int length_of(char const* text, int most) {
@@ -108,6 +108,7 @@ struct FailedCheck {
   double values[most_values];
 };
 
+/// A `FailedCheck` with its text copied in, so that it can leave the device and the process.
 struct FailureRecord {
   static constexpr int no_rank = -1;
 
@@ -149,7 +150,8 @@ struct FailureRecord {
     return value_count < other.value_count;
   }
 
-  /// A word at a time: copied at once, it would set the register count of the user's kernel.
+  /// Copies a word at a time. One assignment would need so many registers that it would slow the
+  /// user's kernel.
   KOKKOS_FUNCTION void copy_from(FailureRecord const& other) {
     SUMAC_DETAIL_UNROLL(1)
     for (std::size_t offset = 0; offset < sizeof other; offset += 4) {

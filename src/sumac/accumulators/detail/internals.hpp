@@ -5,7 +5,7 @@
 
 namespace sumac::detail {
 
-/// What the engine may do to an accumulator, and users may not.
+/// Sumac's access to the private members of its public types, which name it as a friend.
 struct Internals {
   template <class A>
   KOKKOS_FORCEINLINE_FUNCTION static auto* words(A& exact_sum) {

@@ -121,8 +121,9 @@ struct LocationOrder<Kokkos::Array<Index, Rank>> {
   }
 };
 
-/// For accumulators that keep the locations of their best items. Items that round to one `T` would
-/// tie, and the wrong location could win.
+/// The traits of accumulators that keep the locations of their best items. Any item wider than `T`
+/// draws the narrowing warning: two that round to one `T` would tie, and the wrong location could
+/// win.
 template <class A, class T>
 struct RankedLocationTraits : default_accumulator_traits<A> {
   static constexpr bool order_free = true;

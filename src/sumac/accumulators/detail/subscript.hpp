@@ -6,7 +6,7 @@
 
 namespace sumac::detail {
 
-/// A device cannot throw, and stops.
+/// Returns `k` if it lies in [0, size). Otherwise it throws on the host, and aborts on a device.
 KOKKOS_INLINE_FUNCTION int checked_subscript([[maybe_unused]] char const* accumulator, int k,
                                              int size) {
   if (k < 0 || k >= size) {

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Turns a View or an MDRange, with the axes to reduce, into the engine's two boxes and its items.
+// Turns a View or an MDRange, with the axes to reduce, into the engine's terms: a box of kept axes,
+// a box of reduced axes, and a function that gives the item at their coordinates.
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
@@ -27,7 +28,8 @@ struct AxisChoice {
   static constexpr std::size_t rank = Rank;
   static constexpr std::size_t reduced = sizeof...(Reduced);
   static constexpr std::size_t kept = Rank > reduced ? Rank - reduced : 0;
-  /// The engine passes the coordinates of the kept box, and then those of the reduced one.
+  /// A place is a position in the list of coordinates that the engine passes: first those of the
+  /// kept box, and then those of the reduced one.
   static constexpr std::size_t first_reduced_place = axes_for(kept);
   static constexpr std::size_t places = axes_for(kept) + axes_for(reduced);
 
@@ -147,6 +149,7 @@ struct FunctionOfCoordinates<Choice, Policy, Box<Index, Rank, Reversed>, Functio
   }
 };
 
+/// Queues `reduce_axes` of a View, into memory that `exec` can write.
 template <class A, std::size_t... Reduced, class Exec, class In, class Out, std::size_t Kept>
 void view_axes_into(Call const& call, Exec const& exec, In const& in,
                     Strided<Out, Kept> const& out) {
@@ -168,6 +171,7 @@ void view_axes_into(Call const& call, Exec const& exec, In const& in,
   axes.template reduce<A>(call, exec, items);
 }
 
+/// The same for a function over an MDRangePolicy.
 template <class A, std::size_t... Reduced, class Policy, class Function, class Out,
           std::size_t Kept>
 void policy_axes_into(Call const& call, Policy const& policy, Function const& f,
@@ -184,7 +188,8 @@ void policy_axes_into(Call const& call, Policy const& policy, Function const& f,
                                                                                               {f}});
 }
 
-/// The item of a call without a label, whose first two arguments may be of either kind.
+/// The item type of a `reduce_axes` that starts with either an instance and a View, or a policy and
+/// a function.
 template <class ExecOrPolicy, class Input>
 struct AxesItem : std::type_identity<item_of<Input, ExecOrPolicy>> {};
 template <ExecutionSpace Exec, KokkosView In>

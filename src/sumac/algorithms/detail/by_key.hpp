@@ -18,6 +18,7 @@
 
 namespace sumac::detail {
 
+/// Writes each run's key, and a default key for the entries after the last run.
 template <class Key>
 struct CopyKeys {
   Strided<Key const> keys;
@@ -30,6 +31,7 @@ struct CopyKeys {
   }
 };
 
+/// The body of `reduce_by_key`: checks the arguments, counts the runs, and reduces them in batches.
 template <class A, class Exec, class Keys, class Function, class RunKeys, class Out, class Count>
 void reduce_runs(Call const& call, Exec const& exec, Keys const& keys, Function const& f,
                  RunKeys const& run_keys, Out const& out, Count& count) {

@@ -14,6 +14,7 @@ struct CollectorSlot {
   unsigned locked = 0;
 };
 
+/// The functor of a reduction that merges the slots and leaves them empty.
 template <class A, class Exec>
 struct DrainSlots {
   Kokkos::View<CollectorSlot<A>*, Exec> slots;

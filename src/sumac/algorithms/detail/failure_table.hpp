@@ -13,7 +13,8 @@
 
 namespace sumac::detail {
 
-/// Empty when all its bytes are zero.
+/// A count and the first failure for each site, which is one `SUMAC_CHECK` in the source. It is
+/// empty when all its bytes are zero.
 class FailureTable {
  public:
   KOKKOS_FUNCTION void record(FailedCheck const& check) {
@@ -29,7 +30,8 @@ class FailureTable {
     slot.keep_earlier(mine);
   }
 
-  /// Once no thread is recording.
+  /// Merges the table into `failures`, and into `sites` unless that is null. No thread may be
+  /// recording.
   void read_into(Failures& failures, FailureSites* sites) const {
     for (Slot const& slot : slots_) {
       if (slot.count == 0) continue;
@@ -45,16 +47,17 @@ class FailureTable {
   static constexpr std::size_t words = sizeof(FailureRecord) / 8;
 
   struct Slot {
+    /// The hash of the site, or 0 while the slot is free.
     std::uint64_t key;
     std::int64_t count;
-    /// Grows as the lowest leading index falls.
+    /// The lowest leading index so far, encoded so that lower indices are larger and 0 is none.
     std::uint64_t earliness;
-    /// Of `first`: 0 before there is one, and odd while it is being written.
+    /// A sequence lock on `first`: 0 before there is one, and odd while it is being written.
     std::uint64_t version;
     Kokkos::Array<std::uint64_t, words> first;
 
-    /// Only a thread with an earlier record takes the lock, and it finishes inside the loop, so
-    /// lanes that run in lockstep cannot starve it.
+    /// Replaces `first` if `mine` precedes it. Only then is the lock taken, and it is released in
+    /// the same turn of the loop, so that lanes that run in lockstep cannot starve its holder.
     KOKKOS_FUNCTION void keep_earlier(FailureRecord const& mine) {
       for (bool volatile done = false; !done;) {
         std::uint64_t const seen = Kokkos::atomic_load(&version);
@@ -85,7 +88,8 @@ class FailureTable {
     }
   };
 
-  /// FNV-1a of the text, since one literal may have several addresses. Never 0.
+  /// A hash (FNV-1a) of a check's line, file and message, which is never 0. It reads the text,
+  /// since one literal may have several addresses.
   KOKKOS_FUNCTION static std::uint64_t key_of(FailedCheck const& check) {
     constexpr std::uint64_t prime = 0x100000001B3ULL;
     std::uint64_t hash = (0xCBF29CE484222325ULL ^ static_cast<std::uint64_t>(check.line)) * prime;

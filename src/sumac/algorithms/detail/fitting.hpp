@@ -16,7 +16,7 @@ namespace sumac::detail {
 inline constexpr char const* ask_plan =
     "sumac::plan gives the details, and says whether sumac::parallel_reduce runs it";
 
-/// Returns `choose(sizing)`, which is 0 if no team size launches.
+/// Returns the team size that `choose` picks from a `TeamSizing`, and throws if that is 0.
 template <class Policy, class Functor, class Choose, class... Results>
 int choose_team_size(Call const& call, Policy const& policy, Functor const& functor,
                      Choose const& choose, Results&... results) {
@@ -43,6 +43,7 @@ bool shrink_tiles(Policy& policy) {
   return true;
 }
 
+/// `fit` for a RangePolicy or an MDRangePolicy.
 template <class Policy, class Functor, class... Results>
 Policy fit_domain(Call const& call, Policy policy, Functor const& functor, Results&... results) {
   require_kokkos_running(call);

@@ -18,7 +18,8 @@
 
 namespace sumac::detail {
 
-/// `combiner_from` for device code. That one stays on the host, where any functor can be copied.
+/// The twin of `combiner_from` for device code. That one is host-only, so that it can copy any
+/// functor.
 template <class Value, class Owner>
 KOKKOS_FUNCTION auto combiner_with([[maybe_unused]] Owner const& owner) {
   using Found = members_of<Value, Owner, void>;
@@ -30,7 +31,7 @@ KOKKOS_FUNCTION auto combiner_with([[maybe_unused]] Owner const& owner) {
   }
 }
 
-/// A result that is no reducer takes init, join and final from `functor`.
+/// The combiner for one result. Unless that is a reducer, init, join and final come from `functor`.
 template <class Result, class Functor = NoMembers>
 KOKKOS_FUNCTION auto combiner_in_kernel([[maybe_unused]] Result const& result,
                                         [[maybe_unused]] Functor const& functor = {}) {
@@ -60,10 +61,11 @@ struct CheckResultsInKernel : std::bool_constant<(is_result_in_kernel<Results> &
                 "Sumac: in a kernel, a result is a variable or a Kokkos reducer, of a fixed size.");
 };
 
+/// Reduces a nested range into all its results at once.
 template <class Range, class Functor, std::size_t... Is, class... Results>
 KOKKOS_FUNCTION void reduce_nested_into(Range const& range, Functor const& functor,
                                         std::index_sequence<Is...>, Results&... results) {
-  // As in Kokkos, several results owe nothing to the functor.
+  // As in Kokkos, several results ignore the functor's init, join and final.
   auto const part = [&](auto const& result) {
     if constexpr (sizeof...(Results) == 1) {
       return combiner_in_kernel(result, functor);

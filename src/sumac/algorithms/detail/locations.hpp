@@ -14,7 +14,7 @@
 
 namespace sumac::detail {
 
-/// An axis of the input, in the place where the engine passes its coordinate.
+/// One axis of the input. Arrays of these are in the order of the engine's coordinates.
 struct InputAxis {
   /// The user's number for it.
   std::size_t dimension = 0;
@@ -58,8 +58,11 @@ struct LocatedItems {
   }
 };
 
-/// Of `Dimensions` axes, `Reduced` are reduced. A location holds the indices along those or along
-/// all, whichever it has room for. One integer for several holds the row-major position among them.
+/// Wraps `items` so that each comes with its location, and throws if those do not fit `A`.
+///
+/// Of `Dimensions` axes, `Reduced` are reduced. A location holds the indices along the reduced axes
+/// or along all, whichever matches its size. One integer for several axes holds the row-major
+/// position among them.
 template <class A, std::size_t Dimensions, std::size_t Reduced, class Items, std::size_t Rank>
 auto with_locations(Call const& call, Kokkos::Array<InputAxis, Rank> const& axes,
                     Items const& items) {

@@ -56,6 +56,8 @@ struct LogOwner {
   }
 };
 
+/// The `drain_instance` of a log on a GPU. It copies the table to the host, and clears it on the
+/// device if it held anything.
 template <class Exec>
 struct DrainDevice {
   Exec exec;

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Warns at the caller's line about items that lose bits in their accumulator. A call does that
-// through the type of its label or communicator, or failing both through a deprecated overload.
+// Warns at the caller's line if items would lose bits in their accumulator, as doubles do in a
+// `Max<int>`. The warning is a deprecation. It sits on the conversion to the call's label or
+// communicator parameter, or on a separate overload for a call that has neither.
 
 #include <Kokkos_Core.hpp>
 #include <concepts>
@@ -18,6 +19,7 @@
 
 namespace sumac::detail {
 
+/// Stands for an item type that cannot be deduced, and draws no warning.
 struct UnknownItem {};
 
 template <class Function, class... Arguments>
@@ -71,6 +73,7 @@ template <class Pair>
   requires requires(Pair const& pair) { pair.second; }
 struct SecondOf<Pair> : std::remove_cvref<decltype(Pair::second)> {};
 
+/// The item type in the `{bin, item}` that the function of `reduce_bins` returns.
 template <class Function, class PolicyOrCount>
 using binned_item_of = typename SecondOf<item_of<Function, PolicyOrCount>>::type;
 
@@ -94,11 +97,11 @@ class WarningParameter {
   T value_;
 };
 
-/// `T`, unless `A` narrows such items.
+/// A parameter of type `T`, which warns if `A` narrows an `Item`.
 template <class T, class A, class Item>
 using Screened = std::conditional_t<Narrows<A, Item>, WarningParameter<T>, T>;
 
-/// A `std::string_view`.
+/// The label parameter of a public call: a `std::string_view` that may warn.
 template <class A, class Item>
 using Label = Screened<std::string_view, A, Item>;
 

@@ -34,6 +34,7 @@ struct NonFiniteCount {
   KOKKOS_FUNCTION void merge(NonFiniteCount const& other) { count += other.count; }
 };
 
+/// Keeps the infinity or NaN at the lowest row-major position.
 template <class T>
 struct FirstNonFinite {
   using location_type = std::int64_t;
@@ -56,7 +57,7 @@ struct FirstNonFinite {
   }
 };
 
-/// Where a call stands in the source.
+/// The file and line of a call, which a default argument captures.
 struct Caller {
   explicit Caller(char const* file, int line) : file(file), line(line) {}
 

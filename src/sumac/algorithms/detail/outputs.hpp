@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// What the calls with many outputs do with their last arguments.
+// Checks and fills the output Views and the counts of the calls with many outputs.
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
@@ -34,6 +34,7 @@ constexpr void require_writable() {
                 "instance of the output's execution space.");
 }
 
+/// Throws unless every element of `view` has memory of its own, which this call can fill.
 template <class Exec, class View>
 void require_writable_output(Call const& call, Exec const& exec, View const& view) {
   require_writable<Exec, View>();
@@ -65,6 +66,7 @@ void fill_output(Call const& call, Exec const& exec, View const& view, Fill cons
   }
 }
 
+/// Throws if two arguments share any byte.
 template <class T, std::size_t Rank, bool Dense, KokkosView View>
 void require_apart(Call const& call, Strided<T, Rank, Dense> const& elements, View const& view) {
   if (elements.data != nullptr && view.data() != nullptr &&
@@ -84,6 +86,7 @@ void require_apart(Call const& call, DestinationList<Indices, Each...> const& co
       [&](auto const& count) { (require_apart(call, dense(count.address, 1), views), ...); });
 }
 
+/// Reads a count as a reduction of one item, so that it is delivered as any result is.
 struct ReadCount {
   std::int64_t const* count;
 

@@ -21,6 +21,7 @@
 
 namespace sumac::detail {
 
+/// The item indices that both the parameter of `Function` and the location type of `A` can hold.
 template <class A, class Exec, class Function>
 IndexLimits index_limits() {
   IndexLimits limits;
@@ -38,6 +39,7 @@ IndexLimits index_limits() {
   return limits;
 }
 
+/// Finds the first segment whose offsets decrease.
 template <class Offset>
 struct SurveyOffsets {
   Strided<Offset const> offsets;
@@ -47,7 +49,7 @@ struct SurveyOffsets {
   }
 };
 
-/// Waits for `exec`.
+/// Throws if the offsets decrease or exceed `limits`. It waits for `exec`.
 template <class Exec, class Offset>
 void require_valid_offsets(Call const& call, Exec const& exec, Strided<Offset const> offsets,
                            std::int64_t segments, IndexLimits limits) {
@@ -87,7 +89,8 @@ constexpr bool check_segments() {
   }
 }
 
-/// If the call `may_wait`, bad offsets throw.
+/// Queues `reduce_segments` into memory that `exec` can write. If the call `may_wait`, the offsets
+/// are checked first, and bad ones throw.
 template <class A, class Exec, class Offsets, class Items, class Out>
 void segments_into(Call const& call, Exec const& exec, Offsets const& offsets, Items const& items,
                    Strided<Out> const& out, bool may_wait,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+// Joins the model of stock Kokkos with Sumac's own planners, for `fit`, `plan` and the team sizes.
+
 #include <algorithm>
 #include <string>
 #include <sumac/algorithms/detail/stock_kernel.hpp>
@@ -26,7 +28,7 @@ struct TeamSizing {
     return first_of(kokkos.violation_at(team_size), stated, sumac.violation_at(team_size));
   }
 
-  /// The largest up to `most`, or 0.
+  /// The largest size up to `most` that launches, or 0.
   [[nodiscard]] int largest(int most) const {
     return largest_fitting(std::min(most, sumac.size_bound()),
                            [this](int size) { return violation_at(size); });
@@ -34,7 +36,8 @@ struct TeamSizing {
 
   [[nodiscard]] int largest() const { return largest(sumac.size_bound()); }
 
-  /// The nearest to `wanted` from below, or failing that from above, or 0.
+  /// The size that launches and is nearest to `wanted` from below, or failing that from above, or
+  /// 0.
   [[nodiscard]] int nearest(int wanted) const {
     if (int const below = largest(wanted)) return below;
     for (int size = wanted + 1; size <= sumac.size_bound(); ++size) {
@@ -65,6 +68,7 @@ auto make_team_sizing(Call const& call, Policy const& policy, Functor const& fun
   return TeamSizing<decltype(league)>{kokkos, league};
 }
 
+/// What stock Kokkos would launch for a RangePolicy or an MDRangePolicy.
 template <class... Results, class Policy, class Functor, class Combiner>
 KokkosLaunch kokkos_launch_over_domain(Policy const& policy, Functor const& functor,
                                        Combiner const& combiner) {

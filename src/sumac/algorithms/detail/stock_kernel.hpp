@@ -34,7 +34,8 @@ constexpr bool kokkos_compiles() {
   }
 }
 
-/// On the host, `max_block_threads` is the largest team.
+/// The resources of Kokkos's kernel, as far as the back end reveals them. On the host,
+/// `max_block_threads` is the largest team.
 template <class... Results, class Policy, class Functor, class Combiner>
 KernelResources stock_kernel(Policy const& policy, [[maybe_unused]] Functor const& functor,
                              [[maybe_unused]] Combiner const& combiner) {

@@ -9,6 +9,7 @@
 
 namespace sumac::detail {
 
+/// Throws a `sumac::Error` unless `code` is success.
 inline void check_cuda(Call const& call, cudaError_t code) {
   if (code == cudaSuccess) return;
   // Left in place, the error would be blamed on Kokkos's next launch.

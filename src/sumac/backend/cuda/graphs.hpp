@@ -22,8 +22,8 @@
 
 namespace sumac::detail {
 
-/// A stream for work that must really run while a capture is under way. CUDA forbids that, unless
-/// the thread says that it knows what it does.
+/// A stream for work that must really run while a capture is under way. CUDA forbids that by
+/// default, so the thread's capture mode is relaxed while this lives.
 class SideStream {
  public:
   SideStream(Call const& call, int device) {
@@ -46,6 +46,7 @@ class SideStream {
   cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
 };
 
+/// The workspaces of all live graphs.
 class GraphWorkspaces {
   static constexpr char const* label = "sumac::graph_workspace";
 
@@ -96,7 +97,7 @@ class GraphWorkspaces {
   };
 
  public:
-  /// Null unless the stream of `exec` is being captured.
+  /// A workspace that the graph under capture on `exec` owns, or null if there is no capture.
   static WorkspaceMemory<Kokkos::Cuda>* lend(Call const& call, Kokkos::Cuda const& exec) {
     GraphWorkspaces& all = get();
     if (all.any_abandoned_.load(std::memory_order_relaxed)) all.free_abandoned(call);
@@ -134,8 +135,9 @@ class GraphWorkspaces {
     return *all;
   }
 
-  /// CUDA says when the graph, its copies and their replays have all ended. It allows no call of
-  /// its own in that callback, so the next Sumac call frees the memory.
+  /// Ties the life of `entry` to `graph`. CUDA says when the graph, its copies and their replays
+  /// have all ended. It allows no call of its own in that callback, so the next Sumac call frees
+  /// the memory.
   static void give_to(Call const& call, cudaGraph_t graph, Entry& entry) {
     auto const abandon = [](void* abandoned) {
       static_cast<Entry*>(abandoned)->abandoned = true;

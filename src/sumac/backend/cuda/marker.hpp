@@ -11,7 +11,8 @@
 
 namespace sumac::detail {
 
-/// Where the work that was queued on a stream ends. It stays valid if the stream is destroyed.
+/// Marks the end of the work queued on a stream, so that the next user of a workspace can wait for
+/// it. It stays valid if the stream is destroyed.
 class CudaMarker {
  public:
   CudaMarker() = default;
@@ -21,7 +22,8 @@ class CudaMarker {
     if (event_ != nullptr) cudaEventDestroy(event_);
   }
 
-  /// If it is not `exact`, waiting for it takes a fence of the whole device.
+  /// Marks the present end of the stream, if any work is `pending`. Only an `exact` mark records an
+  /// event; waiting for any other fences the whole device.
   void set(Kokkos::Cuda const& exec, bool pending, bool exact) noexcept {
     state_ = pending ? State::unrecorded : State::passed;
     if (!pending || !exact) return;
@@ -29,11 +31,13 @@ class CudaMarker {
     if (cudaEventRecord(event_, exec.cuda_stream()) == cudaSuccess) state_ = State::recorded;
   }
 
+  /// Blocks the host until the marked work has finished.
   void wait() {
     if (state_ != State::passed) Kokkos::fence("sumac::reclaim_workspace");
     state_ = State::passed;
   }
 
+  /// Makes later work on `exec` follow the marked work.
   void make_wait(Call const& call, Kokkos::Cuda const& exec) {
     if (state_ != State::recorded) return wait();
     check_cuda(call, cudaStreamWaitEvent(exec.cuda_stream(), event_));

@@ -11,13 +11,15 @@
 
 namespace sumac::detail {
 
-/// Has `resources` where the very kernel that stock Kokkos would launch can be asked.
+/// Finds the resources of the very kernel that stock Kokkos would launch. Only CUDA has
+/// `resources`.
 template <class Exec>
 struct StockKernel {};
 
 #ifdef KOKKOS_ENABLE_CUDA
 template <>
 struct StockKernel<Kokkos::Cuda> {
+  /// A result as stock Kokkos would be given it: an accumulator becomes a reducer.
   template <class Result>
   using as_kokkos_takes =
       std::conditional_t<!KokkosReducer<Result> && Accumulator<element_of<Result>>,

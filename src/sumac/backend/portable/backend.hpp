@@ -21,6 +21,7 @@
 
 namespace sumac::detail {
 
+/// A Kokkos team as the block that a kernel runs in.
 template <class Member>
 struct PortableBlock {
   Member const& team;
@@ -65,10 +66,11 @@ struct PortableBlock {
     return last != 0;
   }
 
-  /// The host of this back end waits with a fence.
+  /// Does nothing: the host of this back end waits with a fence.
   KOKKOS_FUNCTION static void signal_host(unsigned*) {}
 };
 
+/// A kernel and its arguments as the functor of a Kokkos TeamPolicy.
 template <class Kernel, class Indices, class... Args>
 struct PortableClosure;
 
@@ -138,7 +140,8 @@ struct PortableBackend {
     return compat::instance_key(exec);
   }
 
-  /// Kokkos has no way to wait for an instance that may be gone, but to wait for all.
+  /// Notes whether work is pending. Waiting fences all instances, since Kokkos cannot wait for one
+  /// that may have been destroyed.
   class Marker {
    public:
     void set(auto const&, bool pending, bool) noexcept { pending_ = pending; }
@@ -163,7 +166,7 @@ struct PortableBackend {
     return false;
   }
 
-  /// A later call could free a workspace that the graph still uses.
+  /// Refuses a capture: a later call could free a workspace that the graph still uses.
   static std::nullptr_t graph_memory(Call const& call, auto const& exec) {
     if (is_capturing(call, exec))
       call.fail("the stream is being captured in a graph, which Sumac supports only on CUDA");

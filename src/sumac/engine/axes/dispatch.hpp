@@ -15,6 +15,8 @@
 
 namespace sumac::detail {
 
+/// One pass over a domain. Returns the number of splits: the pieces into which each output's items
+/// were cut.
 template <class Exec, class... Args>
 unsigned axes_pass([[maybe_unused]] Call const& call, Exec const& exec, Args&&... args) {
   if constexpr (runs_on_host<Exec>) {
@@ -24,7 +26,8 @@ unsigned axes_pass([[maybe_unused]] Call const& call, Exec const& exec, Args&&..
   }
 }
 
-/// Merges the copies of each output in a fixed order. They may lie in the workspace's values.
+/// Merges partial values into `outputs`, in a fixed order. The last axis of `copies` counts those
+/// of each output. They may lie in the workspace's `Area::values`.
 template <class Exec, class A, class Out, std::size_t Kept>
 void merge_copies(Call const& call, Exec const& exec, Workspace<Exec>& workspace,
                   Strided<A, Kept + 1, true> const& copies, Strided<Out, Kept> const& outputs) {
@@ -36,6 +39,8 @@ void merge_copies(Call const& call, Exec const& exec, Workspace<Exec>& workspace
             sink, false);
 }
 
+/// Sets each output to the reduction of its box of items. If there are too few outputs to keep all
+/// threads busy, their items are split, and a second pass merges the splits.
 template <class A, class Exec, std::size_t Kept, std::size_t Reduced, class Items, class Out>
 void reduce_along_axes(Call const& call, Exec const& exec, AxesDomain<Kept, Reduced> domain,
                        Items const& items, Strided<Out, Kept> const& outputs) {

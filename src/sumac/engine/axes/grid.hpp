@@ -18,6 +18,8 @@
 
 namespace sumac::detail {
 
+/// Each block walks tiles of outputs. The threads of one output share its items as `AxesPlan` says,
+/// and then merge their values.
 template <class Backend, class Coordinate, int Unroll>
 struct AxesKernel {
   template <class Block, std::size_t Kept, std::size_t Reduced, class Items, class A, class Out>
@@ -68,7 +70,8 @@ struct AxesKernel {
   }
 };
 
-/// Returns the number of splits. If that is more than one, `sink` has their partial values.
+/// Plans and launches the kernel. Returns the number of splits. If that is more than one, `sink`
+/// has their partial values.
 template <class Coordinate, int Unroll, class Exec, std::size_t Kept, std::size_t Reduced,
           class Items, class A, class Out>
 unsigned launch_axes(Call const& call, Exec const& exec, Workspace<Exec>& workspace,
@@ -93,6 +96,7 @@ unsigned launch_axes(Call const& call, Exec const& exec, Workspace<Exec>& worksp
   return plan.splits;
 }
 
+/// Chooses 32-bit coordinates where the extents allow them.
 template <class Exec, std::size_t Kept, std::size_t Reduced, class... Rest>
 unsigned axes_on_grid(Call const& call, Exec const& exec, Workspace<Exec>& workspace,
                       AxesDomain<Kept, Reduced> const& domain, Rest&&... rest) {

@@ -20,6 +20,7 @@
 
 namespace sumac::detail {
 
+/// The work of one host thread: an equal share of all pairs of a strip and a split.
 template <std::size_t Kept, std::size_t Reduced, class Items, class A, class Out>
 struct AxesWorker {
   using Place = Cursor<std::uint64_t, Axes<Kept>>;

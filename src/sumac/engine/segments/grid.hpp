@@ -23,6 +23,7 @@
 
 namespace sumac::detail {
 
+/// The arguments that both kernels share.
 template <class A, class Offset, class Out>
 struct SegmentsJob {
   Strided<Offset const> offsets;
@@ -31,7 +32,7 @@ struct SegmentsJob {
   Strided<Out> out;
   std::int64_t teams;
   SegmentCarry<A>* carries;
-  /// The first kernel raises their alarm if the offsets are bad.
+  /// The first kernel sets `counters->alarm` if the offsets are bad.
   Counters* counters;
   BlockSlots<A> slots;
 
@@ -40,6 +41,8 @@ struct SegmentsJob {
   }
 };
 
+/// The first kernel. Each team reduces its span of the merge path, stores the segments that lie
+/// within it, and leaves the pieces of the others in its carry.
 template <class Backend>
 struct SegmentsKernel {
   template <class Block, class Items, class A, class Offset, class Out>
@@ -81,7 +84,8 @@ struct SegmentsKernel {
   }
 };
 
-/// Finishes the segments that cross spans, or marks all outputs as void.
+/// The second kernel. It merges the carries of segments that cross spans or, after bad offsets,
+/// sets every output to NaN or the empty value.
 template <class Backend>
 struct CarriesKernel {
   template <class Block, class A, class Offset, class Out>

@@ -15,7 +15,8 @@
 
 namespace sumac::detail {
 
-/// A warp where values can be shuffled, and otherwise a block.
+/// The threads that share one span of the merge path: a warp where values can be shuffled, and
+/// otherwise a block. It is no Kokkos team.
 template <class Backend, class A>
 struct SegmentTeam {
   static constexpr bool is_warp = Backend::lanes > 1 && lives_in_registers<A>;
@@ -30,8 +31,8 @@ struct SegmentTeam {
         number(std::int64_t{block.index()} * (block.threads() / size) + block.thread() / size) {}
 };
 
-/// `emit(segment, value)` is given every segment up to the one that does not end in the span.
-/// Returns false in some thread if the offsets decrease.
+/// Reduces the span between `from` and `to`. `emit(segment, value)` gets the span's part of each
+/// segment, the last of which may end later. Returns false in some thread if the offsets decrease.
 template <class Backend, class Block, class A, class Path, class Point, class Get, class Emit>
 KOKKOS_FORCEINLINE_FUNCTION bool walk_groups(Block const& block,
                                              SegmentTeam<Backend, A> const& team, Slots<A> slots,

@@ -15,6 +15,8 @@
 
 namespace sumac::detail {
 
+/// The work of one host thread: one span of the merge path. The caller merges the carries
+/// afterwards.
 template <class A, class Offset, class Items, class Out>
 struct SegmentsWorker {
   MergePath<Strided<Offset const>> path;

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Shares segments evenly, whatever their lengths. The path has a step for each item, and one for
-// the end of each segment. Each team takes an equal span of it.
+// Shares segments evenly, whatever their lengths. The merge path is the sequence of all the work: a
+// step for each item, and one for the end of each segment. Each team, which here is a warp, a block
+// or a host thread, takes an equal span of it.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
@@ -22,6 +23,7 @@ struct MergePath {
   std::int64_t items;
   std::int64_t span;
 
+  /// A position on the path.
   struct Point {
     /// The segments that have ended before it.
     std::int64_t segment;
@@ -41,8 +43,9 @@ struct MergePath {
     return static_cast<std::int64_t>(offsets(segment));
   }
 
-  /// Stays within the segments and the items even if the offsets decrease. Each of `searchers`
-  /// threads probes one place in a round, and `count_true(x)` counts those that pass true.
+  /// Searches for the start of a team's span. Each of `searchers` threads probes one place in a
+  /// round, and `count_true(x)` counts those that pass true. The answer lies within the segments
+  /// and the items even if the offsets decrease.
   template <class CountTrue>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Point start_of(std::int64_t team, unsigned searcher,
                                                            unsigned searchers,
@@ -64,6 +67,7 @@ struct MergePath {
     return start_of(team, 0, 1, [](bool passes) { return passes ? 1 : 0; });
   }
 
+  /// The team in whose span a segment begins.
   [[nodiscard]] KOKKOS_FUNCTION std::int64_t team_that_begins(std::int64_t segment) const {
     return (offset(segment) - first_item + segment) / span;
   }
@@ -80,8 +84,9 @@ template <class A>
 struct SegmentCarry {
   /// The segment that began earlier and ends here, or -1.
   std::int64_t head_segment;
+  /// This span's part of that segment.
   A head;
-  /// Of the segment that ends later.
+  /// This span's part of the segment that ends later.
   A tail;
 
   /// Keeps the values of the `continued` segment and of the one left `open`, and stores any other.

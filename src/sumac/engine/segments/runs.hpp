@@ -18,6 +18,7 @@
 
 namespace sumac::detail {
 
+/// The keys, the counts of runs and the current batch, with the steps that work on one span.
 template <class Key>
 struct RunTable {
   Strided<Key const> keys;
@@ -94,7 +95,8 @@ struct RunTable {
   }
 };
 
-/// A warp for each span. It counts the runs, or else locates a batch.
+/// Gives each span a warp. If the table has no `offsets`, it counts the runs, and the last block
+/// turns the counts into running totals. Otherwise it locates a batch.
 template <int Lanes>
 struct RunsKernel {
   template <class Block, class Key>
@@ -132,7 +134,7 @@ struct RunsKernel {
   }
 };
 
-/// Queues the count of the runs when it is made.
+/// Finds runs for the host's code. Its constructor queues their count, and `locate` each batch.
 template <class Exec, class Key>
 class Runs {
   static constexpr bool on_host = runs_on_host<Exec>;

@@ -17,8 +17,8 @@
 
 namespace sumac::detail {
 
-/// `emit(segment, value)` is given every segment up to the one that does not end in the span.
-/// Returns false in some lane if the offsets decrease.
+/// Reduces the span between `from` and `to`. `emit(segment, value)` gets the span's part of each
+/// segment, the last of which may end later. Returns false in some lane if the offsets decrease.
 template <class Backend, class A, class Item, class Block, class Path, class Point, class Get,
           class Emit>
 KOKKOS_FORCEINLINE_FUNCTION bool walk_tiles(Block const& block, Path const& path, Point const from,
@@ -42,7 +42,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool walk_tiles(Block const& block, Path const& path
   SUMAC_DETAIL_UNROLL(1)
   for (std::int64_t tile = from.item; tile <= to.item; tile += rows * lanes) {
     auto const size = static_cast<int>(Kokkos::min<std::int64_t>(to.item - tile, rows * lanes));
-    // Beyond the tile, if the segment ends later.
+    // Where segment `s` ends within the tile, or `size + 1` if it ends later.
     auto const end_of = [&](std::int64_t s) {
       std::int64_t const offset = path.offset(Kokkos::min(s + 1, to.segment));
       return static_cast<int>(

@@ -19,6 +19,8 @@
 
 namespace sumac::detail {
 
+/// A league that runs in Kokkos's own reduction kernel where that takes the value and the team size
+/// (in_kokkos.hpp), and otherwise has its teams take turns (in_turns.hpp).
 template <class Invoker, class Policy, class Functor, class Combiner>
 class DelegatedLeague {
   using Exec = typename Policy::execution_space;

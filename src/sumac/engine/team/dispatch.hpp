@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Reductions under a TeamPolicy. A league runs one, and answers `violation_at(team_size)`,
-// `automatic_size()`, `size_bound()` and `describe(team_size)` without launching anything.
+// The entry point for a reduction under a TeamPolicy. A league, native or delegated, is the object
+// that runs one. It also answers `violation_at(team_size)`, `automatic_size()`, `size_bound()` and
+// `describe(team_size)` without launching anything.
 
 #include <algorithm>
 #include <cstddef>
@@ -17,7 +18,7 @@
 
 namespace sumac::detail {
 
-/// Refers to the functor.
+/// What a policy and its functor ask for. The result refers to the functor, which must outlive it.
 template <class Policy, class Functor>
 TeamRequest team_request_of(Call const& call, Policy const& policy,
                             [[maybe_unused]] Functor const& functor) {
@@ -39,6 +40,7 @@ TeamRequest team_request_of(Call const& call, Policy const& policy,
   return request;
 }
 
+/// A native league if the back end can make Kokkos's team members, and otherwise a delegated one.
 template <class Invoker, class Policy, class Functor, class Combiner>
 auto make_league(Call const& call, Policy const& policy, Functor const& functor,
                  Combiner const& combiner, TeamRequest const& request) {

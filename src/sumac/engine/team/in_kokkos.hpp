@@ -50,6 +50,7 @@ struct TeamValue {
   }
 };
 
+/// A combiner as a Kokkos reducer, whose `final` also writes the results to `sink`.
 template <class Combiner, class MemorySpace>
 struct DeliveringReducer {
   using Held = TeamValue<Combiner>;
@@ -85,6 +86,7 @@ struct DeliveringReducer {
   [[nodiscard]] static bool references_scalar() { return false; }
 };
 
+/// The user's functor, adapted to the value as Kokkos holds it.
 template <class Backend, class Invoker, class Functor, class Combiner>
 struct TeamFunctor {
   using value_type = typename TeamValue<Combiner>::type;
@@ -99,7 +101,7 @@ struct TeamFunctor {
         functor, Combiner::arguments(TeamValue<Combiner>::address(value)), team);
   }
 
-  /// The feed supplies the work tag again.
+  /// Drops the work tag, which the invoker supplies again.
   template <class Tag, class Member>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Tag, Member const& team,
                                               typename TeamValue<Combiner>::reference value) const {
@@ -111,7 +113,7 @@ struct TeamFunctor {
   }
 };
 
-/// Where no team size fits, Kokkos answers 0 on CUDA and throws on HIP.
+/// Returns `query()`, or 0 if no team size fits. Kokkos then answers 0 on CUDA, but throws on HIP.
 template <class Query>
 int team_size_or_zero(Query const& query) {
   try {
@@ -132,7 +134,7 @@ int largest_team_in_kokkos(Policy const& policy, Functor const& functor, Combine
   });
 }
 
-/// The league is not empty: for an empty one Kokkos skips `final`, or crashes.
+/// The league must not be empty: Kokkos would skip `final`, or crash.
 template <class Invoker, class Policy, class Functor, class Combiner, class Destinations>
 void reduce_league_in_kokkos(Call const& call, Policy const& policy, Functor const& functor,
                              Combiner const& combiner, Destinations const& destinations) {

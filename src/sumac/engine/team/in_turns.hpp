@@ -34,7 +34,7 @@ struct Turnstile {
   int groups = 1;
   int patience = tuning::polls_for_an_earlier_team;
 
-  /// Returns the number of turns that were taken before this one.
+  /// Waits for a team's turn at a group, and returns the number of turns that were taken before.
   [[nodiscard]] KOKKOS_FUNCTION std::int64_t enter(int group, int turn) const {
     for (int polls = 0;;) {
       std::int64_t const state = Kokkos::atomic_load(states + group);
@@ -55,6 +55,8 @@ struct Turnstile {
   KOKKOS_FUNCTION void operator()(std::int64_t k) const { states[k] = 0; }
 };
 
+/// The functor of the first pass. A team waits for its group of slots, and runs the user's functor
+/// on them.
 template <class Backend, class Invoker, class Functor, class Combiner>
 struct TeamInTurn {
   using Value = typename Combiner::value_type;
@@ -100,7 +102,7 @@ struct TeamInTurn {
     Kokkos::single(Kokkos::PerTeam(team), [&] { turnstile.leave(group); });
   }
 
-  /// The feed supplies the work tag again.
+  /// Drops the work tag, which the invoker supplies again.
   template <class Tag, class Member>
   KOKKOS_FUNCTION void operator()(Tag, Member const& team) const {
     (*this)(team);
@@ -111,6 +113,7 @@ struct TeamInTurn {
   }
 };
 
+/// The functor of the second pass, whose items are the values in the slots.
 template <class Combiner, class Parts = typename Combiner::part_indices>
 struct JoinSlots;
 
@@ -129,7 +132,7 @@ struct JoinSlots<Combiner, std::index_sequence<Is...>> {
   }
 };
 
-/// The policy has a team size. With an empty league, only the second pass runs.
+/// The policy's team size must not be `AUTO`. With an empty league, only the second pass runs.
 template <class Invoker, class Policy, class Functor, class Combiner, class Destinations>
 void reduce_league_in_turns(Call const& call, Policy const& policy, Functor const& functor,
                             Combiner const& combiner, Destinations const& destinations) {

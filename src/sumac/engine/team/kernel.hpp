@@ -13,6 +13,7 @@
 
 namespace sumac::detail {
 
+/// Where a block finds its teams' scratch memory and its threads' slots.
 struct LeagueLayout {
   int league_size;
   std::size_t buffer_bytes;
@@ -23,7 +24,8 @@ struct LeagueLayout {
   std::size_t slots_offset;
 };
 
-/// The `general` kernel is compiled once for every shape of team and place of its slots.
+/// `placement` says where threads keep their values. The `general` form leaves the team's shape and
+/// the place of its slots to run time, so that one compiled kernel serves them all.
 template <class Backend, class Invoker, Placement placement, bool general = false>
 struct LeagueKernel {
   template <class Block, class Functor, class Combiner>

@@ -16,6 +16,7 @@
 
 namespace sumac::detail {
 
+/// A league that runs in Sumac's own kernel.
 template <class Invoker, class Policy, class Functor, class Combiner>
 class NativeLeague {
   using Exec = typename Policy::execution_space;

@@ -31,7 +31,8 @@ struct NestedReducer {
   [[nodiscard]] KOKKOS_FUNCTION value_type& reference() const { return *target; }
 };
 
-/// Host threads can read one another's stacks.
+/// Merges over a host team, whose threads can read one another's stacks, and so exchange only
+/// addresses.
 template <class Member, class Combiner, class Value>
 KOKKOS_FUNCTION void merge_by_address(Member const& team, Combiner const& combiner, Value& value) {
   auto const address_in = [&](int rank) {
@@ -71,6 +72,7 @@ KOKKOS_FUNCTION void broadcast_in_pieces_of(Member const& team, int root, Value 
 inline constexpr std::size_t small_piece_bytes = team_buffer_bytes(1);
 inline constexpr std::size_t large_piece_bytes = team_buffer_bytes(32);
 
+/// Copies `from` of thread `root` to `to` of each thread that `receives`. All threads call it.
 template <class Member, class Value>
 KOKKOS_FUNCTION void broadcast_in_pieces(Member const& team, int root, Value const& from, Value& to,
                                          bool receives) {
@@ -84,6 +86,8 @@ KOKKOS_FUNCTION void broadcast_in_pieces(Member const& team, int root, Value con
 template <class Backend>
 concept MergesWithinWarps = requires { typename Backend::TeamBlock; };
 
+/// Merges wide values over a GPU team: within warps if the back end can, and then into thread 0,
+/// which broadcasts the total.
 template <class Backend, class Member, class Combiner, class Value>
 KOKKOS_FUNCTION void merge_by_broadcast(Member const& team, Combiner const& combiner,
                                         Value& value) {
@@ -100,7 +104,8 @@ KOKKOS_FUNCTION void merge_by_broadcast(Member const& team, Combiner const& comb
   broadcast_in_pieces(team, 0, value, value, true);
 }
 
-/// Every thread gives the value of its first lane, and every lane receives the team's.
+/// Merges `value` over the team. Every thread gives the value of its first lane, and every lane
+/// receives the team's.
 template <class Member, class Combiner>
 KOKKOS_FUNCTION void merge_over_team(Member const& team, Combiner const& combiner,
                                      typename Combiner::value_type& value) {

@@ -6,7 +6,7 @@
 
 namespace sumac::detail {
 
-/// A value as Kokkos is given it. Its GPU shuffles move whole 4-byte words, and drop the rest.
+/// A value padded to whole 4-byte words, since Kokkos's GPU shuffles drop any bytes beyond those.
 template <class Value>
 struct alignas(std::max<std::size_t>(alignof(Value), 4)) Padded {
   Value value;

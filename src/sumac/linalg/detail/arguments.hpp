@@ -29,14 +29,15 @@ auto default_instance_for(Call const& call) {
   return typename LastOf<Views...>::execution_space();
 }
 
-/// An exact result must not be rounded on its way to another type.
+/// Whether a View of `Out` may receive a `Result`. An exact result must not be rounded on its way
+/// to another type.
 template <class Result, class Out, bool Exact>
 concept TakesBlasResult =
     !std::is_const_v<Out> && (!Exact || std::is_same_v<Result, Out>) &&
     (std::is_integral_v<Result> ? std::is_integral_v<Out>
                                 : BlasScalar<Out> && is_complex<Out> == is_complex<Result>);
 
-/// For iamax.
+/// Throws if an integer result, as that of iamax, cannot hold the number of every row.
 template <class Out>
 void require_rows_fit([[maybe_unused]] Call const& call, [[maybe_unused]] std::int64_t rows) {
   require_indices_fit<Out>(call, "the result's type", std::int64_t{1}, rows + 1);
@@ -74,6 +75,7 @@ class BlasArguments {
     }
   }
 
+  /// Checks what types cannot show, and returns the inputs as `Columns`.
   template <class Exec>
   static auto columns(Call const& call, Exec const& exec, Views const&... views) {
     require_kokkos_running(call);

@@ -13,7 +13,8 @@
 
 namespace sumac::detail {
 
-/// An object, so that one set of overloads serves all the calls.
+/// The type of `blas::dot` and its siblings. They are objects, so that one set of overloads serves
+/// them all. `Operation` is one of operations.hpp, and `Exact` selects its reproducible form.
 template <template <class, bool> class Operation, bool Exact = false>
 class BlasCall {
  public:

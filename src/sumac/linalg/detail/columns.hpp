@@ -30,7 +30,8 @@ std::int64_t columns_of([[maybe_unused]] View const& view) {
   }
 }
 
-/// Rows by columns. A single column stands for all, as in KokkosBlas's dot.
+/// A vector or a multivector as rows by columns. A single column gets a stride of 0, and so stands
+/// for every column, as in KokkosBlas's dot.
 template <class View>
 auto as_multivector(View const& view) {
   using Layout = typename View::array_layout;
@@ -43,7 +44,8 @@ auto as_multivector(View const& view) {
        columns_of(view) > 1 ? static_cast<std::int64_t>(view.stride(View::rank() - 1)) : 0}};
 }
 
-/// The items of each column, by steps. A step is a row, or on the host perhaps a batch of them.
+/// Gives the engine the item of a column at each step. A step is one row, or on the host a batch of
+/// rows if the accumulator takes batches.
 template <class Op, bool OnHost, class Left, class Right>
 struct ColumnItems {
   using Item = decltype(Op::item(std::declval<Left>()(0, 0), std::declval<Right>()(0, 0)));
@@ -84,7 +86,7 @@ struct ColumnItems {
   };
 };
 
-/// Has the kernel store what an accumulator reads as.
+/// A `final` through which the kernel stores the accumulator's value in an output.
 template <class A, class Out>
 struct StoreWhenFinal {
   Out* out;
@@ -92,7 +94,8 @@ struct StoreWhenFinal {
   KOKKOS_FUNCTION void final(A& accumulator) const { store_output(*out, accumulator); }
 };
 
-/// An operation with one input has it as both `XView` and `YView`.
+/// The checked inputs of a BLAS call, and the ways to reduce them. An operation with one input has
+/// it as both `x` and `y`.
 template <class Op, class Exec, class XView, class YView>
 class Columns {
   using A = typename Op::A;
@@ -120,7 +123,7 @@ class Columns {
   [[nodiscard]] std::int64_t rows() const { return items_.rows(); }
   [[nodiscard]] std::int64_t count() const { return count_; }
 
-  /// Of the first column. It waits.
+  /// Reduces the first column, and waits for the result.
   [[nodiscard]] A first() const {
     A result{};
     reduce_first(SingleCombiner<A>{}, make_destinations(Destination<A>{&result}));

@@ -15,9 +15,11 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_outlier(double x) {
   return (Format::is_zero(x) ? 1023 : Format::exponent_field(x)) - (1023 - 300) > 2 * 300;
 }
 
-/// The root of an exact sum of squares. Squares span twice the range of an `ExactSum`, so a second
-/// one has those of the very large items, or failing any the very small, scaled into range. It is
-/// read only if the first is out of range, and then holds all that counts.
+/// The root of an exact sum of squares.
+///
+/// Squares span twice the range of an `ExactSum`. So a second sum holds those of the outliers,
+/// scaled into range: the very large items or, if there are none, the very small. It is read only
+/// if the first sum is out of range, and the other items are then too small to count.
 template <class Real>
 class ExactNorm {
   static_assert(check_strict_real<Real>());

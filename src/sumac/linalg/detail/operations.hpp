@@ -18,6 +18,7 @@
 
 namespace sumac::detail {
 
+/// The two factors of a product, kept apart so that it can be added without rounding.
 template <class T>
 struct Factors {
   T left;
@@ -41,6 +42,7 @@ struct ExactTerms {
   [[nodiscard]] KOKKOS_FUNCTION T value() const { return sum.value(); }
 };
 
+/// The accumulator of nrminf, which is 0 for no elements.
 template <class T>
 struct LargestMagnitude {
   Max<real_of<T>> largest;
@@ -54,6 +56,7 @@ struct LargestMagnitude {
   }
 };
 
+/// The accumulator of iamax.
 template <class T>
 struct PlaceOfLargest {
   using location_type = std::int64_t;
@@ -89,6 +92,7 @@ struct DotOf {
   }
 };
 
+/// The base of an operation whose items are the elements of its one input.
 template <class T, class Accumulator, class Value>
 struct OfElements {
   static constexpr int inputs = 1;

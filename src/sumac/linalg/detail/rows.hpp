@@ -16,6 +16,7 @@
 
 namespace sumac::detail {
 
+/// The function of a `reduce_rows` that is given none.
 struct EntryValue {
   template <class Ordinal, class T>
   KOKKOS_FORCEINLINE_FUNCTION T operator()(Ordinal, T const& value) const {
@@ -59,7 +60,8 @@ constexpr bool check_rows() {
   }
 }
 
-/// `Next` is the argument after the matrix: a function, or else the output.
+/// The item type of a `reduce_rows`. `Next` is the argument after the matrix: a function, or else
+/// the output.
 template <class Matrix, class Next>
 struct RowItem : std::type_identity<UnknownItem> {};
 template <class Matrix, class Next>

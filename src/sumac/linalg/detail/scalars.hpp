@@ -22,7 +22,7 @@ using real_of = typename RealOf<T>::type;
 template <class T>
 concept BlasScalar = FloatOrDouble<real_of<T>>;
 
-/// Plain sums of floats are kept in double.
+/// The type in which plain sums of `T` are kept: double, also for floats.
 template <class T>
 using Widened = std::conditional_t<is_complex<T>, Kokkos::complex<double>, double>;
 
@@ -40,7 +40,7 @@ KOKKOS_FORCEINLINE_FUNCTION T magnitude(T x) {
   return Kokkos::fabs(x);
 }
 
-/// In place of `hypot`, which is slow, differs between back ends, and can hide a NaN.
+/// The modulus. It avoids `hypot`, which is slow, differs between back ends, and can hide a NaN.
 template <class Real>
 KOKKOS_FORCEINLINE_FUNCTION Real magnitude(Kokkos::complex<Real> const& z) {
   SUMAC_DETAIL_AS_WRITTEN

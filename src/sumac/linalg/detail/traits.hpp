@@ -44,11 +44,12 @@ inline constexpr bool has_fast_fma = true;
 inline constexpr bool has_fast_fma = false;
 #endif
 
+/// A batch whose items have type `Item`, on a host where `add_products` is fast and exact.
 template <class Items, class Item>
 concept BatchOf = has_fast_fma && std::is_same_v<std::invoke_result_t<Items const&, int>, Item>;
 
-/// A fused multiply-add gives the error of a product exactly. If a factor is too far from 1 for
-/// that, this adds nothing and returns false.
+/// Adds a batch of products exactly, each as its rounded value and the error that a fused
+/// multiply-add finds. If a factor is too far from 1 for that, it adds nothing and returns false.
 template <class Items>
 bool add_products(ExactSum<double>& sum, int count, Items const& items) {
   SUMAC_DETAIL_AS_WRITTEN

@@ -28,6 +28,8 @@ struct Signature {
   std::uint64_t shape = 0;
 };
 
+/// Compares one call across the ranks, if the user has switched that on. Each rank then owes the
+/// others exactly one comparison, which it makes through `confirm` or `refuse`.
 class Agreement {
  public:
   explicit Agreement(Collective const& collective)
@@ -36,7 +38,8 @@ class Agreement {
   /// Whether `confirm` would compare anything.
   [[nodiscard]] bool owed() const { return owed_; }
 
-  /// Comes after this rank's own checks, and before its communication.
+  /// Throws if the ranks differ, or one has refused the call. It comes after this rank's own
+  /// checks, and before its communication.
   void confirm(Signature const& signature) {
     if (!std::exchange(owed_, false)) return;
     Call const& call = collective_.call;
@@ -59,7 +62,8 @@ class Agreement {
     require_equal(op, "the op");
   }
 
-  /// Makes the other ranks throw too, if they still wait to compare.
+  /// Tells the other ranks, if they still wait to compare, that this one has thrown. They throw
+  /// too.
   void refuse() {
     Range ranges[fields];
     if (std::exchange(owed_, false)) static_cast<void>(compare({}, true, ranges));
@@ -68,7 +72,8 @@ class Agreement {
  private:
   enum Field : std::uint8_t { refusal, pattern, root, type, count, shape, op, fields };
 
-  /// One maximum finds both ends.
+  /// A field's least and greatest value over the ranks. The least is kept complemented, so that one
+  /// `MPI_MAX` finds both.
   struct Range {
     std::int64_t value;
     std::int64_t complement;
@@ -95,7 +100,8 @@ class Agreement {
   bool owed_;
 };
 
-/// Calls `body(collective, agreement)`, which checks its arguments, confirms, and communicates.
+/// The start of every collective call. Checks MPI and the communicator, opens a profiling region,
+/// and calls `body(collective, agreement)`, which checks its arguments, confirms, and communicates.
 template <class Body>
 auto enter(Collective collective, Body const& body) {
   collective.begin();

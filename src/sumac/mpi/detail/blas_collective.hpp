@@ -43,7 +43,8 @@ struct ColumnShare {
   }
 };
 
-/// Returns `finish(shares)`, for the shares of all ranks in each column.
+/// Reduces each column over this rank's rows and then over the ranks. Returns `finish(shares)`,
+/// where `shares` has the total of each column.
 template <class Exec, class Columns, class Finish>
 auto columns_across(Collective const& collective, Agreement& agreement,
                     [[maybe_unused]] Exec const& exec, Columns const& columns,
@@ -67,6 +68,7 @@ auto columns_across(Collective const& collective, Agreement& agreement,
   return finish(travelling.value());
 }
 
+/// Writes each column's value to the result View, and waits until it is there.
 template <class Exec, class Share, class View>
 void store_shares(Call const& call, Exec const& exec, Share const* shares, View const& result) {
   using Out = typename View::value_type;
@@ -82,6 +84,7 @@ void store_shares(Call const& call, Exec const& exec, Share const* shares, View 
   if (by_exec) fence(exec);
 }
 
+/// The type of `mpi::blas::dot` and its siblings, as `BlasCall` is on one device.
 template <template <class, bool> class Operation, bool Exact = false>
 class BlasCollective {
  public:

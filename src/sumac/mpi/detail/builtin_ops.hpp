@@ -20,7 +20,8 @@
 
 namespace sumac::detail {
 
-/// Where a back end has no such type, Kokkos's names stand for float.
+/// Whether `T` is a 16-bit floating-point type. Where a back end has none, Kokkos's names for them
+/// stand for float.
 template <class T>
 inline constexpr bool is_half =
     !std::is_arithmetic_v<T> && std::disjunction_v<std::is_same<T, Kokkos::Experimental::half_t>,
@@ -29,7 +30,8 @@ inline constexpr bool is_half =
 template <class T>
 concept MpiNumber = std::is_arithmetic_v<T> || is_complex<T> || is_half<T>;
 
-/// MPI_DATATYPE_NULL where MPI has no dependable type: MPICH 4.0.2 aborts on its own for halves.
+/// MPI's datatype for `T`, or MPI_DATATYPE_NULL if it has no dependable one. MPICH 4.0.2 aborts on
+/// its own for halves.
 template <MpiNumber T>
 MPI_Datatype builtin_type() {
   if constexpr (std::is_integral_v<T> && sizeof(T) <= 8) {
@@ -79,10 +81,12 @@ class BuiltinOp {
     }
   }
 
+  /// Identifies the op in a way that ranks can compare.
   [[nodiscard]] int number() const { return kind_; }
 
-  /// MPI's own, unless some MPI gets it wrong. MPICH 4.0.2 and Open MPI 4.1 compare unsigned
-  /// numbers as signed, and Open MPI's vector code saturates sums of 8 and 16 bits.
+  /// MPI's own datatype and op, or nothing if some MPI gets them wrong and Sumac must join instead.
+  /// MPICH 4.0.2 and Open MPI 4.1 compare unsigned numbers as signed, and Open MPI's vector code
+  /// saturates sums of 8 and 16 bits.
   [[nodiscard]] std::optional<Operation> trusted() const {
     bool const suspect = (kind_ == sum && sizeof(T) < 4) ||
                          ((kind_ == min || kind_ == max) && std::is_unsigned_v<T>);

@@ -29,8 +29,8 @@ struct ErasedJoin {
   std::byte* scratch = nullptr;
 };
 
-/// MPI gives an op no state, but does pass it the datatype. So this op applies the join that is an
-/// attribute of that.
+/// The one MPI op behind every join of Sumac's. MPI gives an op no state, but does pass it the
+/// datatype, so this op calls the `ErasedJoin` that is bound to the datatype as an attribute.
 class DispatchingOp {
  public:
   /// The op lives for as long as anything shares it.

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+// Turns MPI's error codes and unusable communicators into `sumac::Error`.
+
 #include <mpi.h>
 
 #include <string_view>
@@ -8,7 +10,8 @@
 
 namespace sumac::detail {
 
-/// Matters where the application has chosen MPI_ERRORS_RETURN; by default MPI aborts first.
+/// Throws unless `code` is success. That matters under MPI_ERRORS_RETURN; by default MPI aborts
+/// first.
 inline void check_mpi(Call const& call, int code) {
   if (code == MPI_SUCCESS) return;
   char text[MPI_MAX_ERROR_STRING];

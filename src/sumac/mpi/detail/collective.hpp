@@ -16,7 +16,7 @@ namespace sumac::detail {
 
 enum class Pattern : std::uint8_t { allreduce, reduce, scan, exscan, broadcast };
 
-/// What MPI is told of the elements.
+/// The datatype and the op that an MPI call is given.
 struct Operation {
   MPI_Datatype type;
   MPI_Op op;
@@ -24,6 +24,7 @@ struct Operation {
   std::size_t items = 1;
 };
 
+/// One collective call, as this rank sees it.
 struct Collective {
   Call call;
   Pattern pattern;
@@ -59,7 +60,8 @@ struct Collective {
   /// Whether no rank contributes to this one's result, which MPI then leaves undefined.
   [[nodiscard]] bool receives_empty() const { return pattern == Pattern::exscan && rank == 0; }
 
-  /// MPICH 4.0.2 crashes in a long in-place reduce whose root is not rank 0.
+  /// Whether this rank may send from the buffer that receives. MPICH 4.0.2 crashes in a long
+  /// in-place reduce whose root is not rank 0.
   [[nodiscard]] bool may_be_in_place() const {
     return pattern != Pattern::reduce || rank != root || root == 0;
   }
@@ -69,7 +71,7 @@ struct Collective {
     return may_be_in_place() ? value : std::memcpy(spare, value, bytes);
   }
 
-  /// Returns MPI's code. A broadcast uses `recv` alone.
+  /// Makes the blocking MPI call, and returns its code. A broadcast uses `recv` alone.
   [[nodiscard]] int run(void const* send, void* recv, std::size_t count, Operation with) const {
     auto const n = static_cast<int>(count * with.items);
     void const* const from = source(send, recv);
@@ -100,7 +102,8 @@ struct Collective {
   }
 
  private:
-  /// MPI refuses equal pointers, and MPI_IN_PLACE on a rank that does not receive.
+  /// The send argument for MPI, which refuses equal pointers, and MPI_IN_PLACE on a rank that does
+  /// not receive.
   void const* source(void const* send, void const* recv) const {
     return send == recv && receives() ? MPI_IN_PLACE : send;
   }

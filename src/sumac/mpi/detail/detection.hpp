@@ -48,6 +48,7 @@ inline std::optional<int> mpich_gpu_kind([[maybe_unused]] Gpu gpu) {
   return std::nullopt;
 }
 
+/// Whether the library says that it takes the memory of Kokkos's GPU; nothing if it has no query.
 inline std::optional<bool> ask_mpi() {
 #if defined(MPIX_GPU_SUPPORT_CUDA)
   std::optional<int> const kind = mpich_gpu_kind(gpu_of_kokkos());
@@ -70,8 +71,8 @@ inline std::string mpi_version() {
   return version;
 }
 
-/// MPI must be running: before MPI_Init, the queries exit or say no. Sumac's tests assign to this,
-/// to imitate other MPIs.
+/// What was detected, on the first call. MPI must be running: before MPI_Init, the queries exit or
+/// say no. Sumac's tests assign to this, to imitate other MPIs.
 SUMAC_DETAIL_ONE_COPY inline Detection& detection() {
   // Never destroyed, for collectives in static destructors.
   static auto* const found = [] {

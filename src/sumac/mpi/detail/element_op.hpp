@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// How the elements of a View meet in a collective, for every kind of op.
+// Gives every kind of op on a View one form: a combiner, an MPI operation, and the conversions
+// between the elements and what is sent.
 
 #include <mpi.h>
 
@@ -21,7 +22,7 @@
 
 namespace sumac::detail {
 
-/// The op that is left out for a View of accumulators.
+/// Stands for the op of a View of accumulators, which the caller leaves out.
 struct MergeElements {};
 
 /// Stands for the op of a broadcast, which joins nothing.
@@ -78,7 +79,8 @@ auto element_combiner([[maybe_unused]] Call const& call, [[maybe_unused]] Op con
   }
 }
 
-/// Elements of type `T` travel as the values of the combiner `Combiner`.
+/// The op of a collective on elements of type `T`. They are sent as the combiner's values, of type
+/// `Wire`, which differs from `T` if the op is an accumulator.
 template <class T, class Combiner>
 class ElementOp {
   static constexpr bool copies = std::is_same_v<Combiner, SingleCombiner<T, CopyElements>>;
@@ -111,6 +113,7 @@ class ElementOp {
   /// Whether no code of Sumac's or the user's needs the elements on the host.
   [[nodiscard]] bool left_to_mpi() const { return !join_; }
 
+  /// Identifies a built-in op, for the comparison between ranks; -1 for any other.
   [[nodiscard]] int number() const {
     if constexpr (builtin) {
       return combiner_.number();
@@ -119,7 +122,8 @@ class ElementOp {
     }
   }
 
-  /// Unless it converts, `wire` is `elements`.
+  /// Prepares `wire` for sending. Unless the op converts, `wire` and `elements` are the same
+  /// memory.
   void encode([[maybe_unused]] Collective const& collective, [[maybe_unused]] T const* elements,
               [[maybe_unused]] Wire* wire, [[maybe_unused]] std::size_t count) const {
     if constexpr (encodes) {
@@ -130,6 +134,7 @@ class ElementOp {
     }
   }
 
+  /// Applies `final` to what was received, and converts it back to elements.
   void decode(Collective const& collective, Wire* wire, [[maybe_unused]] T* elements,
               std::size_t count) const {
     if (collective.receives_empty()) {

@@ -10,7 +10,7 @@
 
 namespace sumac::detail {
 
-/// Empty if the variable is not set.
+/// The value of an environment variable, which is empty if it is not set.
 inline std::string_view environment(char const* variable) {
   char const* const value = std::getenv(variable);
   return value == nullptr ? "" : value;

@@ -8,8 +8,9 @@
 
 namespace sumac::detail {
 
-/// Failures that have been through a collective already must not be counted once for each rank, so
-/// the lowest rank that has any speaks for all.
+/// Keeps two kinds of failures apart. The `local` ones of all ranks are merged. The `combined` ones
+/// have been through a collective already, and would be counted once for each rank, so those of the
+/// lowest rank that has any stand for all.
 struct FailuresToReport {
   Failures local;
   Failures combined;

@@ -9,7 +9,8 @@
 
 namespace sumac::detail {
 
-/// Heap memory, not Kokkos's: collectives on host values also work while Kokkos is not running.
+/// Aligned memory from the heap. It is not Kokkos's, because collectives on host values also work
+/// while Kokkos is not running.
 class HostStorage {
  public:
   /// Room for `count` objects of `object_bytes` each, whatever their type.

@@ -14,7 +14,8 @@
 
 namespace sumac::detail {
 
-/// While it lives, `operation()` is the combiner's join.
+/// Lends MPI a combiner's join, as `operation()`, for as long as it lives. The combiner must
+/// outlive it.
 template <class Combiner>
 class JoinOp {
   using Value = typename Combiner::value_type;
@@ -35,7 +36,8 @@ class JoinOp {
   }
 
  private:
-  /// MPI wants `upper = lower join upper`, in buffers that may be misaligned.
+  /// Sets `upper = lower join upper`, as MPI asks. It works on copies, since MPI's buffers may be
+  /// misaligned.
   static void join(ErasedJoin const& erased, std::byte const* lower, std::byte* upper,
                    int count) noexcept {
     auto const& combiner = *static_cast<Combiner const*>(erased.combiner);

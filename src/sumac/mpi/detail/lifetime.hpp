@@ -17,6 +17,8 @@
 
 namespace sumac::detail {
 
+/// Owns the caches of MPI handles, and empties them before MPI ends.
+///
 /// MPI announces its end only by deleting the attributes of a communicator. So Sumac puts one on a
 /// communicator that MPI_Finalize ends or, in a program that uses only sessions, on each that it is
 /// given. Its caches keep things while any such attribute lives; at other times a call frees what
@@ -44,7 +46,8 @@ class MpiLifetime {
     }
   }
 
-  /// For a call without a communicator. A session shows only through those seen before.
+  /// The same for a call without a communicator. An open session is known only by a communicator
+  /// that an earlier call was given.
   void require_running(Call const& call) {
     World const state = world();
     if (state == World::running) return;
@@ -52,7 +55,7 @@ class MpiLifetime {
     if (state == World::finalized || watched_.empty()) refuse(call);
   }
 
-  /// For the end of what began while MPI ran.
+  /// Throws after MPI_Finalize. It is the check for finishing a request, which began while MPI ran.
   static void require_not_finalized(Call const& call) {
     if (world() == World::finalized) refuse(call);
   }
@@ -96,9 +99,9 @@ class MpiLifetime {
 #endif
   }
 
-  /// The standard's choice is MPI_COMM_SELF. But the first call may come from one of its callbacks
-  /// in MPI_Finalize, where a new attribute makes MPICH follow freed memory. MPICH ends
-  /// MPI_COMM_WORLD just afterwards, which Open MPI does not.
+  /// The communicator to watch for MPI_Finalize. The standard's choice is MPI_COMM_SELF. But the
+  /// first call may come from one of its callbacks in MPI_Finalize, where a new attribute makes
+  /// MPICH follow freed memory. MPICH ends MPI_COMM_WORLD just afterwards, which Open MPI does not.
   static MPI_Comm ended_by_finalize() {
 #if defined(MPICH_VERSION)
     return MPI_COMM_WORLD;
@@ -107,6 +110,7 @@ class MpiLifetime {
 #endif
   }
 
+  /// Puts an attribute on `comm`, so that MPI calls `forget` when it ends that communicator.
   void watch(Call const& call, MPI_Comm comm) {
     {
       // Not held below: another thread may wait for it in `forget`, with MPI's own lock.

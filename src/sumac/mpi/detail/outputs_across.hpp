@@ -19,14 +19,14 @@
 
 namespace sumac::detail {
 
-/// An accumulator that is just a number travels as one. With MPI's own op it can stay on the
-/// device.
+/// Whether `A` is just a number that merges by addition. It is then sent as one, with `MPI_SUM`,
+/// and can stay on the device.
 template <class A, class Summand = typename accumulator_traits<A>::summand>
 inline constexpr bool travels_as_number =
     std::is_arithmetic_v<Summand> && !std::is_same_v<Summand, bool>;
 
-/// `fill(array)` reduces this rank's items into an array of accumulators. Ranks must agree on the
-/// `variant` of the call.
+/// Fills `out` with the merge over all ranks. `fill(array)` reduces this rank's items into an array
+/// of accumulators. `variant` is any further number on which the ranks must agree.
 template <class A, class Exec, class Out, class Fill>
 void outputs_across(Collective const& collective, Agreement& agreement, Exec const& exec,
                     Out const& out, int variant, Fill const& fill) {
@@ -51,6 +51,7 @@ void outputs_across(Collective const& collective, Agreement& agreement, Exec con
   });
 }
 
+/// The same as a whole collective call.
 template <class A, class Exec, class Out, class Fill>
 void outputs_across(Call const& call, MPI_Comm comm, Exec const& exec, Out const& out,
                     Fill const& fill) {
@@ -60,7 +61,7 @@ void outputs_across(Call const& call, MPI_Comm comm, Exec const& exec, Out const
   });
 }
 
-/// An `MPI_Comm`.
+/// The communicator parameter of a public call: an `MPI_Comm` that warns if `A` narrows an `Item`.
 template <class A, class Item>
 using Communicator = Screened<MPI_Comm, A, Item>;
 

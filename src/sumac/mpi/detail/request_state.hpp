@@ -23,7 +23,8 @@
 
 namespace sumac::detail {
 
-/// What a non-blocking call keeps alive, and does once MPI has finished.
+/// The part of a request that depends on the call: what it keeps alive, and how it delivers its
+/// results once MPI has finished.
 struct Pending {
   Pending() = default;
   Pending(Pending const&) = delete;
@@ -34,7 +35,8 @@ struct Pending {
   virtual void finish(Collective const& collective) = 0;
 };
 
-/// A collective under way. They are reused, so that a warm call allocates nothing.
+/// One non-blocking collective under way. These come from a cache, so that a warm call allocates
+/// nothing.
 class RequestState {
   using Cache = ResourceCache<std::size_t, RequestState>;
 
@@ -43,7 +45,7 @@ class RequestState {
 
   RequestState(Call const& call, std::size_t state_bytes) : storage_(call, 1, state_bytes) {}
 
-  /// A request that holds a new `State`.
+  /// Borrows a request state, and makes in it a `State`, which derives from `Pending`.
   template <class State, class... Args>
   static std::pair<Loan, State*> begin(Collective const& collective, Args const&... args) {
     Loan request_state = cache().borrow(sizeof(State), collective.call, sizeof(State));
@@ -58,6 +60,7 @@ class RequestState {
     return {std::move(request_state), state};
   }
 
+  /// Starts one MPI call. A request may have several.
   void post(void const* send, void* recv, std::size_t count, Operation with) {
     MPI_Request& request = requests_.emplace_back(MPI_REQUEST_NULL);
     int const code = collective_.post(send, recv, count, with, &request);
@@ -65,10 +68,10 @@ class RequestState {
     check_mpi(collective_.call, code);
   }
 
-  /// Until then the request only waits, and delivers nothing.
+  /// Says that all MPI calls have started. Until then the request only waits, and delivers nothing.
   void mark_posted() { posted_ = true; }
 
-  /// Whether MPI has finished with the buffers.
+  /// Tests MPI's requests, or waits for them. Returns whether MPI has finished with the buffers.
   bool progress(bool wait) {
     MpiLifetime::require_not_finalized(collective_.call);
     Region const region(collective_.call.name());

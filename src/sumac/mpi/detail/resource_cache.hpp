@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+// A bounded cache for what collectives reuse: datatypes, staging buffers and the states of
+// requests.
+
 #include <cstddef>
 #include <limits>
 #include <list>
@@ -12,7 +15,7 @@ namespace sumac::detail {
 
 /// What one cache keeps idle. docs/mpi.md promises these numbers.
 struct CacheLimits {
-  /// Of the resources that are small: those up to a quarter of this.
+  /// The limits on small resources, which are those of up to a quarter of `small_bytes`.
   std::size_t small_bytes = std::size_t{16} << 20;
   std::size_t small_count = 1024;
   /// Larger resources are limited in number alone, so that a call of any size can be warm.
@@ -89,7 +92,7 @@ class ResourceCache {
     typename Positions::iterator on_shelf;
   };
 
-  /// Idle entries, the oldest first.
+  /// The idle entries of one class, small or large, the oldest first.
   struct Tier {
     std::size_t most_entries;
     std::size_t most_bytes;

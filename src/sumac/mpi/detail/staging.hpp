@@ -29,8 +29,8 @@ namespace sumac::detail {
 
 enum class Memory : std::uint8_t { host, device, managed };
 
-/// By type, not by accessibility: on some APUs the host can read device memory and MPI still
-/// cannot.
+/// The kind of memory in a memory space. It goes by type, not by accessibility: on some APUs the
+/// host can read device memory and MPI still cannot.
 template <class Space>
 inline constexpr Memory memory_of =
     std::disjunction_v<std::is_same<Space, Kokkos::HostSpace>,
@@ -38,7 +38,7 @@ inline constexpr Memory memory_of =
         ? Memory::host
         : (std::is_same_v<Space, Kokkos::SharedSpace> ? Memory::managed : Memory::device);
 
-/// What is sent, or what receives.
+/// The elements of the View that is sent, or of the one that receives.
 template <class T>
 struct Operand {
   Strided<T, most_axes> elements;
@@ -46,6 +46,8 @@ struct Operand {
   bool exec_can_access;
 };
 
+/// Moves the elements of Views through one collective. A blocking call uses `run`; a non-blocking
+/// one uses `reserve_staging`, `post` and `finish_posted`.
 template <class Exec, class T, class Combiner>
 class Transfer {
   using Op = ElementOp<T, Combiner>;
@@ -59,8 +61,9 @@ class Transfer {
 
   [[nodiscard]] int op_number() const { return op_.number(); }
 
-  /// Neither a rank's part nor its strides change the kind of memory that MPI is given: with UCC,
-  /// ranks that differ in that choose different algorithms, and wait for ever.
+  /// Makes the blocking collective. The kind of memory that MPI is given depends on neither this
+  /// rank's role nor its strides: with UCC, ranks that differ in it choose different algorithms,
+  /// and wait for ever.
   void run(Collective const& collective, bool mpi_takes_device_memory) {
     bool const on_device = mpi_takes_device_memory && op_.left_to_mpi() &&
                            send_.memory == Memory::device && recv_.memory == Memory::device;
@@ -72,7 +75,8 @@ class Transfer {
     if (on_device && size_ > 0 && collective.receives_empty()) fill_with_identity(collective);
   }
 
-  /// Comes before `post`. No MPI is trusted with device memory in a non-blocking call.
+  /// Borrows a host buffer for `post`, if it needs one. No MPI is trusted with device memory in a
+  /// non-blocking call.
   void reserve_staging(Collective const& collective) {
     if (size_ == 0 || needs_no_buffer(collective, false)) return;
     Layout const layout = layout_for(collective, size_, size_, size_);
@@ -108,12 +112,14 @@ class Transfer {
   }
 
  private:
-  /// Keeps buffers bounded and in cache, and every count within an int.
+  /// The most elements in one blocking MPI call. Keeps buffers bounded and in cache, and every
+  /// count within an int.
   static constexpr std::size_t chunk =
       std::max<std::size_t>(tuning::mpi_chunk_bytes / sizeof(Wire), 1);
   static constexpr std::size_t alignment = std::max(alignof(T), alignof(Wire));
 
-  /// Offsets in a buffer that starts with elements.
+  /// The byte offsets of the sent values and of the spare ones, in a buffer that starts with the
+  /// packed elements; and its size.
   struct Layout {
     std::size_t wire;
     std::size_t spare;
@@ -179,7 +185,8 @@ class Transfer {
     if (collective.receives()) fence(exec_);
   }
 
-  /// The result of an exscan on rank 0, which only the host can make.
+  /// Gives rank 0 the result of an exscan in device memory. Only the host can make the op's
+  /// identity.
   void fill_with_identity(Collective const& collective) {
     if constexpr (!Op::converts) {
       Workspace workspace(collective.call, exec_);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// One value, made of any mix of results, through one collective.
+// Sends one value, made of any mix of accumulators and reducers, through one collective.
 
 #include <mpi.h>
 
@@ -21,6 +21,7 @@
 
 namespace sumac::detail {
 
+/// Tells each accumulator in `value` that asks for it which rank it is on.
 template <class Combiner, std::size_t... Is>
 void stamp_rank(Combiner const& combiner, typename Combiner::value_type* value,
                 [[maybe_unused]] int rank, std::index_sequence<Is...>) {
@@ -56,7 +57,7 @@ class TravellingValue {
     return collective.sendable(value(), op_.spare_value(1), value_bytes(reduction_.combiner));
   }
 
-  /// `fill(reduction, value)` gives it this rank's contribution.
+  /// Has `fill(reduction, value)` write this rank's contribution, and confirms the call.
   template <class Fill>
   void prepare(Collective const& collective, Agreement& agreement, Fill const& fill) const {
     fill(reduction_, value());
@@ -72,6 +73,7 @@ class TravellingValue {
     check_mpi(collective.call, collective.run(sendable(collective), value(), 1, operation()));
   }
 
+  /// Applies `final` to what was received, and stores it in the caller's results.
   template <class Exec>
   void deliver(Collective const& collective, Exec const& exec) const {
     if (!collective.receives()) return;
@@ -85,6 +87,7 @@ class TravellingValue {
   JoinOp<Combiner> op_;
 };
 
+/// A whole blocking collective on one value.
 template <class Exec, class Described, class Fill>
 void exchange_value(Collective const& collective, Agreement& agreement, Exec const& exec,
                     Described const& reduction, Fill const& fill) {
@@ -93,7 +96,8 @@ void exchange_value(Collective const& collective, Agreement& agreement, Exec con
   travelling.deliver(collective, exec);
 }
 
-/// A copy of a result, if copying keeps its memory alive.
+/// What a request keeps of a result: a copy of a View or a reducer, which keeps its memory alive,
+/// and otherwise nothing.
 template <class Result>
 auto keepsake([[maybe_unused]] Result const& result) {
   if constexpr (KokkosView<Result> || KokkosReducer<Result>) {
@@ -117,6 +121,7 @@ struct PendingValue final : Pending {
   TravellingValue<Described> travelling;
 };
 
+/// Starts a non-blocking collective on one value.
 template <class Exec, class Described, class Fill, class... Results>
 mpi::Request post_value(Collective const& collective, Agreement& agreement, Exec const& exec,
                         Described const& reduction, Fill const& fill, Results const&... results) {
@@ -155,6 +160,7 @@ constexpr bool check_host_values() {
   }
 }
 
+/// The body of every public collective on host values.
 template <bool blocking, class... Results>
 RequestUnless<blocking> on_host_values(Collective collective, Results&&... results) {
   if constexpr (check_host_values<Results...>()) {

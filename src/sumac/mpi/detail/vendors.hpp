@@ -16,6 +16,7 @@ namespace sumac::detail {
 
 enum class Gpu : std::uint8_t { none, cuda, hip, level_zero, other };
 
+/// What detection knows of this process. Tests make their own, to imitate other MPIs.
 struct MpiFacts {
   /// From MPI_Get_library_version. Macros would mislead, as vendors' libraries stand in for MPICH.
   std::string version;
@@ -40,6 +41,7 @@ struct DirectPaths {
   }
 };
 
+/// The verdict, and the reason that `gpu_support` reports for it.
 struct Detection {
   DirectPaths direct;
   std::string evidence;

@@ -29,6 +29,7 @@
 
 namespace sumac::detail {
 
+/// Whether the host or `Exec` can copy the elements of a View.
 template <class Exec, class View>
 inline constexpr bool within_reach = memory_of<typename View::memory_space> == Memory::host ||
                                      can_access<Exec, typename View::memory_space>;
@@ -52,6 +53,7 @@ constexpr bool check_views() {
   }
 }
 
+/// The elements of a View, with its axes in the given order.
 template <class Exec, class View, class Order, class T = typename View::non_const_value_type>
 Operand<T> operand(Call const& call, View const& view, Order const& order) {
   using Space = typename View::memory_space;
@@ -107,6 +109,7 @@ struct PendingViews final : Pending {
   Transfer<Exec, typename Recv::value_type, Combiner> transfer;
 };
 
+/// Checks the Views, and runs or starts their transfer, within a collective that has been entered.
 template <bool blocking, class Exec, class Send, class Recv, class Op>
 RequestUnless<blocking> exchange_views(Collective const& collective, Agreement& agreement,
                                        Exec const& exec, Send const& send, Recv const& recv,
@@ -148,6 +151,7 @@ RequestUnless<blocking> exchange_views(Collective const& collective, Agreement& 
   }
 }
 
+/// The body of every public collective on Views.
 template <bool blocking, class Exec, class Send, KokkosView Recv, class Op = MergeElements>
 RequestUnless<blocking> on_views(Collective collective, Exec const& exec, Send const& send,
                                  Recv const& recv, Op const& op = {}) {
