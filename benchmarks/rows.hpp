@@ -15,7 +15,7 @@ void add_gpu_rows(Values const& x);
 void add_accuracy_rows(Values const& x);
 /// F1.
 void add_failure_rows(Values const& x);
-/// M1 to M4 and N3, or H4.
+/// M1 to M4, B1 to B4 and N3, or H4 and B3.
 void add_output_rows(Values const& x);
 /// K1 and K2: vectors and multivectors beside KokkosBlas.
 void add_blas_rows(Values const& x);

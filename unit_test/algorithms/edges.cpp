@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 #include <sumac/sumac.hpp>
 
 #include "../support/common.hpp"
@@ -89,6 +91,28 @@ TEST_CASE("A bin is closed on the left, to the last bit") {
   check_edges(sumac::ExplicitEdges({-2, 0.5, 0.75, 1e9}));
   check_edges(sumac::ExplicitEdges(to_device<float>({1, 2})));
   CHECK(sumac::LogEdges(1e-3, 1e5, 8).edge(6) == 1000);
+}
+
+TEST_CASE("Logarithmic edges find the bins that a search of their table does") {
+  constexpr double largest = std::numeric_limits<double>::max();
+  for (sumac::LogEdges const& edges :
+       {sumac::LogEdges(1e-3, 1e3, 256), sumac::LogEdges(0x1p-1022, largest, 1),
+        sumac::LogEdges(1e-300, 1e300, 5000), sumac::LogEdges(1e-320, 1, 100),
+        sumac::LogEdges(5e-324, largest, 1), sumac::LogEdges(5e-324, largest, 2000),
+        sumac::LogEdges(1, 0x1p64, 64), sumac::LogEdges(1.9, 500, 30000),
+        sumac::LogEdges(1, 1 + 0x1p-46, 50), sumac::LogEdges(1, 1 + 1e-12, 100)}) {
+    std::vector<double> coordinates{0.0, -0.0, -1,        5e-324,    largest,
+                                    inf, -inf, quiet_nan, -quiet_nan};
+    for (int k = 0; k <= edges.size(); ++k) {
+      double const edge = edges.edge(k);
+      coordinates.insert(coordinates.end(),
+                         {edge, std::nextafter(edge, 0), -edge, edge / 2 + edges.edge(k / 2) / 2});
+    }
+    auto const expected = bins_in_kernel<sumac::ExplicitEdges>(edges, coordinates);
+    CAPTURE(edges.edge(0), edges.size());
+    CHECK(std::ranges::equal(bins_in_kernel(edges, coordinates), expected));
+    CHECK(std::ranges::equal(coordinates, expected, {}, edges));
+  }
 }
 
 TEST_CASE("Edges that do not increase are refused") {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <span>
 #include <sumac/sumac.hpp>
@@ -16,7 +17,7 @@ using Sum = sumac::Sum<double>;
 
 namespace {
 
-enum class Order : std::uint8_t { random, sorted, same };
+enum class Order : std::uint8_t { random, sorted, same, peaked };
 
 /// Some bins lie just outside either end.
 struct Items {
@@ -26,9 +27,48 @@ struct Items {
 
   KOKKOS_FUNCTION Kokkos::pair<Index, double> operator()(Index i) const {
     auto const spread = static_cast<Index>(Terms::mix(i + 1) % (bins + 2));
-    Index const bin =
-        order == Order::random ? spread : (order == Order::sorted ? i * (bins + 2) / size : bins);
+    Index bin = spread;
+    if (order == Order::sorted) bin = i * (bins + 2) / size;
+    if (order == Order::same) bin = bins;
+    if (order == Order::peaked && item(i) % 3 != 0) bin = i / 700 % (bins + 2);
     return {bin - 1, static_cast<double>(item(i))};
+  }
+};
+
+/// Sums of these depend on the order.
+struct Fractions {
+  Items items;
+  KOKKOS_FUNCTION Kokkos::pair<Index, double> operator()(Index i) const {
+    return {items(i).first, items(i).second / static_cast<double>(i + 3)};
+  }
+};
+
+/// A user's accumulator, which has no traits.
+template <int Powers>
+struct PowerSums {
+  double sums[Powers] = {};
+
+  KOKKOS_FUNCTION void add(double x) {
+    double power = 1;
+    for (double& sum : sums) sum += power *= x;
+  }
+  KOKKOS_FUNCTION void merge(PowerSums const& other) {
+    for (int k = 0; k < Powers; ++k) sums[k] += other.sums[k];
+  }
+  [[nodiscard]] KOKKOS_FUNCTION double value() const { return sums[0]; }
+};
+
+/// Notes each call, and gives each bin its least item in several places.
+struct Visits {
+  Kokkos::View<int***> calls;
+  int bins;
+
+  KOKKOS_FUNCTION Kokkos::pair<int, double> operator()(int i, int j, int k) const {
+    Kokkos::atomic_add(&calls(i - 1, j, k - 2), 1);
+    return at(i, j, k);
+  }
+  [[nodiscard]] KOKKOS_FUNCTION Kokkos::pair<int, double> at(int i, int j, int k) const {
+    return {(i * 7919 + j * 31 + k) % bins, static_cast<double>(item(i + j + k) % 5)};
   }
 };
 
@@ -70,15 +110,27 @@ auto summary(A const& found) {
   }
 }
 
+/// For values of a few hundred bytes.
+template <class Space>
+constexpr Index most_owned_bins() {
+  if constexpr (sumac::detail::runs_on_host<Space>) {
+    return INT64_MAX;
+  } else {
+    return sumac::detail::backend_for<Space>::lanes > 1 ? 100 : 1;
+  }
+}
+
 }  // namespace
 
 TEMPLATE_TEST_CASE("Any number of bins takes any accumulator", "", Sum, sumac::Max<double>,
-                   sumac::MinLoc<double>, sumac::ExactSum<double>) {
+                   sumac::MinLoc<double>, sumac::ExactSum<double>, PowerSums<2>) {
   using A = TestType;
-  Index const most = few_teams() ? 3000 : 150001;
-  for (Index const bins : {0, 1, 16, 151, 5000, 20000, 60000}) {
+  for (Index const bins : {0, 1, 16, 40, 151, 600, 5000, 20000, 60000}) {
+    // Emulated lanes are slow to take turns.
+    Index const most = few_teams() || (!on_gpu && bins < 5000) ? 3000 : 150001;
     for (Items const items : {Items{most, bins, Order::random}, Items{most, bins, Order::sorted},
-                              Items{3000, bins, Order::same}, Items{0, bins, Order::same}}) {
+                              Items{1000, bins, Order::same}, Items{1501, bins, Order::peaked},
+                              Items{0, bins, Order::same}}) {
       if (bins > 5000 && (few_teams() || items.size != most)) continue;
       std::vector<A> expected(bins);
       Index outside = 0;
@@ -101,6 +153,71 @@ TEMPLATE_TEST_CASE("Any number of bins takes any accumulator", "", Sum, sumac::M
       CHECK(std::ranges::equal(to_vector(out), expected, {}, summary<A>, summary<A>));
     }
   }
+}
+
+TEMPLATE_TEST_CASE("Bins that warps or host threads own have the same bits every run", "[threads]",
+                   PowerSums<1>, PowerSums<3>, PowerSums<40>) {
+  for (Index const bins : {1, 7, 100, 30000}) {
+    if (bins > most_owned_bins<Exec>()) continue;
+    for (Order const order : {Order::random, Order::sorted, Order::peaked}) {
+      Fractions const fractions{{on_gpu && !few_teams() ? 200003 : 2003, bins, order}};
+      std::vector<double> expected(bins);
+      for (Index i = 0; i < fractions.items.size; ++i) {
+        auto const found = fractions(i);
+        if (found.first >= 0 && found.first < bins) expected[found.first] += found.second;
+      }
+      Kokkos::View<double*> const out("out", bins);
+      sumac::reduce_bins<TestType>(fractions.items.size, fractions, out);
+      auto const first = to_vector(out);
+      CAPTURE(bins, order);
+      CHECK(std::ranges::equal(first, expected,
+                               [](double a, double b) { return std::abs(a - b) < 1e-9; }));
+      for (int run = 0; run < 2; ++run) {
+        sumac::reduce_bins<TestType>(fractions.items.size, fractions, out);
+        CHECK(std::ranges::equal(to_vector(out), first, {}, bits, bits));
+      }
+    }
+  }
+}
+
+TEST_CASE("Each index of a box reaches its bin once, with its location", "[threads]") {
+  using A = sumac::MinLoc<double, Kokkos::Array<int, 3>>;
+  for (int const bins : {3, 100, 50000}) {
+    Visits const visits{Kokkos::View<int***>("calls", 13, 5, 37), bins};
+    Kokkos::View<A*> const out("out", bins);
+    sumac::reduce_bins<A>(MDRange<3>({1, 0, 2}, {14, 5, 39}, {4, 2, 8}), visits, out);
+    std::vector<A> expected(bins);
+    for (int i = 1; i < 14; ++i)
+      for (int j = 0; j < 5; ++j)
+        for (int k = 2; k < 39; ++k)
+          expected[visits.at(i, j, k).first].add(visits.at(i, j, k).second, {i, j, k});
+    auto const place = [](A const& a) {
+      return std::array{a.location()[0], a.location()[1], a.location()[2]};
+    };
+    CAPTURE(bins);
+    CHECK(std::ranges::equal(to_vector(out), expected, {}, place, place));
+    CHECK(std::ranges::count(to_vector(visits.calls), 1) == 13 * 5 * 37);
+  }
+}
+
+TEST_CASE("Very many bins overwrite an output, whether or not it has gaps", "[threads]") {
+  Items const items{few_teams() ? 3000 : 200003, 1 << 20, Order::random};
+  std::vector<double> expected(items.bins);
+  for (Index i = 0; i < items.size; ++i) {
+    auto const found = items(i);
+    if (found.first >= 0 && found.first < items.bins) expected[found.first] += found.second;
+  }
+  Kokkos::View<double*> const dense("dense", items.bins);
+  Kokkos::deep_copy(dense, 7);
+  sumac::reduce_bins<Sum>(items.size, items, dense);
+  CHECK(std::ranges::equal(to_vector(dense), expected));
+
+  Kokkos::View<double* [2], Kokkos::LayoutRight> const pairs("pairs", items.bins);
+  Kokkos::deep_copy(pairs, 7);
+  sumac::reduce_bins<Sum>(items.size, items, Kokkos::subview(pairs, Kokkos::ALL, 1));
+  std::vector<double> interleaved;
+  for (double const sum : expected) interleaved.insert(interleaved.end(), {7, sum});
+  CHECK(std::ranges::equal(to_vector(pairs), interleaved));
 }
 
 TEST_CASE("Exact bins have the bits of an exact sum, even when their digits wrap") {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <sumac/planning/bins_plan.hpp>
+#include <utility>
 
 #include "../support/planner_inputs.hpp"
 
@@ -15,15 +16,13 @@ namespace {
 using Count = std::uint64_t;
 
 void check_shared_copies(BinsPlan const& plan, DeviceLimits const& device, ValueShape value,
-                         Count bins, bool need_locks) {
+                         Count bins) {
   auto const threads = static_cast<unsigned>(plan.threads);
   REQUIRE((std::has_single_bit(plan.shared_copies) && plan.shared_copies <= threads));
   REQUIRE((plan.shared_bins >= std::min<Count>(bins, 1) && plan.shared_bins <= bins));
   REQUIRE(plan.shared_bytes >=
           Count{plan.shared_copies} * plan.shared_bins * value.bytes + value.alignment - 1);
   REQUIRE(plan.shared_bytes <= device.shared_bytes_per_block);
-  // Shared memory has no locks, so there each thread needs every bin to itself.
-  if (need_locks) REQUIRE((plan.shared_copies == threads && plan.shared_bins == bins));
 }
 
 }  // namespace
@@ -40,11 +39,10 @@ TEST_CASE("Every plan for bins can be launched, and its workspace is bounded", "
       Count const bins = pick_count(random, 0, 26);
       Count const items = pick_count(random, 0, 44);
       bool const need_locks = pick(random, 0, 1) == 0;
-      bool const may_share = pick(random, 0, 3) != 0;
-      BinsPlan const plan = plan_bins(device, kernel, value, need_locks, bins, items, may_share);
+      BinsPlan const plan = plan_bins(device, kernel, value, need_locks, bins, items);
 
       CAPTURE(device.multiprocessors, trial, value.bytes, kernel.max_block_threads, bins, items,
-              need_locks, may_share);
+              need_locks);
       REQUIRE(std::has_single_bit(static_cast<unsigned>(plan.threads)));
       REQUIRE(plan.threads <= kernel.max_block_threads);
       REQUIRE(plan.blocks >= 1);
@@ -56,8 +54,9 @@ TEST_CASE("Every plan for bins can be launched, and its workspace is bounded", "
       if (plan.shared_copies == 0) {
         REQUIRE((plan.shared_bins == 0 && plan.shared_bytes == 0));
       } else {
-        REQUIRE(may_share);
-        check_shared_copies(plan, device, value, bins, need_locks);
+        // Shared memory has no locks.
+        REQUIRE(!need_locks);
+        check_shared_copies(plan, device, value, bins);
         ++(plan.shared_bins == bins ? wholly_shared : partly_shared);
       }
 
@@ -83,16 +82,57 @@ TEST_CASE("A small histogram of many items is in shared memory on every multipro
   }
 }
 
-TEST_CASE("Host threads have their own bins as far as the workspace allows", "[planning]") {
+TEST_CASE("Bins are owned wherever a warp's fit, in a launch that covers the items", "[planning]") {
+  auto random = seeded(26);
+  for (DeviceLimits const& device : every_device) {
+    for (int trial = 0; trial < 5000; ++trial) {
+      ValueShape const value = pick_value(random, trial % 3 == 0 ? 18 : 5);
+      KernelResources const kernel = pick_kernel(random, device);
+      Count const bins = pick_count(random, 0, 16);
+      Count const items = pick_count(random, 0, 44);
+      bool const suits_atomics = pick(random, 0, 2) == 0;
+      auto const plan = plan_owned_bins(device, kernel, value, suits_atomics, bins, items);
+
+      CAPTURE(device.multiprocessors, trial, value.bytes, kernel.max_block_threads, bins, items);
+      Count const copy_bytes = std::max<Count>(bins, 1) * value.bytes;
+      Count const room = device.shared_bytes_per_block - kernel.static_shared_bytes;
+      if (!plan) {
+        REQUIRE((suits_atomics || device.lanes == 1 || kernel.max_block_threads < device.lanes ||
+                 copy_bytes + value.alignment > room));
+        continue;
+      }
+      int const width = device.lanes > 1 ? device.lanes : plan->threads;
+      auto const warps = static_cast<Count>(plan->threads / width);
+      REQUIRE((plan->blocks >= 1 && warps >= 1 && plan->threads % width == 0));
+      REQUIRE(plan->threads <= kernel.max_block_threads);
+      REQUIRE((std::has_single_bit(plan->copies) && std::cmp_less_equal(plan->copies, width)));
+      REQUIRE((device.lanes > 1 || std::cmp_equal(plan->copies, width)));
+      REQUIRE(plan->shared_bytes >= warps * plan->copies * copy_bytes + value.alignment - 1);
+      REQUIRE(plan->shared_bytes <= room);
+      REQUIRE(plan->span * warps * plan->blocks >= items);
+      REQUIRE(plan->blocks * copy_bytes <= promised_workspace);
+    }
+  }
+}
+
+TEST_CASE("Host threads copy the bins or deal them out, within the workspace", "[planning]") {
   auto random = seeded(25);
   for (int trial = 0; trial < 3000; ++trial) {
-    Count const workers = pick_count(random, 1, 10);
-    Count const copy_bytes = pick_count(random, 0, 34);
-    Count const copies = host_bin_copies(workers, copy_bytes);
+    Count const threads = pick_count(random, 1, 10);
+    Count const bytes = pick_count(random, 1, 12);
+    Count const item_bytes = 8 + pick_count(random, 1, 12);
+    Count const bins = pick_count(random, 0, 30);
+    Count const items = pick_count(random, 0, 44);
+    HostBinsPlan const plan = plan_host_bins(threads, bytes, item_bytes, bins, items);
 
-    CAPTURE(workers, copy_bytes);
-    REQUIRE((copies >= 1 && copies <= workers));
-    REQUIRE(copies * copy_bytes <= promised_workspace + 4 * copy_bytes);
-    if (workers * copy_bytes <= promised_workspace) REQUIRE(copies == workers);
+    CAPTURE(threads, bytes, item_bytes, bins, items);
+    REQUIRE((plan.workers >= 1 && plan.workers <= threads && plan.copy_length >= bins));
+    Count const needed =
+        plan.batch == 0
+            ? plan.workers * plan.copy_length * bytes
+            : bins * bytes + plan.workers * (2 * plan.batch * item_bytes + 4 * plan.workers);
+    REQUIRE(needed <= promised_workspace + bins * bytes);
   }
+  CHECK(plan_host_bins(16, 8, 16, 256, 1 << 24).batch == 0);
+  CHECK(plan_host_bins(16, 8, 16, 100000, 1000).batch > 0);
 }

@@ -16,6 +16,7 @@
 #include <sumac/accumulators/detail/internals.hpp>
 #include <sumac/algorithms/detail/branchless_bins.hpp>
 #include <sumac/algorithms/detail/exact_edges.hpp>
+#include <sumac/algorithms/detail/log_cells.hpp>
 #include <sumac/backend/allocation.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/conversions.hpp>
@@ -229,9 +230,26 @@ class LogEdges : public ExplicitEdges {
  public:
   template <class Real = double>
   LogEdges(detail::Edge lowest, detail::Edge highest, std::int64_t bins)
-      : ExplicitEdges(call, std::vector<Real>(table(lowest, highest, bins))) {}
+      : LogEdges(std::vector<Real>(table(lowest, highest, bins))) {}
+
+  KOKKOS_FUNCTION int operator()(double x) const {
+    bool const inside = detail::within(x, lowest_, highest_);
+    return cells_.bin_of(inside ? x : lowest_) | -static_cast<int>(!inside);
+  }
+
+  template <std::convertible_to<double> X>
+  KOKKOS_FUNCTION int operator()(X const& x) const {
+    return (*this)(detail::coordinate(x));
+  }
 
  private:
+  template <class Real>
+  explicit LogEdges(std::vector<Real> const& edges)
+      : ExplicitEdges(call, edges),
+        cells_(call, edges),
+        lowest_(edges.front()),
+        highest_(edges.back()) {}
+
   static constexpr detail::Call call{"sumac::LogEdges", {}};
 
   static std::vector<double> table(double lowest, double highest, std::int64_t bins) {
@@ -240,6 +258,10 @@ class LogEdges : public ExplicitEdges {
     return detail::allocating(call, (bins + 1) * sizeof(double), "host",
                               [&] { return detail::logarithmic_edges(lowest, highest, bins); });
   }
+
+  detail::LogCells cells_;
+  double lowest_;
+  double highest_;
 };
 
 }  // namespace sumac

@@ -9,6 +9,7 @@
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/results.hpp>
+#include <type_traits>
 #include <utility>
 
 namespace sumac {
@@ -32,8 +33,11 @@ void reduce_bins(detail::Label<A, detail::binned_item_of<Function, PolicyOrCount
     auto const counted = detail::make_destinations(detail::destination_of(call, skipped, 1)...);
     detail::require_apart(call, counted, out);
     detail::require_deliverable(call, policy.space(), counted);
+    using Exec = std::remove_cvref_t<decltype(policy.space())>;
+    constexpr bool is_local =
+        std::is_same_v<typename Out::memory_space, typename Exec::memory_space>;
     detail::fill_output(call, policy.space(), out, [&](auto const& array) {
-      detail::bins_into<A>(call, policy, f, array, counted);
+      detail::bins_into<A>(call, policy, f, array, counted, is_local);
     });
   }
 }

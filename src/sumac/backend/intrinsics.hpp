@@ -26,4 +26,14 @@ KOKKOS_FORCEINLINE_FUNCTION void atomic_add(T* into, T x) {
   }
 }
 
+/// Orders nothing else. On CUDA, Kokkos's own is many times slower in shared memory.
+template <class Word>
+KOKKOS_FORCEINLINE_FUNCTION Word relaxed_load(Word* word) {
+#ifdef __CUDA_ARCH__
+  return *static_cast<Word volatile*>(word);
+#else
+  return Kokkos::atomic_load(word);
+#endif
+}
+
 }  // namespace sumac::detail

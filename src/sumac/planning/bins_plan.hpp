@@ -7,11 +7,73 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <sumac/core/alignment.hpp>
 #include <sumac/planning/limits.hpp>
 #include <sumac/planning/tuning.hpp>
 
 namespace sumac::detail {
+
+struct OwnedBinsPlan {
+  int blocks;
+  int threads;
+  /// The copies of a warp, or without lanes of a block: a power of two.
+  unsigned copies;
+  std::size_t shared_bytes;
+  /// The consecutive items that each of those takes.
+  std::uint64_t span;
+};
+
+/// Copies in shared memory that no two warps share, if they fit. A value that
+/// `suits_atomics` gets them only where no two lanes share one either.
+constexpr std::optional<OwnedBinsPlan> plan_owned_bins(DeviceLimits const& device,
+                                                       KernelResources const& kernel,
+                                                       ValueShape value, bool suits_atomics,
+                                                       std::uint64_t bins, std::uint64_t items) {
+  using Count = std::uint64_t;
+  Count const taken = value.alignment + kernel.static_shared_bytes;
+  Count const room = std::max<Count>(device.shared_bytes_per_block, taken) - taken;
+  Count const fitting = room / value.bytes / std::max<Count>(bins, 1);
+  Count const largest = std::min(kernel.max_block_threads, tuning::largest_block);
+  auto const lanes = static_cast<Count>(device.lanes);
+  if (largest < lanes || fitting == 0) return std::nullopt;
+  Count const copy_bytes = std::max<Count>(bins, 1) * value.bytes;
+
+  Count const width = lanes > 1 ? lanes : std::bit_floor(std::min(largest, fitting));
+  if (lanes == 1 && width < std::min(std::bit_floor(largest), tuning::fewest_threads_with_own_bins))
+    return std::nullopt;
+  Count const copies = lanes > 1
+                           ? std::bit_floor(std::clamp<Count>(tuning::warp_bins_bytes / copy_bytes,
+                                                              1, std::min(lanes, fitting)))
+                           : width;
+  auto const shared_bytes = [&](Count warps) {
+    return warps * copies * copy_bytes + value.alignment;
+  };
+  auto const resident = [&](Count warps) {
+    return static_cast<Count>(
+        blocks_at_once(device, kernel, shared_bytes(warps), static_cast<int>(warps * width)));
+  };
+  // The block size that keeps most warps busy, and of those the largest.
+  Count warps = 1;
+  for (Count more = 2; lanes > 1 && more <= std::min(largest / width, fitting / copies); ++more) {
+    if (more * resident(more) >= warps * resident(warps)) warps = more;
+  }
+
+  if (suits_atomics && (copies < width || items < tuning::items_per_shared_bin * bins ||
+                        warps * resident(warps) * width < tuning::fewest_threads_to_beat_atomics))
+    return std::nullopt;
+
+  // Each warp clears and merges all its bins, which must not cost more than its items.
+  Count const useful = std::max<Count>(
+      items / std::max(width * tuning::bins_unroll, bins * copies / tuning::owned_bins_per_item),
+      1);
+  warps = std::min(warps, useful);
+  Count const blocks = std::min({useful / warps, device.multiprocessors * resident(warps),
+                                 std::max<Count>(tuning::workspace_bytes / 2 / copy_bytes, 1)});
+  return OwnedBinsPlan{static_cast<int>(blocks), static_cast<int>(warps * width),
+                       static_cast<unsigned>(copies), shared_bytes(warps),
+                       round_up(divide_up(items, blocks * warps), width)};
+}
 
 struct BinsPlan {
   int blocks;
@@ -24,23 +86,19 @@ struct BinsPlan {
   unsigned global_copies;
 };
 
-/// Values that `need_locks` are kept in shared memory only if each thread can have its own.
+/// Copies that threads share. Values that `need_locks` stay in global memory.
 constexpr BinsPlan plan_bins(DeviceLimits const& device, KernelResources const& kernel,
                              ValueShape value, bool need_locks, std::uint64_t bins,
-                             std::uint64_t items, bool may_share = true) {
+                             std::uint64_t items) {
   using Count = std::uint64_t;
   Count const copy_bytes = std::max<Count>(bins, 1) * value.bytes;
-  Count const whole = may_share ? device.shared_bytes_per_block - value.alignment : 0;
+  Count const whole = need_locks ? 0 : device.shared_bytes_per_block - value.alignment;
   auto const largest = std::bit_floor<Count>(kernel.max_block_threads);
   Count threads = std::min<Count>(largest, tuning::largest_block);
   Count copies =
       std::min(std::bit_floor(std::min(tuning::shared_bins_bytes, whole) / copy_bytes), threads);
-  if (need_locks) {
-    Count const room = std::min(std::bit_floor(whole / copy_bytes), threads);
-    copies =
-        room >= std::min<Count>(threads, tuning::fewest_threads_with_own_bins) ? threads = room : 0;
-  } else if (copies == 0 && copy_bytes <= tuning::most_bins_per_shared_bin * whole &&
-             value.bytes <= whole) {
+  if (copies == 0 && copy_bytes <= tuning::most_bins_per_shared_bin * whole &&
+      value.bytes <= whole) {
     copies = 1;
     threads = largest;
   }
@@ -51,14 +109,14 @@ constexpr BinsPlan plan_bins(DeviceLimits const& device, KernelResources const& 
   std::size_t const shared = copies == 0 ? 0 : copies * held * value.bytes + value.alignment;
   Count const resident = static_cast<Count>(device.multiprocessors) *
                          blocks_at_once(device, kernel, shared, static_cast<int>(threads));
-  Count const blocks =
-      std::clamp<Count>(items / std::max(threads * tuning::device_unroll, held), 1, resident);
+  Count const block_items = copies == 0 ? threads : std::max(threads * tuning::device_unroll, held);
+  Count const blocks = std::clamp<Count>(items / block_items, 1, resident);
   Count const global_copies =
       need_locks
           ? std::clamp<Count>(
                 std::min(tuning::workspace_bytes / 2 / (copy_bytes + sizeof(unsigned) * bins),
                          items / (tuning::items_per_global_bin * bins + 1)),
-                1, copies == 0 ? blocks * threads : blocks)
+                1, blocks * threads)
           : 1;
   return {static_cast<int>(blocks),
           static_cast<int>(threads),
@@ -68,11 +126,32 @@ constexpr BinsPlan plan_bins(DeviceLimits const& device, KernelResources const& 
           static_cast<unsigned>(global_copies)};
 }
 
-/// One copy for each host thread, unless they would take too much memory.
-constexpr std::uint64_t host_bin_copies(std::uint64_t workers, std::uint64_t copy_bytes) {
-  return std::min(workers, std::max<std::uint64_t>(
-                               tuning::workspace_bytes / std::max<std::uint64_t>(copy_bytes, 1),
-                               tuning::fewest_host_bin_copies));
+struct HostBinsPlan {
+  std::uint64_t workers;
+  /// In values, from one copy of the bins to the next.
+  std::uint64_t copy_length;
+  /// The items that a thread fetches in each round, where the bins of one copy are dealt to the
+  /// threads; 0 where each has a copy.
+  std::uint64_t batch;
+};
+
+/// A copy for each thread, unless the copies take too much memory, or more time than the items.
+constexpr HostBinsPlan plan_host_bins(std::uint64_t threads, std::size_t value_bytes,
+                                      std::size_t item_bytes, std::uint64_t bins,
+                                      std::uint64_t items) {
+  using Count = std::uint64_t;
+  Count const workers = std::clamp<Count>(std::max(items, bins), 1, threads);
+  if (workers == 1) return {1, bins, 0};
+  // Copies a page apart, or threads would fight over the lines and the prefetches between them.
+  Count const padded = bins + divide_up(tuning::prefetch_reach, value_bytes);
+  bool const fit = padded <= tuning::workspace_bytes / workers / value_bytes;
+  if (fit && bins * value_bytes <= tuning::host_strip_bytes +
+                                       std::min<Count>(items / workers, tuning::workspace_bytes) *
+                                           tuning::host_copy_bytes_per_item)
+    return {workers, padded, 0};
+  Count const room = std::min(tuning::host_batch_bytes, tuning::workspace_bytes / 4 / workers);
+  return {workers, bins,
+          std::max<Count>(std::min(room / item_bytes, divide_up(items, workers)), 1)};
 }
 
 }  // namespace sumac::detail

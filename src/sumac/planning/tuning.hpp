@@ -156,10 +156,28 @@ inline constexpr std::uint64_t shared_bins_bytes = 64 << 10;
 /// bin: in shared memory, and as a further copy in global memory.
 inline constexpr std::uint64_t items_per_shared_bin = 4;
 inline constexpr std::uint64_t items_per_global_bin = 8;
+/// With one for each thread, starting the blocks takes longer than the stores.
+inline constexpr std::uint64_t bins_cleared_per_thread = 4;
 /// The smallest block in which each thread has bins of its own.
 inline constexpr std::uint64_t fewest_threads_with_own_bins = 64;
-/// Host threads have this many copies of the bins, however large.
-inline constexpr std::uint64_t fewest_host_bin_copies = 4;
+
+/// Where warps own their bins, the kernel may have 128 registers, which few functors exceed.
+inline constexpr Bounds owned_bins_bounds{512, 1};
+/// A warp has several copies within this size, so that fewer lanes meet. With 32 warps, that leaves
+/// half of an H200's first-level memory to the loads.
+inline constexpr std::uint64_t warp_bins_bytes = 4 << 10;
+/// The votes on this many bits of a bin number are unrolled.
+inline constexpr int unrolled_bin_votes = 8;
+/// An item that waits its turn is taken to cost as much as clearing and merging this many values.
+inline constexpr std::uint64_t owned_bins_per_item = 4;
+/// With fewer threads on a multiprocessor, too few loads are in flight.
+inline constexpr std::uint64_t fewest_threads_to_beat_atomics = 384;
+
+/// Handing an item to another host thread is taken to cost as much as clearing and merging this
+/// much of a copy of the bins.
+inline constexpr std::uint64_t host_copy_bytes_per_item = 16;
+/// A host thread sorts this much of its items at a time, within its second-level cache.
+inline constexpr std::uint64_t host_batch_bytes = 256 << 10;
 
 /// Global atomics bound a large histogram, so it pays to keep even this small a part in shared
 /// memory.

@@ -2,7 +2,8 @@
 #pragma once
 
 // The entry point for a reduction into bins. Threads add to copies of the bins in the workspace,
-// and a reduction along axes then merges those into the output.
+// and a reduction along axes then merges those into the output. Where one copy will do, the output
+// itself may be that copy.
 
 #include <cstddef>
 #include <cstdint>
@@ -14,26 +15,40 @@
 #include <sumac/engine/bins/grid.hpp>
 #include <sumac/engine/bins/host.hpp>
 #include <sumac/engine/bins/storage.hpp>
+#include <type_traits>
 
 namespace sumac::detail {
 
+/// Whether an `Out` has the bytes of the `A` that it is read from. A value that took the adds of an
+/// atomic form must still be merged into another.
+template <class A, class Out, class Traits = accumulator_traits<A>>
+inline constexpr bool stored_as_is =
+    std::is_void_v<typename Traits::atomic_form> &&
+    (std::is_same_v<Out, A> ||
+     (std::is_arithmetic_v<Out> && std::is_same_v<Out, typename Traits::summand>));
+
 /// `f` returns a bin and an item for each index of `domain`. The result is where in the workspace
-/// `exec` leaves the number of items that were skipped.
+/// `exec` leaves the number of items that were skipped. `is_local` says that `out` is in the
+/// instance's own memory, where atomics work and are fast.
 template <class A, class Tag, class Bounds, class Exec, class Domain, class Function, class Out,
           std::size_t Rank>
 std::int64_t const* reduce_into_bins(Call const& call, Exec const& exec, Workspace<Exec>& workspace,
                                      Domain const& domain, Function const& f,
-                                     Strided<Out, Rank> const& out) {
+                                     Strided<Out, Rank> const& out, bool is_local) {
   BinNumbers<Rank> const numbers{box_of(out.reversed())};
+  A* const in_place = stored_as_is<A, Out> && is_local && out.reversed().contiguous()
+                          ? reinterpret_cast<A*>(out.data)
+                          : nullptr;
   GlobalBins<A> const bins = [&] {
     if constexpr (runs_on_host<Exec>) {
-      return bins_on_host<A, Tag>(exec, workspace, domain, f, numbers);
+      return bins_on_host<A, Tag>(exec, workspace, domain, f, numbers, in_place);
     } else {
-      return bins_on_grid<A, Tag, Bounds>(call, exec, workspace, domain, f, numbers);
+      return bins_on_grid<A, Tag, Bounds>(call, exec, workspace, domain, f, numbers, in_place);
     }
   }();
-  merge_copies(call, exec, workspace,
-               copies_of(out.reversed(), bins.values, bins.copies, bins.count), out.reversed());
+  if (bins.values != in_place)
+    merge_copies(call, exec, workspace,
+                 copies_of(out.reversed(), bins.values, bins.copies, bins.count), out.reversed());
   return bins.skipped;
 }
 

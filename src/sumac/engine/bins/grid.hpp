@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// A reduction into bins on the CUDA or portable back end. If the bins fit, a block keeps
-// interleaved copies of them in shared memory, and merges those into global memory at its end.
+// A reduction into bins on the CUDA or portable back end: the choice of a kernel, and the one whose
+// threads share values, by atomics or under locks. If the bins fit, its blocks keep interleaved
+// copies of them in shared memory, and merge those into global memory at their end.
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
@@ -11,17 +12,16 @@
 #include <sumac/backend/selection.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/invokers.hpp>
+#include <sumac/engine/bins/owned.hpp>
 #include <sumac/engine/bins/storage.hpp>
 #include <sumac/engine/primitives/grid_walk.hpp>
 #include <sumac/engine/primitives/group_merge.hpp>
 #include <sumac/planning/bins_plan.hpp>
 #include <type_traits>
-#include <utility>
 
 namespace sumac::detail {
 
 enum class BinPlace : std::uint8_t {
-  own_copy,
   shared_copy,
   /// Except perhaps for the first bins.
   global
@@ -38,9 +38,8 @@ struct BinsKernel {
     unsigned const copies = plan.shared_copies;
     using Bin = std::conditional_t<in_shared, unsigned, std::uint64_t>;
     constexpr auto outside = static_cast<Bin>(BinNumbers<Rank>::outside);
-    constexpr bool exclusive = Place == BinPlace::own_copy;
     // A run of items for one bin, as in sorted input, is gathered in registers first.
-    constexpr bool gathers = lives_in_registers<A> && !exclusive;
+    constexpr bool gathers = lives_in_registers<A>;
 
     auto const thread = static_cast<unsigned>(block.thread());
     auto const threads = static_cast<unsigned>(block.threads());
@@ -54,9 +53,7 @@ struct BinsKernel {
       block.barrier();
     }
     auto const put = [&](Bin bin, auto const& item, auto const&... indices) {
-      if constexpr (exclusive) {
-        AddReturned<void>::add<Backend>(shared[bin * copies + thread], item, indices...);
-      } else if (in_shared || (!Concurrent<A>::needs_lock && bin < plan.shared_bins)) {
+      if (in_shared || (!Concurrent<A>::needs_lock && bin < plan.shared_bins)) {
         add_concurrently<Backend>(shared + (bin * copies + (thread & (copies - 1))), nullptr, item,
                                   indices...);
       } else {
@@ -97,7 +94,7 @@ struct BinsKernel {
       // Global atomics on few addresses are dear, so one thread merges a bin's copies, starting at
       // a bank of its own. But a value that took atomic adds is fit only to be merged from.
       unsigned const share =
-          !std::is_void_v<typename accumulator_traits<A>::atomic_form> && !exclusive ? 1 : copies;
+          !std::is_void_v<typename accumulator_traits<A>::atomic_form> ? 1 : copies;
       for (unsigned piece = thread; piece < shared_slots / share; piece += threads) {
         A* const own = shared + piece * share;
         A& merged = own[thread & (share - 1)];
@@ -109,44 +106,75 @@ struct BinsKernel {
   }
 };
 
+/// Whether atomics keep the bits the same, or are so much faster than taking turns that a plain sum
+/// lets its last bits vary: 256 bins reach 0.93 of an H200's bandwidth with them, and 0.6 without.
+template <class A>
+inline constexpr bool suits_atomics =
+    !Concurrent<A>::needs_lock &&
+    (accumulator_traits<A>::order_free || !std::is_void_v<typename accumulator_traits<A>::summand>);
+
+/// The policy's launch bounds if it has any, and else these.
+template <class Backend, class PolicyBounds, unsigned Threads, unsigned Blocks>
+using BinsBounds = std::conditional_t<Backend::takes_tuned_bounds && PolicyBounds::maxTperB == 0,
+                                      Kokkos::LaunchBounds<Threads, Blocks>, PolicyBounds>;
+
+/// `out` is null, or may serve as the only copy.
 template <class A, class Tag, class PolicyBounds, class Exec, class Domain, class Function,
           std::size_t Rank>
 GlobalBins<A> bins_on_grid(Call const& call, Exec const& exec, Workspace<Exec>& workspace,
-                           Domain const& domain, Function const& f,
-                           BinNumbers<Rank> const& numbers) {
+                           Domain const& domain, Function const& f, BinNumbers<Rank> const& numbers,
+                           A* out) {
   using Backend = backend_for<Exec>;
-  using Bounds = std::conditional_t<
-      Backend::takes_tuned_bounds && PolicyBounds::maxTperB == 0 && !Concurrent<A>::needs_lock,
-      Kokkos::LaunchBounds<tuning::bins_bounds.max_block_threads, tuning::bins_bounds.min_blocks>,
-      PolicyBounds>;
-  auto const plan_for = [&]<class Kernel>(Kernel, bool may_share = true) {
-    return plan_bins(Backend::limits(exec),
+  constexpr ValueShape value{sizeof(A), alignof(A)};
+  constexpr bool needs_lock = Concurrent<A>::needs_lock;
+  std::uint64_t const count = numbers.box.count;
+  DeviceLimits const device = Backend::limits(exec);
+
+  if constexpr (std::is_void_v<typename accumulator_traits<A>::atomic_form>) {
+    using Kernel = OwnedBinsKernel<Backend, Tag>;
+    using Bounds = BinsBounds<Backend, PolicyBounds, tuning::owned_bins_bounds.max_block_threads,
+                              tuning::owned_bins_bounds.min_blocks>;
+    auto const kernel = Backend::template resources<Kernel, Bounds>(
+        call, exec, domain, f, numbers, GlobalBins<A>{}, OwnedBinsPlan{});
+    if (auto const plan =
+            plan_owned_bins(device, kernel, value, suits_atomics<A>, count, domain.count)) {
+      auto const bins = GlobalBins<A>::reserve(workspace, count, plan->blocks, out);
+      bins.clear(exec, 0);
+      Backend::template launch<Kernel, Bounds>(call, exec, workspace,
+                                               {plan->blocks, plan->threads, 1, plan->shared_bytes},
+                                               domain, f, numbers, bins, *plan);
+      return bins;
+    }
+  }
+
+  using Bounds =
+      std::conditional_t<needs_lock, PolicyBounds,
+                         BinsBounds<Backend, PolicyBounds, tuning::bins_bounds.max_block_threads,
+                                    tuning::bins_bounds.min_blocks>>;
+  auto const plan_for = [&]<class Kernel>(Kernel) {
+    return plan_bins(device,
                      Backend::template resources<Kernel, Bounds>(call, exec, domain, f, numbers,
                                                                  GlobalBins<A>{}, BinsPlan{}),
-                     {sizeof(A), alignof(A)}, Concurrent<A>::needs_lock, numbers.box.count,
-                     domain.count, may_share);
+                     value, needs_lock, count, domain.count);
   };
   auto const launch = [&]<class Kernel>(Kernel, BinsPlan const& plan) {
-    auto const bins = GlobalBins<A>::make(exec, workspace, numbers.box.count, plan.global_copies);
+    auto const bins = GlobalBins<A>::reserve(
+        workspace, count, plan.global_copies, out,
+        needs_lock ? saturated_bytes(count, plan.global_copies * sizeof(unsigned)) : 0);
+    bins.clear(exec, bins.copies);
     Backend::template launch<Kernel, Bounds>(call, exec, workspace,
                                              {plan.blocks, plan.threads, 1, plan.shared_bytes},
                                              domain, f, numbers, bins, plan);
     return bins;
   };
 
-  auto const all_shared = [&](BinsPlan const& plan) {
-    return plan.shared_copies > 0 && plan.shared_bins == numbers.box.count;
-  };
-  BinsKernel<Backend, Tag, BinPlace::own_copy> const own;
-  if (BinsPlan const plan = plan_for(own);
-      all_shared(plan) && std::cmp_equal(plan.shared_copies, plan.threads))
-    return launch(own, plan);
-  if constexpr (!Concurrent<A>::needs_lock) {
+  if constexpr (suits_atomics<A>) {
     BinsKernel<Backend, Tag, BinPlace::shared_copy> const shared;
-    if (BinsPlan const plan = plan_for(shared); all_shared(plan)) return launch(shared, plan);
+    if (BinsPlan const plan = plan_for(shared); plan.shared_copies > 0 && plan.shared_bins == count)
+      return launch(shared, plan);
   }
   BinsKernel<Backend, Tag, BinPlace::global> const global;
-  return launch(global, plan_for(global, !Concurrent<A>::needs_lock));
+  return launch(global, plan_for(global));
 }
 
 }  // namespace sumac::detail

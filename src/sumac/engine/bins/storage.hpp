@@ -58,45 +58,75 @@ template <class A>
 struct GlobalBins {
   std::int64_t* skipped;
   A* values;
-  unsigned* locks;
+  /// Further memory of the call: on a GPU, a lock for each value that needs one.
+  std::byte* spare;
   std::uint64_t count;
   std::uint64_t copies;
 
-  /// Empty, once `exec` gets there.
+  /// Uninitialised. A single copy lies at `out`, unless that is null.
   template <class Exec>
-  static GlobalBins make(Exec const& exec, Workspace<Exec>& workspace, std::uint64_t count,
-                         std::uint64_t copies) {
+  static GlobalBins reserve(Workspace<Exec>& workspace, std::uint64_t count, std::uint64_t copies,
+                            A* out, std::size_t spare_bytes = 0) {
     constexpr std::size_t alignment =
         alignof(A) > tuning::cache_line ? alignof(A) : tuning::cache_line;
-    std::size_t const value_bytes = round_up(saturated_bytes(count, copies * sizeof(A)), alignment);
-    std::size_t const lock_bytes =
-        Concurrent<A>::needs_lock ? saturated_bytes(count, copies * sizeof(unsigned)) : 0;
+    bool const in_place = out != nullptr && copies == 1;
+    std::size_t const value_bytes =
+        in_place ? 0 : round_up(saturated_bytes(count, copies * sizeof(A)), alignment);
     std::byte* const memory =
-        workspace.reserve(Area::values, alignment + value_bytes + lock_bytes, alignment);
-    GlobalBins const bins{
-        reinterpret_cast<std::int64_t*>(memory), reinterpret_cast<A*>(memory + alignment),
-        reinterpret_cast<unsigned*>(memory + alignment + value_bytes), count, copies};
-    for_each_index(exec, count * copies + 1, bins);
-    return bins;
+        workspace.reserve(Area::values, alignment + value_bytes + spare_bytes, alignment);
+    return {reinterpret_cast<std::int64_t*>(memory),
+            in_place ? out : reinterpret_cast<A*>(memory + alignment),
+            memory + alignment + value_bytes, count, copies};
   }
 
-  KOKKOS_FUNCTION void operator()(std::int64_t slot) const {
-    if (static_cast<std::uint64_t>(slot) == count * copies) {
-      *skipped = 0;
-    } else {
+  /// Zeroes `skipped`, and empties the first so many copies, once `exec` gets there.
+  template <class Exec>
+  void clear(Exec const& exec, std::uint64_t emptied) const {
+    GlobalBins const part{skipped, values, spare, count, emptied};
+    for_each_index(exec, part.clearing_threads(), part);
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION std::uint64_t clearing_threads() const {
+    return round_up(count * copies / tuning::bins_cleared_per_thread + 1, tuning::cache_line);
+  }
+
+  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
+    if (thread == 0) *skipped = 0;
+    for (std::uint64_t slot = thread; slot < count * copies; slot += clearing_threads()) {
       new (values + slot) A();
-      if constexpr (Concurrent<A>::needs_lock) locks[slot] = 0;
+      if constexpr (Concurrent<A>::needs_lock) *lock(slot) = 0;
     }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION unsigned* lock(std::uint64_t slot) const {
-    return Concurrent<A>::needs_lock ? locks + slot : nullptr;
+    return Concurrent<A>::needs_lock ? reinterpret_cast<unsigned*>(spare) + slot : nullptr;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void count_skipped(std::int64_t items) const {
     if (items != 0) Kokkos::atomic_add(skipped, items);
   }
 };
+
+/// An item that waits for its bin. `add_to(value)` adds it.
+template <class Bin, class AddTo>
+struct Binned {
+  Bin bin;
+  AddTo add_to;
+};
+
+/// Keeps the indices only for an accumulator that wants them.
+template <class Backend, class A, class Bin, class Item, class... Indices>
+KOKKOS_FORCEINLINE_FUNCTION auto binned(Bin bin, Item const& item,
+                                        [[maybe_unused]] Indices... indices) {
+  if constexpr (Locating<A> || sizeof...(Indices) == 0) {
+    auto const add_to = [item, indices...](A& value) {
+      AddReturned<void>::add<Backend>(value, item, indices...);
+    };
+    return Binned<Bin, decltype(add_to)>{bin, add_to};
+  } else {
+    return binned<Backend, A>(bin, item);
+  }
+}
 
 /// Adds an item to a value that other threads add to as well.
 template <class Backend, class A, class Item, class... Indices>

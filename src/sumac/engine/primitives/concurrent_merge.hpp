@@ -37,7 +37,7 @@ struct Concurrent {
     } else {
       using Word = std::conditional_t<sizeof(A) == 4, std::uint32_t, std::uint64_t>;
       auto* const word = reinterpret_cast<Word*>(into);
-      for (Word seen = Kokkos::atomic_load(word);;) {
+      for (Word seen = relaxed_load(word);;) {
         auto merged = Kokkos::bit_cast<A>(seen);
         merged.merge(from);
         auto const wanted = Kokkos::bit_cast<Word>(merged);
