@@ -43,6 +43,43 @@ struct Dot {
   KOKKOS_FUNCTION void operator()(Index i, double& sum) const { sum += x(i) * x(large / 2 + i); }
 };
 
+/// Adds as many items in each call as only the run can tell.
+struct Columns {
+  Values x;
+  Index rows;
+
+  KOKKOS_FUNCTION void operator()(Index i, Exact& sum) const {
+    for (Index k = i; k < large; k += rows) sum.add(x(k));
+  }
+};
+
+/// Conserved totals, from a density and a velocity.
+template <bool Unrounded>
+struct Totals {
+  Values x;
+
+  KOKKOS_FUNCTION static void add(double& sum, double a, double b) { sum += a * b; }
+  KOKKOS_FUNCTION static void add(Exact& sum, double a, double b) {
+    if constexpr (Unrounded) {
+      sum.add_product(a, b);
+    } else {
+      sum.add(a * b);
+    }
+  }
+
+  template <class Sum>
+  KOKKOS_FUNCTION void operator()(Index i, Sum& mass, Sum& momentum, Sum& energy, Sum& flow,
+                                  Sum& clumping) const {
+    double const density = x(i);
+    double const velocity = x(large / 2 + i);
+    add(mass, density, 0.3);
+    add(momentum, density, velocity);
+    add(energy, density * velocity, velocity);
+    add(flow, velocity, velocity);
+    add(clumping, density, density);
+  }
+};
+
 struct Particles {
   Kokkos::View<double* [6], Kokkos::LayoutLeft, Exec> q;
 
@@ -77,6 +114,56 @@ double exact_sum(Index size, Functor const& functor) {
   return sum.value();
 }
 
+template <class Sum, class Functor>
+double five_totals(Index size, Functor const& functor) {
+  Sum sums[5] = {};
+  sumac::parallel_reduce(Range(0, size), functor, sums[0], sums[1], sums[2], sums[3], sums[4]);
+  double all = 0;
+  for (Sum const& sum : sums) {
+    if constexpr (std::is_same_v<Sum, Exact>) {
+      all += sum.value();
+    } else {
+      all += sum;
+    }
+  }
+  return all;
+}
+
+template <bool Unrounded>
+void add_totals_row(std::string const& work, Values const& x, Values const& data, Index size,
+                    double goal) {
+  Totals<Unrounded> const totals{data};
+  bool const streams = size >= 1 << 26;
+  Row row{
+      "X2",
+      std::string(Unrounded ? "five add_products, " : "five ExactSums, ") + work,
+      16.0 * static_cast<double>(size),
+      [=] { return five_totals<Exact>(size, totals); },
+      {{"five plain sums", [=] { return five_totals<double>(size, totals); }, streams ? 0 : goal}}};
+  if (streams) row.peers.insert(row.peers.begin(), limit_of(x, goal));
+  add(row);
+}
+
+/// Goals are for data of like size.
+void add_functor_rows(std::string const& spread, Values const& x, Values const& data, bool goals) {
+  Contender const reduced{"reduce<ExactSum>", [data] { return value_of<Exact>(data); }};
+  auto const add_exact = [&](std::string const& work, auto const& call, double goal) {
+    add({"X1", work + spread, bytes, call, {limit_of(x, goals ? goal : 0), reduced}, 0});
+  };
+  add_exact("an ExactSum in a functor, ", [data] { return exact_sum(large, Step{data}); }, 0.75);
+  add_exact(
+      "through sumac::reducer, ",
+      [data] {
+        Exact sum;
+        sumac::parallel_reduce(Range(0, large), Step{data}, sumac::reducer(sum));
+        return sum.value();
+      },
+      0.75);
+  add_exact(
+      "16 adds in a loop, ", [data] { return exact_sum(large / 16, Columns{data, large / 16}); },
+      0);
+}
+
 }  // namespace
 
 void add_accuracy_rows(Values const& x) {
@@ -87,13 +174,16 @@ void add_accuracy_rows(Values const& x) {
          bytes,
          [data] { return value_of<Exact>(data); },
          {limit_of(x, 0.90), {"CUB's plain sum", cub_sum(data, large)}}});
+    std::string const spread = binades == 0 ? "uniform" : std::to_string(binades) + " binades";
+    add_functor_rows(spread, x, data, binades == 0);
+    // Products of the widest data would overflow.
+    if (binades > 100) continue;
+    add_totals_row<false>("2^26, " + spread, x, data, 1 << 26, binades == 0 ? 0.35 : 0);
+    add_totals_row<true>("2^26, " + spread, x, data, 1 << 26, binades == 0 ? 0.35 : 0);
   }
+  add_totals_row<false>("64^3", x, x, 1 << 18, 0.4);
+  add_totals_row<true>("64^3", x, x, 1 << 18, 0.4);
   Contender const plain{"CUB's plain sum", cub_sum(x, large)};
-  add({"E1",
-       "ExactSum, in a functor",
-       bytes,
-       [x] { return exact_sum(large, Step{x}); },
-       {limit_of(x, 0), plain}});
   add({"E1",
        "exact dot product of 2^27",
        bytes,

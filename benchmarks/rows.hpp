@@ -11,7 +11,7 @@ using Values = Kokkos::View<double*, Kokkos::DefaultExecutionSpace>;
 
 /// R1 to R6, T1 to T3, and G1.
 void add_gpu_rows(Values const& x);
-/// E1 to E3.
+/// E1 to E3, X1 and X2.
 void add_accuracy_rows(Values const& x);
 /// F1.
 void add_failure_rows(Values const& x);

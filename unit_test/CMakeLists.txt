@@ -8,7 +8,7 @@ target_link_libraries(sumac_test_support INTERFACE Sumac::sumac Catch2::Catch2 T
 target_compile_definitions(sumac_test_support INTERFACE SUMAC_REFERENCE_DATA="${Sumac_REFERENCE_DATA}")
 
 set(engine_tests engine/range.cpp engine/mdrange.cpp core/results.cpp engine/value_sizes.cpp core/rules.cpp engine/teams.cpp algorithms/team_reduce.cpp
-  accumulators/failures.cpp accumulators/exact_sum.cpp engine/axes.cpp engine/segments.cpp engine/bins.cpp accumulators/wide_items.cpp engine/kokkos_order.cpp backend/workspace.cpp)
+  accumulators/failures.cpp accumulators/exact_sum.cpp accumulators/exact_sum_functors.cpp engine/axes.cpp engine/segments.cpp engine/bins.cpp accumulators/wide_items.cpp engine/kokkos_order.cpp backend/workspace.cpp)
 # Two accumulators to a file, since each file compiles every call for them.
 set(every_accumulator_tests sums.cpp accurate_sums.cpp extrema.cpp located.cpp top_k_and_own.cpp statistics.cpp failures.cpp)
 list(TRANSFORM every_accumulator_tests PREPEND algorithms/every_accumulator/)
@@ -40,7 +40,7 @@ add_test(NAME Sumac.threads COMMAND sumac_tests "[threads]")
 set_tests_properties(Sumac.threads PROPERTIES TIMEOUT 300 ENVIRONMENT "OMP_NUM_THREADS=8;OMP_PROC_BIND=false")
 
 # Linking with the flag also makes the processor flush subnormals to zero.
-sumac_add_program(sumac_tests_fast_math SOURCES support/main.cpp accumulators/exact_sum.cpp LINK sumac_test_support)
+sumac_add_program(sumac_tests_fast_math SOURCES support/main.cpp accumulators/exact_sum.cpp accumulators/exact_sum_functors.cpp LINK sumac_test_support)
 target_compile_options(sumac_tests_fast_math PRIVATE $<IF:$<BOOL:${Kokkos_ENABLE_CUDA}>,--use_fast_math,-ffast-math>)
 target_link_options(sumac_tests_fast_math PRIVATE -ffast-math)
 add_test(NAME Sumac.fast_math COMMAND sumac_tests_fast_math)

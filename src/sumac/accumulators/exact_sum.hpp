@@ -9,6 +9,7 @@
 #include <sumac/accumulators/detail/exact_batch.hpp>
 #include <sumac/accumulators/detail/exact_digits.hpp>
 #include <sumac/accumulators/detail/exact_rounding.hpp>
+#include <sumac/accumulators/detail/exact_window.hpp>
 #include <sumac/accumulators/detail/internals.hpp>
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/concepts.hpp>
@@ -40,6 +41,7 @@ class ExactSum {
 template <detail::FloatOrDouble T>
 class ExactSum<T> {
   using Digits = detail::ExactDigits<T>;
+  using Waiting = typename Digits::Waiting;
 
  public:
   using guarded_as = ExactSum;
@@ -52,7 +54,7 @@ class ExactSum<T> {
   /// Exact for all floats and integers, and for doubles from 2^-969 up to 2^1024. A larger product
   /// counts as an infinity, and a smaller one loses its bits below 2^-1075.
   template <std::convertible_to<T> X, std::convertible_to<T> Y>
-  KOKKOS_FUNCTION void add_product(X const& a, Y const& b) {
+  KOKKOS_FORCEINLINE_FUNCTION void add_product(X const& a, Y const& b) {
     add_factors(a, b);
   }
 
@@ -68,35 +70,60 @@ class ExactSum<T> {
     add_factors(a, b);
   }
 
-  KOKKOS_FUNCTION void merge(ExactSum const& other) { Digits{words_, 1}.merge(other.words_); }
+  KOKKOS_FUNCTION void merge(ExactSum const& other) { digits().merge(other.words_); }
 
   /// Rounded to nearest, and at a tie to even. An exact zero is +0.
-  [[nodiscard]] KOKKOS_FUNCTION T value() const { return detail::round_exact<T, T>(words_); }
+  [[nodiscard]] KOKKOS_FUNCTION T value() const { return rounded<T>(); }
 
  private:
   friend detail::Internals;
+  friend detail::accumulator_traits<ExactSum>;
   friend ExactSum<Kokkos::complex<T>>;
+
+  /// Items wait only in a sum that a kernel hands to a functor, and in copies of that.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool waits() const {
+    return __builtin_expect(Waiting::are_in(words_), false);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Digits digits() {
+    if (waits()) Digits::settle(words_);
+    return {words_, 1};
+  }
+
+  template <class Out>
+  [[nodiscard]] KOKKOS_FUNCTION Out rounded() const {
+    if (!waits()) return detail::round_exact<Out, T>(words_);
+    ExactSum copy = *this;
+    return detail::round_exact<Out, T>(copy.digits().first);
+  }
 
   template <class X>
   KOKKOS_FORCEINLINE_FUNCTION void add_item(X const& x) {
     if constexpr (detail::WiderThan<X, T>) {
-      Digits{words_, 1}.add_wide(x);
+      digits().add_wide(x);
     } else {
-      Digits{words_, 1}.add(detail::converted<T>(x));
+      T const item = detail::converted<T>(x);
+      if (!waits() || !Waiting::push(words_, Waiting::single, item, 0)) digits().add(item);
     }
   }
 
   template <bool Negated = false, class X, class Y>
   KOKKOS_FORCEINLINE_FUNCTION void add_factors(X const& a, Y const& b) {
-    auto const add = [this]<class Real>(Real left, Real right) {
-      Digits{words_, 1}.add_product(Negated ? detail::FloatFormat<Real>::negated(left) : left,
-                                    right);
-    };
     if constexpr (detail::WiderThan<X, T> || detail::WiderThan<Y, T>) {
-      detail::for_each_factor_pair(a, b, add);
+      detail::for_each_factor_pair(
+          a, b, [this](auto left, auto right) { this->template add_pair<Negated>(left, right); });
     } else {
-      add(detail::converted<T>(a), detail::converted<T>(b));
+      add_pair<Negated>(detail::converted<T>(a), detail::converted<T>(b));
     }
+  }
+
+  template <bool Negated, class Real>
+  KOKKOS_FORCEINLINE_FUNCTION void add_pair(Real a, Real b) {
+    if constexpr (Negated) a = detail::FloatFormat<Real>::negated(a);
+    if constexpr (std::is_same_v<Real, T>) {
+      if (waits() && Waiting::push(words_, Waiting::product, a, b)) return;
+    }
+    digits().add_product(a, b);
   }
 
   std::int64_t words_[Digits::words] = {};
@@ -170,22 +197,19 @@ class ExactSum<Kokkos::complex<T>> {
 
 namespace detail {
 
-template <class Sum>
-KOKKOS_FORCEINLINE_FUNCTION auto* words_of(Sum& sum) {
-  return Internals::words(sum);
-}
-
 template <FloatOrDouble T>
 struct accumulator_traits<ExactSum<T>> : default_accumulator_traits<ExactSum<T>> {
   static constexpr AccessPattern access = AccessPattern::indexed;
   static constexpr bool order_free = true;
   using atomic_form = ExactAtomics<ExactSum<T>, T>;
   using column_form = DigitColumn<ExactSum<T>, T>;
+  template <int Copies, class Atomics>
+  using block_form = WindowedSum<ExactSum<T>, T, Copies, Atomics>;
 
   template <class Items, class Item = std::invoke_result_t<Items const&, int>>
     requires(sizeof(T) == 8 && Number<Item> && !WiderThan<Item, T>)
   static void add_batch(ExactSum<T>& sum, std::int64_t, int count, Items const& items) {
-    add_exact_batch({words_of(sum), 1}, count, [&](int k) { return converted<double>(items(k)); });
+    add_exact_batch(sum.digits(), count, [&](int k) { return converted<double>(items(k)); });
   }
 
   template <class Item>
@@ -193,7 +217,7 @@ struct accumulator_traits<ExactSum<T>> : default_accumulator_traits<ExactSum<T>>
 
   template <class Out>
   KOKKOS_FUNCTION static Out read(ExactSum<T> const& sum) {
-    return round_exact<Out, T>(words_of(sum));
+    return sum.template rounded<Out>();
   }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cstdint>
 
 namespace sumac::detail {
 
@@ -35,5 +36,35 @@ KOKKOS_FORCEINLINE_FUNCTION Word relaxed_load(Word* word) {
   return Kokkos::atomic_load(word);
 #endif
 }
+
+/// For an accumulator's `block_form`. On CUDA it tells code that is out of line where the word is.
+struct SharedAtomics {
+  /// Lanes that enter `work` together leave it together. Those that a loop with atomics has parted
+  /// would otherwise each go on alone.
+  template <class Work>
+  KOKKOS_FORCEINLINE_FUNCTION static void together(Work const& work) {
+#ifdef __CUDA_ARCH__
+    unsigned const lanes = __activemask();
+    work();
+    __syncwarp(lanes);
+#else
+    work();
+#endif
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t fetch_add(std::uint32_t* into, std::uint32_t x) {
+#ifdef __CUDA_ARCH__
+    // With `__builtin_assume(__isShared(into))` instead, nvcc 13.0 drops code around the atomic.
+    std::uint32_t before = 0;
+    asm volatile("atom.shared.add.u32 %0, [%1], %2;"
+                 : "=r"(before)
+                 : "r"(static_cast<std::uint32_t>(__cvta_generic_to_shared(into))), "r"(x)
+                 : "memory");
+    return before;
+#else
+    return Kokkos::atomic_fetch_add(into, x);
+#endif
+  }
+};
 
 }  // namespace sumac::detail

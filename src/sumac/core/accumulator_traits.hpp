@@ -52,6 +52,12 @@ struct default_accumulator_traits {
   /// of its warp in `end_step(block)`.
   using warp_form = void;
 
+  /// One for a functor that is handed the accumulator itself. The accumulator has a fresh state, in
+  /// which its first few items only wait, and the form takes them after each call. The forms of a
+  /// block share `Copies` of some memory: see range/per_result_kernel.hpp.
+  template <int Copies, class Atomics>
+  using block_form = void;
+
   /// Where it exists, `add_batch(A&, first, count, item)` adds `item(k)`, at location `first + k`,
   /// for each k below `count`. That is up to `longest_batch` items, in loops that a host compiler
   /// can vectorise. It may ask for an item more than once.

@@ -9,6 +9,7 @@
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/invokers.hpp>
+#include <sumac/core/reducer.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -28,6 +29,12 @@ inline constexpr bool reducer_commutes<Kokkos::Max<T, Space>> = is_plain_number<
 template <class T, class Space>
 inline constexpr bool reducer_commutes<Kokkos::MinMax<T, Space>> = is_plain_number<T>;
 
+/// Whether a reducer only starts and merges its accumulator in that one's own way.
+template <class Owner>
+inline constexpr bool is_transparent = false;
+template <class A, class Space>
+inline constexpr bool is_transparent<Reducer<A, Space>> = true;
+
 template <class Part>
 struct PartTraits;
 
@@ -41,8 +48,8 @@ struct PartTraits<SingleCombiner<Value, Owner, Tag>> {
   static constexpr bool left_alone = !Members::init && !Members::join;
   static constexpr bool takes_any_order =
       reducer_commutes<Owner> || (left_alone && (is_plain_number<T> || Accumulator<T>));
-  using accumulator = std::conditional_t<left_alone && Accumulator<T>, accumulator_traits<T>,
-                                         default_accumulator_traits<T>>;
+  using accumulator = std::conditional_t<(left_alone || is_transparent<Owner>) && Accumulator<T>,
+                                         accumulator_traits<T>, default_accumulator_traits<T>>;
 };
 
 template <class Combiner, std::size_t I>

@@ -39,4 +39,11 @@ KOKKOS_FORCEINLINE_FUNCTION double rounded(double x) {
   return x + 0.0;
 }
 
+/// Hides where a value came from. GCC has no pragma against reordering sums, and nvcc reorders
+/// none.
+KOKKOS_FORCEINLINE_FUNCTION double pinned(double x) {
+  KOKKOS_IF_ON_HOST((double const volatile kept = x; x = kept;))
+  return x;
+}
+
 }  // namespace sumac::detail

@@ -59,12 +59,20 @@ constexpr std::size_t shared_bytes_for(DeviceLimits const& device, Placement pla
   if (placement == Placement::global) return 0;
   if (placement == Placement::per_result || placement == Placement::columns) {
     auto const threads = static_cast<std::size_t>(block_threads);
-    return slot_stride(value) + value.alignment + value.padding_bytes +
+    return slot_stride(value) + value.alignment + value.padding_bytes + value.block_bytes +
            threads * value.thread_bytes +
            threads / static_cast<std::size_t>(device.lanes) * value.warp_bytes;
   }
   int const slots = placement == Placement::lanes ? block_threads / device.lanes : block_threads;
   return static_cast<std::size_t>(slots) * slot_stride(value) + value.alignment;
+}
+
+/// Copies of the parts that a block shares: a power of two.
+constexpr int block_copies(std::size_t copy_bytes, std::size_t other_bytes) {
+  int copies = tuning::most_block_copies;
+  while (copies > 1 && copies * copy_bytes + other_bytes > tuning::most_shared_part_bytes)
+    copies /= 2;
+  return copies;
 }
 
 /// Whether shared memory holds the values of at least a full warp.
@@ -125,7 +133,7 @@ constexpr GridPlan plan_grid(DeviceLimits const& device, KernelResources const& 
   // A sparse part costs the last block next to nothing.
   std::size_t const merged_bytes =
       placement >= Placement::per_result
-          ? std::max<std::size_t>(value.thread_bytes + value.warp_bytes, 8)
+          ? std::max<std::size_t>(value.thread_bytes + value.warp_bytes + value.block_bytes, 8)
           : stride;
   std::uint64_t const waves = std::min<std::uint64_t>(
       {tuning::most_waves, items / (resident * threads * tuning::items_per_thread_for_a_wave),

@@ -43,6 +43,7 @@ struct ValueShape {
   std::size_t thread_bytes = 0;
   std::size_t warp_bytes = 0;
   std::size_t padding_bytes = 0;
+  std::size_t block_bytes = 0;
 };
 
 template <class Combiner>

@@ -55,13 +55,24 @@ KOKKOS_FUNCTION constexpr int batch_for(std::size_t bytes, int unroll) {
 }
 
 /// No load moves ahead of the branch of a check, so a warp has one in flight. Where an exact sum
-/// also leaves room for few warps, each thread takes this many neighbours, and that load fetches
+/// also leaves room for fewer warps, each thread takes this many neighbours, and that load fetches
 /// them all. With all warps resident, a run of 2 cost a triad 18%.
 inline constexpr int checked_run = 4;
 
 /// A value is kept in parts if each thread then needs no more shared memory than this, which lets a
 /// block of 32 fit on any device.
 inline constexpr std::size_t most_per_result_bytes = 768;
+
+/// Parts that a block shares get a copy for each bank, or as many as leave a block of 32 within
+/// these bytes.
+inline constexpr int most_block_copies = 32;
+inline constexpr std::size_t most_shared_part_bytes = 30 << 10;
+
+/// Calls of a functor whose items are held at once, for so many results with a block form.
+KOKKOS_FUNCTION constexpr int block_form_unroll(int forms) {
+  if (forms == 1) return device_unroll;
+  return forms <= 6 ? 4 : 1;
+}
 
 struct Bounds {
   unsigned max_block_threads;

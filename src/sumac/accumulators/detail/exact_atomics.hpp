@@ -21,9 +21,7 @@ struct ExactAtomics {
     requires(!WiderThan<X, T> || sizeof(T) == 8)
   KOKKOS_FORCEINLINE_FUNCTION static void add(Sum* into, X const& item) {
     auto const add_term = [into](T x) {
-      auto const term = Digits::term_of(x);
-      add_word(Internals::words(*into), term.digit, term.low);
-      add_word(Internals::words(*into), term.digit + 1, term.high);
+      Target{into}.deposit(Digits::term_of(x));
       add_flags(into, Digits::flags_of(x));
     };
     if constexpr (WiderThan<X, T>) {
@@ -34,6 +32,8 @@ struct ExactAtomics {
   }
 
   KOKKOS_FUNCTION static void merge(Sum* into, Sum const& from) {
+    if (Digits::Waiting::are_in(Internals::words(from)))
+      return Digits::Waiting::add_all(Internals::words(from), Target{into});
     SUMAC_DETAIL_UNROLL(1)
     for (unsigned digit = 0; digit < Digits::digits; ++digit)
       add_word(Internals::words(*into), digit, Internals::words(from)[digit]);
@@ -41,6 +41,18 @@ struct ExactAtomics {
   }
 
  private:
+  struct Target {
+    Sum* sum;
+
+    KOKKOS_FUNCTION void add(T x) const { ExactAtomics::add(sum, x); }
+    KOKKOS_FUNCTION void add_product(T a, T b) const { Digits::deposit_product(*this, a, b); }
+    KOKKOS_FUNCTION void raise(std::int64_t flags) const { add_flags(sum, flags); }
+    KOKKOS_FUNCTION void deposit(typename Digits::Term term) const {
+      add_word(Internals::words(*sum), term.digit, term.low);
+      add_word(Internals::words(*sum), term.digit + 1, term.high);
+    }
+  };
+
   KOKKOS_FORCEINLINE_FUNCTION static void add_word(std::int64_t* words, unsigned digit,
                                                    std::int64_t addend) {
     constexpr std::int64_t wrap = std::int64_t{1} << (64 - Digits::base_bits);

@@ -6,6 +6,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <sumac/accumulators/detail/waiting_items.hpp>
 #include <sumac/core/conversions.hpp>
 #include <sumac/core/float_format.hpp>
 #include <sumac/core/strict_math.hpp>
@@ -34,6 +35,8 @@ struct ExactDigits {
   static constexpr Word positive_infinity = 1;
   static constexpr Word negative_infinity = 2;
   static constexpr Word not_a_number = positive_infinity | negative_infinity;
+
+  using Waiting = WaitingItems<T, words>;
 
   /// An addend, as what it adds to two neighbouring digits.
   struct Term {
@@ -113,34 +116,42 @@ struct ExactDigits {
   /// loses its lowest bits. Neither happens if both `T` and the factors are floats.
   template <FloatOrDouble Factor>
   KOKKOS_FUNCTION void add_product(Factor a, Factor b) const {
+    deposit_product(*this, a, b);
+  }
+
+  /// The same for any digits that have `deposit` and `raise`.
+  template <class Target, FloatOrDouble Factor>
+  KOKKOS_FORCEINLINE_FUNCTION static void deposit_product(Target const& target, Factor a,
+                                                          Factor b) {
     using Source = FloatFormat<Factor>;
     bool const negative = Source::is_negative(a) != Source::is_negative(b);
     if (!Source::is_finite(a) || !Source::is_finite(b)) {
       bool const nan =
           Source::is_nan(a) || Source::is_nan(b) || Source::is_zero(a) || Source::is_zero(b);
-      (*this)[digits] |= nan ? not_a_number : infinity_flag(negative);
+      target.raise(nan ? not_a_number : infinity_flag(negative));
       return;
     }
     int const position = static_cast<int>(Source::exponent(a) + Source::exponent(b)) +
                          2 * (Source::lowest_power - 1) - unit_power;
     if constexpr (sizeof(Factor) == 4) {
-      deposit(
+      target.deposit(
           place(signed_as(negative, Source::significand(a) * Source::significand(b)), position));
     } else {
       auto const [low, high] = multiply(Source::significand(a), Source::significand(b));
       int const top = position + base_bits +
                       Kokkos::Experimental::bit_width_builtin(static_cast<std::uint64_t>(high));
       if (high != 0 && top + unit_power > highest_power) {
-        (*this)[digits] |= infinity_flag(negative);
+        target.raise(infinity_flag(negative));
         return;
       }
-      deposit_clipped(negative, low, position);
-      deposit_clipped(negative, high, position + base_bits);
+      target.deposit(clipped(negative, low, position));
+      target.deposit(clipped(negative, high, position + base_bits));
     }
   }
 
   /// `other` is a sum's words, one after another. Its digits may fill their words.
   KOKKOS_FUNCTION void merge(Word const* other) const {
+    if (__builtin_expect(Waiting::are_in(other), false)) return Waiting::add_all(other, *this);
     Word carry = 0;
     SUMAC_DETAIL_UNROLL(14)
     for (unsigned k = 0; k + 1 < digits; ++k) {
@@ -151,6 +162,42 @@ struct ExactDigits {
     }
     (*this)[digits - 1] += other[digits - 1] + carry;
     (*this)[digits] |= other[digits];
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static Term place(Word value, unsigned position) {
+    unsigned const digit = digit_at(position);
+    unsigned const shift = position - digit * base_bits;
+    return {digit, (value << shift) & digit_mask, value >> (base_bits - shift)};
+  }
+
+  /// The carry that goes on to the third digit is too small ever to fill it.
+  KOKKOS_FORCEINLINE_FUNCTION void deposit(Term term) const {
+    constexpr Word limit = Word{1} << 61;
+    Word* const word = &(*this)[term.digit];
+    Word const low = word[0] + term.low;
+    Word high = word[stride] + term.high + (low >> base_bits);
+    if (static_cast<std::uint64_t>(high + limit) >= 2 * limit) {
+      (*this)[term.digit + 2] += high >> base_bits;
+      high &= digit_mask;
+    }
+    word[0] = low & digit_mask;
+    word[stride] = high;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void raise(Word flags) const { (*this)[digits] |= flags; }
+
+  /// Turns words that hold waiting items into digits.
+  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void settle(Word* sum) {
+    Word items[Waiting::length];
+    for (int k = 0; k < Waiting::length; ++k) {
+      items[k] = sum[k];
+      sum[k] = 0;
+    }
+    sum[digits] = 0;
+    for (int place = 0; place < Waiting::places; ++place) {
+      ExactDigits const settled{sum, 1};
+      Waiting::at(items, place).add_to(settled);
+    }
   }
 
  private:
@@ -182,30 +229,10 @@ struct ExactDigits {
             static_cast<Word>(whole)};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static Term place(Word value, unsigned position) {
-    unsigned const digit = digit_at(position);
-    unsigned const shift = position - digit * base_bits;
-    return {digit, (value << shift) & digit_mask, value >> (base_bits - shift)};
-  }
-
-  /// The carry that goes on to the third digit is too small ever to fill it.
-  KOKKOS_FORCEINLINE_FUNCTION void deposit(Term term) const {
-    constexpr Word limit = Word{1} << 61;
-    Word* const word = &(*this)[term.digit];
-    Word const low = word[0] + term.low;
-    Word high = word[stride] + term.high + (low >> base_bits);
-    if (static_cast<std::uint64_t>(high + limit) >= 2 * limit) {
-      (*this)[term.digit + 2] += high >> base_bits;
-      high &= digit_mask;
-    }
-    word[0] = low & digit_mask;
-    word[stride] = high;
-  }
-
   /// Drops the bits below the unit.
-  KOKKOS_FUNCTION void deposit_clipped(bool negative, Word magnitude, int position) const {
+  KOKKOS_FUNCTION static Term clipped(bool negative, Word magnitude, int position) {
     if (position < 0) magnitude = position > -64 ? magnitude >> -position : 0;
-    deposit(place(signed_as(negative, magnitude), position < 0 ? 0 : position));
+    return place(signed_as(negative, magnitude), position < 0 ? 0 : position);
   }
 
   /// The two digits of a product of significands.

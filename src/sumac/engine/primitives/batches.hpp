@@ -5,6 +5,7 @@
 // function.
 
 #include <Kokkos_Core.hpp>
+#include <cstddef>
 #include <cstdint>
 #include <new>
 #include <sumac/backend/intrinsics.hpp>
@@ -24,6 +25,15 @@ KOKKOS_FORCEINLINE_FUNCTION void fetch_then_finish(Fetch const& fetch, int first
   (rests[Rows](), ...);
 }
 
+/// The rest of some work, of whose bytes the compiler will keep only a few.
+template <class Rest>
+struct Slight : Rest {};
+
+template <class Rest>
+inline constexpr std::size_t kept_bytes = sizeof(Rest);
+template <class Rest>
+inline constexpr std::size_t kept_bytes<Slight<Rest>> = 0;
+
 /// Completes `fetch(row)` for each row in turn, fetching as far ahead as registers allow.
 template <int Unroll, class Fetch>
 KOKKOS_FORCEINLINE_FUNCTION void unrolled(Fetch const& fetch) {
@@ -31,7 +41,7 @@ KOKKOS_FORCEINLINE_FUNCTION void unrolled(Fetch const& fetch) {
     SUMAC_DETAIL_UNROLL()
     for (int row = 0; row < Unroll; ++row) fetch(row);
   } else {
-    constexpr int batch = tuning::batch_for(sizeof(fetch(0)), Unroll);
+    constexpr int batch = tuning::batch_for(kept_bytes<decltype(fetch(0))>, Unroll);
     SUMAC_DETAIL_UNROLL()
     for (int row = 0; row < Unroll; row += batch)
       fetch_then_finish(fetch, row, std::make_integer_sequence<int, batch>{});

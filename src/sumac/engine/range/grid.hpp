@@ -56,7 +56,7 @@ struct GridLaunch {
   }
 
  private:
-  using Parts = PartsOf<Combiner, Backend::lanes>;
+  using Parts = PartsOf<Invoker, Combiner, Backend::lanes>;
   static constexpr bool full_warps =
       PolicyBounds::maxTperB == 0 || PolicyBounds::maxTperB >= Backend::lanes;
 

@@ -7,11 +7,14 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <new>
+#include <sumac/backend/intrinsics.hpp>
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/combiner_traits.hpp>
 #include <sumac/core/tuple.hpp>
+#include <sumac/core/unroll.hpp>
+#include <sumac/engine/primitives/batches.hpp>
 #include <sumac/engine/primitives/block_merge.hpp>
 #include <sumac/engine/primitives/grid_merge.hpp>
 #include <sumac/engine/primitives/grid_walk.hpp>
@@ -38,7 +41,8 @@ struct ThreadPart {
   T* mine;
   Slots<T> slots;
 
-  KOKKOS_FORCEINLINE_FUNCTION void reset(Combiner const& combiner) const {
+  template <class Block>
+  KOKKOS_FORCEINLINE_FUNCTION void begin(Block const&, Combiner const& combiner) const {
     if constexpr (access == AccessPattern::sparse) {
       new (mine) T(Unfilled{});
     } else {
@@ -46,9 +50,19 @@ struct ThreadPart {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void join(Combiner const& combiner,
-                                        typename Combiner::value_type const* other) const {
-    combiner.template part<I>().join(mine, Combiner::template slice<I>(other));
+  // It keeps its value from one call to the next.
+  KOKKOS_FORCEINLINE_FUNCTION static void refresh() {}
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_fresh() { return true; }
+  KOKKOS_FORCEINLINE_FUNCTION static DoNothing take(bool) { return {}; }
+  KOKKOS_FORCEINLINE_FUNCTION static void end_walk(bool) {}
+
+  /// Takes this thread's share of the blocks' values.
+  template <class Block>
+  KOKKOS_FORCEINLINE_FUNCTION void gather(Block const& block, Combiner const& combiner,
+                                          GridMemory<Combiner> const& memory) const {
+    SUMAC_DETAIL_UNROLL(1)
+    for (int other = block.thread(); other < block.count(); other += block.threads())
+      combiner.template part<I>().join(mine, Combiner::template slice<I>(memory.workspace[other]));
   }
 
   /// Thread 0 is left seeing the block's value in `whole`.
@@ -76,29 +90,104 @@ struct ThreadPart {
   }
 };
 
-template <class Combiner, int Lanes, class Indices = typename Combiner::part_indices>
+/// One thread's share of a part with a block form. Each call of the functor finds `mine` fresh.
+/// Where the compiler can count what a call adds, nothing is left of `mine` but those items.
+template <class Combiner, std::size_t I, class Form>
+struct BlockPart {
+  using T = typename part_of<Combiner, I>::value_type;
+
+  struct Rest {
+    Form* form;
+    typename Form::Item item;
+
+    KOKKOS_FORCEINLINE_FUNCTION void operator()() const { form->take(item); }
+  };
+
+  T* mine;
+  Form* form;
+
+  template <class Block>
+  KOKKOS_FORCEINLINE_FUNCTION void begin(Block const& block, Combiner const&) const {
+    form->clear(block);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void refresh() const { Form::refresh(*mine); }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_fresh() const { return Form::is_fresh(*mine); }
+
+  /// Moves the items of a call to the form, but for one that is left as the rest of the work.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Rest take(bool outgrown) const {
+    return {form, outgrown ? typename Form::Item{} : form->take_all_but_one(*mine)};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void end_walk(bool outgrown) const {
+    if (outgrown) form->merge(*mine);
+    form->end_walk();
+  }
+
+  template <class Block>
+  KOKKOS_FORCEINLINE_FUNCTION void gather(Block const& block, Combiner const&,
+                                          GridMemory<Combiner> const& memory) const {
+    form->merge_all(block, block.count(), [&](int other) {
+      return Combiner::template slice<I>(memory.workspace[other]);
+    });
+  }
+
+  template <class Block>
+  KOKKOS_FORCEINLINE_FUNCTION void merge(Block const& block, Combiner const&,
+                                         typename Combiner::value_type* whole) const {
+    form->read(block, *Combiner::template slice<I>(whole));
+  }
+};
+
+template <class... Rests>
+struct AllRests;
+
+template <std::size_t... Is, class... Rests>
+struct AllRests<std::index_sequence<Is...>, Rests...> {
+  Tuple<Rests...> rests;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()() const { (element<Is>(rests)(), ...); }
+};
+
+template <class Form>
+inline constexpr std::size_t shared_bytes_of = Form::shared_bytes;
+template <>
+inline constexpr std::size_t shared_bytes_of<void> = 0;
+
+template <class Invoker, class Combiner, int Lanes, class Indices = typename Combiner::part_indices>
 struct PartsOf;
 
-template <class Combiner, int Lanes, std::size_t... Is>
-struct PartsOf<Combiner, Lanes, std::index_sequence<Is...>> {
+template <class Invoker, class Combiner, int Lanes, std::size_t... Is>
+struct PartsOf<Invoker, Combiner, Lanes, std::index_sequence<Is...>> {
   template <std::size_t I>
   using At = ThreadPart<Combiner, I, Lanes>;
+  template <std::size_t I, int Copies>
+  using Form = typename part_traits<Combiner, I>::template block_form<Copies, SharedAtomics>;
   using Value = typename Combiner::value_type;
   static constexpr std::size_t count = sizeof...(Is);
 
   template <AccessPattern access>
   static constexpr bool any = ((At<Is>::access == access) || ...);
 
+  template <std::size_t I>
+  static constexpr bool has_form = !engine_adds<Invoker> && !std::is_void_v<Form<I, 1>>;
+  static constexpr int forms = (int{has_form<Is>} + ...);
+
+  static constexpr std::size_t thread_bytes = ((has_form<Is> ? 0 : At<Is>::thread_bytes) + ...);
+  static constexpr std::size_t copy_bytes = (shared_bytes_of<Form<Is, 1>> + ...);
+  static constexpr int copies = block_copies(copy_bytes, sizeof(Value) + 32 * thread_bytes);
+
   static constexpr ValueShape shape{sizeof(Value),
                                     alignof(Value),
                                     false,
-                                    (At<Is>::thread_bytes + ...),
+                                    thread_bytes,
                                     (At<Is>::warp_bytes + ...),
-                                    sizeof...(Is) * alignof(Value)};
+                                    sizeof...(Is) * alignof(Value),
+                                    forms > 0 ? copies* copy_bytes : 0};
 
   static constexpr bool worth_separating =
-      (any<AccessPattern::indexed> || any<AccessPattern::sparse>) &&
-      shape.thread_bytes <= tuning::most_per_result_bytes &&
+      !Combiner::is_array && (any<AccessPattern::indexed> || any<AccessPattern::sparse>) &&
+      thread_bytes <= tuning::most_per_result_bytes &&
       sizeof(Value) <= tuning::most_per_result_bytes * 8 &&
       ((At<Is>::access != AccessPattern::plain ||
         sizeof(typename At<Is>::T) <= tuning::largest_shuffled_value) &&
@@ -112,37 +201,81 @@ struct GridKernel<Backend, Invoker, Placement::per_result> {
                                               Functor const& functor, Combiner const& combiner,
                                               GridMemory<Combiner> const& memory) {
     auto const whole = memory.shared_slots(block);
-    place<0, Combiner>(block, whole.first + whole.stride, [&](auto const&... parts) {
-      using Parts = PartsOf<Combiner, Backend::lanes>;
-      constexpr bool checks = Parts::template any<AccessPattern::sparse>;
-      constexpr int run =
-          checks && Parts::template any<AccessPattern::indexed> ? tuning::checked_run : 1;
-      (parts.reset(combiner), ...);
-      walk_grid<(checks ? tuning::checked_run : tuning::device_unroll), run>(
-          block, domain, [&](auto... indices) {
-            return Invoker::template fetch<Backend>(
-                functor, Tuple<decltype(*parts.mine)...>{{*parts.mine}...}, indices...);
-          });
-      finish_grid(
-          block, combiner, memory, whole[0], [&] { (parts.merge(block, combiner, whole[0]), ...); },
-          [&] {
-            (parts.reset(combiner), ...);
-            SUMAC_DETAIL_UNROLL(1)
-            for (int other = block.thread(); other < block.count(); other += block.threads())
-              (parts.join(combiner, memory.workspace[other]), ...);
-          });
-    });
+    place<0, Combiner>(block, whole.first + whole.stride,
+                       [&](auto const&... parts) SUMAC_DETAIL_INLINED {
+                         using Parts = PartsOf<Invoker, Combiner, Backend::lanes>;
+                         auto const share = [&] {
+                           if constexpr (Parts::forms > 0) block.barrier();
+                         };
+                         (parts.begin(block, combiner), ...);
+                         share();
+                         walk<Parts>(block, domain, functor, parts...);
+                         finish_grid(
+                             block, combiner, memory, whole[0],
+                             [&] {
+                               share();
+                               (parts.merge(block, combiner, whole[0]), ...);
+                               share();
+                             },
+                             [&] {
+                               (parts.begin(block, combiner), ...);
+                               share();
+                               (parts.gather(block, combiner, memory), ...);
+                             });
+                       });
   }
 
  private:
+  template <class Parts, class Block, class Domain, class Functor, class... Placed>
+  KOKKOS_FORCEINLINE_FUNCTION static void walk(Block const& block, Domain const& domain,
+                                               Functor const& functor, Placed const&... parts) {
+    constexpr bool checks = Parts::template any<AccessPattern::sparse>;
+    constexpr int run =
+        checks && Parts::template any<AccessPattern::indexed> ? tuning::checked_run : 1;
+    Tuple<decltype(*parts.mine)...> const values{{*parts.mine}...};
+    if constexpr (Parts::forms == 0) {
+      walk_grid<(checks ? tuning::checked_run : tuning::device_unroll), run>(
+          block, domain, [&](auto... indices) {
+            return Invoker::template fetch<Backend>(functor, values, indices...);
+          });
+    } else {
+      // Once a call leaves an accumulator no longer fresh, the thread keeps them all to the end. So
+      // a functor that adds in a loop does not pay for a merge after each call.
+      bool outgrown = false;
+      walk_grid<(checks ? tuning::checked_run : tuning::block_form_unroll(Parts::forms)), run>(
+          block, domain, [&](auto... indices) SUMAC_DETAIL_INLINED {
+            if (outgrown) {
+              Invoker::template apply<Backend>(functor, values, indices...);
+            } else {
+              (parts.refresh(), ...);
+              Invoker::template apply<Backend>(functor, values, indices...);
+              outgrown = !(parts.is_fresh() && ...);
+            }
+            using Rests =
+                AllRests<std::index_sequence_for<Placed...>, decltype(parts.take(true))...>;
+            return Slight<Rests>{{{{parts.take(outgrown)}...}}};
+          });
+      (parts.end_walk(outgrown), ...);
+    }
+  }
+
   /// Each level of this recursion holds one part. The compiler would keep the members of one
   /// struct together, all in registers or all in memory.
   template <std::size_t I, class Combiner, class Block, class Work, class... Placed>
   KOKKOS_FORCEINLINE_FUNCTION static void place(Block const& block,
                                                 [[maybe_unused]] std::byte* shared,
                                                 Work const& work, Placed const&... placed) {
-    if constexpr (I == PartsOf<Combiner, Backend::lanes>::count) {
+    using Parts = PartsOf<Invoker, Combiner, Backend::lanes>;
+    if constexpr (I == Parts::count) {
       work(placed...);
+    } else if constexpr (Parts::template has_form<I>) {
+      using Form = typename Parts::template Form<I, Parts::copies>;
+      using Part = BlockPart<Combiner, I, Form>;
+      typename Part::T local{};
+      std::byte* const first = align_up(shared, alignof(typename Part::T));
+      Form form(first, static_cast<unsigned>(block.thread()));
+      place<I + 1, Combiner>(block, first + Form::shared_bytes, work, placed...,
+                             Part{&local, &form});
     } else {
       using Part = ThreadPart<Combiner, I, Backend::lanes>;
       using T = typename Part::T;
