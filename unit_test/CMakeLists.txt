@@ -8,7 +8,7 @@ target_link_libraries(sumac_test_support INTERFACE Sumac::sumac Catch2::Catch2 T
 target_compile_definitions(sumac_test_support INTERFACE SUMAC_REFERENCE_DATA="${Sumac_REFERENCE_DATA}")
 
 set(engine_tests engine/range.cpp engine/mdrange.cpp core/results.cpp engine/value_sizes.cpp core/rules.cpp engine/teams.cpp algorithms/team_reduce.cpp
-  accumulators/failures.cpp accumulators/exact_sum.cpp accumulators/exact_sum_functors.cpp engine/axes.cpp engine/segments.cpp engine/bins.cpp accumulators/wide_items.cpp engine/kokkos_order.cpp backend/workspace.cpp)
+  accumulators/failures.cpp accumulators/exact_sum.cpp accumulators/exact_sum_functors.cpp engine/working_forms.cpp engine/axes.cpp engine/segments.cpp engine/bins.cpp accumulators/wide_items.cpp engine/kokkos_order.cpp backend/workspace.cpp)
 # Two accumulators to a file, since each file compiles every call for them.
 set(every_accumulator_tests sums.cpp accurate_sums.cpp extrema.cpp located.cpp top_k_and_own.cpp statistics.cpp failures.cpp)
 list(TRANSFORM every_accumulator_tests PREPEND algorithms/every_accumulator/)
@@ -20,7 +20,7 @@ sumac_add_program(sumac_tests
   SOURCES ${test_main} ${engine_tests} algorithms/reduce.cpp algorithms/errors.cpp accumulators/extrema.cpp accumulators/moments.cpp planning/grid_plan.cpp
           algorithms/stock_kokkos.cpp planning/league_plan.cpp algorithms/sizing.cpp algorithms/sizing_sweep.cpp algorithms/every_reducer.cpp
           ${every_accumulator_tests} accumulators/numerics.cpp linalg/blas.cpp algorithms/edges.cpp algorithms/bad_results.cpp backend/graphs.cpp
-          planning/axes_plan.cpp planning/bins_plan.cpp
+          planning/axes_plan.cpp planning/bins_plan.cpp planning/box_plan.cpp
   LINK sumac_test_support)
 find_path(MPFR_INCLUDE_DIR mpfr.h)
 find_library(MPFR_LIBRARY mpfr)

@@ -84,6 +84,23 @@ TEST_CASE("A box with tiles and int indices gives the same sum as Kokkos") {
   CHECK(ours == theirs);
 }
 
+TEST_CASE("The functor runs exactly once for each cell of a box that is walked in tiles") {
+  Index const side = on_gpu && !few_teams() ? 250 : 40;
+  for (auto const& [upper, tile] : {std::pair<Kokkos::Array<Index, 3>, Kokkos::Array<Index, 3>>{
+                                        {253, side, side + 7}, {2, 4, 8}},
+                                    {{side - 1, side + 1, 253}, {32, 1, 3}}}) {
+    Visit<3> visit{{-1, 0, 2}, upper, {}};
+    Index const size = (upper[0] + 1) * upper[1] * (upper[2] - 2);
+    visit.visits = Kokkos::View<int*>("visits", size);
+    Index sum = -1;
+    sumac::parallel_reduce(
+        Directed<3, Kokkos::Iterate::Right, Kokkos::IndexType<int>, Tag>(visit.lower, upper, tile),
+        visit, sum);
+    REQUIRE(sum == item_sum(0, size));
+    REQUIRE(std::ranges::count(to_vector(visit.visits), 1) == size);
+  }
+}
+
 TEST_CASE("An empty box leaves the empty value in a device result") {
   Kokkos::View<double> const least("least");
   for (MDRange<2> const& policy :

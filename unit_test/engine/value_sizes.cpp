@@ -71,7 +71,7 @@ TEST_CASE("Three fused 16-bit results are those of each alone") {
 
 TEST_CASE("An array reduction may have any length") {
   constexpr Index rows = 1203;
-  for (Index const length : {1, 16, 180, 181, 1000, 100000}) {
+  for (Index const length : {1, 16, 180, 181, 1000, 2374, 7000, 100000}) {
     Histogram const histogram{length};
     auto const expected = histogram.expected(100 * rows);
     CAPTURE(length);

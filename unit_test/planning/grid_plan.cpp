@@ -24,8 +24,8 @@ TEST_CASE("Every plan can be launched, and its workspace is bounded") {
       Placement const placement =
           value.bytes <= tuning::largest_register_value && trial % 2 == 0
               ? register_placement(device.lanes, kernel.max_block_threads, value.bytes)
-          : fits_shared(device, value) ? Placement::shared
-                                       : Placement::global;
+          : values_in_shared(device, value) > 0 ? Placement::shared
+                                                : Placement::global;
       GridPlan const plan = plan_grid(device, kernel, placement, value, items);
 
       CAPTURE(value.bytes, alignment, kernel.max_block_threads, items);
@@ -38,7 +38,9 @@ TEST_CASE("Every plan can be launched, and its workspace is bounded") {
       REQUIRE(plan.workspace_slots >= plan.blocks * (in_workspace + 1));
       if (placement == Placement::lanes) REQUIRE(plan.block_threads % device.lanes == 0);
       if (placement == Placement::shared || placement == Placement::registers)
-        REQUIRE(plan.shared_bytes >= plan.block_threads * plan.stride + alignment - 1);
+        REQUIRE(plan.shared_bytes >= plan.owners * plan.stride + alignment - 1);
+      REQUIRE((plan.owners >= 1 && plan.owners <= plan.block_threads));
+      if (placement != Placement::shared) REQUIRE(plan.owners == plan.block_threads);
     }
   }
 }
@@ -52,12 +54,12 @@ TEST_CASE("A small input is spread out, and a large one fills the device") {
 
 TEST_CASE("Arrays that Kokkos refuses on an MI250X have a plan") {
   // A wavefront's 64 values take 64,000 and 123,392 of its 65,536 bytes.
-  CHECK(fits_shared(mi250x, {125 * sizeof(double), 8}));
-  CHECK(!fits_shared(mi250x, {241 * sizeof(double), 8}));
-  CHECK(fits_shared(h100, {241 * sizeof(double), 8}));
+  CHECK(plan_grid(mi250x, light_kernel, Placement::shared, {241 * sizeof(double), 8}, 1 << 20)
+            .owners == 33);
+  CHECK(values_in_shared(mi250x, {8192 * sizeof(double), 8}) == 0);
   CHECK(plan_grid(mi250x, light_kernel, Placement::shared, {125 * sizeof(double), 8}, 1 << 20)
             .block_threads == 64);
-  CHECK(plan_grid(mi250x, light_kernel, Placement::global, {241 * sizeof(double), 8}, 1 << 20)
+  CHECK(plan_grid(mi250x, light_kernel, Placement::global, {8192 * sizeof(double), 8}, 1 << 20)
             .shared_bytes == 0);
 }
 

@@ -8,8 +8,8 @@
 #include <sumac/accumulators/detail/exact_atomics.hpp>
 #include <sumac/accumulators/detail/exact_batch.hpp>
 #include <sumac/accumulators/detail/exact_digits.hpp>
+#include <sumac/accumulators/detail/exact_forms.hpp>
 #include <sumac/accumulators/detail/exact_rounding.hpp>
-#include <sumac/accumulators/detail/exact_window.hpp>
 #include <sumac/accumulators/detail/internals.hpp>
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/concepts.hpp>
@@ -202,9 +202,11 @@ struct accumulator_traits<ExactSum<T>> : default_accumulator_traits<ExactSum<T>>
   static constexpr AccessPattern access = AccessPattern::indexed;
   static constexpr bool order_free = true;
   using atomic_form = ExactAtomics<ExactSum<T>, T>;
-  using column_form = DigitColumn<ExactSum<T>, T>;
+  using thread_form = ExactThreadForm<ExactSum<T>, T>;
+  /// Columns are as fast for any exponents, but cannot take floats as fast as memory brings them.
+  using column_form = std::conditional_t<sizeof(T) == 8, DigitColumn<ExactSum<T>, T>, void>;
   template <int Copies, class Atomics>
-  using block_form = WindowedSum<ExactSum<T>, T, Copies, Atomics>;
+  using block_form = ExactBlockForm<ExactSum<T>, T, Copies, Atomics>;
 
   template <class Items, class Item = std::invoke_result_t<Items const&, int>>
     requires(sizeof(T) == 8 && Number<Item> && !WiderThan<Item, T>)

@@ -6,9 +6,8 @@
 #include <cstdint>
 #include <sumac/accumulators/detail/ranking.hpp>
 #include <sumac/accumulators/detail/subscript.hpp>
-#include <sumac/accumulators/detail/warp_floor.hpp>
+#include <sumac/accumulators/detail/warp_top_k.hpp>
 #include <sumac/core/unroll.hpp>
-#include <type_traits>
 
 namespace sumac {
 
@@ -53,6 +52,8 @@ class TopK {
   [[nodiscard]] KOKKOS_FUNCTION Loc location(int k) const { return entry(k).location; }
 
  private:
+  friend detail::WarpTopK<TopK, T>;
+
   struct Entry {
     typename Rank::Key key = Rank::worst;
     Loc location = Order::last();
@@ -88,7 +89,7 @@ class TopK {
 
 template <class T, std::size_t K, class Loc>
 struct detail::accumulator_traits<TopK<T, K, Loc>> : RankedLocationTraits<TopK<T, K, Loc>, T> {
-  using warp_form = std::conditional_t<(K <= 32), WarpFloor<TopK<T, K, Loc>, T, K>, void>;
+  using warp_form = WarpTopK<TopK<T, K, Loc>, T>;
 };
 
 }  // namespace sumac

@@ -20,8 +20,9 @@ namespace sumac {
 /// number.
 ///
 /// On a GPU it waits only if `skipped` is a variable, or the kernel cannot write a result. It
-/// throws `sumac::Error` if results overlap or have no memory. Items arrive in no fixed order, so
-/// floating-point sums may differ between runs.
+/// throws `sumac::Error` if results overlap or have no memory. On a GPU, the last bits of a
+/// plain floating-point `Sum` may differ between runs, as may those of any accumulator that rounds
+/// where the bins do not fit in shared memory.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::KokkosView Out,
           class... Skipped>
 void reduce_bins(detail::Label<A, detail::binned_item_of<Function, PolicyOrCount>> label,

@@ -48,8 +48,12 @@ struct default_accumulator_traits {
   /// One whose words go down a column of shared memory: see range/column_kernel.hpp.
   using column_form = void;
 
-  /// One that is made from a thread's accumulator, and shares what it learns with the other lanes
-  /// of its warp in `end_step(block)`.
+  /// One for registers, which is made from a thread's accumulator, and hands its items on to that
+  /// in `finish()`.
+  using thread_form = void;
+
+  /// One through which the lanes of a warp share an accumulator that few items change, and that
+  /// takes them in any order: see range/warp_kernel.hpp.
   using warp_form = void;
 
   /// One for a functor that is handed the accumulator itself. The accumulator has a fresh state, in

@@ -43,15 +43,29 @@ struct Box {
   }
 };
 
-/// A box that is walked tile by tile, as Kokkos does on the host. It counts tiles, not items.
+/// A box that the host walks tile by tile, as Kokkos does. It then counts tiles, not items.
 template <class Index, std::size_t Rank, bool Reversed>
 struct TiledBox {
   Box<Index, Rank, Reversed> box;
-  /// The extents of a full tile, along the box's axes.
+  /// The extents of a full tile, along the box's axes; zeros for a box without tiles.
   Kokkos::Array<std::uint64_t, Rank> tile;
   /// Whether tiles follow one another along the last axis first.
   bool tiles_reversed;
   std::uint64_t count;
+
+  [[nodiscard]] Box<Index, Rank, Reversed> tile_number(std::uint64_t number) const {
+    auto part = box;
+    part.count = 1;
+    for (std::size_t k = 0; k < Rank; ++k) {
+      std::size_t const axis = tiles_reversed ? Rank - 1 - k : k;
+      std::uint64_t const tiles = divide_up(box.extent[axis], tile[axis]);
+      std::uint64_t const offset = number % tiles * tile[axis];
+      number /= tiles;
+      part.begin[axis] += static_cast<std::int64_t>(offset);
+      part.count *= part.extent[axis] = std::min(tile[axis], box.extent[axis] - offset);
+    }
+    return part;
+  }
 };
 
 template <class Result, class Functor, class... Parameters>
@@ -138,13 +152,16 @@ auto domain_of(Call const& call, Policy const& policy) {
   return box;
 }
 
+/// With the policy's tiles, of which rows are lengthened to `shortest_row`.
 template <class Policy, class Index, std::size_t Rank, bool Reversed>
 TiledBox<Index, Rank, Reversed> with_tiles(Policy const& policy,
-                                           Box<Index, Rank, Reversed> const& box) {
+                                           Box<Index, Rank, Reversed> const& box,
+                                           std::int64_t shortest_row = 1) {
   TiledBox<Index, Rank, Reversed> tiled{
       box, {}, Policy::outer_direction != Policy::inner_direction, 1};
   for (std::size_t axis = 0; axis < Rank; ++axis) {
-    tiled.tile[axis] = std::max<std::int64_t>(compat::tile_extents(policy)[box.axis(axis)], 1);
+    tiled.tile[axis] = std::max<std::int64_t>(compat::tile_extents(policy)[box.axis(axis)],
+                                              axis == 0 ? shortest_row : 1);
     tiled.count *= divide_up(box.extent[axis], tiled.tile[axis]);
   }
   return tiled;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// A feed says how one index reaches the functor, and how the functor's work reaches the value.
+// An invoker says how one index reaches the functor, and how the functor's work reaches the value.
 // It has no state, so the functor goes to the kernel without being copied into a wrapper.
 
 #include <Kokkos_Core.hpp>

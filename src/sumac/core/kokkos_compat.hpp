@@ -106,6 +106,11 @@ auto const& tile_extents(Policy const& policy) {
   return policy.m_tile;
 }
 
+template <MDRangePolicy Policy>
+bool has_chosen_tiles(Policy const& policy) {
+  return !policy.impl_tune_tile_size();
+}
+
 template <class TeamPolicy>
 int vector_length(TeamPolicy const& policy) {
   return policy.impl_vector_length();

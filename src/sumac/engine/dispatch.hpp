@@ -30,6 +30,18 @@ auto schedule_of([[maybe_unused]] Policy const& policy, [[maybe_unused]] std::ui
   }
 }
 
+/// Kokkos's tiles where its order matters. Otherwise only those that the user chose, which say what
+/// belongs together in the cache, and only while they leave enough to share out.
+template <class Policy, class Index, std::size_t Rank, bool Reversed>
+TiledBox<Index, Rank, Reversed> tiled_for_host(Policy const& policy,
+                                               Box<Index, Rank, Reversed> const& box,
+                                               bool any_order) {
+  auto const tiled = with_tiles(policy, box, any_order ? tuning::shortest_host_tile_row : 1);
+  auto const enough = tuning::strips_per_host_thread * policy.space().concurrency();
+  if (!any_order || (compat::has_chosen_tiles(policy) && tiled.count >= enough)) return tiled;
+  return {box, {}, false, box.count};
+}
+
 template <class Invoker, class Policy, class Functor, class Combiner, class Destinations>
 void reduce_policy(Call const& call, Policy const& policy, Functor const& functor,
                    Combiner const& combiner, Destinations const& destinations) {
@@ -38,9 +50,9 @@ void reduce_policy(Call const& call, Policy const& policy, Functor const& functo
   } else {
     auto const domain = [&] {
       auto const plain = domain_of<Functor>(call, policy);
-      if constexpr (compat::MDRangePolicy<Policy> && !takes_any_order<Combiner> &&
+      if constexpr (compat::MDRangePolicy<Policy> &&
                     runs_on_host<typename Policy::execution_space>) {
-        return with_tiles(policy, plain);
+        return tiled_for_host(policy, plain, takes_any_order<Combiner>);
       } else {
         return plain;
       }

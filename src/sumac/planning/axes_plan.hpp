@@ -79,10 +79,11 @@ constexpr AxesPlan plan_axes(SlotPlan const& slots, AxesShape shape, bool may_sp
       shape.neighbours <= tuning::most_outputs_across ? shape.neighbours : 32, 1, threads);
 
   // Enough for a warp to use what it reads, and no more, since each must be merged.
-  Count const coalescing = std::bit_floor(
-      std::clamp<Count>(std::max(shape.length / tuning::items_per_row_thread,
-                                 std::min(shape.length, tuning::fewest_row_threads / across)),
-                        1, std::max<Count>(32 / across, 1)));
+  Count const fewest =
+      shape.length <= tuning::longest_row_for_one_thread ? 1 : tuning::fewest_row_threads;
+  Count const coalescing = std::bit_floor(std::clamp<Count>(
+      std::max(shape.length / tuning::items_per_row_thread(slots.stride), fewest / across), 1,
+      std::max<Count>(32 / across, 1)));
   // Few outputs need many threads each, but those should be kept busy.
   Count const wanted = divide_up(resident * threads, shape.outputs);
   Count const filling =

@@ -21,6 +21,8 @@ enum class Placement : std::uint8_t {
   registers,
   shared,
   global,
+  /// In shared memory, one for all lanes of a warp.
+  warps,
   /// Each part of it where that part belongs.
   per_result,
   /// An exact sum, with its digits down a column of shared memory.
@@ -41,6 +43,9 @@ struct GridPlan {
   Placement placement;
   int blocks;
   int block_threads;
+  /// The first threads of a block, which have a value and take items. Any others only help to
+  /// merge.
+  int owners;
   /// Bytes from one value to the next, in shared memory and in the workspace.
   std::size_t stride;
   std::size_t shared_bytes;
@@ -63,7 +68,8 @@ constexpr std::size_t shared_bytes_for(DeviceLimits const& device, Placement pla
            threads * value.thread_bytes +
            threads / static_cast<std::size_t>(device.lanes) * value.warp_bytes;
   }
-  int const slots = placement == Placement::lanes ? block_threads / device.lanes : block_threads;
+  bool const by_warp = placement == Placement::lanes || placement == Placement::warps;
+  int const slots = by_warp ? std::max(block_threads / device.lanes, 1) : block_threads;
   return static_cast<std::size_t>(slots) * slot_stride(value) + value.alignment;
 }
 
@@ -75,10 +81,12 @@ constexpr int block_copies(std::size_t copy_bytes, std::size_t other_bytes) {
   return copies;
 }
 
-/// Whether shared memory holds the values of at least a full warp.
-constexpr bool fits_shared(DeviceLimits const& device, ValueShape value) {
-  return shared_bytes_for(device, Placement::shared, value, std::max(device.lanes, 32)) <=
-         device.shared_bytes_per_block;
+/// Even a few threads are faster with their values there than the workspace's many in global
+/// memory: 12 on each multiprocessor of an H200, sevenfold.
+constexpr std::size_t values_in_shared(DeviceLimits const& device, ValueShape value) {
+  return (device.shared_bytes_per_block -
+          std::min(value.alignment, device.shared_bytes_per_block)) /
+         slot_stride(value);
 }
 
 /// A value that the functor indexes at run time is compiled into local memory, where four bins
@@ -124,7 +132,15 @@ constexpr GridPlan plan_grid(DeviceLimits const& device, KernelResources const& 
     // Every value is initialised and merged, so an idle thread is dear.
     threads = std::min({threads, std::bit_floor(workspace_slots - 1), std::bit_ceil(items)});
   }
-  std::size_t const shared = shared_bytes_for(device, placement, value, static_cast<int>(threads));
+  std::uint64_t owners = threads;
+  if (std::size_t const room = values_in_shared(device, value);
+      placement == Placement::shared &&
+      room < static_cast<std::size_t>(std::max(device.lanes, 32))) {
+    threads =
+        std::bit_floor<std::uint64_t>(std::min(tuning::spread_block, kernel.max_block_threads));
+    owners = std::clamp<std::uint64_t>(items, 1, std::min<std::uint64_t>(room, threads));
+  }
+  std::size_t const shared = shared_bytes_for(device, placement, value, static_cast<int>(owners));
   std::uint64_t const slots_per_block = placement == Placement::global ? threads + 1 : 1;
 
   auto const resident =
@@ -136,15 +152,20 @@ constexpr GridPlan plan_grid(DeviceLimits const& device, KernelResources const& 
           ? std::max<std::size_t>(value.thread_bytes + value.warp_bytes + value.block_bytes, 8)
           : stride;
   std::uint64_t const waves = std::min<std::uint64_t>(
-      {tuning::most_waves, items / (resident * threads * tuning::items_per_thread_for_a_wave),
+      {tuning::most_waves, items / (resident * owners * tuning::items_per_thread_for_a_wave),
        tuning::partial_bytes_for_waves / (resident * merged_bytes)});
   std::uint64_t const blocks = std::max<std::uint64_t>(
-      std::min({resident * std::max<std::uint64_t>(waves, 1), divide_up(items, threads),
+      std::min({resident * std::max<std::uint64_t>(waves, 1), divide_up(items, owners),
                 workspace_slots / slots_per_block}),
       1);
 
-  return {placement, static_cast<int>(blocks), static_cast<int>(threads), stride,
-          shared,    blocks * slots_per_block};
+  return {placement,
+          static_cast<int>(blocks),
+          static_cast<int>(threads),
+          static_cast<int>(owners),
+          stride,
+          shared,
+          blocks * slots_per_block};
 }
 
 }  // namespace sumac::detail

@@ -45,8 +45,21 @@ inline constexpr std::size_t largest_shuffled_value = 256;
 /// Items that a device thread takes in one unrolled step, to keep enough loads in flight.
 inline constexpr int device_unroll = 8;
 
-/// An exact sum runs few threads, so each needs more.
-inline constexpr int column_unroll = 16;
+/// The tiles of a box: the items of a row in a patch, and the layers that a thread marches through.
+inline constexpr unsigned patch_width = 64;
+inline constexpr unsigned shallowest_tile = 4;
+inline constexpr unsigned deepest_tile = 32;
+
+/// With a column or thread form, as of an exact sum, few threads run, so each needs more.
+inline constexpr int form_unroll = 16;
+
+/// A larger value would leave too few warps resident, even with one for each.
+inline constexpr std::size_t largest_warp_value = 16 << 10;
+
+/// A thread loads narrow elements in packs, if their accumulator is small enough to be copied.
+inline constexpr std::size_t largest_packed_element = 2;
+inline constexpr std::size_t largest_packed_value = 16;
+inline constexpr std::size_t pack_bytes = 32;
 
 /// Items that are fetched before the first is added. `bytes` counts an index and a pointer too.
 KOKKOS_FUNCTION constexpr int batch_for(std::size_t bytes, int unroll) {
@@ -111,10 +124,13 @@ constexpr std::size_t collector_slots(std::size_t value_bytes) {
 /// their instruction count shows in the time of a mid-sized input.
 inline constexpr std::size_t largest_unrolled_merge = 32;
 
-/// A short row gets one thread for this many items, and at least two. Rows of 8 ran at 0.83 of an
-/// H200's bandwidth with two, and 0.59 with four.
-inline constexpr std::uint64_t items_per_row_thread = 8;
+/// A short row gets one thread for so many items, more for a value that takes longer to merge, and
+/// at least two. Rows of 8 ran at 0.83 of an H200's bandwidth with two, and 0.59 with four.
+constexpr std::uint64_t items_per_row_thread(std::size_t value_bytes) {
+  return value_bytes <= 8 ? 8 : value_bytes * 2 / 3 + 8;
+}
 inline constexpr std::uint64_t fewest_row_threads = 2;
+inline constexpr std::uint64_t longest_row_for_one_thread = 5;
 /// Up to this many neighbouring outputs, a block takes them all side by side; else a warp's worth.
 inline constexpr std::uint64_t most_outputs_across = 64;
 /// Blocks shrink until this many fit in shared memory at once.
@@ -199,6 +215,9 @@ inline constexpr std::uint64_t most_bins_per_shared_bin = 8;
 inline constexpr int host_interleave = 32;
 /// Lanes of more results than this would crowd the first-level cache.
 inline constexpr std::size_t largest_interleaved_value = 128;
+
+/// The host lengthens the rows of a user's tiles to this, where the order is free.
+inline constexpr std::int64_t shortest_host_tile_row = 16;
 
 /// Items that the host gathers for an accumulator that takes batches.
 inline constexpr int gathered_batch = 128;

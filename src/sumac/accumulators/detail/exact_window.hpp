@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// The block form of an exact sum. A thread sums the items of like size in four doubles, without
-// rounding, and gives all others to the digits of its block.
+// A GPU thread sums the items of like size in four doubles, without rounding, and gives only the
+// others to digits in memory.
 
 #include <Kokkos_Core.hpp>
-#include <cstddef>
 #include <cstdint>
-#include <sumac/accumulators/detail/block_digits.hpp>
 #include <sumac/accumulators/detail/exact_digits.hpp>
-#include <sumac/accumulators/detail/internals.hpp>
 #include <sumac/core/float_format.hpp>
 #include <sumac/core/strict_math.hpp>
 #include <sumac/core/unroll.hpp>
@@ -77,88 +74,27 @@ struct ExactWindow {
   }
 };
 
-template <class Sum, class T, int Copies, class Atomics>
-class WindowedSum {
-  using Digits = ExactDigits<T>;
-  using Waiting = typename Digits::Waiting;
-  using Shared = BlockDigits<T, Copies, Atomics>;
+/// A window in front of the `Digits` of an exact sum of `T`s, which take what it cannot.
+template <class T, class Digits>
+class WindowedDigits {
+  using Layout = ExactDigits<T>;
   using Window = ExactWindow;
   using Format = FloatFormat<double>;
 
  public:
-  using Item = typename Waiting::Item;
-  static constexpr std::size_t shared_bytes = Shared::cells * sizeof(std::uint32_t);
-
-  KOKKOS_FORCEINLINE_FUNCTION WindowedSum(std::byte* shared, unsigned thread)
-      : shared_{reinterpret_cast<std::uint32_t*>(shared) + thread % Copies} {}
-
-  KOKKOS_FORCEINLINE_FUNCTION static void refresh(Sum& sum) {
-    Waiting::begin_in(Internals::words(sum));
-  }
-  KOKKOS_FORCEINLINE_FUNCTION static bool is_fresh(Sum const& sum) {
-    return Waiting::are_in(Internals::words(sum));
-  }
-
-  /// Leaves the latest item to the caller, who may first want to start further loads.
-  KOKKOS_FORCEINLINE_FUNCTION Item take_all_but_one(Sum const& fresh) {
-    SUMAC_DETAIL_UNROLL()
-    for (int place = 1; place < Waiting::places; ++place)
-      take(Waiting::at(Internals::words(fresh), place));
-    return Waiting::at(Internals::words(fresh), 0);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void take(Item const& item) { item.add_to(*this); }
+  KOKKOS_FORCEINLINE_FUNCTION explicit WindowedDigits(Digits const& digits) : digits_(digits) {}
 
   KOKKOS_FORCEINLINE_FUNCTION void add(T item) {
-    Atomics::together([&]() SUMAC_DETAIL_INLINED { add_item(item); });
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void add_product(T a, T b) {
-    Atomics::together([&]() SUMAC_DETAIL_INLINED { add_factors(a, b); });
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void merge(Sum const& sum) const {
-    if (is_fresh(sum)) {
-      Waiting::add_all(Internals::words(sum), shared_);
-    } else {
-      shared_.merge(Internals::words(sum));
-    }
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void end_walk() const { empty(window_, shared_); }
-
-  template <class Block>
-  KOKKOS_FORCEINLINE_FUNCTION void clear(Block const& block) const {
-    shared_.clear(block);
-  }
-
-  template <class Block>
-  KOKKOS_FORCEINLINE_FUNCTION void read(Block const& block, Sum& sum) const {
-    shared_.read(block, Internals::words(sum));
-  }
-
-  template <class Block, class SumAt>
-  KOKKOS_FORCEINLINE_FUNCTION void merge_all(Block const& block, int count,
-                                             SumAt const& sum_at) const {
-    shared_.merge_all(block, count, [&](int k) { return Internals::words(*sum_at(k)); });
-  }
-
- private:
-  /// The window lies within the digits, and holds no subnormal, infinity or NaN.
-  static constexpr int lowest_unit = sizeof(T) == 4 ? Digits::unit_power + 1023 : 1;
-  static constexpr int highest_unit = Digits::highest_power + 1022 - Window::highest;
-
-  KOKKOS_FORCEINLINE_FUNCTION void add_item(T item) {
     double const x = converted<double>(item);
-    if (__builtin_expect(window_.fits(x, Window::lowest_item), true)) {
+    if (__builtin_expect(window_.fits(x, FloatFormat<T>::precision - 1), true)) {
       window_.add<3, 0>(x);
       --window_.room;
     } else if (!Format::is_zero(x)) {
-      window_ = add_outside<false>(window_, shared_, Format::exponent_field(x), item, item);
+      window_ = add_outside<false>(window_, digits_, Format::exponent_field(x), item, item);
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void add_factors(T a, T b) {
+  KOKKOS_FORCEINLINE_FUNCTION void add_product(T a, T b) {
     SUMAC_DETAIL_AS_WRITTEN
     double const x = pinned(converted<double>(a) * converted<double>(b));
     constexpr int lowest = sizeof(T) == 4 ? Window::lowest_item : Window::lowest_product;
@@ -171,36 +107,46 @@ class WindowedSum {
       }
       --window_.room;
     } else if (!Format::is_zero(x) || !(FloatFormat<T>::is_zero(a) || FloatFormat<T>::is_zero(b))) {
-      window_ = add_outside<true>(window_, shared_, Format::exponent_field(x), a, b);
+      window_ = add_outside<true>(window_, digits_, Format::exponent_field(x), a, b);
     }
   }
 
-  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void empty(Window window, Shared shared) {
+  /// Ends the adding: the digits then hold all.
+  KOKKOS_FORCEINLINE_FUNCTION void finish() const { empty(window_, digits_); }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Digits const& digits() const { return digits_; }
+
+ private:
+  /// The window lies within the digits, and holds no subnormal, infinity or NaN.
+  static constexpr int lowest_unit = sizeof(T) == 4 ? Layout::unit_power + 1023 : 1;
+  static constexpr int highest_unit = Layout::highest_power + 1022 - Window::highest;
+
+  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void empty(Window window, Digits digits) {
     SUMAC_DETAIL_UNROLL()
     for (int k = 0; k < Window::levels; ++k) {
-      int const position = window.unit - 1023 + k * Window::level_bits - Digits::unit_power;
-      if (window.multiples(k) != 0) shared.deposit(Digits::place(window.multiples(k), position));
+      int const position = window.unit - 1023 + k * Window::level_bits - Layout::unit_power;
+      if (window.multiples(k) != 0) digits.deposit(Layout::place(window.multiples(k), position));
     }
   }
 
   /// The window moves up to any larger item, and down only once its room is used.
   template <bool Product>
-  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static Window add_outside(Window window, Shared shared,
+  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static Window add_outside(Window window, Digits digits,
                                                                      int exponent, T a, T b) {
     if constexpr (Product) {
-      shared.add_product(a, b);
+      digits.add_product(a, b);
     } else {
-      shared.add(a);
+      digits.add(a);
     }
     if (--window.room > 0 && exponent <= window.unit + Window::highest) return window;
-    empty(window, shared);
+    empty(window, digits);
     int const unit = exponent + Window::headroom - Window::highest;
     return {.unit = Kokkos::clamp(unit, int{lowest_unit}, int{highest_unit}),
             .room = Window::capacity};
   }
 
   Window window_;
-  Shared shared_;
+  Digits digits_;
 };
 
 }  // namespace sumac::detail

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <sumac/algorithms/detail/locations.hpp>
+#include <sumac/algorithms/detail/packed_items.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/destinations.hpp>
@@ -74,7 +75,13 @@ A reduce_view(Call const& call, Exec const& exec, View const& view) {
       reduce_items(coordinates, located);
     }
   } else if (dense_vector || elements.contiguous()) {
-    reduce_items(line, dense(elements.data, line.count));
+    using T = typename View::non_const_value_type;
+    if constexpr (suits_packs<A, T> && !runs_on_host<Exec>) {
+      PackedItems<backend_for<Exec>, A, T> const packed(elements.data, line.count);
+      reduce_items(Line<std::int64_t>{0, packed.packs()}, packed);
+    } else {
+      reduce_items(line, dense(elements.data, line.count));
+    }
   } else if constexpr (!dense_vector) {
     reduce_items(coordinates, elements);
   }

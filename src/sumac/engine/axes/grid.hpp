@@ -14,6 +14,7 @@
 #include <sumac/engine/primitives/batches.hpp>
 #include <sumac/engine/primitives/cursor.hpp>
 #include <sumac/engine/primitives/group_merge.hpp>
+#include <sumac/engine/primitives/thread_form.hpp>
 #include <sumac/planning/axes_plan.hpp>
 
 namespace sumac::detail {
@@ -56,10 +57,12 @@ struct AxesKernel {
       bool const active = employed && output < domain.kept.count;
       with_empty(slots[thread], [&](A& value) {
         auto cursor = start;
-        repeat<Unroll>(active ? length : 0, [&](int) {
-          auto const here = cursor.coordinates;
-          cursor.advance(domain.reduced, step);
-          return add_later<Backend>(value, item_at<Backend>(items, kept.coordinates, here));
+        through_thread_form<accumulator_traits<A>>(value, [&](auto& target) {
+          repeat<Unroll>(active ? length : 0, [&](int) {
+            auto const here = cursor.coordinates;
+            cursor.advance(domain.reduced, step);
+            return add_later<Backend>(target, item_at<Backend>(items, kept.coordinates, here));
+          });
         });
         merge_group<Backend>(block, slots, value, employed ? place : plan.along, plan.along,
                              plan.across);

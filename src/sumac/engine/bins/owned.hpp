@@ -23,42 +23,6 @@
 
 namespace sumac::detail {
 
-/// Visits every `step`-th index of a domain that is not empty, one for each call of `next`.
-template <class Domain>
-class Stepper {
- public:
-  KOKKOS_FORCEINLINE_FUNCTION Stepper(Domain const& box, std::uint64_t first, unsigned step)
-      : place_(box, first), step_(box, step) {}
-
-  template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION auto next(Domain const& box, Visit const& visit) {
-    auto const here = place_;
-    place_.advance(box, step_);
-    return here.apply(box, visit);
-  }
-
- private:
-  Cursor<std::uint64_t, Domain> place_;
-  Cursor<std::uint64_t, Domain> step_;
-};
-
-template <class Index>
-class Stepper<Line<Index>> {
- public:
-  KOKKOS_FORCEINLINE_FUNCTION Stepper(Line<Index> const& line, std::uint64_t first, unsigned step)
-      : place_(static_cast<std::uint64_t>(line.begin) + first), step_(step) {}
-
-  template <class Visit>
-  KOKKOS_FORCEINLINE_FUNCTION auto next(Line<Index> const&, Visit const& visit) {
-    place_ += step_;
-    return visit(static_cast<Index>(place_ - step_));
-  }
-
- private:
-  std::uint64_t place_;
-  unsigned step_;
-};
-
 /// A warp's interleaved copies of the bins, as one lane sees them. All lanes make each call.
 template <class Backend, class A>
 class WarpBins {

@@ -38,7 +38,8 @@ inline constexpr std::size_t kept_bytes<Slight<Rest>> = 0;
 template <int Unroll, class Fetch>
 KOKKOS_FORCEINLINE_FUNCTION void unrolled(Fetch const& fetch) {
   if constexpr (std::is_void_v<decltype(fetch(0))>) {
-    SUMAC_DETAIL_UNROLL()
+    // No pragma: the compiler then unrolls only a small functor. Copies of a large one would
+    // outgrow the instruction cache.
     for (int row = 0; row < Unroll; ++row) fetch(row);
   } else {
     constexpr int batch = tuning::batch_for(kept_bytes<decltype(fetch(0))>, Unroll);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Merges the values of a block's threads,  in a fixed order.
+// Merges the values of a block's threads, in a fixed order.
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
@@ -12,6 +12,24 @@
 
 namespace sumac::detail {
 
+/// Whether arrays are best merged with a thread for each element. In a tree, one thread joins a
+/// whole array at each level while more and more stand idle.
+template <class Block, class Combiner>
+KOKKOS_FORCEINLINE_FUNCTION bool is_long_for(Block const& block, Combiner const& combiner) {
+  return combiner.length() >= static_cast<std::size_t>(block.threads()) / 2;
+}
+
+template <class Block, class Combiner, class Value>
+KOKKOS_FORCEINLINE_FUNCTION void fold_by_element(Block const& block, Combiner const& combiner,
+                                                 Slots<Value> arrays, int count, Value* into) {
+  SingleCombiner<Value> const single;
+  for (std::size_t i = block.thread(); i < combiner.length(); i += block.threads()) {
+    auto merged = arrays[0][i];
+    for (int array = 1; array < count; ++array) single.join(&merged, arrays[array] + i);
+    into[i] = merged;
+  }
+}
+
 /// Merges `count` slots into the first. Ends with a barrier.
 template <class Block, class Combiner>
 KOKKOS_FORCEINLINE_FUNCTION void merge_slots(Block const& block, Combiner const& combiner,
@@ -19,14 +37,8 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_slots(Block const& block, Combiner const&
                                              int count) {
   block.barrier();
   if constexpr (Combiner::joins_by_element) {
-    // In a tree, one thread joins a whole array at each level while more and more stand idle.
-    if (combiner.length() >= static_cast<std::size_t>(block.threads()) / 2) {
-      SingleCombiner<typename Combiner::value_type> const single;
-      for (std::size_t i = block.thread(); i < combiner.length(); i += block.threads()) {
-        auto merged = slots[0][i];
-        for (int slot = 1; slot < count; ++slot) single.join(&merged, slots[slot] + i);
-        slots[0][i] = merged;
-      }
+    if (is_long_for(block, combiner)) {
+      fold_by_element(block, combiner, slots, count, slots[0]);
       block.barrier();
       return;
     }

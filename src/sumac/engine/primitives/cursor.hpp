@@ -21,7 +21,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool has_narrow_extents(Box<Index, Rank, Reversed> c
 template <class Coordinate, class Domain>
 struct Cursor;
 
-/// A place in a box, as a number whose coordinates are the coordinates. Moving it takes additions
+/// A place in a box, as a number whose figures are its coordinates. Moving it takes additions
 /// with carry, where finding each place anew would take a division for each axis. `Coordinate` is
 /// unsigned, and holds twice any extent.
 template <class Coordinate, class Index, std::size_t Rank, bool Reversed>
@@ -67,12 +67,59 @@ struct Cursor<Coordinate, Box<Index, Rank, Reversed>> {
     return apply(box, visit, std::make_index_sequence<Rank>{});
   }
 
+  /// The same for the place in another layer of the slowest axis. `ahead` is added in the functor's
+  /// own index type, so that the compiler sees which loads neighbouring layers share.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION auto apply_ahead(Domain const& box, Coordinate layer, int ahead,
+                                               Visit const& visit) const {
+    Cursor moved = *this;
+    moved.coordinates[Rank - 1] = layer;
+    return moved.apply(box, visit, std::make_index_sequence<Rank>{}, ahead);
+  }
+
  private:
   template <class Visit, std::size_t... Positions>
   KOKKOS_FORCEINLINE_FUNCTION auto apply(Domain const& box, Visit const& visit,
-                                         std::index_sequence<Positions...>) const {
-    return visit(index(box, Domain::axis(Positions))...);
+                                         std::index_sequence<Positions...>, int ahead = 0) const {
+    return visit(static_cast<Index>(index(box, Domain::axis(Positions)) +
+                                    (Domain::axis(Positions) == Rank - 1 ? ahead : 0))...);
   }
+};
+
+/// Visits every `step`-th index of a domain that is not empty, one for each call of `next`.
+template <class Domain>
+class Stepper {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION Stepper(Domain const& box, std::uint64_t first, unsigned step)
+      : place_(box, first), step_(box, step) {}
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION auto next(Domain const& box, Visit const& visit) {
+    auto const here = place_;
+    place_.advance(box, step_);
+    return here.apply(box, visit);
+  }
+
+ private:
+  Cursor<std::uint64_t, Domain> place_;
+  Cursor<std::uint64_t, Domain> step_;
+};
+
+template <class Index>
+class Stepper<Line<Index>> {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION Stepper(Line<Index> const& line, std::uint64_t first, unsigned step)
+      : place_(static_cast<std::uint64_t>(line.begin) + first), step_(step) {}
+
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION auto next(Line<Index> const&, Visit const& visit) {
+    place_ += step_;
+    return visit(static_cast<Index>(place_ - step_));
+  }
+
+ private:
+  std::uint64_t place_;
+  unsigned step_;
 };
 
 }  // namespace sumac::detail

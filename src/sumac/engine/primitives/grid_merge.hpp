@@ -25,6 +25,8 @@ struct GridMemory {
   unsigned* arrivals = nullptr;
   ResultSink<Combiner> sink;
   bool no_items = false;
+  /// As in `GridPlan`.
+  int owners = 0;
 
   /// This block's `count` slots in the workspace.
   template <class Block>
@@ -84,29 +86,47 @@ KOKKOS_FORCEINLINE_FUNCTION void finish_grid(Block const& block, Combiner const&
   memory.sink.finish(block, combiner, merged);
 }
 
-/// Merges the values of all threads, and delivers the result. `mine` is this thread's value: in
-/// registers if they are merged `by_lanes`, and otherwise its slot.
-template <bool by_lanes, class Block, class Combiner, class Value>
-KOKKOS_FORCEINLINE_FUNCTION void merge_grid(Block const& block, Combiner const& combiner,
-                                            GridMemory<Combiner> const& memory, Slots<Value> slots,
-                                            Value* mine) {
-  auto const merge_block = [&] {
-    if constexpr (by_lanes) {
-      merge_registers(block, combiner, slots, *mine);
-    } else {
-      merge_slots(block, combiner, slots, block.threads());
-    }
-  };
+/// Joins every `step`-th of the blocks' values, from this thread's own number on, into a new value.
+template <int Unroll, class Block, class Combiner, class Value>
+KOKKOS_FORCEINLINE_FUNCTION void gather_blocks(Block const& block, Combiner const& combiner,
+                                               GridMemory<Combiner> const& memory, Value* mine,
+                                               int step) {
+  combiner.init(mine);
+  SUMAC_DETAIL_UNROLL(Unroll)
+  for (int other = block.thread(); other < block.count(); other += step)
+    combiner.join(mine, memory.workspace[other]);
+}
+
+/// Merges the values in all threads' registers, and delivers the result.
+template <class Block, class Combiner, class Value>
+KOKKOS_FORCEINLINE_FUNCTION void merge_grid_by_lanes(Block const& block, Combiner const& combiner,
+                                                     GridMemory<Combiner> const& memory,
+                                                     Slots<Value> slots, Value& mine) {
+  finish_grid(
+      block, combiner, memory, &mine, [&] { merge_registers(block, combiner, slots, mine); },
+      [&] { gather_blocks<1>(block, combiner, memory, &mine, block.threads()); });
+}
+
+/// The same for values in the first `count` slots of each block.
+template <class Block, class Combiner, class Value>
+KOKKOS_FORCEINLINE_FUNCTION void merge_grid_in_slots(Block const& block, Combiner const& combiner,
+                                                     GridMemory<Combiner> const& memory,
+                                                     Slots<Value> slots, int count) {
   auto const gather = [&] {
-    if (block.thread() < block.threads()) combiner.init(mine);
-    [[maybe_unused]] constexpr int steps =
-        !by_lanes && sizeof(Value) <= tuning::largest_unrolled_merge ? 4 : 1;
-    SUMAC_DETAIL_UNROLL(steps)
-    for (int other = block.thread(); other < block.count(); other += block.threads()) {
-      combiner.join(mine, memory.workspace[other]);
+    if constexpr (Combiner::joins_by_element) {
+      if (is_long_for(block, combiner)) {
+        fold_by_element(block, combiner, memory.workspace, block.count(), slots[0]);
+        count = 1;
+        return;
+      }
     }
+    constexpr int unroll = sizeof(Value) <= tuning::largest_unrolled_merge ? 4 : 1;
+    if (block.thread() < count)
+      gather_blocks<unroll>(block, combiner, memory, slots[block.thread()], count);
   };
-  finish_grid(block, combiner, memory, by_lanes ? mine : slots[0], merge_block, gather);
+  finish_grid(
+      block, combiner, memory, slots[0], [&] { merge_slots(block, combiner, slots, count); },
+      gather);
 }
 
 }  // namespace sumac::detail

@@ -14,6 +14,7 @@
 #include <sumac/core/unroll.hpp>
 #include <sumac/engine/primitives/batches.hpp>
 #include <sumac/engine/primitives/cursor.hpp>
+#include <sumac/planning/box_plan.hpp>
 
 namespace sumac::detail {
 
@@ -23,7 +24,7 @@ struct DoNothing {
 
 /// Each block takes `Unroll` consecutive rows of items at a time, which on an H100 streams up to 2%
 /// faster than a plain grid stride. A thread takes `Run` neighbours in a row. What is left is
-/// spread evenly.
+/// spread evenly, in consecutive rows too, since those often read the same memory.
 template <int Unroll, int Run = 1, class Block, class Index, class Visit, class EndStep = DoNothing>
 KOKKOS_FORCEINLINE_FUNCTION void walk_grid(Block const& block, Line<Index> const& line,
                                            Visit const& visit, EndStep const& end_step = {}) {
@@ -46,13 +47,18 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_grid(Block const& block, Line<Index> const
   }
 
   auto const rest = static_cast<unsigned>(left);
-  unsigned offset = block_start + thread;
+  auto const index = static_cast<unsigned>(block.index());
+  unsigned const rows = divide_up(rest, threads);
+  unsigned const share = rows / static_cast<unsigned>(block.count());
+  unsigned const longer = rows % static_cast<unsigned>(block.count());
+  unsigned offset = (index * share + Kokkos::min(index, longer)) * threads + thread;
+  unsigned const end = Kokkos::min(rest, offset + (index < longer ? share + 1 : share) * threads);
   SUMAC_DETAIL_UNROLL(1)
-  for (; offset + grid < rest; offset += 2 * grid) {
+  for (; offset + threads < end; offset += 2 * threads) {
     unrolled<2>(
-        [&](unsigned row) { return visit(static_cast<Index>(start + (offset + row * grid))); });
+        [&](unsigned row) { return visit(static_cast<Index>(start + (offset + row * threads))); });
   }
-  if (offset < rest) complete([&] { return visit(static_cast<Index>(start + offset)); });
+  if (offset < end) complete([&] { return visit(static_cast<Index>(start + offset)); });
 }
 
 template <int Unroll, class Coordinate, class Block, class Domain, class Visit,
@@ -85,13 +91,54 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_box(Block const& block, Domain const& box,
   }
 }
 
-/// A grid stride through the box in memory order, equally fast for every shape.
+template <int Unroll, class Block, class Index, std::size_t Rank, bool Reversed, class Visit,
+          class EndStep>
+KOKKOS_FORCEINLINE_FUNCTION void walk_box_tiles(Block const& block,
+                                                Box<Index, Rank, Reversed> const& box,
+                                                BoxTiles const& tiles, Visit const& visit,
+                                                EndStep const& end_step) {
+  auto const thread = static_cast<unsigned>(block.thread());
+  auto const layers = static_cast<unsigned>(box.extent[Rank - 1]);
+  SUMAC_DETAIL_UNROLL(1)
+  for (auto tile = static_cast<unsigned>(block.index()); tile < tiles.count;
+       tile += block.count()) {
+    unsigned const patch = tile % tiles.patches;
+    unsigned const along = patch % tiles.patches_in_row * tiles.width + thread % tiles.width;
+    unsigned const row =
+        patch / tiles.patches_in_row * (block.threads() / tiles.width) + thread / tiles.width;
+    if (along >= tiles.row_items || row >= tiles.rows) continue;
+    Cursor<std::uint32_t, Box<Index, Rank, Reversed>> const base(box,
+                                                                 row * tiles.row_items + along);
+    unsigned layer = tile / tiles.patches * tiles.depth;
+    unsigned const end = Kokkos::min(layer + tiles.depth, layers);
+    auto const in_layer = [&](int ahead) { return base.apply_ahead(box, layer, ahead, visit); };
+    SUMAC_DETAIL_UNROLL(1)
+    for (; layer + Unroll <= end; layer += Unroll) {
+      unrolled<Unroll>(in_layer);
+      end_step();
+    }
+    SUMAC_DETAIL_UNROLL(1)
+    for (; layer < end; ++layer) {
+      unrolled<1>(in_layer);
+      end_step();
+    }
+  }
+}
+
+/// In tiles where they keep the threads busy, and else by a grid stride in memory order, which is
+/// equally fast for every shape.
 template <int Unroll, int Run = 1, class Block, class Index, std::size_t Rank, bool Reversed,
           class Visit, class EndStep = DoNothing>
 KOKKOS_FORCEINLINE_FUNCTION void walk_grid(Block const& block,
                                            Box<Index, Rank, Reversed> const& box,
                                            Visit const& visit, EndStep const& end_step = {}) {
   if (has_narrow_extents(box)) {
+    std::uint64_t plane = 1;
+    for (std::size_t axis = 0; axis + 1 < Rank; ++axis) plane *= box.extent[axis];
+    BoxTiles const tiles =
+        plan_box_tiles(static_cast<unsigned>(box.extent[0]), plane,
+                       static_cast<unsigned>(box.extent[Rank - 1]), block.threads(), block.count());
+    if (tiles.depth > 0) return walk_box_tiles<Unroll>(block, box, tiles, visit, end_step);
     walk_box<Unroll, std::uint32_t>(block, box, visit, end_step);
   } else {
     walk_box<1, std::uint64_t>(block, box, visit, end_step);

@@ -17,6 +17,7 @@
 #include <sumac/core/strided.hpp>
 #include <sumac/core/tuple.hpp>
 #include <sumac/engine/primitives/cursor.hpp>
+#include <sumac/engine/primitives/item_type.hpp>
 #include <sumac/planning/tuning.hpp>
 #include <type_traits>
 #include <utility>
@@ -80,23 +81,15 @@ void for_each_row(Box<Index, Rank, Reversed> const& box, std::uint64_t first, st
   }
 }
 
-/// `first` and `last` count tiles.
+/// `first` and `last` count tiles, if there are any.
 template <class Index, std::size_t Rank, bool Reversed, class Row>
 void for_each_row(TiledBox<Index, Rank, Reversed> const& tiled, std::uint64_t first,
                   std::uint64_t last, Row const& row) {
-  for (; first < last; ++first) {
-    auto tile = tiled.box;
-    tile.count = 1;
-    std::uint64_t number = first;
-    for (std::size_t k = 0; k < Rank; ++k) {
-      std::size_t const axis = tiled.tiles_reversed ? Rank - 1 - k : k;
-      std::uint64_t const tiles = divide_up(tile.extent[axis], tiled.tile[axis]);
-      std::uint64_t const offset = number % tiles * tiled.tile[axis];
-      number /= tiles;
-      tile.begin[axis] += static_cast<std::int64_t>(offset);
-      tile.count *= tile.extent[axis] = std::min(tiled.tile[axis], tile.extent[axis] - offset);
-    }
-    for_each_row(tile, 0, tile.count, row);
+  bool const has_tiles = tiled.tile[0] > 0;
+  // One call for both cases, so that the functor is inlined once.
+  for (; first < last; first = has_tiles ? first + 1 : last) {
+    auto const part = has_tiles ? tiled.tile_number(first) : tiled.box;
+    for_each_row(part, has_tiles ? 0 : first, has_tiles ? part.count : last, row);
   }
 }
 
@@ -179,26 +172,12 @@ template <class A, class Add>
   return even;
 }
 
-template <class Invoker, class Functor, class Index>
-auto probe_item(Line<Index> const&, Functor const& functor, Index i = 0)
-    -> decltype(Invoker::template item<HostBackend>(functor, i));
-template <class Invoker, class Functor, class Index, std::size_t... Axes>
-auto probe_item(std::index_sequence<Axes...>, Functor const& functor, Index i)
-    -> decltype(Invoker::template item<HostBackend>(functor, (static_cast<void>(Axes), i)...));
-template <class Invoker, class Functor, class Index, std::size_t Rank, bool Reversed>
-auto probe_item(Box<Index, Rank, Reversed> const&, Functor const& functor)
-    -> decltype(probe_item<Invoker>(std::make_index_sequence<Rank>{}, functor, Index{}));
-
-/// What the functor returns for an index of the domain.
-template <class Invoker, class Domain, class Functor>
-using host_item = decltype(probe_item<Invoker>(std::declval<Domain>(), std::declval<Functor>()));
-
 /// Whether items are first gathered, since `add_batch` may ask for each more than once.
 template <class Invoker, class Domain, class Functor, class Combiner>
 constexpr bool gathers_batches() {
   return requires {
     requires engine_adds<Invoker> && !Locating<typename Combiner::value_type>;
-    requires TakesBatches<typename Combiner::value_type, host_item<Invoker, Domain, Functor>>;
+    requires TakesBatches<typename Combiner::value_type, returned_item<Invoker, Domain, Functor>>;
   };
 }
 
@@ -217,7 +196,7 @@ void walk_run(Domain const& domain, std::uint64_t first, std::uint64_t last, Fun
 
   if constexpr (gathers_batches<Invoker, Domain, Functor, Combiner>()) {
     using Traits = working_traits<Invoker, Combiner>;
-    using Item = host_item<Invoker, Domain, Functor>;
+    using Item = returned_item<Invoker, Domain, Functor>;
     constexpr int room = std::min(tuning::gathered_batch, Traits::longest_batch);
     Item batch[room];
     int filled = 0;

@@ -28,12 +28,12 @@ struct GridKernel<Backend, Invoker, Placement::columns> {
     auto* const rows = reinterpret_cast<std::int64_t*>(whole[1]);
     Column column{{rows + block.thread(), static_cast<unsigned>(block.threads())}};
     column.clear();
-    walk_grid<tuning::column_unroll>(
+    walk_grid<tuning::form_unroll>(
         block, domain,
         [&](auto... indices) {
           return Invoker::template fetch<Backend>(functor, Tuple<Column&>{{column}}, indices...);
         },
-        [&] { column.end_step(tuning::column_unroll); });
+        [&] { column.end_step(tuning::form_unroll); });
     column.end_walk();
 
     finish_grid(

@@ -8,10 +8,12 @@
 #include <sumac/backend/workspace.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/engine/primitives/item_type.hpp>
 #include <sumac/engine/primitives/result_sink.hpp>
 #include <sumac/engine/range/column_kernel.hpp>
 #include <sumac/engine/range/kernel.hpp>
 #include <sumac/engine/range/per_result_kernel.hpp>
+#include <sumac/engine/range/warp_kernel.hpp>
 #include <sumac/planning/grid_plan.hpp>
 #include <sumac/planning/tuning.hpp>
 #include <type_traits>
@@ -46,12 +48,13 @@ struct GridLaunch {
   void launch(Workspace<Exec>& workspace, ResultSink<Combiner> const& sink) const {
     with_placement([&, this](auto placement) {
       GridPlan const plan = this->template plan_in<decltype(placement)::value>();
+      auto memory = reserve_grid_memory(workspace, plan.workspace_slots, plan.stride, sink,
+                                        domain.count == 0);
+      memory.owners = plan.owners;
       Backend::template launch<GridKernel<Backend, Invoker, decltype(placement)::value>,
                                Bounds<decltype(placement)::value>>(
           call, exec, workspace, {plan.blocks, plan.block_threads, 1, plan.shared_bytes}, domain,
-          functor, combiner,
-          reserve_grid_memory(workspace, plan.workspace_slots, plan.stride, sink,
-                              domain.count == 0));
+          functor, combiner, memory);
     });
   }
 
@@ -60,6 +63,18 @@ struct GridLaunch {
   static constexpr bool full_warps =
       PolicyBounds::maxTperB == 0 || PolicyBounds::maxTperB >= Backend::lanes;
 
+  using Traits = working_traits<Invoker, Combiner>;
+
+  static constexpr bool shares_by_warp() {
+    if constexpr (std::is_void_v<typename Traits::warp_form> || Backend::lanes == 1 ||
+                  !full_warps || sizeof(Value) > tuning::largest_warp_value ||
+                  compat::hides_signature<Functor>) {
+      return false;
+    } else {
+      return !requires { requires std::is_same_v<returned_item<Invoker, Domain, Functor>, Value>; };
+    }
+  }
+
   template <Placement placement>
   using In = std::integral_constant<Placement, placement>;
 
@@ -67,8 +82,12 @@ struct GridLaunch {
   template <class Action>
   auto with_placement(Action const& action) const {
     constexpr bool fixed = !Combiner::is_array;
-    if constexpr (!std::is_void_v<typename working_traits<Invoker, Combiner>::column_form>) {
+    if constexpr (!std::is_void_v<typename Traits::column_form>) {
       return action(In<Placement::columns>{});
+    } else if constexpr (!std::is_void_v<typename Traits::thread_form>) {
+      return action(In<Placement::shared>{});
+    } else if constexpr (shares_by_warp()) {
+      return action(In<Placement::warps>{});
     } else if constexpr (Parts::worth_separating && full_warps) {
       return action(In<Placement::per_result>{});
     } else if constexpr (fixed && sizeof(Value) <= tuning::largest_unchecked_register_value) {
@@ -78,7 +97,7 @@ struct GridLaunch {
           resources<in_registers>(), resources<Placement::shared>(), shape_of_value(combiner));
       return stays ? action(In<in_registers>{}) : action(In<Placement::shared>{});
     } else {
-      bool const fits = fits_shared(Backend::limits(exec), shape_of_value(combiner));
+      bool const fits = values_in_shared(Backend::limits(exec), shape_of_value(combiner)) > 0;
       return fits ? action(In<Placement::shared>{}) : action(In<Placement::global>{});
     }
   }

@@ -7,11 +7,24 @@
 #include <sumac/core/combiner_traits.hpp>
 #include <sumac/engine/primitives/grid_merge.hpp>
 #include <sumac/engine/primitives/grid_walk.hpp>
+#include <sumac/engine/primitives/thread_form.hpp>
 #include <sumac/planning/grid_plan.hpp>
 #include <sumac/planning/tuning.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
+
+/// What a walk sees of a grid in which only some threads of each block take items.
+template <class Block>
+struct FirstThreads {
+  Block const& block;
+  int how_many;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int thread() const { return block.thread(); }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int threads() const { return how_many; }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int index() const { return block.index(); }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int count() const { return block.count(); }
+};
 
 template <class Backend, class Invoker, Placement placement>
 struct GridKernel {
@@ -22,39 +35,37 @@ struct GridKernel {
     using Value = typename Combiner::value_type;
     auto const slots = placement == Placement::global ? memory.slots_of(block, block.threads())
                                                       : memory.shared_slots(block);
-    auto const accumulate = [&](Value* mine) {
+    auto const accumulate = [&](auto const& walkers, Value* mine) {
       combiner.init(mine);
-      auto const walk = [&](auto const& arguments, auto const& end_step) {
-        walk_grid<tuning::device_unroll>(
-            block, domain,
-            [&](auto... indices) {
-              return Invoker::template fetch<Backend>(functor, arguments, indices...);
-            },
-            end_step);
+      using Traits = working_traits<Invoker, Combiner>;
+      auto const walk = [&](auto const& arguments) {
+        constexpr int unroll = std::is_void_v<typename Traits::thread_form> ? tuning::device_unroll
+                                                                            : tuning::form_unroll;
+        walk_grid<unroll>(walkers, domain, [&](auto... indices) {
+          return Invoker::template fetch<Backend>(functor, arguments, indices...);
+        });
       };
-      using WarpForm = typename working_traits<Invoker, Combiner>::warp_form;
-      // Only on a line do all lanes take the same number of steps.
-      if constexpr (!std::is_void_v<WarpForm> && is_line<Domain> && Backend::lanes > 1) {
-        WarpForm form(*mine);
-        walk(Tuple<WarpForm&>{{form}}, [&] { form.end_step(block); });
+      if constexpr (std::is_void_v<typename Traits::thread_form>) {
+        walk(Combiner::arguments(mine));
       } else {
-        walk(Combiner::arguments(mine), DoNothing{});
+        through_thread_form<Traits>(*mine,
+                                    [&](auto& form) { walk(Tuple<decltype(form)>{{form}}); });
       }
     };
 
     if constexpr (placement == Placement::lanes) {
       Value value{};
-      accumulate(&value);
-      merge_grid<true>(block, combiner, memory, slots, &value);
+      accumulate(block, &value);
+      merge_grid_by_lanes(block, combiner, memory, slots, value);
     } else {
       if constexpr (placement == Placement::registers) {
         Value value{};
-        accumulate(&value);
+        accumulate(block, &value);
         *slots[block.thread()] = value;
-      } else {
-        accumulate(slots[block.thread()]);
+      } else if (block.thread() < memory.owners) {
+        accumulate(FirstThreads<Block>{block, memory.owners}, slots[block.thread()]);
       }
-      merge_grid<false>(block, combiner, memory, slots, slots[block.thread()]);
+      merge_grid_in_slots(block, combiner, memory, slots, memory.owners);
     }
   }
 };

@@ -11,6 +11,7 @@
 #include <sumac/core/unroll.hpp>
 #include <sumac/engine/primitives/batches.hpp>
 #include <sumac/engine/primitives/group_merge.hpp>
+#include <sumac/engine/primitives/thread_form.hpp>
 #include <sumac/planning/tuning.hpp>
 
 namespace sumac::detail {
@@ -87,10 +88,12 @@ KOKKOS_FORCEINLINE_FUNCTION bool walk_groups(Block const& block,
     }
 
     with_empty(slots[block.thread()], [&](A& value) {
-      walk_share<tuning::device_unroll>(first + place, mine ? length - place : 0, width, get,
-                                        [&](auto const& item, std::int64_t i) {
-                                          AddReturned<void>::add<Backend>(value, item, i);
-                                        });
+      through_thread_form<accumulator_traits<A>>(value, [&](auto& target) {
+        walk_share<tuning::device_unroll>(first + place, mine ? length - place : 0, width, get,
+                                          [&](auto const& item, std::int64_t i) {
+                                            AddReturned<void>::add<Backend>(target, item, i);
+                                          });
+      });
       merge_group<Backend>(block, slots, value, place, width, 1);
       if (mine && place == 0) emit(segment, value);
     });

@@ -73,8 +73,8 @@ struct LeagueKernel {
       block.barrier();
       run_teams(slot);
     }
-    merge_grid<false>(block, combiner, memory, Slots<Value>{slots.first, slots.stride * per_thread},
-                      slot);
+    merge_grid_in_slots(block, combiner, memory,
+                        Slots<Value>{slots.first, slots.stride * per_thread}, block.threads());
   }
 };
 

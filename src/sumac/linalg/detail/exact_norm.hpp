@@ -26,19 +26,28 @@ class ExactNorm {
   using Format = FloatFormat<double>;
 
  public:
-  KOKKOS_FORCEINLINE_FUNCTION void add(Real item) {
-    double const x = converted<double>(item);
-    if constexpr (sizeof(Real) == 4) {
-      squares_.add(x * x);
-    } else {
-      squares_.add_product(x, x);
-      if (is_outlier(x)) add_outlier(x);
-    }
-  }
+  class ThreadForm {
+   public:
+    using stands_for = ExactNorm;
 
-  KOKKOS_FORCEINLINE_FUNCTION void add(Kokkos::complex<Real> const& z) {
-    add(z.real());
-    add(z.imag());
+    KOKKOS_FORCEINLINE_FUNCTION explicit ThreadForm(ExactNorm& norm)
+        : norm_(norm), squares_(norm.squares_) {}
+
+    template <class Item>
+    KOKKOS_FORCEINLINE_FUNCTION void add(Item const& item) {
+      norm_.add_through(squares_, item);
+    }
+    KOKKOS_FORCEINLINE_FUNCTION void merge(ExactNorm const& other) { norm_.merge(other); }
+    KOKKOS_FORCEINLINE_FUNCTION void finish() const { squares_.finish(); }
+
+   private:
+    ExactNorm& norm_;
+    accumulator_traits<ExactSum<double>>::thread_form squares_;
+  };
+
+  template <class Item>
+  KOKKOS_FORCEINLINE_FUNCTION void add(Item const& item) {
+    add_through(squares_, item);
   }
 
   /// For the squares of items that are no outliers.
@@ -63,7 +72,24 @@ class ExactNorm {
   static constexpr double up = 0x1p600;
   static constexpr double down = 0x1p-600;
 
-  KOKKOS_FUNCTION void add_outlier(double x) {
+  template <class Squares>
+  KOKKOS_FORCEINLINE_FUNCTION void add_through(Squares& squares, Real item) {
+    double const x = converted<double>(item);
+    if constexpr (sizeof(Real) == 4) {
+      squares.add(x * x);
+    } else {
+      squares.add_product(x, x);
+      if (is_outlier(x)) add_outlier(x);
+    }
+  }
+
+  template <class Squares>
+  KOKKOS_FORCEINLINE_FUNCTION void add_through(Squares& squares, Kokkos::complex<Real> const& z) {
+    add_through(squares, z.real());
+    add_through(squares, z.imag());
+  }
+
+  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION void add_outlier(double x) {
     Kind const kind = Format::exponent_field(x) < 1023 ? small : large;
     double const scaled = kind == small ? scaled_up(x) : x * down;
     if (make_room_for(kind)) outliers_.add_product(scaled, scaled);

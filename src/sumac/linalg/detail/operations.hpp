@@ -30,13 +30,19 @@ template <class T>
 struct ExactTerms {
   ExactSum<T> sum;
 
-  KOKKOS_FORCEINLINE_FUNCTION void add(Factors<T> const& term) {
-    sum.add_product(term.left, term.right);
+  template <class Sum>
+  KOKKOS_FORCEINLINE_FUNCTION static void add_to(Sum& into, Factors<T> const& term) {
+    into.add_product(term.left, term.right);
   }
-  template <class Real>
-  KOKKOS_FORCEINLINE_FUNCTION void add(Kokkos::complex<Real> const& parts) {
-    sum.add(parts.real());
-    sum.add(parts.imag());
+  template <class Sum, class Real>
+  KOKKOS_FORCEINLINE_FUNCTION static void add_to(Sum& into, Kokkos::complex<Real> const& parts) {
+    into.add(parts.real());
+    into.add(parts.imag());
+  }
+
+  template <class Term>
+  KOKKOS_FORCEINLINE_FUNCTION void add(Term const& term) {
+    add_to(sum, term);
   }
   KOKKOS_FUNCTION void merge(ExactTerms const& other) { sum.merge(other.sum); }
   [[nodiscard]] KOKKOS_FUNCTION T value() const { return sum.value(); }

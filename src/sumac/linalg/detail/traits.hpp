@@ -70,8 +70,28 @@ bool add_products(ExactSum<double>& sum, int count, Items const& items) {
 }
 
 template <class T>
+class TermsThreadForm {
+ public:
+  using stands_for = ExactTerms<T>;
+
+  KOKKOS_FORCEINLINE_FUNCTION explicit TermsThreadForm(stands_for& terms) : sum_(terms.sum) {}
+
+  template <class Term>
+  KOKKOS_FORCEINLINE_FUNCTION void add(Term const& term) {
+    stands_for::add_to(sum_, term);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void merge(stands_for const& other) { sum_.merge(other.sum); }
+  KOKKOS_FORCEINLINE_FUNCTION void finish() const { sum_.finish(); }
+
+ private:
+  typename accumulator_traits<ExactSum<T>>::thread_form sum_;
+};
+
+template <class T>
 struct accumulator_traits<ExactTerms<T>> : default_accumulator_traits<ExactTerms<T>> {
   static constexpr AccessPattern access = AccessPattern::indexed;
+  static constexpr bool order_free = true;
+  using thread_form = std::conditional_t<is_complex<T>, void, TermsThreadForm<T>>;
 
   template <BatchOf<Factors<double>> Items>
   static void add_batch(ExactTerms<T>& terms, std::int64_t, int count, Items const& items) {
@@ -83,6 +103,8 @@ struct accumulator_traits<ExactTerms<T>> : default_accumulator_traits<ExactTerms
 template <class Real>
 struct accumulator_traits<ExactNorm<Real>> : default_accumulator_traits<ExactNorm<Real>> {
   static constexpr AccessPattern access = AccessPattern::indexed;
+  static constexpr bool order_free = true;
+  using thread_form = typename ExactNorm<Real>::ThreadForm;
 
   template <BatchOf<double> Items>
   static void add_batch(ExactNorm<Real>& norm, std::int64_t, int count, Items const& items) {

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// A GPU thread that loads one narrow element at a time has too few bytes in flight. So it takes a
+// pack of neighbours with a few wide loads.
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <sumac/core/accumulator_traits.hpp>
+#include <sumac/core/alignment.hpp>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/invokers.hpp>
+#include <sumac/core/unroll.hpp>
+#include <sumac/planning/tuning.hpp>
+#include <type_traits>
+
+namespace sumac::detail {
+
+template <class A, class T>
+inline constexpr bool suits_packs =
+    std::is_arithmetic_v<T> && sizeof(T) <= tuning::largest_packed_element && !Locating<A> &&
+    sizeof(A) <= tuning::largest_packed_value &&
+    accumulator_traits<A>::access == AccessPattern::plain;
+
+/// Contiguous elements as a function from the number of a pack to the `A` of its elements. Packs
+/// are aligned, so the first and the last may be partial.
+template <class Backend, class A, class T>
+class PackedItems {
+  static constexpr std::int64_t length = tuning::pack_bytes / sizeof(T);
+
+  struct [[gnu::may_alias]] alignas(16) Pack {
+    std::uint32_t words[tuning::pack_bytes / 4];
+  };
+
+ public:
+  PackedItems(T const* data, std::uint64_t count)
+      : data_(data),
+        count_(static_cast<std::int64_t>(count)),
+        lead_(static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(data) % sizeof(Pack) /
+                                        sizeof(T))) {}
+
+  [[nodiscard]] std::uint64_t packs() const {
+    return count_ == 0 ? 0 : divide_up(lead_ + count_, length);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION A operator()(std::int64_t number) const {
+    std::int64_t const first = number * length - lead_;
+    A value{};
+    if (first >= 0 && first + length <= count_) {
+      using Bits = std::conditional_t<sizeof(T) == 1, std::uint8_t, std::uint16_t>;
+      Pack const pack = *reinterpret_cast<Pack const*>(data_ + first);
+      SUMAC_DETAIL_UNROLL()
+      for (std::size_t byte = 0; byte < sizeof(Pack); byte += sizeof(T)) {
+        auto const bits = static_cast<Bits>(pack.words[byte / 4] >> (byte % 4 * 8));
+        AddReturned<void>::add<Backend>(value, Kokkos::bit_cast<T>(bits));
+      }
+    } else {
+      SUMAC_DETAIL_UNROLL(1)
+      for (std::int64_t i = first < 0 ? 0 : first; i < first + length && i < count_; ++i)
+        AddReturned<void>::add<Backend>(value, data_[i]);
+    }
+    return value;
+  }
+
+ private:
+  T const* data_;
+  std::int64_t count_;
+  /// The elements that the first pack lacks.
+  std::int64_t lead_;
+};
+
+}  // namespace sumac::detail
