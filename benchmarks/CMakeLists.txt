@@ -2,10 +2,10 @@
 
 find_package(benchmark REQUIRED)
 
-sumac_add_program(sumac_benchmarks SOURCES main.cpp output_rows.cpp parity_rows.cpp
+sumac_add_program(sumac_benchmarks SOURCES main.cpp application_rows.cpp output_rows.cpp parity_rows.cpp
   LINK Sumac::sumac benchmark::benchmark)
 if(Kokkos_ENABLE_CUDA)
-  target_sources(sumac_benchmarks PRIVATE gpu_rows.cpp accuracy_rows.cpp failure_rows.cpp)
+  target_sources(sumac_benchmarks PRIVATE gpu_rows.cpp accuracy_rows.cpp value_rows.cpp failure_rows.cpp)
   target_compile_definitions(sumac_benchmarks PRIVATE SUMAC_BENCHMARK_GPU)
 elseif(NOT Kokkos_ENABLE_HIP AND NOT Kokkos_ENABLE_SYCL)
   target_sources(sumac_benchmarks PRIVATE host_rows.cpp)
@@ -14,6 +14,20 @@ else()
   message(FATAL_ERROR "Sumac's benchmarks have peers for CUDA and the host only.")
 endif()
 sumac_compile_as_kokkos(sumac_benchmarks)
+
+if(Kokkos_ENABLE_CUDA)
+  sumac_add_program(sumac_sweep SOURCES sweep_main.cpp LINK Sumac::sumac benchmark::benchmark)
+  foreach(element float double)
+    foreach(group RANGE 3)
+      set(part sumac_sweep_${element}_${group})
+      add_library(${part} OBJECT sweep_group.cpp)
+      target_compile_definitions(${part} PRIVATE SWEEP_ELEMENT=${element} SWEEP_GROUP=${group})
+      target_link_libraries(${part} PRIVATE Sumac::sumac benchmark::benchmark)
+      sumac_compile_as_kokkos(${part})
+      target_link_libraries(sumac_sweep PRIVATE ${part})
+    endforeach()
+  endforeach()
+endif()
 
 if(Sumac_ENABLE_KokkosKernels)
   sumac_add_program(sumac_benchmarks_kokkos_kernels SOURCES main.cpp blas_rows.cpp sparse_rows.cpp

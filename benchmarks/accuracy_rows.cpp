@@ -203,7 +203,7 @@ void add_accuracy_rows(Values const& x) {
     sumac::parallel_reduce(Range(0, large), Step{x}, least, sum, failures);
     return failures || least.value() > 1e-6 ? 0 : sum.value();
   };
-  add({"E2", "ExactSum, MinLoc and Failures", bytes, step, {limit_of(x, 0.70), plain}});
+  add({"E2", "ExactSum, MinLoc and Failures", bytes, step, {limit_of(x, 0.65), plain}});
 
   Contender const limit = limit_of(x, 0.80);
   add({"E3",

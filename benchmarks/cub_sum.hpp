@@ -18,11 +18,11 @@ inline constexpr Index large = 1 << 28;
 enum class CubResult : std::uint8_t { copied_back, written_to_pinned };
 
 /// With its temporary storage and its results allocated beforehand.
-template <class T>
+template <class T, class Total = T>
 std::function<double()> cub_sum(Kokkos::View<T*, Exec> const& x, int size,
                                 CubResult route = CubResult::copied_back) {
-  Kokkos::View<T, Exec> const on_device("sum");
-  Kokkos::View<T, Kokkos::SharedHostPinnedSpace> const on_host("sum");
+  Kokkos::View<Total, Exec> const on_device("sum");
+  Kokkos::View<Total, Kokkos::SharedHostPinnedSpace> const on_host("sum");
   std::size_t needed = 0;
   cub::DeviceReduce::Sum(nullptr, needed, x.data(), on_device.data(), size);
   Kokkos::View<char*, Exec> const storage("storage", needed);
@@ -32,7 +32,8 @@ std::function<double()> cub_sum(Kokkos::View<T*, Exec> const& x, int size,
     cub::DeviceReduce::Sum(storage.data(), bytes, x.data(),
                            copy ? on_device.data() : on_host.data(), size, stream);
     if (copy)
-      cudaMemcpyAsync(on_host.data(), on_device.data(), sizeof(T), cudaMemcpyDeviceToHost, stream);
+      cudaMemcpyAsync(on_host.data(), on_device.data(), sizeof(Total), cudaMemcpyDeviceToHost,
+                      stream);
     cudaStreamSynchronize(stream);
     return static_cast<double>(on_host());
   };

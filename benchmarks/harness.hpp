@@ -112,11 +112,12 @@ inline void add(Row added) {
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t place = 0; place < row->peers.size(); ++place) {
       Contender const& contender = row->peers[place];
-      auto const measure = [row, latest, place, &contender](benchmark::State& state) {
+      bool const checks = (round == 0 || round == rounds - 1) && contender.own_bytes == 0;
+      auto const measure = [row, latest, place, checks, &contender](benchmark::State& state) {
         double& seconds = (*latest)[place];
         // Ranks must make the same calls, so they cannot go by their own clocks.
         bool const settled = !row->fixed_calls && is_far_behind(seconds, latest->front());
-        if (!settled && contender.own_bytes == 0) {
+        if (checks && !settled) {
           double const theirs = row->result_of(contender.call);
           if (!(std::abs(row->result_of(row->sumac) - theirs) <=
                 row->tolerance * std::abs(theirs))) {

@@ -30,11 +30,13 @@ int main(int argc, char** argv) {
 #ifdef SUMAC_BENCHMARK_GPU
   bench::add_gpu_rows(x);
   bench::add_accuracy_rows(x);
+  bench::add_value_rows(x);
   bench::add_failure_rows(x);
 #else
   bench::add_host_rows(x);
 #endif
   bench::add_output_rows(x);
+  bench::add_application_rows(x);
   bench::add_parity_rows(x);
 #endif
   benchmark::RunSpecifiedBenchmarks();

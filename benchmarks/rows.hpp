@@ -13,6 +13,8 @@ using Values = Kokkos::View<double*, Kokkos::DefaultExecutionSpace>;
 void add_gpu_rows(Values const& x);
 /// E1 to E3, X1 and X2.
 void add_accuracy_rows(Values const& x);
+/// X3, N1, N2, W1 and W2.
+void add_value_rows(Values const& x);
 /// F1.
 void add_failure_rows(Values const& x);
 /// M1 to M4, B1 to B4 and N3, or H4 and B3.
@@ -23,6 +25,8 @@ void add_blas_rows(Values const& x);
 void add_sparse_rows(Values const& x);
 /// H1 to H3.
 void add_host_rows(Values const& x);
+/// A1 to A5.
+void add_application_rows(Values const& x);
 /// The same call through Sumac and Kokkos, at many sizes and under every policy.
 void add_parity_rows(Values const& x);
 

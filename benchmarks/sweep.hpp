@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// Every accumulator in every shape of work, to find the cliffs that the rows miss.
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <sumac/sumac.hpp>
+#include <type_traits>
+#include <vector>
+
+#include "harness.hpp"
+
+namespace bench::sweep {
+
+using Exec = Kokkos::DefaultExecutionSpace;
+
+inline constexpr Index sizes[] = {1 << 26, 1 << 20};
+
+struct Cell {
+  std::string accumulator;
+  std::string element;
+  std::string shape;
+  Index size;
+  double bytes;
+  double seconds;
+};
+
+/// Each compiles in a file of its own.
+template <class T, int Group>
+void measure_group(std::vector<Cell>& cells);
+
+inline double seconds_of(std::function<double()> const& call) {
+  std::vector<double> times{seconds_for(call, 1)};
+  int const samples = times[0] > 0.02 ? 1 : 8;
+  for (int sample = 0; sample < samples; ++sample) times.push_back(seconds_for(call, 1));
+  std::ranges::sort(times);
+  return times[(times.size() - 1) / 2];
+}
+
+/// A user's accumulator of any size: the sums of the first powers of the items.
+template <class T, std::size_t Bytes>
+struct PowerSums {
+  T sums[Bytes / sizeof(T)] = {};
+
+  KOKKOS_FUNCTION void add(T x) {
+    T power = 1;
+    for (T& sum : sums) sum += power *= x;
+  }
+  KOKKOS_FUNCTION void merge(PowerSums const& other) {
+    for (std::size_t k = 0; k < Bytes / sizeof(T); ++k) sums[k] += other.sums[k];
+  }
+};
+
+/// A number by which to check an accumulator, or the value that an output keeps of one.
+template <class A>
+double summary(A const& result) {
+  if constexpr (std::is_arithmetic_v<A>) {
+    return result;
+  } else if constexpr (requires { result.sums; }) {
+    return std::end(result.sums)[-1];
+  } else if constexpr (requires { result.variance(); }) {
+    return result.variance();
+  } else if constexpr (requires { result.value(0); }) {
+    return result.value(result.size() - 1);
+  } else {
+    return result.value();
+  }
+}
+
+template <class T>
+struct InBins {
+  Kokkos::View<T*, Exec> x;
+
+  KOKKOS_FUNCTION static int bin_of(T item) { return static_cast<int>(item * 65536) % 256; }
+  KOKKOS_FUNCTION auto operator()(Index i) const { return Kokkos::pair{bin_of(x(i)), x(i)}; }
+};
+
+/// Outputs are of type `Out`: the accumulator's value where users would want only that.
+template <class A, class Out, class T>
+class Shapes {
+ public:
+  Shapes(std::string const& name, Index size, std::vector<Cell>& cells)
+      : name_(name), x_(random_values<T, Exec>(size)), size_(size), cells_(cells) {}
+
+  void measure() const {
+    A whole;
+    record("whole", size_, [&] { whole = sumac::reduce<A>(Exec(), x_); });
+    if (size_ == sizes[1]) check(summary(whole), size_, 1);
+    measure_axis<1>("rows of 16", 16);
+    measure_axis<1>("rows of 1000", 1000);
+    measure_axis<0>("100 columns", 100);
+    measure_segments();
+
+    Kokkos::View<Out*, Exec> const bins("bins", 256);
+    record("256 bins", size_, [&] { sumac::reduce_bins<A>(size_, InBins<T>{x_}, bins); });
+    if (size_ == sizes[1])
+      check(first_of(bins), size_, 1, [](T item) { return InBins<T>::bin_of(item) == 0; });
+  }
+
+ private:
+  template <int Axis>
+  void measure_axis(char const* shape, Index width) const {
+    Kokkos::View<T**, Kokkos::LayoutRight, Exec> const a(x_.data(), size_ / width, width);
+    Kokkos::View<Out*, Exec> const out("out", a.extent(1 - Axis));
+    record(shape, a.size(), [&] { sumac::reduce_axes<A, Axis>(Exec(), a, out); });
+    if (size_ == sizes[1]) check(first_of(out), a.extent(Axis), Axis == 0 ? width : 1);
+  }
+
+  void measure_segments() const {
+    std::vector<Index> ends{0};
+    for (Index k = 1; ends.back() < size_; ++k)
+      ends.push_back(std::min(size_, ends.back() + 1 + k * 7919 % 400));
+    auto const offsets = Kokkos::create_mirror_view_and_copy(
+        Exec::memory_space(), Kokkos::View<Index*, Kokkos::HostSpace>(ends.data(), ends.size()));
+    Kokkos::View<Out*, Exec> const out("out", ends.size() - 1);
+    record("segments", size_, [&] { sumac::reduce_segments<A>(Exec(), offsets, x_, out); });
+    if (size_ == sizes[1]) check(first_of(out), ends[1], 1);
+  }
+
+  void record(char const* shape, Index items, std::function<void()> const& work) const {
+    work();
+    cells_.push_back({name_, sizeof(T) == 4 ? "float" : "double", shape, size_,
+                      static_cast<double>(items * sizeof(T)), seconds_of(fenced(work))});
+  }
+
+  static double first_of(Kokkos::View<Out*, Exec> const& out) {
+    Out first;
+    Kokkos::deep_copy(first, Kokkos::subview(out, 0));
+    return summary(first);
+  }
+
+  /// Against a loop on the host.
+  void check(double found, Index count, Index stride,
+             std::function<bool(T)> const& counts = nullptr) const {
+    auto const items = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), x_);
+    A expected;
+    for (Index k = 0; k < count; ++k) {
+      if (counts && !counts(items(k * stride))) continue;
+      if constexpr (requires { typename A::location_type; }) {
+        expected.add(items(k * stride), k);
+      } else {
+        expected.add(items(k * stride));
+      }
+    }
+    double const tolerance = sizeof(T) == 4 ? 1e-2 : 1e-9;
+    if (!(std::abs(found - summary(expected)) <= tolerance * std::abs(found)))
+      throw std::runtime_error(name_ + ", " + cells_.back().shape + ": the result is wrong");
+  }
+
+  std::string name_;
+  Kokkos::View<T*, Exec> x_;
+  Index size_;
+  std::vector<Cell>& cells_;
+};
+
+template <class T, class A, class Out = A>
+void measure(std::string const& name, std::vector<Cell>& cells) {
+  for (Index const size : sizes) Shapes<A, Out, T>(name, size, cells).measure();
+}
+
+}  // namespace bench::sweep
