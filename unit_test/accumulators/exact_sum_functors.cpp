@@ -2,6 +2,7 @@
 
 // Exact sums that a functor is handed. Also built with -ffast-math, so it compares bits.
 
+#include <array>
 #include <sumac/sumac.hpp>
 
 #include "../support/common.hpp"
@@ -100,6 +101,18 @@ struct Repeat {
   }
 };
 
+struct InBox {
+  Terms terms;
+  Index width;
+  Index height;
+
+  KOKKOS_FUNCTION void operator()(Index i, Index j, Index k, Exact& sum, Exact& squares) const {
+    double const x = terms(i + width * (j + height * k));
+    sum.add(x);
+    squares.add_product(x, x);
+  }
+};
+
 template <class Functor, class... Sums>
 void check_against_a_loop(Index count, Functor const& functor, Sums... expected) {
   for (Index i = 0; i < count; ++i) functor(i, expected...);
@@ -140,6 +153,22 @@ TEST_CASE("Exact sums in a functor take long runs of like items, and one that is
   expected.add(8192.0);
   expected.add_product(x, 2 * many);
   CHECK(same(sum, expected));
+}
+
+TEST_CASE("Exact sums over a box keep every bit, though lanes idle at its edges") {
+  Index const scale = on_gpu && !few_teams() ? 40 : 1;
+  for (auto const& [width, height, depth] :
+       {std::array<Index, 3>{3, 5, 1}, {37, 41, 3}, {61, 21, 24 * scale}, {190, 15, 18 * scale}}) {
+    CAPTURE(width, height, depth);
+    InBox const functor{{7, width * height * depth, 900, 1100, false}, width, height};
+    Exact expected[2];
+    for (Index n = 0; n < functor.terms.count; ++n) functor(n, 0, 0, expected[0], expected[1]);
+    Exact found[2];
+    using Left = Kokkos::Rank<3, Kokkos::Iterate::Left, Kokkos::Iterate::Left>;
+    sumac::parallel_reduce(Kokkos::MDRangePolicy<Exec, Left>({0, 0, 0}, {width, height, depth}),
+                           functor, found[0], found[1]);
+    CHECK((same(found[0], expected[0]) && same(found[1], expected[1])));
+  }
 }
 
 TEST_CASE("A functor may read its exact sum, and keep a copy of it") {

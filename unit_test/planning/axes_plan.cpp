@@ -130,3 +130,10 @@ TEST_CASE("One long row fills the device, and many short rows need no second pas
     CHECK(static_cast<int>(short_rows.tile_blocks) >= slots.resident_blocks);
   }
 }
+
+TEST_CASE("The partial values of few outputs are merged by many blocks", "[planning]") {
+  for (DeviceLimits const& device : every_device) {
+    SlotPlan const slots = plan_slots(device, light_kernel, {344, 8});
+    CHECK(plan_axes(slots, {100, 4096, 100}, false).tile_blocks >= 50);
+  }
+}

@@ -38,8 +38,9 @@ TEST_CASE("Every plan for bins can be launched, and its workspace is bounded", "
       KernelResources const kernel = pick_kernel(random, device);
       Count const bins = pick_count(random, 0, 26);
       Count const items = pick_count(random, 0, 44);
-      bool const need_locks = pick(random, 0, 1) == 0;
-      BinsPlan const plan = plan_bins(device, kernel, value, need_locks, bins, items);
+      auto const update = static_cast<Update>(pick(random, 0, 2));
+      bool const need_locks = update == Update::lock;
+      BinsPlan const plan = plan_bins(device, kernel, value, update, bins, items);
 
       CAPTURE(device.multiprocessors, trial, value.bytes, kernel.max_block_threads, bins, items,
               need_locks);
@@ -75,10 +76,10 @@ TEST_CASE("Every plan for bins can be launched, and its workspace is bounded", "
 TEST_CASE("A small histogram of many items is in shared memory on every multiprocessor",
           "[planning]") {
   for (DeviceLimits const& device : every_device) {
-    BinsPlan const plan = plan_bins(device, light_kernel, {8, 8}, false, 256, 1 << 28);
+    BinsPlan const plan = plan_bins(device, light_kernel, {8, 8}, Update::add, 256, 1 << 28);
     CHECK(plan.shared_bins == 256);
     CHECK(plan.blocks >= device.multiprocessors);
-    CHECK(plan_bins(device, light_kernel, {8, 8}, false, 256, 100).shared_copies == 0);
+    CHECK(plan_bins(device, light_kernel, {8, 8}, Update::add, 256, 100).shared_copies == 0);
   }
 }
 

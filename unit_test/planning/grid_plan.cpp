@@ -52,6 +52,13 @@ TEST_CASE("A small input is spread out, and a large one fills the device") {
   CHECK(large.blocks * large.block_threads % (132 * 2048) == 0);
 }
 
+TEST_CASE("A kernel that computes gets more and smaller blocks than one that streams") {
+  GridPlan const streams = plan_grid(h100, {1024, 32}, Placement::lanes, {8, 8}, 1 << 23);
+  GridPlan const computes = plan_grid(h100, {1024, 64}, Placement::lanes, {8, 8}, 1 << 23);
+  CHECK(computes.block_threads < streams.block_threads);
+  CHECK(computes.blocks > 4 * streams.blocks);
+}
+
 TEST_CASE("Arrays that Kokkos refuses on an MI250X have a plan") {
   // A wavefront's 64 values take 64,000 and 123,392 of its 65,536 bytes.
   CHECK(plan_grid(mi250x, light_kernel, Placement::shared, {241 * sizeof(double), 8}, 1 << 20)

@@ -89,6 +89,7 @@ class TopK {
 
 template <class T, std::size_t K, class Loc>
 struct detail::accumulator_traits<TopK<T, K, Loc>> : RankedLocationTraits<TopK<T, K, Loc>, T> {
+  static constexpr AccessPattern access = AccessPattern::indexed;
   using warp_form = WarpTopK<TopK<T, K, Loc>, T>;
 };
 

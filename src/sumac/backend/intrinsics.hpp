@@ -37,21 +37,30 @@ KOKKOS_FORCEINLINE_FUNCTION Word relaxed_load(Word* word) {
 #endif
 }
 
+/// Takes a lock that is 0 while it is free. Kokkos offers only full fences, which on CUDA cost more
+/// than acquiring and releasing.
+KOKKOS_FORCEINLINE_FUNCTION bool try_lock(unsigned* lock) {
+  unsigned before = 0;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  asm volatile("atom.acquire.gpu.exch.b32 %0, [%1], 1;" : "=r"(before) : "l"(lock) : "memory");
+#else
+  before = Kokkos::atomic_compare_exchange(lock, 0U, 1U);
+  if (before == 0) Kokkos::memory_fence();
+#endif
+  return before == 0;
+}
+
+KOKKOS_FORCEINLINE_FUNCTION void unlock(unsigned* lock) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  asm volatile("st.release.gpu.b32 [%0], 0;" : : "l"(lock) : "memory");
+#else
+  Kokkos::memory_fence();
+  Kokkos::atomic_store(lock, 0U);
+#endif
+}
+
 /// For an accumulator's `block_form`. On CUDA it tells code that is out of line where the word is.
 struct SharedAtomics {
-  /// Lanes that enter `work` together leave it together. Those that a loop with atomics has parted
-  /// would otherwise each go on alone.
-  template <class Work>
-  KOKKOS_FORCEINLINE_FUNCTION static void together(Work const& work) {
-#ifdef __CUDA_ARCH__
-    unsigned const lanes = __activemask();
-    work();
-    __syncwarp(lanes);
-#else
-    work();
-#endif
-  }
-
   KOKKOS_FORCEINLINE_FUNCTION static std::uint32_t fetch_add(std::uint32_t* into, std::uint32_t x) {
 #ifdef __CUDA_ARCH__
     // With `__builtin_assume(__isShared(into))` instead, nvcc 13.0 drops code around the atomic.

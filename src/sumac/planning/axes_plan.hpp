@@ -70,13 +70,32 @@ struct AxesPlan {
   unsigned tile_blocks;
 };
 
-/// Without `may_split`, each output is finished by one block.
+/// The neighbouring outputs that a block takes side by side: all, or else about a warp's worth that
+/// leaves few threads idle.
+constexpr std::uint64_t outputs_across(std::uint64_t neighbours, std::uint64_t threads) {
+  if (neighbours <= tuning::most_outputs_across)
+    return std::clamp<std::uint64_t>(neighbours, 1, threads);
+  auto const busy = [&](std::uint64_t across) {
+    return threads / across * neighbours / divide_up(neighbours, across);
+  };
+  std::uint64_t best = std::min<std::uint64_t>(32, threads);
+  if (neighbours > 8 * best) return best;
+  for (std::uint64_t across = std::min(tuning::most_outputs_across, threads); across >= 24;
+       --across) {
+    if (busy(across) > busy(best) + busy(best) / 10) best = across;
+  }
+  return best;
+}
+
+/// Without `may_split` the items are partial values, and each output is finished by one block.
 constexpr AxesPlan plan_axes(SlotPlan const& slots, AxesShape shape, bool may_split) {
   using Count = std::uint64_t;
   auto const threads = static_cast<Count>(slots.threads);
   auto const resident = static_cast<Count>(slots.resident_blocks);
-  Count const across = std::clamp<Count>(
-      shape.neighbours <= tuning::most_outputs_across ? shape.neighbours : 32, 1, threads);
+  Count across = outputs_across(shape.neighbours, threads);
+  // Few outputs would then leave most blocks without work.
+  if (!may_split && shape.outputs < across * resident)
+    across = std::clamp<Count>(tuning::sector_bytes / slots.stride, 1, across);
 
   // Enough for a warp to use what it reads, and no more, since each must be merged.
   Count const fewest =

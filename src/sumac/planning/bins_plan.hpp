@@ -86,12 +86,23 @@ struct BinsPlan {
   unsigned global_copies;
 };
 
-/// Copies that threads share. Values that `need_locks` stay in global memory.
+/// How threads update a value that they share.
+enum class Update : std::uint8_t {
+  /// Each item is an atomic addition, so threads must be kept apart.
+  add,
+  /// By compare-and-swap, if the item changes it. The more items share an extremum, the fewer do.
+  replace,
+  /// Under a lock, in global memory.
+  lock
+};
+
+/// Copies that threads share.
 constexpr BinsPlan plan_bins(DeviceLimits const& device, KernelResources const& kernel,
-                             ValueShape value, bool need_locks, std::uint64_t bins,
+                             ValueShape value, Update update, std::uint64_t bins,
                              std::uint64_t items) {
   using Count = std::uint64_t;
   Count const copy_bytes = std::max<Count>(bins, 1) * value.bytes;
+  bool const need_locks = update == Update::lock;
   Count const whole = need_locks ? 0 : device.shared_bytes_per_block - value.alignment;
   auto const largest = std::bit_floor<Count>(kernel.max_block_threads);
   Count threads = std::min<Count>(largest, tuning::largest_block);
@@ -102,6 +113,7 @@ constexpr BinsPlan plan_bins(DeviceLimits const& device, KernelResources const& 
     copies = 1;
     threads = largest;
   }
+  if (update == Update::replace) copies = std::min<Count>(copies, 1);
   // Each block clears and merges all its bins, which must not cost more than its items.
   if (items < tuning::items_per_shared_bin * bins) copies = 0;
 
@@ -110,7 +122,7 @@ constexpr BinsPlan plan_bins(DeviceLimits const& device, KernelResources const& 
   Count const resident = static_cast<Count>(device.multiprocessors) *
                          blocks_at_once(device, kernel, shared, static_cast<int>(threads));
   Count const block_items = copies == 0 ? threads : std::max(threads * tuning::device_unroll, held);
-  Count const blocks = std::clamp<Count>(items / block_items, 1, resident);
+  Count blocks = std::clamp<Count>(items / block_items, 1, resident);
   Count const global_copies =
       need_locks
           ? std::clamp<Count>(
@@ -118,6 +130,14 @@ constexpr BinsPlan plan_bins(DeviceLimits const& device, KernelResources const& 
                          items / (tuning::items_per_global_bin * bins + 1)),
                 1, blocks * threads)
           : 1;
+  if (need_locks) {
+    Count const useful = std::max(global_copies * bins / tuning::locks_per_thread,
+                                  device.multiprocessors * tuning::locking_block);
+    threads = std::min(threads, tuning::locking_block);
+    blocks = std::min(divide_up(std::min(useful, std::max<Count>(items, 1)), threads),
+                      static_cast<Count>(device.multiprocessors) *
+                          blocks_at_once(device, kernel, 0, static_cast<int>(threads)));
+  }
   return {static_cast<int>(blocks),
           static_cast<int>(threads),
           static_cast<unsigned>(copies),

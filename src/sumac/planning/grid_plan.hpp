@@ -97,11 +97,19 @@ constexpr bool stays_in_registers(KernelResources const& for_registers,
   return for_registers.local_bytes < for_shared.local_bytes + value.bytes;
 }
 
+/// Whether the functor does enough for its arithmetic, not the memory, to set the pace.
+constexpr bool computes(KernelResources const& kernel, Placement placement, ValueShape value) {
+  return placement <= Placement::registers &&
+         kernel.registers_per_thread >
+             tuning::most_streaming_registers + static_cast<int>(value.bytes / 2);
+}
+
 /// The power of two that keeps the most threads resident; the larger of equals.
 constexpr int choose_block_threads(DeviceLimits const& device, KernelResources const& kernel,
                                    Placement placement, ValueShape value, std::uint64_t items) {
   auto const filling = static_cast<std::uint64_t>(device.multiprocessors) * tuning::largest_block;
-  int const wanted = items < filling ? tuning::spread_block : tuning::largest_block;
+  int const wanted = items < filling || computes(kernel, placement, value) ? tuning::spread_block
+                                                                           : tuning::largest_block;
   auto const largest =
       std::bit_floor(static_cast<unsigned>(std::min(wanted, kernel.max_block_threads)));
 
@@ -151,9 +159,11 @@ constexpr GridPlan plan_grid(DeviceLimits const& device, KernelResources const& 
       placement >= Placement::per_result
           ? std::max<std::size_t>(value.thread_bytes + value.warp_bytes + value.block_bytes, 8)
           : stride;
-  std::uint64_t const waves = std::min<std::uint64_t>(
-      {tuning::most_waves, items / (resident * owners * tuning::items_per_thread_for_a_wave),
-       tuning::partial_bytes_for_waves / (resident * merged_bytes)});
+  tuning::Waves const tuned =
+      computes(kernel, placement, value) ? tuning::computing_waves : tuning::streaming_waves;
+  std::uint64_t const waves =
+      std::min<std::uint64_t>({tuned.most, items / (resident * owners * tuned.items_per_thread),
+                               tuned.partial_bytes / (resident * merged_bytes)});
   std::uint64_t const blocks = std::max<std::uint64_t>(
       std::min({resident * std::max<std::uint64_t>(waves, 1), divide_up(items, owners),
                 workspace_slots / slots_per_block}),

@@ -79,11 +79,11 @@ struct LeaguePlanner {
     auto const resident = static_cast<std::size_t>(device.multiprocessors) *
                           static_cast<std::size_t>(at_once(shared));
     // Blocks that wait for a place would hold level-1 scratch idle.
-    std::size_t const waves =
-        plan.level1_bytes > 0
-            ? 1
-            : std::clamp<std::size_t>(tuning::partial_bytes_for_waves / (resident * plan.stride), 1,
-                                      tuning::most_waves);
+    std::size_t const waves = plan.level1_bytes > 0
+                                  ? 1
+                                  : std::clamp<std::size_t>(tuning::streaming_waves.partial_bytes /
+                                                                (resident * plan.stride),
+                                                            1, tuning::most_waves);
     std::size_t const blocks = std::max<std::size_t>(
         std::min({static_cast<std::size_t>(request.league_size), resident * waves,
                   tuning::workspace_bytes / (slots_per_block * plan.stride),

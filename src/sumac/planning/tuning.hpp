@@ -22,8 +22,21 @@ inline constexpr int spread_block = 256;
 inline constexpr int most_waves = 4;
 /// A further wave pays for its merging only once each thread has this many items.
 inline constexpr std::uint64_t items_per_thread_for_a_wave = 64;
-/// One block merges all partial values, so further waves stop at this many bytes of them.
-inline constexpr std::size_t partial_bytes_for_waves = std::size_t{64} << 10;
+
+/// A kernel with more registers than these, beside two values, computes rather than streams. Its
+/// warps end at different times, so it gets small blocks in many waves: on an H200 forces over a
+/// neighbour list go from 0.92 of Kokkos's speed to 1.01, as does a root search.
+inline constexpr int most_streaming_registers = 40;
+
+struct Waves {
+  /// Each further wave pays for its merging only once a thread has this many items for it.
+  std::uint64_t items_per_thread;
+  std::uint64_t most;
+  /// One block merges all partial values, so further waves stop at this many bytes of them.
+  std::size_t partial_bytes;
+};
+inline constexpr Waves streaming_waves{items_per_thread_for_a_wave, most_waves, 64 << 10};
+inline constexpr Waves computing_waves{4, 16, 256 << 10};
 
 /// 160 of a thread's 255 registers.
 inline constexpr std::size_t largest_register_value = 640;
@@ -83,7 +96,7 @@ inline constexpr std::size_t most_shared_part_bytes = 30 << 10;
 
 /// Calls of a functor whose items are held at once, for so many results with a block form.
 KOKKOS_FUNCTION constexpr int block_form_unroll(int forms) {
-  if (forms == 1) return device_unroll;
+  if (forms == 1) return form_unroll;
   return forms <= 6 ? 4 : 1;
 }
 
@@ -126,13 +139,15 @@ inline constexpr std::size_t largest_unrolled_merge = 32;
 
 /// A short row gets one thread for so many items, more for a value that takes longer to merge, and
 /// at least two. Rows of 8 ran at 0.83 of an H200's bandwidth with two, and 0.59 with four.
-constexpr std::uint64_t items_per_row_thread(std::size_t value_bytes) {
+KOKKOS_FUNCTION constexpr std::uint64_t items_per_row_thread(std::size_t value_bytes) {
   return value_bytes <= 8 ? 8 : value_bytes * 2 / 3 + 8;
 }
 inline constexpr std::uint64_t fewest_row_threads = 2;
 inline constexpr std::uint64_t longest_row_for_one_thread = 5;
 /// Up to this many neighbouring outputs, a block takes them all side by side; else a warp's worth.
 inline constexpr std::uint64_t most_outputs_across = 64;
+/// The least that a GPU reads from memory at once.
+inline constexpr std::size_t sector_bytes = 32;
 /// Blocks shrink until this many fit in shared memory at once.
 inline constexpr std::size_t fewest_resident_blocks = 4;
 
@@ -154,8 +169,12 @@ inline constexpr int segment_waves = 8;
 inline constexpr std::size_t largest_tiled_item = 8;
 inline constexpr int tile_rows = 8;
 inline constexpr int longest_lane_segment = 32;
+/// A larger value is too slow to merge once for each tile.
+inline constexpr std::size_t largest_tiled_value = 32;
 /// Items for each thread beyond which a segment goes from a group to the whole team.
-inline constexpr std::int64_t longest_group_share = 16;
+KOKKOS_FUNCTION constexpr std::int64_t longest_group_share(std::size_t value_bytes) {
+  return 2 * static_cast<std::int64_t>(items_per_row_thread(value_bytes));
+}
 
 inline constexpr std::int64_t sampled_segments = 8;
 
@@ -185,6 +204,9 @@ inline constexpr std::uint64_t items_per_shared_bin = 4;
 inline constexpr std::uint64_t items_per_global_bin = 8;
 /// With one for each thread, starting the blocks takes longer than the stores.
 inline constexpr std::uint64_t bins_cleared_per_thread = 4;
+/// More threads than one for so many locks mostly wait for one another.
+inline constexpr std::uint64_t locks_per_thread = 8;
+inline constexpr std::uint64_t locking_block = 64;
 /// The smallest block in which each thread has bins of its own.
 inline constexpr std::uint64_t fewest_threads_with_own_bins = 64;
 

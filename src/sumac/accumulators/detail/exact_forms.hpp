@@ -75,15 +75,7 @@ class ExactBlockForm {
     return Waiting::at(Internals::words(fresh), 0);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void take(Item const& item) { item.add_to(*this); }
-
-  KOKKOS_FORCEINLINE_FUNCTION void add(T item) {
-    Atomics::together([&]() SUMAC_DETAIL_INLINED { window_.add(item); });
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void add_product(T a, T b) {
-    Atomics::together([&]() SUMAC_DETAIL_INLINED { window_.add_product(a, b); });
-  }
+  KOKKOS_FORCEINLINE_FUNCTION void take(Item const& item) { item.add_to(window_); }
 
   KOKKOS_FORCEINLINE_FUNCTION void merge(Sum const& sum) const {
     if (is_fresh(sum)) {

@@ -41,9 +41,10 @@ struct ExactWindow {
     return Kokkos::bit_cast<double>((2 * field + 1) << (Format::fraction_bits - 1));
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool fits(double x, int lowest) const {
-    return room > 0 && Format::exponent_field(x) - static_cast<unsigned>(unit + lowest) <=
-                           static_cast<unsigned>(highest - lowest);
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool fits(unsigned exponent_field, int lowest) const {
+    bool const within = exponent_field - static_cast<unsigned>(unit + lowest) <=
+                        static_cast<unsigned>(highest - lowest);
+    return within && room > 0;
   }
 
   /// `x` has no bits beyond these levels. It meets only `fma`, which no caller's product can join.
@@ -55,7 +56,8 @@ struct ExactWindow {
     double rest = Kokkos::fma(x, scale, move_level<Top>(Kokkos::fma(x, scale, level[Top])));
     if constexpr (Top - Bottom > 2)
       rest = pinned(rest + move_level<Top - 1>(level[Top - 1] + rest));
-    rest = pinned(rest + move_level<Bottom + 1>(level[Bottom + 1] + rest));
+    if constexpr (Top - Bottom > 1)
+      rest = pinned(rest + move_level<Bottom + 1>(level[Bottom + 1] + rest));
     level[Bottom] = pinned(level[Bottom] + rest);
   }
 
@@ -84,13 +86,22 @@ class WindowedDigits {
  public:
   KOKKOS_FORCEINLINE_FUNCTION explicit WindowedDigits(Digits const& digits) : digits_(digits) {}
 
+  /// Floats come twice as fast as doubles, and use two levels. Only normal ones enter the window,
+  /// since converting a subnormal may flush it.
   KOKKOS_FORCEINLINE_FUNCTION void add(T item) {
-    double const x = converted<double>(item);
-    if (__builtin_expect(window_.fits(x, FloatFormat<T>::precision - 1), true)) {
-      window_.add<3, 0>(x);
+    constexpr bool narrow = sizeof(T) == 4;
+    constexpr int bottom = narrow ? 2 : 0;
+    unsigned const field = FloatFormat<T>::exponent_field(item);
+    if (__builtin_expect(
+            (!narrow || field - 1 < 254) &&
+                window_.fits(field + (narrow ? 1023 - 127 : 0),
+                             bottom * Window::level_bits + FloatFormat<T>::precision - 1),
+            true)) {
+      window_.add<3, bottom>(static_cast<double>(item));
       --window_.room;
-    } else if (!Format::is_zero(x)) {
-      window_ = add_outside<false>(window_, digits_, Format::exponent_field(x), item, item);
+    } else if (!FloatFormat<T>::is_zero(item)) {
+      window_ = add_outside<false>(window_, digits_,
+                                   Format::exponent_field(converted<double>(item)), item, item);
     }
   }
 
@@ -98,7 +109,7 @@ class WindowedDigits {
     SUMAC_DETAIL_AS_WRITTEN
     double const x = pinned(converted<double>(a) * converted<double>(b));
     constexpr int lowest = sizeof(T) == 4 ? Window::lowest_item : Window::lowest_product;
-    if (__builtin_expect(window_.fits(x, lowest), true)) {
+    if (__builtin_expect(window_.fits(Format::exponent_field(x), lowest), true)) {
       if constexpr (sizeof(T) == 4) {
         window_.add<3, 0>(x);
       } else {

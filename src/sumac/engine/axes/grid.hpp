@@ -100,13 +100,15 @@ unsigned launch_axes(Call const& call, Exec const& exec, Workspace<Exec>& worksp
 }
 
 /// Chooses 32-bit coordinates where the extents allow them.
-template <class Exec, std::size_t Kept, std::size_t Reduced, class... Rest>
+template <class Exec, std::size_t Kept, std::size_t Reduced, class Items, class A, class Out>
 unsigned axes_on_grid(Call const& call, Exec const& exec, Workspace<Exec>& workspace,
-                      AxesDomain<Kept, Reduced> const& domain, Rest&&... rest) {
+                      AxesDomain<Kept, Reduced> const& domain, Items const& items,
+                      AxesSink<A, Out, Kept>& sink, bool may_split) {
+  constexpr int unroll = unroll_for<accumulator_traits<A>>;
   return has_narrow_extents(domain.kept) && has_narrow_extents(domain.reduced)
-             ? launch_axes<std::uint32_t, tuning::device_unroll>(call, exec, workspace, domain,
-                                                                 rest...)
-             : launch_axes<std::uint64_t, 2>(call, exec, workspace, domain, rest...);
+             ? launch_axes<std::uint32_t, unroll>(call, exec, workspace, domain, items, sink,
+                                                  may_split)
+             : launch_axes<std::uint64_t, 2>(call, exec, workspace, domain, items, sink, may_split);
 }
 
 }  // namespace sumac::detail

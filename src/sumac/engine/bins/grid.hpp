@@ -80,10 +80,21 @@ struct BinsKernel {
         AddReturned<void>::add<Backend>(run, found.second, indices...);
       }
     };
-    walk_in_warp_spans<tuning::bins_unroll, Backend::lanes>(block, domain, [&](auto... indices) {
-      auto const found = as_bin_and_item<A, Rank>(call_with_tag<Backend, Tag>(f, indices...));
-      return [&take, found, indices...] { take(found, indices...); };
-    });
+    auto const rejoin = [&] {
+      // One atomic addition leaves a warp whole.
+      if constexpr (std::is_void_v<typename accumulator_traits<A>::summand>) {
+        return RejoinLanes<Block>{block};
+      } else {
+        return DoNothing{};
+      }
+    }();
+    walk_in_warp_spans<tuning::bins_unroll, Backend::lanes>(
+        block, domain,
+        [&](auto... indices) {
+          auto const found = as_bin_and_item<A, Rank>(call_with_tag<Backend, Tag>(f, indices...));
+          return [&take, found, indices...] { take(found, indices...); };
+        },
+        rejoin);
     if constexpr (gathers) {
       if (run_bin != outside) put(run_bin, run);
     }
@@ -112,6 +123,14 @@ template <class A>
 inline constexpr bool suits_atomics =
     !Concurrent<A>::needs_lock &&
     (accumulator_traits<A>::order_free || !std::is_void_v<typename accumulator_traits<A>::summand>);
+
+template <class A>
+inline constexpr Update update_of =
+    Concurrent<A>::needs_lock ? Update::lock
+    : std::is_void_v<typename accumulator_traits<A>::summand> &&
+            std::is_void_v<typename accumulator_traits<A>::atomic_form>
+        ? Update::replace
+        : Update::add;
 
 /// The policy's launch bounds if it has any, and else these.
 template <class Backend, class PolicyBounds, unsigned Threads, unsigned Blocks>
@@ -155,7 +174,7 @@ GlobalBins<A> bins_on_grid(Call const& call, Exec const& exec, Workspace<Exec>& 
     return plan_bins(device,
                      Backend::template resources<Kernel, Bounds>(call, exec, domain, f, numbers,
                                                                  GlobalBins<A>{}, BinsPlan{}),
-                     value, needs_lock, count, domain.count);
+                     value, update_of<A>, count, domain.count);
   };
   auto const launch = [&]<class Kernel>(Kernel, BinsPlan const& plan) {
     auto const bins = GlobalBins<A>::reserve(

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <sumac/backend/concepts.hpp>
 #include <sumac/backend/intrinsics.hpp>
 #include <sumac/core/invokers.hpp>
 #include <sumac/core/unroll.hpp>
@@ -17,12 +18,30 @@
 
 namespace sumac::detail {
 
-template <class Fetch, int... Rows>
-KOKKOS_FORCEINLINE_FUNCTION void fetch_then_finish(Fetch const& fetch, int first,
-                                                   std::integer_sequence<int, Rows...>) {
+struct DoNothing {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()() const {}
+};
+
+/// For work in which some lanes use atomics. On CUDA the others do not wait for them, and a warp
+/// that has so come apart stays apart: five exact sums took seven times as long. All lanes call it.
+/// A barrier of only the active lanes, around the atomics, hung with nvcc 13.0.
+template <class Block>
+struct RejoinLanes {
+  Block const& block;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()() const {
+    if constexpr (LaneBlock<Block>) {
+      if (block.threads() >= Block::lanes) block.warp_barrier();
+    }
+  }
+};
+
+template <class Fetch, class AfterItem, int... Rows>
+KOKKOS_FORCEINLINE_FUNCTION void fetch_then_finish(Fetch const& fetch, AfterItem const& after_item,
+                                                   int first, std::integer_sequence<int, Rows...>) {
   decltype(fetch(0)) const rests[] = {fetch(first + Rows)...};
   if constexpr (sizeof...(Rows) > 2) issue_loads();
-  (rests[Rows](), ...);
+  ((rests[Rows](), after_item()), ...);
 }
 
 /// The rest of some work, of whose bytes the compiler will keep only a few.
@@ -34,27 +53,44 @@ inline constexpr std::size_t kept_bytes = sizeof(Rest);
 template <class Rest>
 inline constexpr std::size_t kept_bytes<Slight<Rest>> = 0;
 
+/// Loops of two, one within another and with no pragma. The compiler unrolls them from the inside
+/// for as long as the code stays small: copies of a large functor would outgrow the instruction
+/// cache.
+template <int Rows, class Work>
+KOKKOS_FORCEINLINE_FUNCTION void unrolled_if_small(Work const& work, int first) {
+  static_assert((Rows & (Rows - 1)) == 0);
+  if constexpr (Rows == 1) {
+    work(first);
+  } else {
+    for (int half = 0; half < 2; ++half) unrolled_if_small<Rows / 2>(work, first + half * Rows / 2);
+  }
+}
+
 /// Completes `fetch(row)` for each row in turn, fetching as far ahead as registers allow.
-template <int Unroll, class Fetch>
-KOKKOS_FORCEINLINE_FUNCTION void unrolled(Fetch const& fetch) {
+/// `after_item()` follows each rest.
+template <int Unroll, class Fetch, class AfterItem = DoNothing>
+KOKKOS_FORCEINLINE_FUNCTION void unrolled(Fetch const& fetch,
+                                          [[maybe_unused]] AfterItem const& after_item = {}) {
   if constexpr (std::is_void_v<decltype(fetch(0))>) {
-    // No pragma: the compiler then unrolls only a small functor. Copies of a large one would
-    // outgrow the instruction cache.
-    for (int row = 0; row < Unroll; ++row) fetch(row);
+    unrolled_if_small<Unroll>(fetch, 0);
   } else {
     constexpr int batch = tuning::batch_for(kept_bytes<decltype(fetch(0))>, Unroll);
     SUMAC_DETAIL_UNROLL()
     for (int row = 0; row < Unroll; row += batch)
-      fetch_then_finish(fetch, row, std::make_integer_sequence<int, batch>{});
+      fetch_then_finish(fetch, after_item, row, std::make_integer_sequence<int, batch>{});
   }
 }
 
 /// Completes `fetch(0)` so many times, in batches of `Unroll` and then of its halves.
-template <int Unroll, class Fetch>
-KOKKOS_FORCEINLINE_FUNCTION void repeat(std::uint64_t count, Fetch const& fetch) {
+template <int Unroll, class Fetch, class AfterItem = DoNothing>
+KOKKOS_FORCEINLINE_FUNCTION void repeat(std::uint64_t count, Fetch const& fetch,
+                                        AfterItem const& after_item = {}) {
+  static_assert(Unroll <= 16);
   SUMAC_DETAIL_UNROLL(1)
-  for (; count >= Unroll; count -= Unroll) unrolled<Unroll>(fetch);
+  for (; count >= Unroll; count -= Unroll) unrolled<Unroll>(fetch, after_item);
   auto const rest = static_cast<unsigned>(count);
+  if constexpr (Unroll > 8)
+    if ((rest & 8) != 0) unrolled<8>(fetch);
   if constexpr (Unroll > 4)
     if ((rest & 4) != 0) unrolled<4>(fetch);
   if constexpr (Unroll > 2)

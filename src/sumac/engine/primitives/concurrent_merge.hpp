@@ -16,11 +16,9 @@ namespace sumac::detail {
 template <class Work>
 KOKKOS_FORCEINLINE_FUNCTION void with_lock(unsigned* lock, Work const& work) {
   for (bool volatile done = false; !done;) {
-    if (Kokkos::atomic_compare_exchange(lock, 0U, 1U) != 0) continue;
-    Kokkos::memory_fence();
+    if (!try_lock(lock)) continue;
     work();
-    Kokkos::memory_fence();
-    Kokkos::atomic_store(lock, 0U);
+    unlock(lock);
     done = true;
   }
 }

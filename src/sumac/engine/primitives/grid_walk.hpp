@@ -3,7 +3,8 @@
 
 // Shares a domain among the threads of a grid, so that neighbouring threads take
 // neighbouring items. `visit(indices...)` is called exactly once for each, and may return the rest
-// of its work as a function. No more than `Unroll` items pass without a call of `end_step()`.
+// of its work as a function. No more than `Unroll` items pass without a call of `end_step()`,
+// which all lanes of a warp make together.
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
@@ -18,9 +19,15 @@
 
 namespace sumac::detail {
 
-struct DoNothing {
-  KOKKOS_FORCEINLINE_FUNCTION void operator()() const {}
-};
+/// Where no lane is idle, a warp can rejoin after each item, and not only after a step.
+template <class EndStep>
+KOKKOS_FORCEINLINE_FUNCTION DoNothing within_step(EndStep const&) {
+  return {};
+}
+template <class Block>
+KOKKOS_FORCEINLINE_FUNCTION RejoinLanes<Block> within_step(RejoinLanes<Block> const& rejoin) {
+  return rejoin;
+}
 
 /// Each block takes `Unroll` consecutive rows of items at a time, which on an H100 streams up to 2%
 /// faster than a plain grid stride. A thread takes `Run` neighbours in a row. What is left is
@@ -39,10 +46,12 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_grid(Block const& block, Line<Index> const
   SUMAC_DETAIL_UNROLL(1)
   for (; left >= step; left -= step, start += step) {
     auto const first = static_cast<Index>(start + (Unroll * block_start + Run * thread));
-    unrolled<Unroll>([&](unsigned row) {
-      return visit(
-          static_cast<Index>(first + static_cast<Index>(row / Run * Run * threads + row % Run)));
-    });
+    unrolled<Unroll>(
+        [&](unsigned row) {
+          return visit(static_cast<Index>(
+              first + static_cast<Index>(row / Run * Run * threads + row % Run)));
+        },
+        within_step(end_step));
     end_step();
   }
 
@@ -67,11 +76,12 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_box(Block const& block, Domain const& box,
                                           EndStep const& end_step = {}) {
   auto const grid = static_cast<unsigned>(block.threads() * block.count());
   auto const thread = static_cast<unsigned>(block.threads() * block.index() + block.thread());
-  if (thread >= box.count) return;
+  if (box.count == 0) return;
 
   Cursor<Coordinate, Domain> cursor(box, thread);
   Cursor<Coordinate, Domain> const step(box, grid);
-  std::uint64_t left = (box.count - thread - 1) / grid + 1;
+  std::uint64_t left = box.count / grid;
+  bool const one_more = thread < box.count - left * grid;
   auto const next = [&](int) {
     auto const here = cursor;
     cursor.advance(box, step);
@@ -85,8 +95,8 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_box(Block const& block, Domain const& box,
     }
   }
   SUMAC_DETAIL_UNROLL(1)
-  for (; left > 0; --left) {
-    unrolled<1>(next);
+  for (std::uint64_t item = 0; item <= left; ++item) {
+    if (item < left || one_more) unrolled<1>(next);
     end_step();
   }
 }
@@ -106,7 +116,7 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_box_tiles(Block const& block,
     unsigned const along = patch % tiles.patches_in_row * tiles.width + thread % tiles.width;
     unsigned const row =
         patch / tiles.patches_in_row * (block.threads() / tiles.width) + thread / tiles.width;
-    if (along >= tiles.row_items || row >= tiles.rows) continue;
+    bool const inside = along < tiles.row_items && row < tiles.rows;
     Cursor<std::uint32_t, Box<Index, Rank, Reversed>> const base(box,
                                                                  row * tiles.row_items + along);
     unsigned layer = tile / tiles.patches * tiles.depth;
@@ -114,12 +124,12 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_box_tiles(Block const& block,
     auto const in_layer = [&](int ahead) { return base.apply_ahead(box, layer, ahead, visit); };
     SUMAC_DETAIL_UNROLL(1)
     for (; layer + Unroll <= end; layer += Unroll) {
-      unrolled<Unroll>(in_layer);
+      if (inside) unrolled<Unroll>(in_layer);
       end_step();
     }
     SUMAC_DETAIL_UNROLL(1)
     for (; layer < end; ++layer) {
-      unrolled<1>(in_layer);
+      if (inside) unrolled<1>(in_layer);
       end_step();
     }
   }
@@ -146,27 +156,30 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_grid(Block const& block,
 }
 
 /// Each warp takes one span of a line, so that in sorted input a thread meets long runs.
-template <int Unroll, int Lanes, class Block, class Index, class Visit>
+template <int Unroll, int Lanes, class Block, class Index, class Visit, class Rejoin>
 KOKKOS_FORCEINLINE_FUNCTION void walk_in_warp_spans(Block const& block, Line<Index> const& line,
-                                                    Visit const& visit) {
+                                                    Visit const& visit, Rejoin const& rejoin) {
   unsigned const width = Lanes > 1 && block.threads() >= Lanes ? Lanes : block.threads();
   unsigned const thread = block.index() * block.threads() + block.thread();
   std::uint64_t const rows = divide_up<std::uint64_t>(line.count, block.count() * block.threads());
-  std::uint64_t const first = thread / width * rows * width + thread % width;
+  std::uint64_t const first = thread / width * rows * width;
   if (first >= line.count) return;
-  std::uint64_t next = static_cast<std::uint64_t>(line.begin) + first;
-  repeat<Unroll>(Kokkos::min(rows, divide_up<std::uint64_t>(line.count - first, width)), [&](int) {
+  std::uint64_t const items = Kokkos::min(rows * width, line.count - first);
+  std::uint64_t next = static_cast<std::uint64_t>(line.begin) + first + thread % width;
+  auto const fetch = [&](int) {
     next += width;
     return visit(static_cast<Index>(next - width));
-  });
+  };
+  repeat<Unroll>(items / width, fetch, rejoin);
+  if (thread % width < items % width) unrolled<1>(fetch);
 }
 
 template <int Unroll, int Lanes, class Block, class Index, std::size_t Rank, bool Reversed,
-          class Visit>
+          class Visit, class Rejoin>
 KOKKOS_FORCEINLINE_FUNCTION void walk_in_warp_spans(Block const& block,
                                                     Box<Index, Rank, Reversed> const& box,
-                                                    Visit const& visit) {
-  walk_grid<Unroll>(block, box, visit);
+                                                    Visit const& visit, Rejoin const& rejoin) {
+  walk_grid<Unroll>(block, box, visit, rejoin);
 }
 
 }  // namespace sumac::detail

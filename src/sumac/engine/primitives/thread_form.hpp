@@ -2,9 +2,15 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <sumac/planning/tuning.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
+
+/// The items that a thread takes in one step.
+template <class Traits>
+inline constexpr int unroll_for =
+    std::is_void_v<typename Traits::thread_form> ? tuning::device_unroll : tuning::form_unroll;
 
 /// Calls `add_items(target)`, where the target is the `thread_form` of these traits in front of
 /// `value`, or if they have none the value itself.

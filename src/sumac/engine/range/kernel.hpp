@@ -39,9 +39,7 @@ struct GridKernel {
       combiner.init(mine);
       using Traits = working_traits<Invoker, Combiner>;
       auto const walk = [&](auto const& arguments) {
-        constexpr int unroll = std::is_void_v<typename Traits::thread_form> ? tuning::device_unroll
-                                                                            : tuning::form_unroll;
-        walk_grid<unroll>(walkers, domain, [&](auto... indices) {
+        walk_grid<unroll_for<Traits>>(walkers, domain, [&](auto... indices) {
           return Invoker::template fetch<Backend>(functor, arguments, indices...);
         });
       };

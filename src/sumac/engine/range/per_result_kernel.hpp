@@ -243,7 +243,8 @@ struct GridKernel<Backend, Invoker, Placement::per_result> {
       // a functor that adds in a loop does not pay for a merge after each call.
       bool outgrown = false;
       walk_grid<(checks ? tuning::checked_run : tuning::block_form_unroll(Parts::forms)), run>(
-          block, domain, [&](auto... indices) SUMAC_DETAIL_INLINED {
+          block, domain,
+          [&](auto... indices) SUMAC_DETAIL_INLINED {
             if (outgrown) {
               Invoker::template apply<Backend>(functor, values, indices...);
             } else {
@@ -254,7 +255,8 @@ struct GridKernel<Backend, Invoker, Placement::per_result> {
             using Rests =
                 AllRests<std::index_sequence_for<Placed...>, decltype(parts.take(true))...>;
             return Slight<Rests>{{{{parts.take(outgrown)}...}}};
-          });
+          },
+          RejoinLanes<Block>{block});
       (parts.end_walk(outgrown), ...);
     }
   }

@@ -75,7 +75,8 @@ struct SegmentsKernel {
     auto const item = [&](std::int64_t i) { return call_with_tag<Backend, void>(items, i); };
     using Item = decltype(item(0));
     bool sound = true;
-    if constexpr (SegmentTeam<Backend, A>::is_warp && sizeof(Item) <= tuning::largest_tiled_item) {
+    if constexpr (SegmentTeam<Backend, A>::is_warp && sizeof(Item) <= tuning::largest_tiled_item &&
+                  sizeof(A) <= tuning::largest_tiled_value) {
       sound = walk_tiles<Backend, A, Item>(block, path, from, to, item, emit);
     } else {
       sound = walk_groups<Backend>(block, team, job.slots.of(block), path, from, to, item, emit);

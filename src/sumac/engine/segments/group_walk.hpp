@@ -78,7 +78,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool walk_groups(Block const& block,
       length = clipped(segment + 1) - first;
     }
     if (width < team.size) {
-      bool const waits = length > tuning::longest_group_share * width;
+      bool const waits = length > tuning::longest_group_share(sizeof(A)) * width;
       if constexpr (is_warp) {
         waiting = block.vote(waits && place == 0);
       } else {
