@@ -10,7 +10,7 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
-from results import BEST_KOKKOS, Comparison, beside_best_kokkos, find
+from results import BEST_KOKKOS, Comparison, SweepCell, beside_best_kokkos, find
 
 Machines = dict[str, list[Comparison]]
 
@@ -32,8 +32,8 @@ HEADLINES = {
 KINDS = {
     "sums": r"sum of \d|dynamic",
     "extrema, fused results": r"sum, min|min and|.*Min(Max|Loc)",
-    "costly functors": r"costly|gas",
-    "boxes": r"MDRange",
+    "costly functors": r"costly|gas|stiff|forces|a network|a root",
+    "boxes, stencils": r"MDRange|\d+-point|a View of|a matrix|LayoutRight blocks",
     "teams": r".* teams of",
     "structs": r"struct|.*(moments|power sums)",
     "array results": r"array",
@@ -145,3 +145,27 @@ def blas_chart(machines: Machines) -> Figure | None:
         if c.row.startswith("K")
     ]
     return ratio_chart(points, "that of Kokkos Kernels")
+
+
+def sweep_chart(hardware: str, cells: list[SweepCell]) -> Figure:
+    items = max(cell.items for cell in cells)
+    fractions = {(c.element, c.accumulator, c.shape): c.fraction for c in cells if c.items == items}
+    elements, accumulators, shapes = (list(dict.fromkeys(names)) for names in zip(*fractions))
+    figure = Figure(figsize=(7.5, 1.6 + 0.27 * len(accumulators)), layout="constrained")
+    figure.suptitle(
+        f"Fraction of CUB's bandwidth, for 2^{items.bit_length() - 1} items on an {hardware}",
+        fontsize=10,
+    )
+    for axes, element in zip(figure.subplots(1, len(elements), sharey=True), elements):
+        grid = [[fractions[element, name, shape] for shape in shapes] for name in accumulators]
+        axes.pcolormesh(grid, cmap="Reds", vmin=0, vmax=1)
+        for y, row in enumerate(grid):
+            for x, value in enumerate(row):
+                ink = "white" if value > 0.55 else RULE
+                axes.text(x + 0.5, y + 0.5, f"{value:.2f}", ha="center", va="center", color=ink)
+        axes.set_title(f"{element}s")
+        axes.set_xticks([x + 0.5 for x in range(len(shapes))], shapes, rotation=35, ha="right")
+        axes.set_yticks([y + 0.5 for y in range(len(accumulators))], accumulators)
+        axes.set_ylim(len(accumulators), 0)
+        axes.tick_params(length=0)
+    return figure

@@ -17,7 +17,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from results import Comparison, Results, duration
+from results import SWEEP_FILE, Comparison, Results, duration
 
 COMPILE_TIME_ROW = ("Everywhere", "compile a file with one reduction")
 COMPILE_TIME_GOAL = 1 / 1.3
@@ -166,6 +166,12 @@ def main() -> None:
         results.write(path)
         missed = sum(c.met is False for c in comparisons)
         print(f"{table(comparisons)}\n\n{missed} goal(s) missed. Wrote {path}\n", flush=True)
+    sweep = programs / "sumac_sweep"
+    if sweep.exists() and re.search(arguments.only, "sweep"):
+        measured = True
+        cells = subprocess.run([sweep], stdout=subprocess.PIPE, text=True, check=True).stdout
+        (folder / SWEEP_FILE).write_text(cells)
+        print(f"{cells}\nWrote {folder / SWEEP_FILE}")
     if not measured:
         sys.exit(f"no row matches {arguments.only!r}")
 

@@ -9,6 +9,7 @@ from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 
 SETUP = ("machine", "hardware", "software")
+SWEEP_FILE = "sweep.csv"
 BEST_KOKKOS = "best Kokkos"
 """Stands for the fastest of a work's peers that are written with Kokkos."""
 
@@ -67,6 +68,26 @@ class Results:
             for row, work, peer, ours, theirs, ratio, goal in records
         ]
         return Results(setup["machine"], setup["hardware"], setup["software"], comparisons)
+
+
+@dataclass(frozen=True)
+class SweepCell:
+    accumulator: str
+    element: str
+    shape: str
+    items: int
+    fraction: float
+
+
+def read_sweep(path: Path) -> tuple[str, list[SweepCell]]:
+    """The hardware, and the cells."""
+    lines = path.read_text().splitlines()
+    hardware = next(line.split(": ")[1] for line in lines if line.startswith("# hardware"))
+    _, *records = csv.reader(line for line in lines if not line.startswith("#"))
+    return hardware, [
+        SweepCell(accumulator, element, shape, int(items), float(fraction))
+        for accumulator, element, shape, items, _, fraction in records
+    ]
 
 
 def find(comparisons: Iterable[Comparison], work: str, peer: str) -> Comparison | None:

@@ -13,7 +13,16 @@ from typing import NamedTuple
 
 import charts
 from charts import Machines
-from results import BEST_KOKKOS, Comparison, Results, beside_best_kokkos, duration, find
+from results import (
+    BEST_KOKKOS,
+    SWEEP_FILE,
+    Comparison,
+    Results,
+    beside_best_kokkos,
+    duration,
+    find,
+    read_sweep,
+)
 
 HERE = Path(__file__).resolve().parent
 PARITY = 0.95
@@ -46,9 +55,13 @@ CASES = (
         "gas time step, 16777216 cells",
         "gas time step, 4194304 cells",
     ),
+    Case("a 7-point stencil on 512^3 (host: 256^3)", BEST_KOKKOS, "7-point residual, with tiles"),
+    Case("a root search in each cell", BEST_KOKKOS, "a root search in each cell"),
     Case(
         "`ExactSum` of 2^28 (host: 2^26)", "L", "ExactSum, uniform", "ExactSum of 2^26", PLAIN_SUM
     ),
+    Case("the same in a functor", "L", "an ExactSum in a functor, uniform"),
+    Case("the same, with exponents over 2,000 binades", "L", "an ExactSum in a functor, 2000 binades"),
     Case("`CompensatedSum` of as many", "L", "CompensatedSum", "CompensatedSum of 2^26", PLAIN_SUM),
     Case("a passing check in a sum", "unchecked", "sum, with Failures"),
     Case(
@@ -63,6 +76,7 @@ CASES = (
         host_peer=BEST_KOKKOS,
     ),
     Case("half as many, in 256 weighted bins", BEST_KOKKOS, "256 bins"),
+    Case("2^26 items in 256 bins of `MinLoc`", "L", "256 bins of MinLoc"),
     Case("`reduce_by_key`, 2^26 items in runs of 4", "CUB by key", "by key, runs of 4"),
     Case("one double across two ranks", "MPI_Allreduce", "one double"),
     Case("a device View of 64 MiB across them, staged", "a kept mirror", "64 MiB, staged"),
@@ -153,7 +167,7 @@ def main() -> None:
     parser.add_argument("--format", choices=("svg", "png"), default="svg", help="of the charts")
     arguments = parser.parse_args()
 
-    names = sorted(path.stem for path in arguments.results.glob("*.csv"))
+    names = sorted(path.stem for path in arguments.results.glob("*.csv") if path.name != SWEEP_FILE)
     files = {name: Results.read(arguments.results / f"{name}.csv") for name in names}
     if not files:
         sys.exit(f"{arguments.results} has no results")
@@ -168,10 +182,12 @@ def main() -> None:
     page = replace_between_markers(page, "setups", setups_table(files))
     path.write_text(page)
 
+    sweep = arguments.results / SWEEP_FILE
     figures = {
         "bandwidth": charts.bandwidth_chart(machines),
         "kokkos": charts.kokkos_chart(machines),
         "blas": charts.blas_chart(machines),
+        "sweep": charts.sweep_chart(*read_sweep(sweep)) if sweep.exists() else None,
     }
     for name, figure in figures.items():
         picture = arguments.docs / "charts" / f"{name}.{arguments.format}"
