@@ -30,44 +30,44 @@ struct SegmentsJob {
   std::int64_t segments;
   IndexLimits limits;
   Strided<Out> out;
-  std::int64_t teams;
+  std::int64_t workers;
   SegmentCarry<A>* carries;
   /// The first kernel sets `counters->alarm` if the offsets are bad.
   Counters* counters;
   BlockSlots<A> slots;
 
   [[nodiscard]] KOKKOS_FUNCTION MergePath<Strided<Offset const>> path() const {
-    return {offsets, segments, teams, tuning::shortest_segment_span};
+    return {offsets, segments, workers, tuning::shortest_segment_span};
   }
 };
 
-/// The first kernel. Each team reduces its span of the merge path, stores the segments that lie
+/// The first kernel. Each worker reduces its span of the merge path, stores the segments that lie
 /// within it, and leaves the pieces of the others in its carry.
 template <class Backend>
 struct SegmentsKernel {
   template <class Block, class Items, class A, class Offset, class Out>
   KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block, Items const& items,
                                               SegmentsJob<A, Offset, Out> const& job) {
-    SegmentTeam<Backend, A> const team(block);
+    SegmentWorker<Backend, A> const worker(block);
     auto const path = job.path();
     bool const fits = path.items == 0 || (path.first_item >= job.limits.lowest &&
                                           path.first_item + path.items - 1 <= job.limits.highest);
     if (!fits) return Kokkos::atomic_store(&job.counters->alarm, 1U);
     auto const start_of = [&](std::int64_t number) {
-      if constexpr (SegmentTeam<Backend, A>::is_warp) {
+      if constexpr (SegmentWorker<Backend, A>::is_warp) {
         // One fewer, so that the range is divided by a power of two.
-        return path.start_of(number, team.member, Backend::lanes - 1, [&](bool passes) {
+        return path.start_of(number, worker.member, Backend::lanes - 1, [&](bool passes) {
           return Kokkos::Experimental::popcount_builtin(block.vote(passes));
         });
       } else {
         return path.start_of(number);
       }
     };
-    auto const from = start_of(team.number);
-    auto const to = start_of(team.number + 1);
-    SegmentCarry<A>& carry = job.carries[team.number];
-    std::int64_t const continued = path.continued_by(team.number, from, to);
-    if (team.member == 0) carry.head_segment = continued;
+    auto const from = start_of(worker.number);
+    auto const to = start_of(worker.number + 1);
+    SegmentCarry<A>& carry = job.carries[worker.number];
+    std::int64_t const continued = path.continued_by(worker.number, from, to);
+    if (worker.member == 0) carry.head_segment = continued;
     auto const emit = [&](std::int64_t segment, A const& value) {
       carry.put(job.out, segment, value, continued, to.segment);
     };
@@ -75,11 +75,12 @@ struct SegmentsKernel {
     auto const item = [&](std::int64_t i) { return call_with_tag<Backend, void>(items, i); };
     using Item = decltype(item(0));
     bool sound = true;
-    if constexpr (SegmentTeam<Backend, A>::is_warp && sizeof(Item) <= tuning::largest_tiled_item &&
+    if constexpr (SegmentWorker<Backend, A>::is_warp &&
+                  sizeof(Item) <= tuning::largest_tiled_item &&
                   sizeof(A) <= tuning::largest_tiled_value) {
       sound = walk_tiles<Backend, A, Item>(block, path, from, to, item, emit);
     } else {
-      sound = walk_groups<Backend>(block, team, job.slots.of(block), path, from, to, item, emit);
+      sound = walk_groups<Backend>(block, worker, job.slots.of(block), path, from, to, item, emit);
     }
     if (!sound) Kokkos::atomic_store(&job.counters->alarm, 1U);
   }
@@ -93,21 +94,21 @@ struct CarriesKernel {
   KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block,
                                               SegmentsJob<A, Offset, Out> const& job) {
     if (job.counters->alarm != 0) return void_outputs(block, job);
-    SegmentTeam<Backend, A> const team(block);
-    std::int64_t const segment = job.carries[team.number].head_segment;
+    SegmentWorker<Backend, A> const worker(block);
+    std::int64_t const segment = job.carries[worker.number].head_segment;
     if (segment < 0) return;
-    std::int64_t const first = job.path().team_that_begins(segment) + team.member;
+    std::int64_t const first = job.path().worker_that_begins(segment) + worker.member;
     Slots<A> const slots = job.slots.of(block);
     with_empty(slots[block.thread()], [&](A& value) {
       walk_share<tuning::device_unroll>(
-          first, team.number + 1 - first, team.size,
+          first, worker.number + 1 - first, worker.size,
           [&](std::int64_t other) {
             SegmentCarry<A> const& carry = job.carries[other];
-            return carried(other == team.number ? carry.head : carry.tail);
+            return carried(other == worker.number ? carry.head : carry.tail);
           },
           [&](auto const& part, std::int64_t) { AddReturned<void>::add<Backend>(value, part); });
-      merge_group<Backend>(block, slots, value, team.member, team.size, 1);
-      if (team.member == 0) store_output(job.out(segment), value);
+      merge_group<Backend>(block, slots, value, worker.member, worker.size, 1);
+      if (worker.member == 0) store_output(job.out(segment), value);
     });
   }
 
@@ -121,7 +122,8 @@ struct CarriesKernel {
     std::int64_t const first = std::int64_t{block.index()} * block.threads() + block.thread();
     if (first == 0)
       Kokkos::printf(
-          "sumac::reduce_segments: the offsets decrease, or exceed the items or their index type; "
+          "Sumac: the offsets of segments or rows decrease, or exceed the items or their index "
+          "type; "
           "every output is NaN or empty\n");
     with_empty(job.slots.of(block)[block.thread()], [&](A const& empty) {
       for (std::int64_t segment = first; segment < job.segments;
@@ -151,19 +153,20 @@ void segments_on_grid(Call const& call, Exec const& exec, Strided<Offset const> 
                Backend::template resources<CarriesKernel<Backend>, Bounds>(call, exec, job)
                    .max_block_threads);
   SlotPlan const slots = plan_slots(Backend::limits(exec), kernel, {sizeof(A), alignof(A)});
-  int const teams_per_block = SegmentTeam<Backend, A>::is_warp ? slots.threads / Backend::lanes : 1;
+  int const workers_per_block =
+      SegmentWorker<Backend, A>::is_warp ? slots.threads / Backend::lanes : 1;
   auto const room =
-      static_cast<int>(tuning::workspace_bytes / 2 / sizeof(SegmentCarry<A>)) / teams_per_block;
+      static_cast<int>(tuning::workspace_bytes / 2 / sizeof(SegmentCarry<A>)) / workers_per_block;
   int const blocks = std::max(
       std::min({tuning::segment_waves * slots.resident_blocks, slots.most_blocks, room}), 1);
 
   Workspace workspace(call, exec);
-  job.teams = std::int64_t{blocks} * teams_per_block;
-  job.carries = workspace.template reserve<SegmentCarry<A>>(Area::values, job.teams);
+  job.workers = std::int64_t{blocks} * workers_per_block;
+  job.carries = workspace.template reserve<SegmentCarry<A>>(Area::values, job.workers);
   job.counters = workspace.counters();
   job.slots = reserve_slots<A>(workspace, slots, blocks);
   std::size_t const tile_bytes =
-      SegmentTeam<Backend, A>::is_warp
+      SegmentWorker<Backend, A>::is_warp
           ? tuning::largest_tiled_item * tuning::tile_rows * slots.threads
           : 0;
   LaunchShape const shape{blocks, slots.threads, 1, std::max(slots.shared_bytes, tile_bytes)};

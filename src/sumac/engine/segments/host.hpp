@@ -18,7 +18,7 @@ namespace sumac::detail {
 /// The work of one host thread: one span of the merge path. The caller merges the carries
 /// afterwards.
 template <class A, class Offset, class Items, class Out>
-struct SegmentsWorker {
+struct HostSegments {
   MergePath<Strided<Offset const>> path;
   Items items;
   Strided<Out> out;
@@ -63,7 +63,7 @@ void segments_on_host(Call const& call, Exec const& exec, Strided<Offset const> 
                       Items const& items, Strided<Out> out) {
   int const workers = exec.concurrency();
   Workspace workspace(call, exec);
-  SegmentsWorker<A, Offset, Items, Out> const work{
+  HostSegments<A, Offset, Items, Out> const work{
       {offsets, static_cast<std::int64_t>(out.size()), workers, 1},
       items,
       out,
@@ -72,7 +72,8 @@ void segments_on_host(Call const& call, Exec const& exec, Strided<Offset const> 
   for (int worker = 0; worker < workers; ++worker) {
     SegmentCarry<A>& carry = *work.carries[worker];
     if (carry.head_segment < 0) continue;
-    for (auto earlier = work.path.team_that_begins(carry.head_segment); earlier < worker; ++earlier)
+    for (auto earlier = work.path.worker_that_begins(carry.head_segment); earlier < worker;
+         ++earlier)
       carry.head.merge(work.carries[earlier]->tail);
     store_output(out(carry.head_segment), carry.head);
   }
