@@ -180,6 +180,13 @@ TEMPLATE_TEST_CASE("Bins that warps or host threads own have the same bits every
   }
 }
 
+TEST_CASE("Of the sums that round, only those of float and double prefer atomics") {
+  STATIC_CHECK(sumac::detail::suits_atomics<sumac::Sum<float>>);
+  STATIC_CHECK(sumac::detail::suits_atomics<sumac::ExactSum<double>>);
+  STATIC_CHECK_FALSE(sumac::detail::suits_atomics<sumac::Sum<Kokkos::complex<float>>>);
+  STATIC_CHECK_FALSE(sumac::detail::suits_atomics<sumac::CompensatedSum<float>>);
+}
+
 TEST_CASE("Each index of a box reaches its bin once, with its location", "[threads]") {
   using A = sumac::MinLoc<double, Kokkos::Array<int, 3>>;
   for (int const bins : {3, 100, 50000}) {

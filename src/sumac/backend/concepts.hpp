@@ -19,8 +19,8 @@ template <int Lanes>
 using LaneMask = std::conditional_t<(Lanes > 32), std::uint64_t, std::uint32_t>;
 
 /// What a kernel sees of its block: threads that share memory and can wait for one another.
-template <class B>
-concept ThreadBlock = requires(B const& block, unsigned* word) {
+template <class Block>
+concept ThreadBlock = requires(Block const& block, unsigned* word) {
   // This thread among the block's, and this block among the grid's.
   { block.thread() } -> std::same_as<int>;
   { block.threads() } -> std::same_as<int>;
@@ -44,9 +44,9 @@ concept ThreadBlock = requires(B const& block, unsigned* word) {
 
 /// A block that is made of warps, whose lanes exchange values directly. All lanes of a warp make
 /// each call.
-template <class B>
-concept LaneBlock = ThreadBlock<B> && requires(B const& block, double value) {
-  { block.vote(true) } -> std::same_as<LaneMask<B::lanes>>;
+template <class Block>
+concept LaneBlock = ThreadBlock<Block> && requires(Block const& block, double value) {
+  { block.vote(true) } -> std::same_as<LaneMask<Block::lanes>>;
   // The value that a given lane passes.
   { block.from_lane(0, 1) } -> std::same_as<int>;
   // Gives the first argument the second of the lane whose number is this one's xor the third.
@@ -55,18 +55,18 @@ concept LaneBlock = ThreadBlock<B> && requires(B const& block, double value) {
 };
 
 /// What every back end has, beside the calls of SUMAC_DETAIL_USER_CALLS.
-template <class B, class Exec>
+template <class Backend, class Exec>
 concept BackendOf =
-    requires(Call const& call, Exec const& exec, void* address, typename B::Marker marker) {
+    requires(Call const& call, Exec const& exec, void* address, typename Backend::Marker marker) {
       // Whether kernels get their arguments as bytes, with no copy constructor run.
-      { B::copies_bytes } -> std::convertible_to<bool>;
+      { Backend::copies_bytes } -> std::convertible_to<bool>;
       // Queues a copy between memory that `exec` can access and the host.
-      B::copy(call, exec, address, address, std::size_t{1});
+      Backend::copy(call, exec, address, address, std::size_t{1});
       // Whether the host, or else a kernel, is known to be unable to write there.
-      { B::is_misplaced(call, exec, address, true) } -> std::same_as<bool>;
+      { Backend::is_misplaced(call, exec, address, true) } -> std::same_as<bool>;
 
       // Instances with one id run their work in order, and so can share a workspace.
-      { B::queue_id(call, exec) } -> std::same_as<std::uint64_t>;
+      { Backend::queue_id(call, exec) } -> std::same_as<std::uint64_t>;
       // A marker notes where the work on an instance ends, for the host or another instance to wait
       // for.
       marker.set(exec, /* work is pending */ true, /* worth an event */ true);
@@ -74,23 +74,25 @@ concept BackendOf =
       marker.make_wait(call, exec);
 
       // Whether the instance's work goes into a graph, and if so the workspace that the graph owns.
-      { B::is_capturing(call, exec) } -> std::same_as<bool>;
-      { B::graph_memory(call, exec) } -> std::convertible_to<WorkspaceMemory<Exec>*>;
+      { Backend::is_capturing(call, exec) } -> std::same_as<bool>;
+      { Backend::graph_memory(call, exec) } -> std::convertible_to<WorkspaceMemory<Exec>*>;
     };
 
 /// A back end that runs `Kernel::run(block, arguments...)` in each thread of a grid. It may also
 /// have a `TeamBlock`, which makes Kokkos's team members, and lets teams run in Sumac's kernel.
-template <class B, class Exec, class Kernel = void, class Bounds = Kokkos::LaunchBounds<>>
-concept GridBackendOf = BackendOf<B, Exec> && requires(Call const& call, Exec const& exec,
-                                                       int& workspace, unsigned* word) {
+template <class Backend, class Exec, class Kernel = void, class Bounds = Kokkos::LaunchBounds<>>
+concept GridBackendOf = BackendOf<Backend, Exec> && requires(Call const& call, Exec const& exec,
+                                                             int& workspace, unsigned* word) {
   // Threads in a warp; 1 if its blocks are no `LaneBlock`s.
-  { B::lanes } -> std::convertible_to<int>;
+  { Backend::lanes } -> std::convertible_to<int>;
   // Whether Sumac may add launch bounds of its own.
-  { B::takes_tuned_bounds } -> std::convertible_to<bool>;
-  { B::limits(exec) } -> std::same_as<DeviceLimits>;
-  { B::template resources<Kernel, Bounds>(call, exec, word) } -> std::same_as<KernelResources>;
-  B::template launch<Kernel, Bounds>(call, exec, workspace, LaunchShape{}, word);
-  B::wait(call, exec, word);
+  { Backend::takes_tuned_bounds } -> std::convertible_to<bool>;
+  { Backend::limits(exec) } -> std::same_as<DeviceLimits>;
+  {
+    Backend::template resources<Kernel, Bounds>(call, exec, word)
+  } -> std::same_as<KernelResources>;
+  Backend::template launch<Kernel, Bounds>(call, exec, workspace, LaunchShape{}, word);
+  Backend::wait(call, exec, word);
 };
 
 }  // namespace sumac::detail

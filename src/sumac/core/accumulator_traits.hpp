@@ -45,18 +45,18 @@ struct default_accumulator_traits {
   // A working form takes the accumulator's place where the engine calls `add` itself. It has `add`
   // and `merge`, and names the accumulator as `stands_for`.
 
-  /// One whose words go down a column of shared memory: see range/column_kernel.hpp.
+  /// For shared memory, where a thread's words go down one column: see range/column_kernel.hpp.
   using column_form = void;
 
-  /// One for registers, which is made from a thread's accumulator, and hands its items on to that
+  /// For registers. It is made from a thread's accumulator, and hands its items on to that
   /// in `finish()`.
   using thread_form = void;
 
-  /// One through which the lanes of a warp share an accumulator that few items change, and that
-  /// takes them in any order: see range/warp_kernel.hpp.
+  /// For a warp, whose lanes then share an accumulator that few items change, and that takes them
+  /// in any order: see range/warp_kernel.hpp.
   using warp_form = void;
 
-  /// One for a functor that is handed the accumulator itself. The accumulator has a fresh state, in
+  /// For a functor that is handed the accumulator itself. The accumulator has a fresh state, in
   /// which its first few items only wait, and the form takes them after each call. The forms of a
   /// block share `Copies` of some memory: see range/per_result_kernel.hpp.
   template <int Copies, class Atomics>

@@ -20,7 +20,7 @@ struct OwnedBinsPlan {
   /// The copies of a warp, or without lanes of a block: a power of two.
   unsigned copies;
   std::size_t shared_bytes;
-  /// The consecutive items that each of those takes.
+  /// The consecutive items that each such warp or block takes.
   std::uint64_t span;
 };
 
@@ -80,7 +80,7 @@ struct BinsPlan {
   int threads;
   /// A power of two, or 0 if threads go straight to global memory.
   unsigned shared_copies;
-  /// The first so many bins have them, and any others are in global memory alone.
+  /// The first so many bins have shared copies, and any others are in global memory alone.
   unsigned shared_bins;
   std::size_t shared_bytes;
   unsigned global_copies;

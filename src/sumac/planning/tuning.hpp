@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// The tuned numbers of the engine and the planners, with what they were tuned on. An accumulator's
-// own are in its file, and the bounds of MPI's caches in theirs. docs/performance.md names the
-// hardware.
+// The tuned numbers of the engine and the planners, with what they were tuned on. Those of `core/`
+// and of an accumulator are in their own files, as are the bounds of MPI's caches.
+// docs/performance.md names the hardware.
 
 #include <Kokkos_Macros.hpp>
 #include <algorithm>
@@ -51,8 +51,8 @@ inline constexpr std::size_t workspaces_of_any_size = 4;
 inline constexpr std::size_t further_workspace_bytes = std::size_t{16} << 20;
 inline constexpr std::size_t least_workspace_weight = 128 << 10;
 
-/// Merging by shuffles holds two values in registers. With 64 doubles that spilled, in the main
-/// loop too.
+/// Merging by shuffles holds two values in registers. Those of 64 doubles spill, in the main loop
+/// too.
 inline constexpr std::size_t largest_shuffled_value = 256;
 
 /// Items that a device thread takes in one unrolled step, to keep enough loads in flight.
@@ -63,7 +63,8 @@ inline constexpr unsigned patch_width = 64;
 inline constexpr unsigned shallowest_tile = 4;
 inline constexpr unsigned deepest_tile = 32;
 
-/// With a column or thread form, as of an exact sum, few threads run, so each needs more.
+/// With a column or thread form, as of an exact sum, few threads run, so each needs more loads in
+/// flight.
 inline constexpr int form_unroll = 16;
 
 /// A larger value would leave too few warps resident, even with one for each.
@@ -82,11 +83,11 @@ KOKKOS_FUNCTION constexpr int batch_for(std::size_t bytes, int unroll) {
 
 /// No load moves ahead of the branch of a check, so a warp has one in flight. Where an exact sum
 /// also leaves room for fewer warps, each thread takes this many neighbours, and that load fetches
-/// them all. With all warps resident, a run of 2 cost a triad 18%.
+/// them all. With all warps resident, a run of 2 costs a triad 18%.
 inline constexpr int checked_run = 4;
 
-/// A value is kept in parts if each thread then needs no more shared memory than this, which lets a
-/// block of 32 fit on any device.
+/// A value is kept result by result if each thread then needs no more shared memory than this,
+/// which lets a block of 32 fit on any device.
 inline constexpr std::size_t most_per_result_bytes = 768;
 
 /// Parts that a block shares get a copy for each bank, or as many as leave a block of 32 within
@@ -109,8 +110,8 @@ struct Bounds {
 /// registers, at some sizes by issuing the loads of a step one after another. Figures: an H200.
 constexpr Bounds bounds_for(std::size_t value_bytes) {
   // Kokkos's MinMaxLoc goes from 0.84 to 0.98 of the bandwidth. A functor with roots and divisions
-  // lost 15% to a looser bound, and as much to larger blocks on an H100. One that spills under this
-  // bound falls back on shared memory.
+  // loses 15% to a looser bound, and as much to larger blocks on an H100. One that spills under
+  // this bound falls back on shared memory.
   if (value_bytes > 16 && value_bytes <= 48) return {256, 4};
   // 64 power sums go from 3.0 to 2.6 ms.
   if (value_bytes > 384) return {256, 1};
@@ -136,9 +137,11 @@ constexpr std::size_t collector_slots(std::size_t value_bytes) {
 /// Up to this size the five steps of a warp's merge are unrolled. Thousands of warps run them, so
 /// their instruction count shows in the time of a mid-sized input.
 inline constexpr std::size_t largest_unrolled_merge = 32;
+/// The last block fetches this many of such values at a time from the other blocks.
+inline constexpr int gather_unroll = 4;
 
 /// A short row gets one thread for so many items, more for a value that takes longer to merge, and
-/// at least two. Rows of 8 ran at 0.83 of an H200's bandwidth with two, and 0.59 with four.
+/// at least two. Rows of 8 run at 0.83 of an H200's bandwidth with two, and 0.59 with four.
 KOKKOS_FUNCTION constexpr std::uint64_t items_per_row_thread(std::size_t value_bytes) {
   return value_bytes <= 8 ? 8 : value_bytes * 2 / 3 + 8;
 }
@@ -162,7 +165,7 @@ inline constexpr std::size_t largest_paired_value = 32;
 /// Accumulators that a host thread advances together, in its first-level cache.
 inline constexpr std::size_t host_strip_bytes = 16 << 10;
 
-/// Steps of the merge path for each team at least, and rounds of blocks, which even out its cost.
+/// Steps of the merge path for each worker at least, and rounds of blocks, which even out its cost.
 inline constexpr std::int64_t shortest_segment_span = 256;
 inline constexpr int segment_waves = 8;
 /// Items up to this size go through tiles in shared memory, where one lane sums this many at most.
@@ -171,7 +174,7 @@ inline constexpr int tile_rows = 8;
 inline constexpr int longest_lane_segment = 32;
 /// A larger value is too slow to merge once for each tile.
 inline constexpr std::size_t largest_tiled_value = 32;
-/// Items for each thread beyond which a segment goes from a group to the whole team.
+/// Items for each thread beyond which a segment goes from a group to the whole worker.
 KOKKOS_FUNCTION constexpr std::int64_t longest_group_share(std::size_t value_bytes) {
   return 2 * static_cast<std::int64_t>(items_per_row_thread(value_bytes));
 }
@@ -190,8 +193,8 @@ inline constexpr std::int64_t most_key_spans = 1 << 15;
 inline constexpr std::int64_t key_spans_per_host_thread = 64;
 inline constexpr std::int64_t runs_per_batch = 2'000'000;
 
-/// Unbounded, nvcc spreads a step's loads among the arithmetic of the edges: 256 bins took 628 us
-/// on an H200, and take 541.
+/// Unbounded, nvcc spreads a step's loads among the arithmetic of the edges, which costs 256 bins
+/// 16% on an H200.
 inline constexpr Bounds bins_bounds{1024, 1};
 
 /// Half of the usual, since an item is a coordinate and a weight.
@@ -235,7 +238,7 @@ inline constexpr std::uint64_t most_bins_per_shared_bin = 8;
 /// Independent values for each host thread, which hide the latency of an addition. GCC 12 unrolls
 /// a loop of 16 or fewer before it vectorises, and then uses half the vector width or none.
 inline constexpr int host_interleave = 32;
-/// Lanes of more results than this would crowd the first-level cache.
+/// Interleaved copies of a larger value would crowd the first-level cache.
 inline constexpr std::size_t largest_interleaved_value = 128;
 
 /// The host lengthens the rows of a user's tiles to this, where the order is free.
@@ -244,7 +247,7 @@ inline constexpr std::int64_t shortest_host_tile_row = 16;
 /// Items that the host gathers for an accumulator that takes batches.
 inline constexpr int gathered_batch = 128;
 
-/// For shorter rows, setting up lanes costs more than they gain.
+/// For shorter rows, interleaving costs more than it gains.
 inline constexpr std::uint64_t shortest_interleaved_row = 256;
 
 /// A host thread keeps a larger value in the workspace, not on its stack.

@@ -19,8 +19,8 @@
 
 namespace sumac::detail {
 
-/// Whether an `Out` has the bytes of the `A` that it is read from. A value that took the adds of an
-/// atomic form must still be merged into another.
+/// Whether an `Out` has the bytes of the `A` that it is read from. An atomic form leaves a value
+/// unnormalised, until it is merged into another.
 template <class A, class Out, class Traits = accumulator_traits<A>>
 inline constexpr bool stored_as_is =
     std::is_void_v<typename Traits::atomic_form> &&

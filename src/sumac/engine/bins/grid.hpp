@@ -22,8 +22,9 @@
 namespace sumac::detail {
 
 enum class BinPlace : std::uint8_t {
+  /// Each block has all the bins in shared memory.
   shared_copy,
-  /// Except perhaps for the first bins.
+  /// They are in global memory, and a block may have the first of them in shared memory too.
   global
 };
 
@@ -81,8 +82,8 @@ struct BinsKernel {
       }
     };
     auto const rejoin = [&] {
-      // One atomic addition leaves a warp whole.
-      if constexpr (std::is_void_v<typename accumulator_traits<A>::summand>) {
+      // Lanes that retry or wait for a lock drift apart, which a single addition cannot cause.
+      if constexpr (!AtomicSum<A>) {
         return RejoinLanes<Block>{block};
       } else {
         return DoNothing{};
@@ -103,7 +104,8 @@ struct BinsKernel {
     if (shared_slots > 0) {
       block.barrier();
       // Global atomics on few addresses are dear, so one thread merges a bin's copies, starting at
-      // a bank of its own. But a value that took atomic adds is fit only to be merged from.
+      // a bank of its own. An atomic form leaves its values unnormalised, so nothing merges into
+      // those.
       unsigned const share =
           !std::is_void_v<typename accumulator_traits<A>::atomic_form> ? 1 : copies;
       for (unsigned piece = thread; piece < shared_slots / share; piece += threads) {
@@ -121,16 +123,13 @@ struct BinsKernel {
 /// lets its last bits vary: 256 bins reach 0.93 of an H200's bandwidth with them, and 0.6 without.
 template <class A>
 inline constexpr bool suits_atomics =
-    !Concurrent<A>::needs_lock &&
-    (accumulator_traits<A>::order_free || !std::is_void_v<typename accumulator_traits<A>::summand>);
+    AtomicSum<A> || (!Concurrent<A>::needs_lock && accumulator_traits<A>::order_free);
 
 template <class A>
 inline constexpr Update update_of =
-    Concurrent<A>::needs_lock ? Update::lock
-    : std::is_void_v<typename accumulator_traits<A>::summand> &&
-            std::is_void_v<typename accumulator_traits<A>::atomic_form>
-        ? Update::replace
-        : Update::add;
+    Concurrent<A>::needs_lock                                                      ? Update::lock
+    : !AtomicSum<A> && std::is_void_v<typename accumulator_traits<A>::atomic_form> ? Update::replace
+                                                                                   : Update::add;
 
 /// The policy's launch bounds if it has any, and else these.
 template <class Backend, class PolicyBounds, unsigned Threads, unsigned Blocks>
@@ -158,7 +157,7 @@ GlobalBins<A> bins_on_grid(Call const& call, Exec const& exec, Workspace<Exec>& 
     if (auto const plan =
             plan_owned_bins(device, kernel, value, suits_atomics<A>, count, domain.count)) {
       auto const bins = GlobalBins<A>::reserve(workspace, count, plan->blocks, out);
-      bins.clear(exec, 0);
+      bins.clear(exec, /* copies to empty */ 0);
       Backend::template launch<Kernel, Bounds>(call, exec, workspace,
                                                {plan->blocks, plan->threads, 1, plan->shared_bytes},
                                                domain, f, numbers, bins, *plan);

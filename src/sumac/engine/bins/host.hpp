@@ -65,7 +65,7 @@ auto const& untiled(Domain const& domain) {
   }
 }
 
-/// Only its type is used.
+/// Never called: its return type is that of a domain's items.
 template <class Items, class Index>
 auto any_item(Items const& items, Line<Index> const&) {
   return items(Index{});

@@ -58,8 +58,9 @@ template <class A>
 struct GlobalBins {
   std::int64_t* skipped;
   A* values;
-  /// Further memory of the call: on a GPU, a lock for each value that needs one.
+  /// Further memory of the call: a GPU's locks, or the host's batches of items.
   std::byte* spare;
+  /// The values of one copy: the bins, and on the host some padding.
   std::uint64_t count;
   std::uint64_t copies;
 

@@ -49,9 +49,12 @@ struct Concurrent {
   }
 };
 
+/// A sum that one instruction of the hardware adds to.
 template <class A>
-  requires(std::is_arithmetic_v<typename accumulator_traits<A>::summand> &&
-           (sizeof(A) == 4 || sizeof(A) == 8))
+concept AtomicSum = std::is_arithmetic_v<typename accumulator_traits<A>::summand> &&
+                    (sizeof(A) == 4 || sizeof(A) == 8);
+
+template <AtomicSum A>
 struct Concurrent<A> {
   static constexpr bool needs_lock = false;
 

@@ -120,7 +120,8 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_grid_in_slots(Block const& block, Combine
         return;
       }
     }
-    constexpr int unroll = sizeof(Value) <= tuning::largest_unrolled_merge ? 4 : 1;
+    constexpr int unroll =
+        sizeof(Value) <= tuning::largest_unrolled_merge ? tuning::gather_unroll : 1;
     if (block.thread() < count)
       gather_blocks<unroll>(block, combiner, memory, slots[block.thread()], count);
   };
