@@ -120,6 +120,15 @@ constexpr Index most_owned_bins() {
   }
 }
 
+struct FromNextBin {
+  Kokkos::View<double*> weights;
+
+  KOKKOS_FUNCTION auto operator()(Index i) const {
+    auto const bins = static_cast<Index>(weights.size());
+    return Kokkos::pair{i % bins, weights((i + 1) % bins)};
+  }
+};
+
 }  // namespace
 
 TEMPLATE_TEST_CASE("Any number of bins takes any accumulator", "", Sum, sumac::Max<double>,
@@ -225,6 +234,20 @@ TEST_CASE("Very many bins overwrite an output, whether or not it has gaps", "[th
   std::vector<double> interleaved;
   for (double const sum : expected) interleaved.insert(interleaved.end(), {7, sum});
   CHECK(std::ranges::equal(to_vector(pairs), interleaved));
+}
+
+TEST_CASE("The function of a reduction into bins may read the output", "[threads]") {
+  for (auto const& [items, bins] :
+       {std::pair{8, 4}, {1000, 100000}, {200000, 100000}, {700000, 3000000}}) {
+    if (few_teams() && items > 1000) continue;
+    Kokkos::View<double*> const weights("weights", bins);
+    Kokkos::deep_copy(weights, 3);
+    sumac::reduce_bins<Sum>(items, FromNextBin{weights}, weights);
+    std::vector<double> expected(bins);
+    for (int i = 0; i < items; ++i) expected[i % bins] += 3;
+    CAPTURE(items, bins);
+    CHECK(std::ranges::equal(to_vector(weights), expected));
+  }
 }
 
 TEST_CASE("Exact bins have the bits of an exact sum, even when their digits wrap") {

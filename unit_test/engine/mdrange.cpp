@@ -26,6 +26,7 @@ struct Visit {
     sum += item(number);
   }
 
+  KOKKOS_FUNCTION void operator()(Index i, Index& sum) const { at({i}, sum); }
   KOKKOS_FUNCTION void operator()(Index i, Index j, Index& sum) const { at({i, j}, sum); }
   KOKKOS_FUNCTION void operator()(Tag, Index i, Index j, Index k, Index& sum) const {
     at({i, j, k}, sum);
@@ -65,6 +66,9 @@ using Directed = Kokkos::MDRangePolicy<Kokkos::Rank<Rank, direction, direction>,
 TEST_CASE("The functor runs exactly once for each cell of a box") {
   using Kokkos::Iterate;
   using Wide = Kokkos::IndexType<Index>;
+#if KOKKOS_VERSION >= 50200
+  check_random_boxes<Directed<1, Iterate::Left, Wide>>({1, 2, 31, 1777, 100003});
+#endif
   check_random_boxes<Directed<2, Iterate::Left, Wide>>({1, 2, 31, 32, 100, 1777});
   check_random_boxes<Directed<2, Iterate::Right, Wide, Kokkos::Schedule<Kokkos::Dynamic>>>(
       {1, 3, 64, 257});

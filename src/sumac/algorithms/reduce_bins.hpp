@@ -17,7 +17,7 @@ namespace sumac {
 /// Reduces items into bins, as for a histogram. `f(indices...)` returns `Kokkos::pair{bin, item}`,
 /// and `out` gets each bin's `A`, or what `A::value()` returns. An item whose bin lies outside
 /// `out` is skipped; `skipped`, an optional `std::int64_t` or rank-0 View of one, gets their
-/// number.
+/// number. `f` may read `out`, which is written only after its last call.
 ///
 /// On a GPU it waits only if `skipped` is a variable, or the kernel cannot write a result. It
 /// throws `sumac::Error` if results overlap or have no memory. On a GPU, the last bits of a
@@ -34,11 +34,8 @@ void reduce_bins(detail::Label<A, detail::binned_item_of<Function, PolicyOrCount
     auto const counted = detail::make_destinations(detail::destination_of(call, skipped, 1)...);
     detail::require_apart(call, counted, out);
     detail::require_deliverable(call, policy.space(), counted);
-    using Exec = std::remove_cvref_t<decltype(policy.space())>;
-    constexpr bool is_local =
-        std::is_same_v<typename Out::memory_space, typename Exec::memory_space>;
     detail::fill_output(call, policy.space(), out, [&](auto const& array) {
-      detail::bins_into<A>(call, policy, f, array, counted, is_local);
+      detail::bins_into<A>(call, policy, f, array, counted);
     });
   }
 }

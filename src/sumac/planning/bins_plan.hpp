@@ -161,17 +161,19 @@ constexpr HostBinsPlan plan_host_bins(std::uint64_t threads, std::size_t value_b
                                       std::uint64_t items) {
   using Count = std::uint64_t;
   Count const workers = std::clamp<Count>(std::max(items, bins), 1, threads);
-  if (workers == 1) return {1, bins, 0};
+  Count const share = divide_up(items, workers);
   // Copies a page apart, or threads would fight over the lines and the prefetches between them.
-  Count const padded = bins + divide_up(tuning::prefetch_reach, value_bytes);
-  bool const fit = padded <= tuning::workspace_bytes / workers / value_bytes;
-  if (fit && bins * value_bytes <= tuning::host_strip_bytes +
-                                       std::min<Count>(items / workers, tuning::workspace_bytes) *
-                                           tuning::host_copy_bytes_per_item)
+  Count const padded = workers == 1 ? bins : bins + divide_up(tuning::prefetch_reach, value_bytes);
+  bool const fit = workers == 1 || padded <= tuning::workspace_bytes / workers / value_bytes;
+  if (fit && bins * value_bytes <=
+                 tuning::host_strip_bytes + std::min<Count>(share, tuning::workspace_bytes) *
+                                                tuning::host_copy_bytes_per_item)
     return {workers, padded, 0};
-  Count const room = std::min(tuning::host_batch_bytes, tuning::workspace_bytes / 4 / workers);
-  return {workers, bins,
-          std::max<Count>(std::min(room / item_bytes, divide_up(items, workers)), 1)};
+  // One round lets the output be the only copy.
+  Count const room = tuning::workspace_bytes / 4 / workers;
+  if (share <= room / item_bytes) return {workers, bins, std::max<Count>(share, 1)};
+  if (workers == 1) return {1, bins, 0};
+  return {workers, bins, std::max<Count>(std::min(room, tuning::host_batch_bytes) / item_bytes, 1)};
 }
 
 }  // namespace sumac::detail

@@ -205,8 +205,9 @@ inline constexpr std::uint64_t shared_bins_bytes = 64 << 10;
 /// bin: in shared memory, and as a further copy in global memory.
 inline constexpr std::uint64_t items_per_shared_bin = 4;
 inline constexpr std::uint64_t items_per_global_bin = 8;
-/// With one for each thread, starting the blocks takes longer than the stores.
-inline constexpr std::uint64_t bins_cleared_per_thread = 4;
+/// In a kernel that clears or copies values. With one for each thread, starting the blocks takes
+/// longer than the stores.
+inline constexpr std::uint64_t stores_per_thread = 4;
 /// More threads than one for so many locks mostly wait for one another.
 inline constexpr std::uint64_t locks_per_thread = 8;
 inline constexpr std::uint64_t locking_block = 64;

@@ -25,12 +25,10 @@ constexpr bool check_bins() {
   }
 }
 
-/// `skipped` is a list of one destination, or of none. `is_local` says that `out` is in the
-/// memory space of the policy's instance.
+/// `skipped` is a list of one destination, or of none.
 template <class A, class Policy, class Function, class Out, std::size_t Rank, class... Skipped>
 void bins_into(Call const& call, Policy const& policy, Function const& f,
-               Strided<Out, Rank> const& out, DestinationsFor<Skipped...> const& skipped,
-               bool is_local = false) {
+               Strided<Out, Rank> const& out, DestinationsFor<Skipped...> const& skipped) {
   auto const domain = domain_of<Function>(call, policy);
   if constexpr (Locating<A>) require_locations_fit<A>(call, policy);
   auto const& exec = policy.space();
@@ -38,7 +36,7 @@ void bins_into(Call const& call, Policy const& policy, Function const& f,
   Workspace workspace(call, exec);
   [[maybe_unused]] std::int64_t const* const count =
       reduce_into_bins<A, typename Policy::work_tag, typename Policy::launch_bounds>(
-          call, exec, workspace, domain, f, out, is_local);
+          call, exec, workspace, domain, f, out);
   if constexpr (sizeof...(Skipped) > 0) deliver_count(call, exec, count, skipped);
 }
 

@@ -136,12 +136,11 @@ template <class Backend, class PolicyBounds, unsigned Threads, unsigned Blocks>
 using BinsBounds = std::conditional_t<Backend::takes_tuned_bounds && PolicyBounds::maxTperB == 0,
                                       Kokkos::LaunchBounds<Threads, Blocks>, PolicyBounds>;
 
-/// `out` is null, or may serve as the only copy.
 template <class A, class Tag, class PolicyBounds, class Exec, class Domain, class Function,
           std::size_t Rank>
 GlobalBins<A> bins_on_grid(Call const& call, Exec const& exec, Workspace<Exec>& workspace,
-                           Domain const& domain, Function const& f, BinNumbers<Rank> const& numbers,
-                           A* out) {
+                           Domain const& domain, Function const& f,
+                           BinNumbers<Rank> const& numbers) {
   using Backend = backend_for<Exec>;
   constexpr ValueShape value{sizeof(A), alignof(A)};
   constexpr bool needs_lock = Concurrent<A>::needs_lock;
@@ -156,7 +155,7 @@ GlobalBins<A> bins_on_grid(Call const& call, Exec const& exec, Workspace<Exec>& 
         call, exec, domain, f, numbers, GlobalBins<A>{}, OwnedBinsPlan{});
     if (auto const plan =
             plan_owned_bins(device, kernel, value, suits_atomics<A>, count, domain.count)) {
-      auto const bins = GlobalBins<A>::reserve(workspace, count, plan->blocks, out);
+      auto const bins = GlobalBins<A>::reserve(workspace, count, plan->blocks);
       bins.clear(exec, /* copies to empty */ 0);
       Backend::template launch<Kernel, Bounds>(call, exec, workspace,
                                                {plan->blocks, plan->threads, 1, plan->shared_bytes},
@@ -177,7 +176,7 @@ GlobalBins<A> bins_on_grid(Call const& call, Exec const& exec, Workspace<Exec>& 
   };
   auto const launch = [&]<class Kernel>(Kernel, BinsPlan const& plan) {
     auto const bins = GlobalBins<A>::reserve(
-        workspace, count, plan.global_copies, out,
+        workspace, count, plan.global_copies,
         needs_lock ? saturated_bytes(count, plan.global_copies * sizeof(unsigned)) : 0);
     bins.clear(exec, bins.copies);
     Backend::template launch<Kernel, Bounds>(call, exec, workspace,

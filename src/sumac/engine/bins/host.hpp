@@ -154,7 +154,7 @@ struct DealtBinsWorker {
   }
 };
 
-/// `out` is null, or may serve as the only copy.
+/// `out` is null, or may serve as the only copy if all items are fetched before any is added.
 template <class A, class Tag, class Exec, class Domain, class Function, std::size_t Rank>
 GlobalBins<A> bins_on_host(Exec const& exec, Workspace<Exec>& workspace, Domain const& domain,
                            Function const& f, BinNumbers<Rank> const& numbers, A* out) {
@@ -168,7 +168,7 @@ GlobalBins<A> bins_on_host(Exec const& exec, Workspace<Exec>& workspace, Domain 
   auto const plan = plan_host_bins(exec.concurrency(), sizeof(A), sizeof(Item), bins, flat.count);
   auto const workers = static_cast<int>(plan.workers);
   if (plan.batch == 0) {
-    auto const global = GlobalBins<A>::reserve(workspace, plan.copy_length, plan.workers, out);
+    auto const global = GlobalBins<A>::reserve(workspace, plan.copy_length, plan.workers);
     *global.skipped = 0;
     HostBackend::for_each_worker(exec, workers,
                                  CopiedBinsWorker<A, Domain, Items>{domain, items, global});
@@ -178,8 +178,9 @@ GlobalBins<A> bins_on_host(Exec const& exec, Workspace<Exec>& workspace, Domain 
   constexpr std::size_t alignment = std::max(alignof(Item), tuning::cache_line);
   std::size_t const batch_bytes = round_up(2 * plan.batch * sizeof(Item), alignment);
   std::size_t const stride = batch_bytes + round_up(plan.workers * sizeof(unsigned), alignment);
-  auto const global =
-      GlobalBins<A>::reserve(workspace, bins, 1, out, plan.workers * stride + alignment);
+  bool const one_round = flat.count <= plan.workers * plan.batch;
+  auto const global = GlobalBins<A>::reserve(workspace, bins, 1, plan.workers * stride + alignment,
+                                             one_round ? out : nullptr);
   *global.skipped = 0;
   std::byte* const memory = align_up(global.spare, alignment);
   Dealt round{flat,

@@ -67,7 +67,7 @@ struct GlobalBins {
   /// Uninitialised. A single copy lies at `out`, unless that is null.
   template <class Exec>
   static GlobalBins reserve(Workspace<Exec>& workspace, std::uint64_t count, std::uint64_t copies,
-                            A* out, std::size_t spare_bytes = 0) {
+                            std::size_t spare_bytes = 0, A* out = nullptr) {
     constexpr std::size_t alignment =
         alignof(A) > tuning::cache_line ? alignof(A) : tuning::cache_line;
     bool const in_place = out != nullptr && copies == 1;
@@ -84,16 +84,13 @@ struct GlobalBins {
   template <class Exec>
   void clear(Exec const& exec, std::uint64_t emptied) const {
     GlobalBins const part{skipped, values, spare, count, emptied};
-    for_each_index(exec, part.clearing_threads(), part);
-  }
-
-  [[nodiscard]] KOKKOS_FUNCTION std::uint64_t clearing_threads() const {
-    return round_up(count * copies / tuning::bins_cleared_per_thread + 1, tuning::cache_line);
+    for_each_index(exec, threads_to_store(count * emptied), part);
   }
 
   KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
     if (thread == 0) *skipped = 0;
-    for (std::uint64_t slot = thread; slot < count * copies; slot += clearing_threads()) {
+    for (std::uint64_t slot = thread; slot < count * copies;
+         slot += threads_to_store(count * copies)) {
       new (values + slot) A();
       if constexpr (Concurrent<A>::needs_lock) *lock(slot) = 0;
     }

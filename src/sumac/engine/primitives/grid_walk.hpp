@@ -143,12 +143,14 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_grid(Block const& block,
                                            Box<Index, Rank, Reversed> const& box,
                                            Visit const& visit, EndStep const& end_step = {}) {
   if (has_narrow_extents(box)) {
-    std::uint64_t plane = 1;
-    for (std::size_t axis = 0; axis + 1 < Rank; ++axis) plane *= box.extent[axis];
-    BoxTiles const tiles =
-        plan_box_tiles(static_cast<unsigned>(box.extent[0]), plane,
-                       static_cast<unsigned>(box.extent[Rank - 1]), block.threads(), block.count());
-    if (tiles.depth > 0) return walk_box_tiles<Unroll>(block, box, tiles, visit, end_step);
+    if constexpr (Rank > 1) {
+      std::uint64_t plane = 1;
+      for (std::size_t axis = 0; axis + 1 < Rank; ++axis) plane *= box.extent[axis];
+      BoxTiles const tiles = plan_box_tiles(static_cast<unsigned>(box.extent[0]), plane,
+                                            static_cast<unsigned>(box.extent[Rank - 1]),
+                                            block.threads(), block.count());
+      if (tiles.depth > 0) return walk_box_tiles<Unroll>(block, box, tiles, visit, end_step);
+    }
     walk_box<Unroll, std::uint32_t>(block, box, visit, end_step);
   } else {
     walk_box<1, std::uint64_t>(block, box, visit, end_step);
