@@ -28,10 +28,10 @@ function(sumac_add_program name)
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LINK})
   sumac_compile_as_kokkos(${name})
-  # Kokkos's headers are a third of a test file's compile time.
+  # Headers are a third of a test file's compile time.
   list(LENGTH arg_SOURCES files)
   if(files GREATER 5 AND sumac_host_only)
-    target_precompile_headers(${name} PRIVATE <Kokkos_Core.hpp> <catch2/catch_test_macros.hpp> <random>)
+    target_precompile_headers(${name} PRIVATE <sumac/sumac.hpp> <catch2/catch_test_macros.hpp> <random>)
   endif()
 endfunction()
 

@@ -41,14 +41,14 @@ set_tests_properties(Sumac.threads PROPERTIES TIMEOUT 300 ENVIRONMENT "OMP_NUM_T
 
 # Linking with the flag also makes the processor flush subnormals to zero.
 sumac_add_program(sumac_tests_fast_math SOURCES support/main.cpp accumulators/exact_sum.cpp accumulators/exact_sum_functors.cpp LINK sumac_test_support)
-target_compile_options(sumac_tests_fast_math PRIVATE $<IF:$<BOOL:${Kokkos_ENABLE_CUDA}>,--use_fast_math,-ffast-math>)
+target_compile_options(sumac_tests_fast_math PRIVATE "$<IF:$<BOOL:${Kokkos_ENABLE_CUDA}>,--use_fast_math,-O3;-ffast-math>")
 target_link_options(sumac_tests_fast_math PRIVATE -ffast-math)
 add_test(NAME Sumac.fast_math COMMAND sumac_tests_fast_math)
 
 # With a fused multiply-add, exact dot products on the host take another path.
 if(sumac_host_only)
   sumac_add_program(sumac_tests_native SOURCES support/main.cpp linalg/blas.cpp LINK sumac_test_support)
-  target_compile_options(sumac_tests_native PRIVATE -march=native)
+  target_compile_options(sumac_tests_native PRIVATE -O3 -march=native)
   add_test(NAME Sumac.native COMMAND sumac_tests_native)
   set_tests_properties(Sumac.native PROPERTIES PROCESSORS 2 ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
 endif()
@@ -67,8 +67,8 @@ if(sumac_host_only)
     sumac_add_program(${target} SOURCES ${test_main} ${lane_tests} LINK sumac_test_support)
     target_compile_definitions(${target} PRIVATE SUMAC_TEST_LANES=${lanes}
       "SUMAC_DETAIL_BACKEND=\"${CMAKE_CURRENT_SOURCE_DIR}/emulation/backend.hpp\"")
-    # Most of their time is spent compiling.
-    target_compile_options(${target} PRIVATE -O1)
+    # Most of their time is spent compiling. A fortified longjmp refuses to change stacks.
+    target_compile_options(${target} PRIVATE -O1 -U_FORTIFY_SOURCE)
     add_test(NAME Sumac.lanes${lanes} COMMAND ${target} "~[long]~[teams]")
     set_tests_properties(Sumac.lanes${lanes} PROPERTIES TIMEOUT 600 ENVIRONMENT "OMP_NUM_THREADS=1;OMP_PROC_BIND=false")
   endforeach()

@@ -80,7 +80,9 @@ TEST_CASE("A workspace that cannot be allocated is an error, and the next call w
 #endif
 #endif
   auto const out = to_device<Index>({7});
-  Kokkos::View<Index*> const vast(out.data(), std::size_t{1} << 50);
+  // With gaps, so that it cannot serve as the bins itself.
+  Kokkos::View<Index*, Kokkos::LayoutStride> const vast(
+      out.data(), Kokkos::LayoutStride(std::size_t{1} << 50, 2));
   CHECK_THAT(error_of([&] { sumac::reduce_bins<Count>("vast", 5, InFirstBin{}, vast); }),
              ContainsSubstring("\"vast\": it needs ") && ContainsSubstring(" bytes of "));
   CHECK(to_vector(out)[0] == 7);

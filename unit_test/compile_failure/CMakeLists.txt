@@ -4,6 +4,8 @@ function(sumac_add_misuse name)
   add_library(sumac_misuse_${name} OBJECT EXCLUDE_FROM_ALL cases.cpp)
   set_target_properties(sumac_misuse_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   target_link_libraries(sumac_misuse_${name} PRIVATE Sumac::all_libs)
+  # An item that an integer cannot hold draws the warning of narrowing beside its error.
+  target_compile_options(sumac_misuse_${name} PRIVATE -Wno-error)
   sumac_compile_as_kokkos(sumac_misuse_${name})
 endfunction()
 

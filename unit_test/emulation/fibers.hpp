@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Runs the threads of one GPU block on one host thread, each on a stack of its own.
+// Runs the threads of one GPU block on one host thread, each on a stack of its own. Only the first
+// switch to a stack uses its context, which costs a system call; later ones are long jumps.
 
 #include <ucontext.h>
 
 #include <Kokkos_Core.hpp>
+#include <csetjmp>
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <utility>
 #include <vector>
 
 namespace test {
@@ -32,7 +35,8 @@ class Fibers {
     while (std::ssize(fibers_) < threads) fibers_.push_back(std::make_unique<Fiber>());
     for (int thread = 0; thread < threads; ++thread) {
       ++warps_[thread / lanes].members;
-      fibers_[thread]->start(scheduler_);
+      fibers_[thread]->awaited = nullptr;
+      fibers_[thread]->ended = false;
     }
     while (block_.members > 0) {
       bool progressed = false;
@@ -57,7 +61,7 @@ class Fibers {
     fiber.round = group.round;
     ++group.arrived;
     release_if_complete(group);
-    if (group.round == fiber.round) swapcontext(&fiber.context, &scheduler_);
+    if (group.round == fiber.round) yield();
   }
 
   static Fibers& of_this_thread() {
@@ -69,17 +73,9 @@ class Fibers {
   struct Fiber {
     static constexpr std::size_t stack_bytes = 512 << 10;
 
-    void start(ucontext_t& scheduler) {
-      getcontext(&context);
-      context.uc_stack = {.ss_sp = stack.get(), .ss_flags = 0, .ss_size = stack_bytes};
-      context.uc_link = &scheduler;
-      makecontext(&context, [] { (*of_this_thread().body_)(), of_this_thread().end(); }, 0);
-      awaited = nullptr;
-      ended = false;
-    }
-
     std::unique_ptr<std::byte[]> stack = std::make_unique_for_overwrite<std::byte[]>(stack_bytes);
-    ucontext_t context{};
+    std::jmp_buf place{};
+    bool started = false;
     Group const* awaited = nullptr;
     unsigned round = 0;
     bool ended = false;
@@ -90,8 +86,29 @@ class Fibers {
     if (fiber.ended || (fiber.awaited != nullptr && fiber.awaited->round == fiber.round))
       return false;
     current_ = thread;
-    swapcontext(&scheduler_, &fiber.context);
+    if (_setjmp(scheduler_) == 0) enter(fiber);
     return true;
+  }
+
+  static void enter(Fiber& fiber) {
+    if (std::exchange(fiber.started, true)) _longjmp(fiber.place, 1);
+    ucontext_t context;
+    getcontext(&context);
+    context.uc_stack = {.ss_sp = fiber.stack.get(), .ss_flags = 0, .ss_size = Fiber::stack_bytes};
+    makecontext(&context, &run_bodies, 0);
+    setcontext(&context);
+  }
+
+  /// A fiber serves one block after another.
+  static void run_bodies() {
+    for (Fibers& fibers = of_this_thread();; fibers.yield()) {
+      (*fibers.body_)();
+      fibers.end();
+    }
+  }
+
+  void yield() {
+    if (_setjmp(fibers_[current_]->place) == 0) _longjmp(scheduler_, 1);
   }
 
   void end() {
@@ -111,7 +128,7 @@ class Fibers {
   std::vector<std::unique_ptr<Fiber>> fibers_;
   std::vector<Group> warps_;
   Group block_;
-  ucontext_t scheduler_{};
+  std::jmp_buf scheduler_{};
   std::function<void()> const* body_ = nullptr;
   int lanes_ = 1;
   int current_ = 0;
