@@ -12,6 +12,8 @@ set(engine_tests engine/range.cpp engine/mdrange.cpp core/results.cpp engine/val
 # Two accumulators to a file, since each file compiles every call for them.
 set(every_accumulator_tests sums.cpp accurate_sums.cpp extrema.cpp located.cpp top_k_and_own.cpp statistics.cpp failures.cpp)
 list(TRANSFORM every_accumulator_tests PREPEND algorithms/every_accumulator/)
+# It defines a macro that Sumac's headers read.
+set_source_files_properties(accumulators/wide_items.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 set(test_main support/main.cpp support/heap_count.cpp)
 # Catch2's status when every selected test was skipped.
 set(all_skipped 4)
