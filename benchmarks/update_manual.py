@@ -61,7 +61,9 @@ CASES = (
         "`ExactSum` of 2^28 (host: 2^26)", "L", "ExactSum, uniform", "ExactSum of 2^26", PLAIN_SUM
     ),
     Case("the same in a functor", "L", "an ExactSum in a functor, uniform"),
-    Case("the same, with exponents over 2,000 binades", "L", "an ExactSum in a functor, 2000 binades"),
+    Case(
+        "the same, with exponents over 2,000 binades", "L", "an ExactSum in a functor, 2000 binades"
+    ),
     Case("`CompensatedSum` of as many", "L", "CompensatedSum", "CompensatedSum of 2^26", PLAIN_SUM),
     Case("a passing check in a sum", "unchecked", "sum, with Failures"),
     Case(

@@ -10,6 +10,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <type_traits>
 
 namespace sumac::detail {
 
@@ -40,6 +41,8 @@ class ResourceCache {
     Positions lent;
   };
   using Shelves = std::map<Key, Shelf>;
+  // hipcc 5.2 crashes if the map's node is the first to ask.
+  static_assert(!std::is_copy_assignable_v<typename Shelves::value_type>);
 
   struct GiveBack {
     ResourceCache* cache;
