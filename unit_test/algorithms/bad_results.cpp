@@ -73,7 +73,8 @@ TEST_CASE("Results that overlap are refused") {
   CHECK(to_vector(out) == std::vector<Index>{7, 7, 7});
 }
 
-TEST_CASE("A workspace that cannot be allocated is an error, and the next call works") {
+TEST_CASE("A workspace that cannot be allocated is an error, and the next call works",
+          "[exhausts]") {
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)
   SKIP("AddressSanitizer ends a program that asks for so much");

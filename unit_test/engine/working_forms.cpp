@@ -85,7 +85,7 @@ TEST_CASE("TopK over a box gives the cells of the best items") {
   }
   std::ranges::sort(cells);
   auto const top = sumac::transform_reduce<sumac::TopK<int, 40, Location>>(
-      MDRange<2>({-3, 5}, {97, 136}), Cell{});
+      MDRange<2, Kokkos::IndexType<Index>>({-3, 5}, {97, 136}), Cell{});
   REQUIRE(top.size() == 40);
   for (int k = 0; k < 40; ++k)
     REQUIRE(std::array<Index, 3>{-top.value(k), top.location(k)[0], top.location(k)[1]} ==

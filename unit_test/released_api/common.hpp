@@ -96,7 +96,7 @@ auto take(Result& result) {
   if constexpr (std::is_arithmetic_v<Result>) {
     return std::exchange(result, stale);
   } else {
-    auto const numbers = contents(result);
+    auto numbers = contents(result);
     Kokkos::deep_copy(result, stale);
     return numbers;
   }

@@ -73,7 +73,7 @@ TEST_CASE("blas") {
   check_local(blas::nrm1, 7.0);
   check_local(blas::nrm2, 5.0);
   check_local(blas::nrminf, 4.0);
-  check_local(blas::iamax, Index(2));
+  check_local(blas::iamax, Index{2});
 }
 
 TEST_CASE("blas::reproducible") {
@@ -83,7 +83,7 @@ TEST_CASE("blas::reproducible") {
   check_local(blas::nrm1, 7.0);
   check_local(blas::nrm2, 5.0);
   check_local(blas::nrminf, 4.0);
-  check_local(blas::iamax, Index(2));
+  check_local(blas::iamax, Index{2});
 }
 
 #ifdef SUMAC_ENABLE_MPI
@@ -94,7 +94,7 @@ TEST_CASE("mpi::blas") {
   check_global(blas::nrm1, 7.0);
   check_global(blas::nrm2, 5.0);
   check_global(blas::nrminf, 4.0);
-  check_global(blas::iamax, Index(2) * World().size);
+  check_global(blas::iamax, Index{2} * World().size);
 }
 
 TEST_CASE("mpi::blas::reproducible") {
@@ -104,7 +104,7 @@ TEST_CASE("mpi::blas::reproducible") {
   check_global(blas::nrm1, 7.0);
   check_global(blas::nrm2, 5.0);
   check_global(blas::nrminf, 4.0);
-  check_global(blas::iamax, Index(2) * World().size);
+  check_global(blas::iamax, Index{2} * World().size);
 }
 #endif
 

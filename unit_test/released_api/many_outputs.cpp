@@ -122,7 +122,7 @@ TEST_CASE("reduce_bins") {
 TEST_CASE("Edges") {
   check_edges(sumac::UniformEdges(-1, 5, 3), {-1, 1, 3, 5});
   check_edges<sumac::UniformEdges>({0.0, 4.0, 2}, {0, 2, 4});
-  check_edges(sumac::UniformEdges(0.0F, 4.0F, std::size_t(2)), {0, 2, 4});
+  check_edges(sumac::UniformEdges(0.0F, 4.0F, std::size_t{2}), {0, 2, 4});
   check_edges(sumac::LogEdges(1, 1000, 3), {1, 10, 100, 1000});
   check_edges<sumac::LogEdges>({1.0, 100.0, 2}, {1, 10, 100});
   check_edges(sumac::ExplicitEdges(Numbers{0, 1, 5}), {0, 1, 5});

@@ -95,7 +95,9 @@ class Expected {
   /// The indices increase. Locations are counted from `origin`.
   explicit Expected(std::vector<Index> indices, Index origin = 0)
       : indices_(std::move(indices)), descending_(indices_), origin_(origin) {
-    std::ranges::stable_sort(descending_, [](Index i, Index j) { return item(i) > item(j); });
+    std::ranges::sort(descending_, [](Index i, Index j) {
+      return item(i) != item(j) ? item(i) > item(j) : i < j;
+    });
   }
   explicit Expected(Index items) : Expected(indices_between(0, items)) {}
 
