@@ -219,6 +219,7 @@ void require_distinct(Call const& call, Destinations const& destinations) {
   destinations.for_each([&](auto const& a) {
     --overlaps;
     destinations.for_each([&](auto const& b) {
+      // NOLINTNEXTLINE(modernize-use-transparent-functors): the pointers differ in type
       std::less<void const*> const before;
       overlaps += before(a.address, b.address + 1) && before(b.address, a.address + 1) ? 1 : 0;
     });
@@ -232,7 +233,7 @@ auto describe_values(Call const& call, Results&... results) {
   if constexpr (sizeof...(Results) == 1) {
     return single<void>(call, NoMembers{}, results...);
   } else {
-    auto const reduction = fuse(call, results...);
+    auto reduction = fuse(call, results...);
     require_distinct(call, reduction.destinations);
     return reduction;
   }

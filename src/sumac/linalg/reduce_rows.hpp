@@ -13,9 +13,7 @@
 #include <sumac/linalg/detail/rows.hpp>
 #include <utility>
 
-namespace sumac {
-
-namespace sparse {
+namespace sumac::sparse {
 
 /// Sets `out(row)` to the reduction of `f(column, value)` over the stored entries of each row of a
 /// `KokkosSparse::CrsMatrix`. An entry's location is its column. The work is shared evenly whatever
@@ -77,5 +75,4 @@ SUMAC_DETAIL_NARROWS void reduce_rows(Exec const& exec, Matrix const& matrix, Ne
   sparse::reduce_rows<A>(std::string_view(), exec, matrix, next, rest...);
 }
 
-}  // namespace sparse
-}  // namespace sumac
+}  // namespace sumac::sparse

@@ -21,9 +21,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace sumac {
-
-namespace mpi {
+namespace sumac::mpi {
 
 /// `sumac::reduce_axes` of each rank's View, merged over the ranks. Only the reduced extents may
 /// differ between ranks.
@@ -132,5 +130,4 @@ void reduce_bins(detail::Communicator<A, detail::binned_item_of<Function, Policy
                       std::forward<Skipped>(skipped)...);
 }
 
-}  // namespace mpi
-}  // namespace sumac
+}  // namespace sumac::mpi

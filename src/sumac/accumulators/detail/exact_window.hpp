@@ -37,8 +37,9 @@ struct ExactWindow {
   int room = 0;
 
   KOKKOS_FORCEINLINE_FUNCTION static double bias(int k) {
-    auto const field = static_cast<std::uint64_t>(1023 + Format::fraction_bits + k * level_bits);
-    return Kokkos::bit_cast<double>((2 * field + 1) << (Format::fraction_bits - 1));
+    int const field = 1023 + Format::fraction_bits + k * level_bits;
+    return Kokkos::bit_cast<double>((2 * static_cast<std::uint64_t>(field) + 1)
+                                    << (Format::fraction_bits - 1));
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool fits(unsigned exponent_field, int lowest) const {

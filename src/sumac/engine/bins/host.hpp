@@ -34,8 +34,8 @@ struct HostBinItems {
 
   /// Calls `take(item)` for those that have a bin, and returns the number of the others.
   template <class Domain, class Take>
-  std::int64_t walk(Domain const& domain, std::uint64_t first, std::uint64_t last,
-                    Take const& take) const {
+  [[nodiscard]] std::int64_t walk(Domain const& domain, std::uint64_t first, std::uint64_t last,
+                                  Take const& take) const {
     if (first >= last) return 0;
     // A local copy, which a store to a bin cannot be feared to change.
     HostBinItems const items = *this;

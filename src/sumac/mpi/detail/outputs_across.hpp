@@ -42,7 +42,7 @@ void outputs_across(Collective const& collective, Agreement& agreement, Exec con
     Kokkos::View<Element*, typename Exec::memory_space, Kokkos::MemoryUnmanaged> const elements(
         reinterpret_cast<Element*>(local), array.size());
     if constexpr (travels_as_number<A>) {
-      exchange_views<true>(collective, agreement, exec, elements, elements, MPI_Op{MPI_SUM});
+      exchange_views<true>(collective, agreement, exec, elements, elements, MPI_SUM);
     } else {
       exchange_views<true>(collective, agreement, exec, elements, elements, MergeElements{});
     }
