@@ -35,7 +35,8 @@ if(MPFR_INCLUDE_DIR AND MPFR_LIBRARY AND GMP_LIBRARY)
 else()
   message(STATUS "Sumac: without MPFR, exact sums and edges are tested against the committed cases alone")
 endif()
-add_test(NAME Sumac.unit COMMAND sumac_tests "~[reference]")
+add_test(NAME Sumac.unit COMMAND sumac_tests "~[reference]~[long]")
+add_test(NAME Sumac.long COMMAND sumac_tests "[long]")
 add_test(NAME Sumac.reference COMMAND sumac_tests "[reference]")
 
 add_test(NAME Sumac.threads COMMAND sumac_tests "[threads]")
@@ -76,7 +77,7 @@ if(sumac_host_only)
   endforeach()
 endif()
 
-set_tests_properties(Sumac.unit Sumac.reference Sumac.portable Sumac.fast_math PROPERTIES
+set_tests_properties(Sumac.unit Sumac.long Sumac.reference Sumac.portable Sumac.fast_math PROPERTIES
   PROCESSORS 2 TIMEOUT 300 ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
 set_tests_properties(Sumac.reference PROPERTIES SKIP_RETURN_CODE ${all_skipped})
 

@@ -59,7 +59,9 @@ class BranchlessBins {
 
     // `bins` times the distance from the nearest edge up to halfway between x and the next double.
     auto const bits = Kokkos::bit_cast<std::int64_t>(x);
-    double const gap = Kokkos::bit_cast<double>(bits + (bits >> 63 | 1)) - x;
+    // Unsigned, since it wraps for -0, which the central edge decides.
+    auto const next = static_cast<std::uint64_t>(bits) + static_cast<std::uint64_t>(bits >> 63 | 1);
+    double const gap = Kokkos::bit_cast<double>(next) - x;
     double const product = Kokkos::fma(scaled_bins_, offset, 0.0);
     double const low_part = Kokkos::fma(scaled_bins_, Kokkos::fma(0.5, gap, offset_error),
                                         Kokkos::fma(scaled_bins_, offset, -product));
