@@ -3,6 +3,7 @@
 // Every member of the accumulators, on the host and in a kernel.
 
 #include <catch2/catch_template_test_macros.hpp>
+#include <functional>
 #include <limits>
 #include <stdexcept>
 #include <sumac/sumac.hpp>
@@ -233,4 +234,18 @@ TEST_CASE("Accumulators are fed and read in a kernel") {
   Vector const out("out", expected.size());
   Kokkos::parallel_for(1, UseInKernel{out});
   CHECK(contents(out) == expected);
+}
+
+TEST_CASE("Members can be stored and called later") {
+  sumac::Max<double> greatest;
+  std::invoke(&sumac::Max<double>::add, greatest, 2.5);
+  CHECK(greatest.value() == 2.5);
+
+  sumac::Min<int> least;
+  void (sumac::Min<int>::* const add)(int) = &sumac::Min<int>::add;
+  (least.*add)(3);
+  CHECK(least.value() == 3);
+
+  std::function<int(double)> const bin = sumac::UniformEdges(0, 1, 4);
+  CHECK(bin(0.6) == 2);
 }

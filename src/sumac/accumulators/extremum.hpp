@@ -5,6 +5,7 @@
 #include <sumac/accumulators/detail/ranking.hpp>
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/conversions.hpp>
+#include <type_traits>
 
 namespace sumac {
 namespace detail {
@@ -16,18 +17,13 @@ concept BeyondExtremum = std::is_integral_v<T> && WiderThan<Item, T>;
 
 /// The implementation of `Min` and `Max`, for an integer type, float or double.
 template <class T, Winner winner>
-class Extremum {
+class ExtremumBase {
   using Rank = Ranking<T, winner>;
 
  public:
   KOKKOS_FUNCTION void add(T x) { keep_better(Rank::key(x)); }
 
-  template <BeyondExtremum<T> Item>
-  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add(Item const& x) {
-    add(saturated<T>(static_cast<number_of<Item>>(x)));
-  }
-
-  KOKKOS_FUNCTION void merge(Extremum const& other) { keep_better(other.best_); }
+  KOKKOS_FUNCTION void merge(ExtremumBase const& other) { keep_better(other.best_); }
 
   [[nodiscard]] KOKKOS_FUNCTION T value() const { return Rank::number(best_); }
 
@@ -38,6 +34,21 @@ class Extremum {
 
   typename Rank::Key best_ = Rank::worst;
 };
+
+template <class T, Winner winner>
+struct IntegerExtremum : ExtremumBase<T, winner> {
+  using ExtremumBase<T, winner>::add;
+
+  template <BeyondExtremum<T> Item>
+  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add(Item const& x) {
+    add(saturated<T>(static_cast<number_of<Item>>(x)));
+  }
+};
+
+/// Floats need no second `add`, and programs may take the address of the only one.
+template <class T, Winner winner>
+using Extremum =
+    std::conditional_t<std::is_integral_v<T>, IntegerExtremum<T, winner>, ExtremumBase<T, winner>>;
 
 }  // namespace detail
 
