@@ -2,10 +2,10 @@
 
 find_package(benchmark REQUIRED)
 
-sumac_add_program(sumac_benchmarks SOURCES main.cpp application_rows.cpp output_rows.cpp parity_rows.cpp
-  LINK Sumac::sumac benchmark::benchmark)
+sumac_add_program(sumac_benchmarks SOURCES main.cpp LINK Sumac::sumac benchmark::benchmark)
+target_sources(sumac_benchmarks PRIVATE application_rows.cpp axis_rows.cpp segment_rows.cpp bin_rows.cpp parity_rows.cpp)
 if(Kokkos_ENABLE_CUDA)
-  target_sources(sumac_benchmarks PRIVATE gpu_rows.cpp accuracy_rows.cpp value_rows.cpp failure_rows.cpp)
+  target_sources(sumac_benchmarks PRIVATE gpu_rows.cpp accuracy_rows.cpp value_rows.cpp failure_rows.cpp key_rows.cpp)
   target_compile_definitions(sumac_benchmarks PRIVATE SUMAC_BENCHMARK_GPU)
 elseif(NOT Kokkos_ENABLE_HIP AND NOT Kokkos_ENABLE_SYCL)
   target_sources(sumac_benchmarks PRIVATE host_rows.cpp)

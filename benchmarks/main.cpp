@@ -35,7 +35,12 @@ int main(int argc, char** argv) {
 #else
   bench::add_host_rows(x);
 #endif
-  bench::add_output_rows(x);
+  bench::add_axis_rows(x);
+  bench::add_segment_rows(x);
+  bench::add_bin_rows(x);
+#ifdef SUMAC_BENCHMARK_GPU
+  bench::add_key_rows(x);
+#endif
   bench::add_application_rows(x);
   bench::add_parity_rows(x);
 #endif

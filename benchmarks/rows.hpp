@@ -17,8 +17,14 @@ void add_accuracy_rows(Values const& x);
 void add_value_rows(Values const& x);
 /// F1.
 void add_failure_rows(Values const& x);
-/// M1 to M4, B1 to B4 and N3, or H4 and B3.
-void add_output_rows(Values const& x);
+/// M1 and M2, or H4.
+void add_axis_rows(Values const& x);
+/// M2, or H4.
+void add_segment_rows(Values const& x);
+/// M3, M4 and B1 to B4, or H4 and B3.
+void add_bin_rows(Values const& x);
+/// N3.
+void add_key_rows(Values const& x);
 /// K1 and K2: vectors and multivectors beside KokkosBlas.
 void add_blas_rows(Values const& x);
 /// K3: rows of a matrix beside KokkosSparse.
