@@ -5,8 +5,10 @@
 // it.
 
 #include <Kokkos_Core.hpp>
+#include <cstddef>
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/strided.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
@@ -39,6 +41,30 @@ KOKKOS_FORCEINLINE_FUNCTION void store_output(Out& out, A const& accumulator) {
   } else {
     out = accumulator_traits<A>::template read<Out>(accumulator);
   }
+}
+
+/// An element of an output, seen as one that takes a result on top of what it holds.
+template <class Out>
+struct Merging {
+  Out held;
+};
+
+/// A stored value, as opposed to a stored accumulator, counts as one more item.
+template <class A, class Out>
+KOKKOS_FORCEINLINE_FUNCTION void store_output(Merging<Out>& out, A const& accumulator) {
+  if constexpr (std::is_same_v<Out, A>) {
+    out.held.merge(accumulator);
+  } else {
+    A total = accumulator;
+    total.add(out.held);
+    store_output(out.held, total);
+  }
+}
+
+/// The same elements, for a call that merges into them.
+template <class Out, std::size_t Rank, bool Dense>
+Strided<Merging<Out>, Rank> merging(Strided<Out, Rank, Dense> const& out) {
+  return {reinterpret_cast<Merging<Out>*>(out.data), out.extent, out.stride};
 }
 
 }  // namespace sumac::detail
