@@ -27,9 +27,11 @@
 #include <sumac/accumulators/top_k.hpp>
 #include <sumac/algorithms/check_finite.hpp>
 #include <sumac/algorithms/collector.hpp>
-#include <sumac/algorithms/edges.hpp>
+#include <sumac/algorithms/edge_options.hpp>
+#include <sumac/algorithms/explicit_edges.hpp>
 #include <sumac/algorithms/failure_log.hpp>
 #include <sumac/algorithms/fit.hpp>
+#include <sumac/algorithms/log_edges.hpp>
 #include <sumac/algorithms/parallel_reduce.hpp>
 #include <sumac/algorithms/plan.hpp>
 #include <sumac/algorithms/reduce.hpp>
@@ -39,6 +41,7 @@
 #include <sumac/algorithms/reduce_segments.hpp>
 #include <sumac/algorithms/team_reduce.hpp>
 #include <sumac/algorithms/transform_reduce.hpp>
+#include <sumac/algorithms/uniform_edges.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/reducer.hpp>

@@ -21,8 +21,10 @@ class BranchlessBins {
  public:
   BranchlessBins() = default;
 
-  /// The edge number `central` is the one nearest to zero. Its bits may lie far below all others.
-  BranchlessBins(double lowest, double highest, int bins, int central, double central_edge)
+  /// Bins and edges are numbered from `first`. The edge number `central` is the one nearest to
+  /// zero. Its bits may lie far below all others.
+  BranchlessBins(double lowest, double highest, int bins, int first, int central,
+                 double central_edge)
       : bins_(bins), central_edge_(central_edge), central_(central) {
     bool const rising = std::fabs(highest) >= std::fabs(lowest);
     double const far = rising ? highest : lowest;
@@ -39,7 +41,7 @@ class BranchlessBins {
     // A rest that is too small to scale can only break ties.
     if (scale != 1 && rest_ != 0)
       rest_ = scale * std::copysign(std::max(std::fabs(rest_), 1.0), rest_);
-    near_edge_ = rising ? 0 : bins;
+    near_edge_ = rising ? first : first + bins;
     direction_ = rising ? 1 : -1;
   }
 

@@ -1,53 +1,48 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// How the edges of bins take their bounds and coordinates, without moving any across an edge.
+// How the edges of bins take numbers that no double holds, without moving any across an edge.
 
 #include <Kokkos_Core.hpp>
 #include <concepts>
-#include <cstdint>
 #include <limits>
 #include <sumac/core/conversions.hpp>
-#include <sumac/core/error.hpp>
 #include <sumac/core/float_format.hpp>
 
 namespace sumac::detail {
 
-inline void require_range(Call const& call, double lowest, double highest, std::int64_t bins) {
-  constexpr int most = std::numeric_limits<int>::max() - 1;
-  if (bins < 1 || bins > most) call.fail("there are ", bins, " bins; there must be 1 to ", most);
-  if (!FloatFormat<double>::is_finite(highest - lowest) || !(lowest < highest))
-    call.fail("the edges run from ", lowest, " to ", highest,
-              "; they must be finite, and increase");
-}
-
-/// Under -ffast-math a comparison may let a NaN through.
-KOKKOS_FORCEINLINE_FUNCTION bool within(double x, double lowest, double highest) {
-#if __FINITE_MATH_ONLY__
-  if (FloatFormat<double>::is_nan(x)) return false;
-#endif
-  return (x >= lowest) & (x < highest);
-}
-
-/// A double that lies on the same side of every edge as `x`.
-template <class X>
-KOKKOS_FORCEINLINE_FUNCTION double coordinate(X const& x) {
-  if constexpr (WiderThan<X, double>) {
-    return rounded_down(static_cast<number_of<X>>(x));
+/// What `x` lost when it was `rounded` down, in a type that compares with a double.
+template <Number X>
+KOKKOS_FORCEINLINE_FUNCTION auto excess_over(double rounded, X x) {
+  X const excess = x - static_cast<X>(rounded);
+  if constexpr (std::numeric_limits<X>::is_integer) {
+    return static_cast<double>(excess);
   } else {
-    return converted<double>(x);
+    return excess;
   }
 }
 
 /// An edge as the user gives it. It is rounded as coordinates are, so that it lies in its own bin.
 struct Edge {
   Edge(double x = 0) : value(x) {}
+
   template <std::convertible_to<double> X>
-  Edge(X const& x) : value(coordinate(x)) {}
+  Edge(X const& x) {
+    if constexpr (WiderThan<X, double>) {
+      auto const wide = static_cast<number_of<X>>(x);
+      value = rounded_down(wide);
+      if (FloatFormat<double>::is_finite(value))
+        excess = static_cast<double>(excess_over(value, wide));
+    } else {
+      value = converted<double>(x);
+    }
+  }
 
   operator double() const { return value; }
 
   double value;
+  /// What the rounding took off, which a closed top still includes.
+  double excess = 0;
 };
 
 }  // namespace sumac::detail

@@ -17,10 +17,16 @@ namespace sumac::detail {
 /// leave at most one edge inside any cell.
 class LogCells {
  public:
-  /// The edges are positive, and increase.
+  LogCells() = default;
+
+  /// The edges are positive, and increase. Bins are numbered from `first`.
   template <class Real>
-  LogCells(Call const& call, std::vector<Real> const& edges) : origin_(key(edges.front())) {
-    auto const place = [&](std::size_t k) { return key(edges[k]) - origin_; };
+  LogCells(Call const& call, std::vector<Real> const& edges, int first)
+      : origin_(key(edges.front())) {
+    // The last bin includes its top, in case that is closed.
+    auto const place = [&](std::size_t k) {
+      return key(edges[k]) - origin_ + (k + 1 == edges.size() ? 1 : 0);
+    };
     std::uint64_t narrowest = place(1);
     for (std::size_t k = 2; k < edges.size(); ++k)
       narrowest = std::min(narrowest, place(k) - place(k - 1));
@@ -34,14 +40,15 @@ class LogCells {
     for (std::uint64_t cell = 0, bin = 0; cell < count; ++cell) {
       std::uint64_t const start = cell * width;
       if (place(bin + 1) <= start) ++bin;
-      cells_(cell) = (bin + 1) * width - std::min(place(bin + 1) - start, width) - start;
+      cells_(cell) = (first + bin + 1) * width - std::min(place(bin + 1) - start, width) - start;
     }
   }
 
-  /// For an `x` from the first edge to below the last.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int bin_of(double x) const {
+  /// Nonsense unless `x` is `inside` the edges. Only the load is conditional, so that a GPU needs
+  /// no branch.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int bin_of(double x, bool inside) const {
     std::uint64_t const place = key(x) - origin_;
-    return static_cast<int>((place + cells_(place >> shift_)) >> shift_);
+    return static_cast<int>((place + (inside ? cells_(place >> shift_) : 0)) >> shift_);
   }
 
  private:
@@ -54,7 +61,7 @@ class LogCells {
 
   /// What moves a place in the cell to its bin, modulo 2^64: the sum carries at the cell's edge.
   Kokkos::View<std::uint64_t*, Kokkos::SharedSpace> cells_;
-  std::uint64_t origin_;
+  std::uint64_t origin_ = 0;
   unsigned shift_ = 0;
 };
 
