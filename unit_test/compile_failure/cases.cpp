@@ -122,7 +122,7 @@ void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> co
 #elif defined(MPI_CONST_VIEW)            // "must be non-const"
   sumac::mpi::broadcast(Kokkos::DefaultExecutionSpace(), MPI_COMM_WORLD, 0,
                         Kokkos::View<double const*>(view));
-#elif defined(MPI_VIEW_WITHOUT_OP)       // "only a View of accumulators needs no op"
+#elif defined(MPI_VIEW_WITHOUT_OP)       // "only accumulators and structs with .= need no op"
   sumac::mpi::allreduce(Kokkos::DefaultExecutionSpace(), MPI_COMM_WORLD, view);
 #elif defined(OLD_KOKKOS)                // "needs Kokkos 4.5 or later"
 #elif defined(REDUCER_WITHOUT_JOIN)      // "a Kokkos reducer needs void join"
@@ -188,6 +188,20 @@ void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> co
   sumac::blas::reproducible::sum(Kokkos::View<float>(), view);
 #elif defined(KERNELS_NO_MATRIX)         // "takes a KokkosSparse::CrsMatrix"
   sumac::sparse::reduce_rows<Sum>(Exec(), view, view);
+#elif defined(MPI_RANGE_WITHOUT_OP)      // "need no op. Pass one last"
+  std::vector<double> numbers(2);
+  sumac::mpi::allreduce(MPI_COMM_WORLD, numbers);
+#elif defined(MPI_OP_FOR_ACCUMULATORS)   // "Or it takes no op"
+  std::vector<Sum> sums(2);
+  sumac::mpi::allreduce(MPI_COMM_WORLD, sums, MPI_SUM);
+#elif defined(MPI_CONST_RANGE)           // "const or a temporary"
+  std::vector<Sum> const sums(2);
+  sumac::mpi::allreduce(MPI_COMM_WORLD, sums);
+#elif defined(MPI_TEMPORARY_RANGE)       // "this range is a temporary"
+  sumac::mpi::iallreduce(MPI_COMM_WORLD, std::vector<double>(2), MPI_SUM).wait();
+#elif defined(MPI_OWNING_ELEMENTS)       // "travel between ranks as bytes"
+  std::vector<std::string> names(2);
+  sumac::mpi::broadcast(MPI_COMM_WORLD, 0, names);
 #elif defined(MPI_NO_RESULT)             // "mpi::parallel_reduce needs a result"
   sumac::mpi::parallel_reduce(MPI_COMM_WORLD, 5, Add{});
 #elif defined(MPI_OTHER_REDUCER)         // "value_type must be the View's element type"

@@ -74,6 +74,13 @@ void reduce_once() {
          "handlers are left alone");
 }
 
+void reduce_a_range() {
+  double numbers[] = {1, 2};
+  sumac::mpi::allreduce(MPI_COMM_WORLD, numbers, sumac::Max<double>());
+  sumac::mpi::iallreduce(MPI_COMM_WORLD, numbers, sumac::Max<double>()).wait();
+  expect(numbers[1] == 2, "host ranges need no Kokkos");
+}
+
 void end_kokkos() {
   Kokkos::finalize();
   expect(live_workspaces == 0, "Kokkos::finalize releases the workspaces");
@@ -93,6 +100,7 @@ int main(int argc, char** argv) {
   expect_no_kokkos();
   expect_no_mpi();
   MPI_Init(&argc, &argv);
+  reduce_a_range();
   Kokkos::initialize();
   count_workspaces();
   reduce_once();
@@ -102,6 +110,7 @@ int main(int argc, char** argv) {
     most.add(3);
     sumac::mpi::allreduce(MPI_COMM_WORLD, most);
     expect(most.value() == 3, "host values need no Kokkos");
+    reduce_a_range();
     end_mpi();
   } else {
     end_mpi();

@@ -9,7 +9,7 @@
 #include <sumac/core/error.hpp>
 #include <sumac/mpi/detail/collective.hpp>
 #include <sumac/mpi/detail/failures_to_report.hpp>
-#include <sumac/mpi/detail/values.hpp>
+#include <sumac/mpi/detail/host_data.hpp>
 
 namespace sumac::mpi {
 
@@ -19,8 +19,8 @@ namespace sumac::mpi {
 inline void abort_if_any(MPI_Comm comm, Failures const& failures, int exit_code = EXIT_FAILURE) {
   detail::FailuresToReport all;
   (failures && failures.first().rank >= 0 ? all.combined : all.local) = failures;
-  detail::on_host_values<true>({{"sumac::mpi::abort_if_any", {}}, detail::Pattern::allreduce, comm},
-                               all);
+  detail::on_host_data<true>({{"sumac::mpi::abort_if_any", {}}, detail::Pattern::allreduce, comm},
+                             all);
   if (!all.combined && !all.local) return;
 
   int rank = 0;

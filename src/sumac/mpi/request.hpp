@@ -91,6 +91,35 @@ struct Requests {
     request.state_->mark_posted();
     return request;
   }
+
+  /// One request for two that are under way, or of which the first is none. `later` follows no
+  /// other.
+  static mpi::Request join(mpi::Request earlier, mpi::Request later) {
+    later.state_->follow(std::move(earlier.state_));
+    return later;
+  }
+};
+
+/// The collectives of one call, with one request for them all unless they are blocking.
+template <bool blocking>
+class Collectives {
+ public:
+  /// `make()` runs or starts one.
+  template <class Make>
+  void add(Make const& make) {
+    if constexpr (blocking) {
+      make();
+    } else {
+      request_ = Requests::join(std::move(request_), make());
+    }
+  }
+
+  RequestUnless<blocking> release() {
+    if constexpr (!blocking) return std::move(request_);
+  }
+
+ private:
+  mpi::Request request_;
 };
 
 }  // namespace detail

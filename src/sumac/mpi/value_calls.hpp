@@ -1,15 +1,20 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Collectives on host values: accumulators and Kokkos reducers, any mix of them in one collective.
-// Wrap a number in a reducer, as in `Kokkos::Sum<double>(x)`. All but `iallreduce` and `ireduce`
-// block. Values that overlap, or a root outside the communicator, throw `sumac::Error`.
+// Collectives on host data, which need no running Kokkos. A contiguous range of numbers takes the
+// forms of a View: `range, op` or `send, recv, op`. Otherwise every argument is reduced in place,
+// and is an accumulator, a struct with `+=`, a range of those, or a Kokkos reducer. Wrap a number
+// in a reducer, as in `Kokkos::Sum<double>(x)`.
+//
+// All but `iallreduce` and `ireduce` block, and those two need ranges left alone until the request
+// has finished. Arguments that overlap, or a root outside the communicator, throw `sumac::Error`.
 
 #include <mpi.h>
 
 #include <string_view>
 #include <sumac/mpi/detail/collective.hpp>
-#include <sumac/mpi/detail/values.hpp>
+#include <sumac/mpi/detail/element_op.hpp>
+#include <sumac/mpi/detail/host_data.hpp>
 #include <sumac/mpi/request.hpp>
 #include <type_traits>
 #include <utility>
@@ -19,8 +24,8 @@ namespace sumac::mpi {
 /// Replaces each result with its merge over all ranks.
 template <class... Results>
 void allreduce(MPI_Comm comm, std::string_view label, Results&&... results) {
-  detail::on_host_values<true>({{"sumac::mpi::allreduce", label}, detail::Pattern::allreduce, comm},
-                               std::forward<Results>(results)...);
+  detail::on_host_data<true>({{"sumac::mpi::allreduce", label}, detail::Pattern::allreduce, comm},
+                             std::forward<Results>(results)...);
 }
 
 /// Without a label.
@@ -34,8 +39,8 @@ void allreduce(MPI_Comm comm, First&& first, Results&&... results) {
 /// The same on `root` alone. The other ranks keep their values.
 template <class... Results>
 void reduce(MPI_Comm comm, std::string_view label, int root, Results&&... results) {
-  detail::on_host_values<true>({{"sumac::mpi::reduce", label}, detail::Pattern::reduce, comm, root},
-                               std::forward<Results>(results)...);
+  detail::on_host_data<true>({{"sumac::mpi::reduce", label}, detail::Pattern::reduce, comm, root},
+                             std::forward<Results>(results)...);
 }
 
 /// Without a label.
@@ -47,8 +52,8 @@ void reduce(MPI_Comm comm, int root, Results&&... results) {
 /// Merges over the ranks up to and including this one.
 template <class... Results>
 void scan(MPI_Comm comm, std::string_view label, Results&&... results) {
-  detail::on_host_values<true>({{"sumac::mpi::scan", label}, detail::Pattern::scan, comm},
-                               std::forward<Results>(results)...);
+  detail::on_host_data<true>({{"sumac::mpi::scan", label}, detail::Pattern::scan, comm},
+                             std::forward<Results>(results)...);
 }
 
 /// Without a label.
@@ -62,8 +67,8 @@ void scan(MPI_Comm comm, First&& first, Results&&... results) {
 /// Merges over the ranks before this one. Rank 0 gets the empty value.
 template <class... Results>
 void exscan(MPI_Comm comm, std::string_view label, Results&&... results) {
-  detail::on_host_values<true>({{"sumac::mpi::exscan", label}, detail::Pattern::exscan, comm},
-                               std::forward<Results>(results)...);
+  detail::on_host_data<true>({{"sumac::mpi::exscan", label}, detail::Pattern::exscan, comm},
+                             std::forward<Results>(results)...);
 }
 
 /// Without a label.
@@ -74,10 +79,10 @@ void exscan(MPI_Comm comm, First&& first, Results&&... results) {
               std::forward<Results>(results)...);
 }
 
-/// Gives every rank the values of `root`.
+/// Gives every rank the values of `root`. Ranges may hold anything that can travel as bytes.
 template <class... Results>
 void broadcast(MPI_Comm comm, std::string_view label, int root, Results&&... results) {
-  detail::on_host_values<true>(
+  detail::on_host_data<true, detail::CopyElements>(
       {{"sumac::mpi::broadcast", label}, detail::Pattern::broadcast, comm, root},
       std::forward<Results>(results)...);
 }
@@ -91,7 +96,7 @@ void broadcast(MPI_Comm comm, int root, Results&&... results) {
 /// Starts an `allreduce`. The values are read now, and written when the request finishes.
 template <class... Results>
 [[nodiscard]] Request iallreduce(MPI_Comm comm, std::string_view label, Results&&... results) {
-  return detail::on_host_values<false>(
+  return detail::on_host_data<false>(
       {{"sumac::mpi::iallreduce", label}, detail::Pattern::allreduce, comm},
       std::forward<Results>(results)...);
 }
@@ -109,7 +114,7 @@ template <class First, class... Results>
 template <class... Results>
 [[nodiscard]] Request ireduce(MPI_Comm comm, std::string_view label, int root,
                               Results&&... results) {
-  return detail::on_host_values<false>(
+  return detail::on_host_data<false>(
       {{"sumac::mpi::ireduce", label}, detail::Pattern::reduce, comm, root},
       std::forward<Results>(results)...);
 }

@@ -6,7 +6,8 @@
 //
 // A reduction ends with `view, op` to work in place, or with `send, recv, op`. The op is a built-in
 // `MPI_Op`, a Kokkos reducer, or an accumulator that takes the elements. Leave it out for a View of
-// accumulators.
+// accumulators, or of structs with `+=`. A View may also be an OffsetView, a DynRankView, an mdspan
+// or of a derived class.
 //
 // Extents of `send` and `recv` that differ, Views that overlap in part, an op that the element type
 // lacks, or a root outside the communicator throw `sumac::Error`.
@@ -15,6 +16,7 @@
 
 #include <string_view>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/view_like.hpp>
 #include <sumac/mpi/detail/collective.hpp>
 #include <sumac/mpi/detail/views.hpp>
 #include <sumac/mpi/request.hpp>
@@ -22,7 +24,7 @@
 namespace sumac::mpi {
 
 /// Reduces each element over all ranks.
-template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
 void allreduce(std::string_view label, Exec const& exec, MPI_Comm comm, View const& view,
                Rest const&... rest) {
   detail::on_views<true>({{"sumac::mpi::allreduce", label}, detail::Pattern::allreduce, comm}, exec,
@@ -30,13 +32,13 @@ void allreduce(std::string_view label, Exec const& exec, MPI_Comm comm, View con
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
 void allreduce(Exec const& exec, MPI_Comm comm, View const& view, Rest const&... rest) {
   mpi::allreduce(std::string_view(), exec, comm, view, rest...);
 }
 
 /// The same on `root` alone. Elsewhere nothing is written, and `recv` may be empty.
-template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
 void reduce(std::string_view label, Exec const& exec, MPI_Comm comm, int root, View const& view,
             Rest const&... rest) {
   detail::on_views<true>({{"sumac::mpi::reduce", label}, detail::Pattern::reduce, comm, root}, exec,
@@ -44,13 +46,13 @@ void reduce(std::string_view label, Exec const& exec, MPI_Comm comm, int root, V
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
 void reduce(Exec const& exec, MPI_Comm comm, int root, View const& view, Rest const&... rest) {
   mpi::reduce(std::string_view(), exec, comm, root, view, rest...);
 }
 
 /// Reduces each element over the ranks up to and including this one.
-template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
 void scan(std::string_view label, Exec const& exec, MPI_Comm comm, View const& view,
           Rest const&... rest) {
   detail::on_views<true>({{"sumac::mpi::scan", label}, detail::Pattern::scan, comm}, exec, view,
@@ -58,13 +60,13 @@ void scan(std::string_view label, Exec const& exec, MPI_Comm comm, View const& v
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
 void scan(Exec const& exec, MPI_Comm comm, View const& view, Rest const&... rest) {
   mpi::scan(std::string_view(), exec, comm, view, rest...);
 }
 
 /// Reduces each element over the ranks before this one. Rank 0 gets the op's identity.
-template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
 void exscan(std::string_view label, Exec const& exec, MPI_Comm comm, View const& view,
             Rest const&... rest) {
   detail::on_views<true>({{"sumac::mpi::exscan", label}, detail::Pattern::exscan, comm}, exec, view,
@@ -72,13 +74,13 @@ void exscan(std::string_view label, Exec const& exec, MPI_Comm comm, View const&
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
 void exscan(Exec const& exec, MPI_Comm comm, View const& view, Rest const&... rest) {
   mpi::exscan(std::string_view(), exec, comm, view, rest...);
 }
 
 /// Gives every rank the elements of `root`.
-template <detail::ExecutionSpace Exec, detail::KokkosView View>
+template <detail::ExecutionSpace Exec, detail::ViewLike View>
 void broadcast(std::string_view label, Exec const& exec, MPI_Comm comm, int root,
                View const& view) {
   detail::on_views<true>({{"sumac::mpi::broadcast", label}, detail::Pattern::broadcast, comm, root},
@@ -86,14 +88,14 @@ void broadcast(std::string_view label, Exec const& exec, MPI_Comm comm, int root
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::KokkosView View>
+template <detail::ExecutionSpace Exec, detail::ViewLike View>
 void broadcast(Exec const& exec, MPI_Comm comm, int root, View const& view) {
   mpi::broadcast(std::string_view(), exec, comm, root, view);
 }
 
 /// Waits for `exec`, and starts an `allreduce`. Leave the Views alone until the request has
 /// finished.
-template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
 [[nodiscard]] Request iallreduce(std::string_view label, Exec const& exec, MPI_Comm comm,
                                  View const& view, Rest const&... rest) {
   return detail::on_views<false>(
@@ -101,14 +103,14 @@ template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
 [[nodiscard]] Request iallreduce(Exec const& exec, MPI_Comm comm, View const& view,
                                  Rest const&... rest) {
   return mpi::iallreduce(std::string_view(), exec, comm, view, rest...);
 }
 
 /// The same for a `reduce`.
-template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
 [[nodiscard]] Request ireduce(std::string_view label, Exec const& exec, MPI_Comm comm, int root,
                               View const& view, Rest const&... rest) {
   return detail::on_views<false>(
@@ -116,7 +118,7 @@ template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::KokkosView View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
 [[nodiscard]] Request ireduce(Exec const& exec, MPI_Comm comm, int root, View const& view,
                               Rest const&... rest) {
   return mpi::ireduce(std::string_view(), exec, comm, root, view, rest...);

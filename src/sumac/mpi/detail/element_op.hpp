@@ -22,7 +22,13 @@
 
 namespace sumac::detail {
 
-/// Stands for the op of a View of accumulators, which the caller leaves out.
+/// An accumulator, or a struct that is summed with its `+=`.
+template <class T>
+concept NeedsNoOp =
+    Accumulator<T> || (std::is_class_v<T> && !MpiNumber<T> && std::is_default_constructible_v<T> &&
+                       requires(T& sum, T const& other) { sum += other; });
+
+/// Stands for the op of such elements, which the caller leaves out.
 struct MergeElements {};
 
 /// Stands for the op of a broadcast, which joins nothing.
@@ -50,16 +56,18 @@ constexpr bool check_element_op() {
     static_assert(matches, "Sumac: the reducer's value_type must be the View's element type.");
     return matches;
   } else if constexpr (std::is_same_v<Op, MergeElements>) {
-    static_assert(Accumulator<T>,
-                  "Sumac: only a View of accumulators needs no op. Pass one, such as MPI_SUM.");
-    return Accumulator<T>;
+    static_assert(NeedsNoOp<T>,
+                  "Sumac: only accumulators and structs with += need no op. Pass one last, such as "
+                  "MPI_SUM for numbers.");
+    return NeedsNoOp<T>;
   } else {
     constexpr bool known = std::is_same_v<Op, CopyElements> || AccumulatorOf<Op, T> ||
                            (std::is_convertible_v<Op, MPI_Op> && MpiNumber<T>);
     static_assert(
         known,
-        "Sumac: the op must be a built-in MPI_Op for a View of numbers, a Kokkos reducer, "
-        "or an accumulator whose add() and value() take and give the elements.");
+        "Sumac: the op must be a built-in MPI_Op for numbers, a Kokkos reducer, or an accumulator "
+        "whose add() and value() take and give the elements. Leave it out for accumulators and "
+        "structs with +=.");
     return known;
   }
 }
@@ -100,6 +108,7 @@ class ElementOp {
       }
     }
     if constexpr (copies) {
+      static_assert(CheckTravelsAsBytes<T>::value || true);
       operation_ = {MPI_BYTE, MPI_OP_NULL, sizeof(T)};
     } else {
       operation_ = join_.emplace(call, combiner_).operation();

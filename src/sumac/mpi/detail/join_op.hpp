@@ -14,14 +14,19 @@
 
 namespace sumac::detail {
 
+template <class Value>
+struct CheckTravelsAsBytes : std::is_trivially_destructible<Value> {
+  static_assert(std::is_trivially_destructible_v<Value>,
+                "Sumac: values travel between ranks as bytes. Use a type that owns no memory and "
+                "has no destructor.");
+};
+
 /// Lends MPI a combiner's join, as `operation()`, for as long as it lives. The combiner must
 /// outlive it.
 template <class Combiner>
 class JoinOp {
   using Value = typename Combiner::value_type;
-  static_assert(std::is_trivially_destructible_v<Value>,
-                "Sumac: values travel between ranks as bytes. Use a type that owns no memory and "
-                "has no destructor.");
+  static_assert(CheckTravelsAsBytes<Value>::value || true);
 
  public:
   JoinOp(Call const& call, Combiner const& combiner)

@@ -71,9 +71,13 @@ class RequestState {
   /// Says that all MPI calls have started. Until then the request only waits, and delivers nothing.
   void mark_posted() { posted_ = true; }
 
+  /// Makes this one finish only with `earlier`, another part of the same call.
+  void follow(Loan earlier) { earlier_ = std::move(earlier); }
+
   /// Tests MPI's requests, or waits for them. Returns whether MPI has finished with the buffers.
-  bool progress(bool wait) {
+  bool progress(bool wait) {  // NOLINT(misc-no-recursion): once for each part
     MpiLifetime::require_not_finalized(collective_.call);
+    if (earlier_ && !earlier_->progress(wait)) return false;
     Region const region(collective_.call.name());
     for (MPI_Request& request : requests_) {
       int done = 1;
@@ -90,11 +94,12 @@ class RequestState {
   }
 
   /// Delivers the results, and lets go of all that was kept.
-  void land() {
+  void land() {  // NOLINT(misc-no-recursion): once for each part
     // Views that outlive Kokkos cannot even be destroyed.
     if (pending_->needs_kokkos()) require_kokkos_running(collective_.call);
     auto const destroy = [](Pending* state) { state->~Pending(); };
     std::unique_ptr<Pending, decltype(destroy)> const pending(pending_, destroy);
+    if (Loan const earlier = std::move(earlier_)) earlier->land();
     check_mpi(collective_.call, code_);
     Region const region(collective_.call.name());
     if (posted_) pending->finish(collective_);
@@ -115,6 +120,7 @@ class RequestState {
   bool posted_ = false;
   HostStorage storage_;
   Pending* pending_ = nullptr;
+  Loan earlier_;
 };
 
 }  // namespace sumac::detail

@@ -4,12 +4,15 @@
 // A bounded cache for what collectives reuse: datatypes, staging buffers and the states of
 // requests.
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <limits>
 #include <list>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <sumac/core/alignment.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
@@ -22,6 +25,13 @@ struct CacheLimits {
   /// Larger resources are limited in number alone, so that a call of any size can be warm.
   std::size_t large_count = 4;
 };
+
+/// The size in which to make a buffer. There are four to each doubling, so that calls of similar
+/// sizes share buffers.
+inline std::size_t size_class(std::size_t bytes) {
+  constexpr std::size_t smallest = 256;
+  return round_up(bytes, std::max(std::bit_floor(bytes) / 4, smallest));
+}
 
 /// Lends resources, each to one caller at a time, and keeps those returned last for reuse. A warm
 /// loan allocates nothing, and its cost does not depend on how many others are out.

@@ -10,16 +10,19 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <sumac/backend/allocation.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/core/alignment.hpp>
+#include <sumac/core/destinations.hpp>
 #include <sumac/core/profiling.hpp>
 #include <sumac/core/strided.hpp>
 #include <sumac/engine/primitives/packing.hpp>
 #include <sumac/mpi/detail/checks.hpp>
 #include <sumac/mpi/detail/collective.hpp>
 #include <sumac/mpi/detail/element_op.hpp>
+#include <sumac/mpi/detail/heap_buffer.hpp>
 #include <sumac/mpi/detail/request_state.hpp>
 #include <sumac/mpi/detail/staging_buffer.hpp>
 #include <sumac/planning/tuning.hpp>
@@ -38,6 +41,10 @@ inline constexpr Memory memory_of =
         ? Memory::host
         : (std::is_same_v<Space, Kokkos::SharedSpace> ? Memory::managed : Memory::device);
 
+/// A call on host ranges has no instance, and the calling thread does all its work.
+template <class Exec>
+inline constexpr bool has_instance = !std::is_same_v<Exec, NoInstance>;
+
 /// The elements of the View that is sent, or of the one that receives.
 template <class T>
 struct Operand {
@@ -52,6 +59,7 @@ template <class Exec, class T, class Combiner>
 class Transfer {
   using Op = ElementOp<T, Combiner>;
   using Wire = typename Op::Wire;
+  using Staging = std::conditional_t<has_instance<Exec>, StagingBuffer, HeapBuffer>;
 
  public:
   /// On a rank that does not send or does not receive, `send` and `recv` are the same.
@@ -79,20 +87,18 @@ class Transfer {
   /// non-blocking call.
   void reserve_staging(Collective const& collective) {
     if (size_ == 0 || needs_no_buffer(collective, false)) return;
-    Layout const layout = layout_for(collective, size_, size_, size_);
-    staging_ = StagingBuffer::borrow(collective.call, exec_, layout.bytes + alignment - 1);
-    place(layout, align_up(staging_->data(), alignment));
+    borrow_staging(collective, layout_for(collective, size_, size_, size_));
   }
 
   void post(Collective const& collective, RequestState& request_state) {
     void const* from = send_.elements.data;
     if (staging_) {
       pack(collective, 0, size_, buffer_);
-      fence(exec_);
+      wait();
       op_.encode(collective, buffer_, wire_, size_);
       from = collective.sendable(wire_, spare_, size_ * sizeof(Wire));
     } else {
-      fence(exec_);
+      wait();
       wire_ = reinterpret_cast<Wire*>(recv_.elements.data);
     }
     // Only a count that an int cannot hold makes more than one collective.
@@ -108,7 +114,7 @@ class Transfer {
     op_.decode(collective, wire_, buffer_, size_);
     if (!staging_) return;
     unpack(collective, 0, size_, buffer_);
-    fence(exec_);
+    wait();
   }
 
  private:
@@ -141,7 +147,7 @@ class Transfer {
 
   void run_unbuffered(Collective const& collective) const {
     // MPI knows nothing of streams.
-    fence(exec_);
+    wait();
     auto const* const from = reinterpret_cast<Wire const*>(send_.elements.data);
     auto* const into = reinterpret_cast<Wire*>(recv_.elements.data);
     for (std::size_t first = 0; first < size_; first += chunk) {
@@ -152,18 +158,27 @@ class Transfer {
     }
   }
 
-  /// While MPI works on the chunk in one half of the buffer, `exec` empties and refills the other.
   void run_buffered(Collective const& collective, bool on_device) {
     std::size_t const halves = std::min(size_, 2 * chunk);
     std::size_t const values = std::min(size_, chunk);
     Layout const layout = layout_for(collective, halves, values, Op::converts ? values : halves);
-    Workspace workspace(collective.call, exec_);
-    place(layout,
-          workspace.reserve(on_device ? Area::values : Area::pinned, layout.bytes, alignment));
+    if constexpr (has_instance<Exec>) {
+      Workspace workspace(collective.call, exec_);
+      place(layout,
+            workspace.reserve(on_device ? Area::values : Area::pinned, layout.bytes, alignment));
+      run_chunks(collective, on_device);
+    } else {
+      borrow_staging(collective, layout);
+      run_chunks(collective, on_device);
+    }
+  }
+
+  /// While MPI works on the chunk in one half of the buffer, `exec` empties and refills the other.
+  void run_chunks(Collective const& collective, bool on_device) {
     auto const half = [&](std::size_t first) { return buffer_ + first % (2 * chunk); };
 
     pack(collective, 0, length_from(0), half(0));
-    fence(exec_);
+    wait();
     for (std::size_t first = 0; first < size_; first += chunk) {
       std::size_t const next = first + chunk;
       std::size_t const length = length_from(first);
@@ -175,26 +190,26 @@ class Transfer {
       if (collective.sends()) op_.encode(collective, half(first), sent, length);
       int const code = collective.run(sent, received, length, op_.operation());
       // Also after a failure: no copy may outlive the loan of the buffer.
-      if (size_ > chunk) fence(exec_);
+      if (size_ > chunk) wait();
       check_mpi(collective.call, code);
       if (!collective.receives()) continue;
       T* const results = Op::converts ? half(first) : reinterpret_cast<T*>(received);
       if (!on_device) op_.decode(collective, received, results, length);
       unpack(collective, first, length, results);
     }
-    if (collective.receives()) fence(exec_);
+    if (collective.receives()) wait();
   }
 
   /// Gives rank 0 the result of an exscan in device memory. Only the host can make the op's
   /// identity.
   void fill_with_identity(Collective const& collective) {
-    if constexpr (!Op::converts) {
+    if constexpr (has_instance<Exec> && !Op::converts) {
       Workspace workspace(collective.call, exec_);
       T* const identities = workspace.template reserve<T>(Area::pinned, length_from(0));
       op_.decode(collective, identities, nullptr, length_from(0));
       for (std::size_t first = 0; first < size_; first += chunk)
         unpack(collective, first, length_from(first), identities);
-      fence(exec_);
+      wait();
     }
   }
 
@@ -209,6 +224,11 @@ class Transfer {
             spare + (collective.may_be_in_place() ? 0 : saturated_bytes(spares, sizeof(Wire)))};
   }
 
+  void borrow_staging(Collective const& collective, Layout const& layout) {
+    staging_ = Staging::borrow(collective.call, exec_, layout.bytes + alignment - 1);
+    place(layout, align_up(staging_->data(), alignment));
+  }
+
   void place(Layout const& layout, std::byte* memory) {
     buffer_ = reinterpret_cast<T*>(memory);
     wire_ = reinterpret_cast<Wire*>(memory + layout.wire);
@@ -217,13 +237,25 @@ class Transfer {
 
   void pack(Collective const& collective, std::size_t first, std::size_t count, T* buffer) const {
     if (!collective.sends()) return;
-    copy_run(collective.call, exec_, Packing::pack, send_.elements, send_.exec_can_access, first,
-             count, buffer);
+    if constexpr (has_instance<Exec>) {
+      copy_run(collective.call, exec_, Packing::pack, send_.elements, send_.exec_can_access, first,
+               count, buffer);
+    } else {
+      std::memcpy(static_cast<void*>(buffer), send_.elements.data + first, count * sizeof(T));
+    }
   }
 
   void unpack(Collective const& collective, std::size_t first, std::size_t count, T* buffer) const {
-    copy_run(collective.call, exec_, Packing::unpack, recv_.elements, recv_.exec_can_access, first,
-             count, buffer);
+    if constexpr (has_instance<Exec>) {
+      copy_run(collective.call, exec_, Packing::unpack, recv_.elements, recv_.exec_can_access,
+               first, count, buffer);
+    } else {
+      std::memcpy(static_cast<void*>(recv_.elements.data + first), buffer, count * sizeof(T));
+    }
+  }
+
+  void wait() const {
+    if constexpr (has_instance<Exec>) fence(exec_);
   }
 
   Exec exec_;
@@ -231,7 +263,7 @@ class Transfer {
   Operand<T> recv_;
   std::size_t size_;
   Op op_;
-  StagingBuffer::Loan staging_;
+  typename Staging::Loan staging_;
   T* buffer_ = nullptr;
   Wire* wire_ = nullptr;
   Wire* spare_ = nullptr;

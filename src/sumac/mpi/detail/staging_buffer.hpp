@@ -2,13 +2,10 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <memory>
 #include <sumac/backend/allocation.hpp>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/alignment.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/linkage.hpp>
 #include <sumac/mpi/detail/resource_cache.hpp>
@@ -48,12 +45,6 @@ class StagingBuffer {
 
  private:
   static constexpr int not_pinned = -1;
-
-  /// Four classes to each doubling, so that calls of similar sizes share buffers.
-  static std::size_t size_class(std::size_t bytes) {
-    constexpr std::size_t smallest = 256;
-    return round_up(bytes, std::max(std::bit_floor(bytes) / 4, smallest));
-  }
 
   SUMAC_DETAIL_ONE_COPY static Cache& cache() {
     // Never destroyed: Kokkos::finalize may run after static destructors, and empties it.

@@ -136,48 +136,18 @@ mpi::Request post_value(Collective const& collective, Agreement& agreement, Exec
       collective, post, collective.call, exec, reduction, Kept{{keepsake(results)}...});
 }
 
-template <class Result>
-constexpr bool is_host_value() {
-  if constexpr (KokkosReducer<Result>) {
-    return can_access<Kokkos::HostSpace, typename Result::result_view_type::memory_space>;
-  } else {
-    return Accumulator<Result>;
-  }
-}
-
-template <class... Results>
-constexpr bool check_host_values() {
-  constexpr bool host_values =
-      sizeof...(Results) > 0 && (is_host_value<std::remove_cvref_t<Results>>() && ...);
-  static_assert(host_values,
-                "Sumac: a call that starts with the communicator takes accumulators, and Kokkos "
-                "reducers of host values. Wrap a number, as in Kokkos::Sum<double>(x). For a View, "
-                "start with the execution space: allreduce(exec, comm, view, op).");
-  if constexpr (host_values) {
-    return check_writable<Results...>();
-  } else {
-    return false;
-  }
-}
-
-/// The body of every public collective on host values.
+/// Runs or starts the collective on host values, within one that has been entered.
 template <bool blocking, class... Results>
-RequestUnless<blocking> on_host_values(Collective collective, Results&&... results) {
-  if constexpr (check_host_values<Results...>()) {
-    collective.blocking = blocking;
-    return enter(collective, [&](Collective const& entered, Agreement& agreement) {
-      auto const reduction = describe_values(entered.call, results...);
-      auto const load = [](auto const& from, auto* value) {
-        from.destinations.load(from.combiner, value);
-      };
-      if constexpr (blocking) {
-        exchange_value(entered, agreement, NoInstance{}, reduction, load);
-      } else {
-        return post_value(entered, agreement, NoInstance{}, reduction, load, results...);
-      }
-    });
+RequestUnless<blocking> exchange_host_values(Collective const& collective, Agreement& agreement,
+                                             Results&... results) {
+  auto const reduction = describe_values(collective.call, results...);
+  auto const load = [](auto const& from, auto* value) {
+    from.destinations.load(from.combiner, value);
+  };
+  if constexpr (blocking) {
+    exchange_value(collective, agreement, NoInstance{}, reduction, load);
   } else {
-    return RequestUnless<blocking>();
+    return post_value(collective, agreement, NoInstance{}, reduction, load, results...);
   }
 }
 

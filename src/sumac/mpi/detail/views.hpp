@@ -12,11 +12,13 @@
 #include <functional>
 #include <string_view>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/destinations.hpp>
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/overlap.hpp>
 #include <sumac/core/strided.hpp>
 #include <sumac/core/tuple.hpp>
+#include <sumac/core/view_like.hpp>
 #include <sumac/core/views.hpp>
 #include <sumac/mpi/detail/agreement.hpp>
 #include <sumac/mpi/detail/collective.hpp>
@@ -29,19 +31,25 @@
 
 namespace sumac::detail {
 
+template <class Exec, class View>
+inline constexpr bool exec_can_access = can_access<Exec, typename View::memory_space>;
+template <class View>
+inline constexpr bool exec_can_access<NoInstance, View> = false;
+
 /// Whether the host or `Exec` can copy the elements of a View.
 template <class Exec, class View>
-inline constexpr bool within_reach = memory_of<typename View::memory_space> == Memory::host ||
-                                     can_access<Exec, typename View::memory_space>;
+inline constexpr bool within_reach =
+    memory_of<typename View::memory_space> == Memory::host || exec_can_access<Exec, View>;
 
 template <class Exec, class Send, class Recv, class Op>
 constexpr bool check_views() {
   using T = typename Recv::value_type;
   if constexpr (!std::is_same_v<typename Send::non_const_value_type, T> ||
                 Send::rank() != Recv::rank()) {
-    static_assert(never<T>,
-                  "Sumac: the View that receives must be non-const, with the element type and rank "
-                  "of the one sent.");
+    static_assert(
+        never<T>,
+        "Sumac: the View or range that receives must be non-const, with the element type and rank "
+        "of the one sent.");
     return false;
   } else if constexpr (!within_reach<Exec, Send> || !within_reach<Exec, Recv>) {
     static_assert(never<T>,
@@ -61,7 +69,7 @@ Operand<T> operand(Call const& call, View const& view, Order const& order) {
   auto const flat = elements_of(view).permuted(order).flattened();
   return {{const_cast<T*>(flat.data), flat.extent, flat.stride},
           memory_of<Space>,
-          can_access<Exec, Space>};
+          exec_can_access<Exec, View>};
 }
 
 /// `recv`, with its elements in the order in which those of `send` travel.
@@ -101,7 +109,7 @@ struct PendingViews final : Pending {
   PendingViews(Send const& send, Recv const& recv, Args const&... args)
       : send(send), recv(recv), transfer(args...) {}
 
-  [[nodiscard]] bool needs_kokkos() const override { return true; }
+  [[nodiscard]] bool needs_kokkos() const override { return has_instance<Exec>; }
   void finish(Collective const& collective) override { transfer.finish_posted(collective); }
 
   Send send;
@@ -116,8 +124,10 @@ RequestUnless<blocking> exchange_views(Collective const& collective, Agreement& 
                                        Op const& op) {
   using T = typename Recv::value_type;
   Call const& call = collective.call;
-  require_kokkos_running(call);
-  require_no_capture(call, exec);
+  if constexpr (has_instance<Exec>) {
+    require_kokkos_running(call);
+    require_no_capture(call, exec);
+  }
   auto const order = elements_of(send).memory_order();
   Operand<T> const sent = operand<Exec>(call, send, order);
   Operand<T> const received =
@@ -152,13 +162,19 @@ RequestUnless<blocking> exchange_views(Collective const& collective, Agreement& 
 }
 
 /// The body of every public collective on Views.
-template <bool blocking, class Exec, class Send, KokkosView Recv, class Op = MergeElements>
+template <bool blocking, class Exec, class Send, ViewLike Recv, class Op = MergeElements>
 RequestUnless<blocking> on_views(Collective collective, Exec const& exec, Send const& send,
                                  Recv const& recv, Op const& op = {}) {
-  if constexpr (check_views<Exec, Send, Recv, Op>()) {
+  // A DynRankView takes the rank of its partner.
+  constexpr std::size_t rank = std::min(rank_of<Send>, rank_of<Recv>);
+  using PlainRecv = PlainView<Exec, Recv, rank>;
+  if constexpr (check_views<Exec, PlainView<Exec, Send, rank>, PlainRecv, Op>()) {
     collective.blocking = blocking;
     return enter(collective, [&](Collective const& entered, Agreement& agreement) {
-      return exchange_views<blocking>(entered, agreement, exec, send, recv, op);
+      auto const& sent = plain_view<Exec, rank>(entered.call, send);
+      PlainRecv const received =
+          entered.receives() ? plain_view<Exec, rank>(entered.call, recv) : PlainRecv();
+      return exchange_views<blocking>(entered, agreement, exec, sent, received, op);
     });
   } else {
     return RequestUnless<blocking>();
@@ -166,7 +182,7 @@ RequestUnless<blocking> on_views(Collective collective, Exec const& exec, Send c
 }
 
 template <bool blocking, class Exec, class View, class Op = MergeElements>
-  requires(!KokkosView<Op>)
+  requires(!ViewLike<Op>)
 RequestUnless<blocking> on_views(Collective const& collective, Exec const& exec, View const& view,
                                  Op const& op = {}) {
   return on_views<blocking>(collective, exec, view, view, op);

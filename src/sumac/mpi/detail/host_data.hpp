@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// Sorts the arguments of a call that starts with the communicator. Ranges go the way of Views, and
+// all other arguments travel together as one value.
+
+#include <Kokkos_Core.hpp>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/destinations.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/core/overlap.hpp>
+#include <sumac/core/results.hpp>
+#include <sumac/core/strided.hpp>
+#include <sumac/core/tuple.hpp>
+#include <sumac/core/views.hpp>
+#include <sumac/mpi/detail/agreement.hpp>
+#include <sumac/mpi/detail/builtin_ops.hpp>
+#include <sumac/mpi/detail/collective.hpp>
+#include <sumac/mpi/detail/element_op.hpp>
+#include <sumac/mpi/detail/host_ranges.hpp>
+#include <sumac/mpi/detail/values.hpp>
+#include <sumac/mpi/detail/views.hpp>
+#include <sumac/mpi/request.hpp>
+#include <tuple>
+#include <type_traits>
+#include <typeinfo>
+#include <utility>
+
+namespace sumac::detail {
+
+template <class Datum, class Bare = std::remove_cvref_t<Datum>>
+constexpr bool is_host_value() {
+  if constexpr (KokkosReducer<Bare>) {
+    return can_access<Kokkos::HostSpace, typename Bare::result_view_type::memory_space>;
+  } else {
+    return NeedsNoOp<Bare>;
+  }
+}
+
+template <class Datum>
+concept RangeOfNumbers = HostRange<Datum> && MpiNumber<std::remove_const_t<RangeElement<Datum>>>;
+
+/// A range that can be one of the arguments in place. `Op` is `MergeElements` or `CopyElements`.
+template <class Datum, class Op>
+concept RangeInPlace =
+    !is_host_value<Datum>() && HostRange<Datum> &&
+    (std::is_same_v<Op, CopyElements> || NeedsNoOp<std::remove_const_t<RangeElement<Datum>>>);
+
+template <class Op, class... Data>
+inline constexpr bool all_in_place = sizeof...(Data) > 0 &&
+                                     ((is_host_value<Data>() || RangeInPlace<Data, Op>) && ...);
+
+/// What `check_writable` must see of an argument: a range is as writable as its elements.
+template <class Datum>
+struct Written : std::type_identity<Datum> {};
+template <HostRange Range>
+  requires outlives_call<Range> && (!is_host_value<Range>())
+struct Written<Range> : std::type_identity<RangeElement<Range>&> {};
+
+template <class Op, class... Data>
+constexpr bool check_in_place() {
+  static_assert(
+      all_in_place<Op, Data...>,
+      "Sumac: a call that starts with the communicator takes a host range of numbers and then an "
+      "op. Or it takes no op, and any mix of accumulators, structs with +=, host ranges of those, "
+      "and Kokkos reducers of host values. Wrap a number, as in Kokkos::Sum<double>(x). For a "
+      "View, start with the execution space: allreduce(exec, comm, view, op).");
+  if constexpr (all_in_place<Op, Data...>) {
+    return check_writable<typename Written<Data>::type...>();
+  } else {
+    return false;
+  }
+}
+
+/// An argument's memory, as a View.
+template <class Op, class Datum>
+auto memory_behind(Datum& datum) {
+  if constexpr (RangeInPlace<Datum, Op>) {
+    return host_view(datum);
+  } else if constexpr (KokkosReducer<Datum>) {
+    return datum.view();
+  } else {
+    return Kokkos::View<Datum*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>(&datum, 1);
+  }
+}
+
+/// Checks and confirms at once the arguments of a call that takes several collectives.
+template <class... Views>
+void confirm_together(Call const& call, Agreement& agreement, std::type_info const& values,
+                      Views const&... views) {
+  (require_memory(call, views), ...);
+  std::array const bytes{dense(reinterpret_cast<std::byte const*>(views.data()),
+                               views.size() * sizeof(*views.data()))...};
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      if (share_bytes(bytes[i], bytes[j]))
+        call.fail("two results are the same memory; pass a separate one for each");
+    }
+  }
+  Kokkos::Array<std::uint64_t, sizeof...(Views)> const sizes{views.size()...};
+  agreement.confirm({(views.size() + ...), &values, 0, hash_of(sizes)});
+}
+
+/// The type on which ranks must agree. They may keep a range in different containers.
+template <class Datum, class Op>
+struct AgreedType : std::remove_cvref<Datum> {};
+template <class Datum, class Op>
+  requires RangeInPlace<Datum, Op>
+struct AgreedType<Datum, Op> : std::add_pointer<RangeElement<Datum>> {};
+
+template <class Op, class Datum>
+auto value_or_nothing([[maybe_unused]] Datum& datum) {
+  if constexpr (RangeInPlace<Datum, Op>) {
+    return std::tuple<>();
+  } else {
+    return std::tie(datum);
+  }
+}
+
+/// Makes a collective for each range, and then one for all values, which so stay untouched if any
+/// fails.
+template <bool blocking, class Op, class... Data>
+RequestUnless<blocking> exchange_in_place(Collective const& collective, Agreement& agreement,
+                                          Data&... data) {
+  constexpr std::size_t ranges = ((RangeInPlace<Data, Op> ? 1 : 0) + ...);
+  if constexpr (ranges > 0 && sizeof...(Data) > 1) {
+    using Types = Tuple<typename AgreedType<Data, Op>::type...>;
+    confirm_together(collective.call, agreement, typeid(Types), memory_behind<Op>(data)...);
+  }
+  Collectives<blocking> all;
+  auto const exchange_if_range = [&]<class Datum>([[maybe_unused]] Datum& datum) {
+    if constexpr (RangeInPlace<Datum, Op>) {
+      auto const view = host_view(datum);
+      all.add([&] {
+        return exchange_views<blocking>(collective, agreement, NoInstance{}, view, view, Op{});
+      });
+    }
+  };
+  (exchange_if_range(data), ...);
+  if constexpr (ranges < sizeof...(Data)) {
+    auto const exchange = [&](auto&... values) {
+      return exchange_host_values<blocking>(collective, agreement, values...);
+    };
+    all.add([&] { return std::apply(exchange, std::tuple_cat(value_or_nothing<Op>(data)...)); });
+  }
+  return all.release();
+}
+
+/// The form `send, recv, op`.
+template <bool blocking, class Send, HostRange Recv, class Op = MergeElements>
+RequestUnless<blocking> on_numbers(Collective const& collective, Send&& send, Recv&& recv,
+                                   Op const& op = {}) {
+  constexpr bool lasts = outlives_call<Recv> && (blocking || outlives_call<Send>);
+  static_assert(lasts,
+                "Sumac: this range is a temporary, and would be gone before the result is read. "
+                "Pass a variable or a std::span.");
+  if constexpr (lasts) {
+    return on_views<blocking>(collective, NoInstance{}, host_view(send), host_view(recv), op);
+  } else {
+    return RequestUnless<blocking>();
+  }
+}
+
+/// The form `range, op`.
+template <bool blocking, class Range, class Op = MergeElements>
+  requires(!HostRange<Op>)
+RequestUnless<blocking> on_numbers(Collective const& collective, Range&& range, Op const& op = {}) {
+  return on_numbers<blocking>(collective, range, std::forward<Range>(range), op);
+}
+
+/// Whether the arguments have one of those forms, or lack only the op.
+template <class... Data>
+inline constexpr bool numbers_and_op = false;
+template <RangeOfNumbers Range>
+inline constexpr bool numbers_and_op<Range> = true;
+template <RangeOfNumbers Range, class RecvOrOp>
+inline constexpr bool numbers_and_op<Range, RecvOrOp> = true;
+template <RangeOfNumbers Send, HostRange Recv, class Op>
+inline constexpr bool numbers_and_op<Send, Recv, Op> = true;
+
+/// The body of every public collective on host data.
+template <bool blocking, class Op = MergeElements, class... Data>
+RequestUnless<blocking> on_host_data(Collective collective, Data&&... data) {
+  if constexpr (std::is_same_v<Op, MergeElements> && numbers_and_op<Data...> &&
+                !all_in_place<Op, Data...>) {
+    return on_numbers<blocking>(collective, std::forward<Data>(data)...);
+  } else if constexpr (check_in_place<Op, Data...>()) {
+    collective.blocking = blocking;
+    return enter(collective, [&](Collective const& entered, Agreement& agreement) {
+      return exchange_in_place<blocking, Op>(entered, agreement, data...);
+    });
+  } else {
+    return RequestUnless<blocking>();
+  }
+}
+
+}  // namespace sumac::detail

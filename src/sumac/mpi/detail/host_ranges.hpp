@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// Contiguous host ranges, which stand for rank-1 host Views.
+
+#include <Kokkos_Core.hpp>
+#include <iterator>
+#include <span>
+#include <sumac/core/concepts.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace sumac::detail {
+
+/// It goes by the iterators, because containers of device memory have `data()` and `size()` too.
+template <class Range>
+concept HasContiguousIterators = requires(Range& range) {
+  { std::begin(range) } -> std::contiguous_iterator;
+  std::data(range);
+  std::size(range);
+};
+
+/// `Range`, like the other parameters here, may be a forwarded type.
+template <class Range, class Bare = std::remove_cvref_t<Range>>
+concept HostRange = !Accumulator<Bare> && (is_kokkos_array<Bare> || HasContiguousIterators<Range>);
+
+/// A C array of several dimensions counts as one range.
+template <HostRange Range>
+using RangeElement =
+    std::remove_all_extents_t<std::remove_pointer_t<decltype(std::data(std::declval<Range&>()))>>;
+
+/// Whether the elements outlive the call's expression, as those of a variable or a span do.
+template <class Range>
+inline constexpr bool outlives_call =
+    std::is_lvalue_reference_v<Range> ||
+    std::ranges::enable_borrowed_range<std::remove_cvref_t<Range>>;
+
+/// An unmanaged View, which needs no running Kokkos.
+template <HostRange Range>
+auto host_view(Range& range) {
+  using T = RangeElement<Range>;
+  using Row = std::remove_pointer_t<decltype(std::data(range))>;
+  return Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>(
+      reinterpret_cast<T*>(std::data(range)), std::size(range) * sizeof(Row) / sizeof(T));
+}
+
+}  // namespace sumac::detail
