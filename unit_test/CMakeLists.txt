@@ -22,6 +22,7 @@ sumac_add_program(sumac_tests
   SOURCES ${test_main} ${engine_tests} algorithms/reduce.cpp algorithms/errors.cpp accumulators/extrema.cpp accumulators/moments.cpp planning/grid_plan.cpp
           algorithms/stock_kokkos.cpp planning/league_plan.cpp algorithms/sizing.cpp algorithms/sizing_sweep.cpp algorithms/every_reducer.cpp
           ${every_accumulator_tests} accumulators/numerics.cpp linalg/blas.cpp algorithms/edges.cpp algorithms/bad_results.cpp backend/graphs.cpp
+          algorithms/into.cpp algorithms/containers.cpp accumulators/arrays.cpp accumulators/element_types.cpp
           planning/axes_plan.cpp planning/bins_plan.cpp planning/box_plan.cpp
   LINK sumac_test_support)
 find_path(MPFR_INCLUDE_DIR mpfr.h)
@@ -90,7 +91,7 @@ endif()
 
 if(Sumac_ENABLE_MPI)
   sumac_add_program(sumac_tests_mpi SOURCES ${test_main} mpi/double.cpp mpi/host_values.cpp mpi/kernels.cpp
-    mpi/views.cpp mpi/paths.cpp mpi/elements.cpp mpi/requests.cpp mpi/agreement.cpp mpi/failures.cpp
+    mpi/into.cpp mpi/views.cpp mpi/paths.cpp mpi/elements.cpp mpi/requests.cpp mpi/agreement.cpp mpi/failures.cpp
     mpi/exact.cpp mpi/many_outputs.cpp mpi/blas.cpp mpi/kept_memory.cpp mpi/every_accumulator.cpp
     mpi/host_ranges.cpp mpi/containers.cpp
     LINK sumac_test_support Sumac::mpi)

@@ -17,6 +17,7 @@
 #include <sumac/mpi/parallel_reduce.hpp>
 #include <sumac/mpi/request.hpp>
 #include <sumac/mpi/settings.hpp>
+#include <sumac/mpi/transform_reduce.hpp>
 #include <sumac/mpi/value_calls.hpp>
 #include <sumac/mpi/view_calls.hpp>
 #endif

@@ -42,7 +42,9 @@
 #include <sumac/algorithms/team_reduce.hpp>
 #include <sumac/algorithms/transform_reduce.hpp>
 #include <sumac/algorithms/uniform_edges.hpp>
+#include <sumac/core/at_indices.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/core/into.hpp>
 #include <sumac/core/reducer.hpp>
 #endif

@@ -9,6 +9,9 @@
 #endif
 
 #include "all_headers.hpp"
+#ifdef DUAL_VIEW
+#include <Kokkos_DualView.hpp>
+#endif
 
 struct Add {
   KOKKOS_FUNCTION void operator()(int i, double& sum) const { sum += i; }
@@ -29,6 +32,10 @@ struct AddPlain {
 
 struct NonConstJoin : Add {
   KOKKOS_FUNCTION void join(double& into, double const& from) { into *= from; }
+};
+
+struct Halved : Add {
+  KOKKOS_FUNCTION static void final(double& sum) { sum /= 2; }
 };
 
 struct HostOnly {
@@ -60,6 +67,14 @@ struct AddTwo {
 
 struct RealBin {
   KOKKOS_FUNCTION Kokkos::pair<double, double> operator()(int) const { return {}; }
+};
+
+struct EveryOther {
+  using offset_policy = EveryOther;
+  using element_type = double;
+  using reference = double&;
+  using data_handle_type = double*;
+  KOKKOS_FUNCTION static double& access(double* data, std::size_t i) { return data[2 * i]; }
 };
 
 using Exec = Kokkos::DefaultExecutionSpace;
@@ -143,6 +158,24 @@ void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> co
   sumac::reduce_axes<PlaceInCube, 0>(Exec(), Kokkos::View<double**>(), view);
 #elif defined(WRONG_OUTPUT)              // "the output must be a non-const View"
   sumac::reduce_axes<Sum, 0>(Exec(), view, Kokkos::View<int>());
+#elif defined(DUAL_VIEW)                 // "a DualView has two sides"
+  static_cast<void>(sumac::reduce<Sum>(Exec(), Kokkos::DualView<double*>()));
+#elif defined(MDSPAN_ACCESSOR)           // "an mdspan needs a strided layout"
+  static_cast<void>(sumac::reduce<Sum>(
+      Exec(),
+      Kokkos::mdspan<double, Kokkos::extents<int, 5>, Kokkos::layout_right, EveryOther>(&x)));
+#elif defined(INTO_A_NORM)               // "into can go on from a stored value only"
+  sumac::reduce<sumac::Norm2<double>>(Exec(), view, sumac::into(x));
+#elif defined(INTO_WIDER_VALUES)         // "into can go on from a stored value only"
+  sumac::reduce_axes<sumac::Max<float>, 0>(Exec(), Kokkos::View<float**>(), sumac::into(view));
+#elif defined(INTO_AFTER_FINAL)          // "has been through final"
+  sumac::parallel_reduce(5, Halved{}, sumac::into(x));
+#elif defined(INTO_A_TEMPORARY)          // "const or a temporary"
+  sumac::parallel_reduce(5, Add{}, sumac::into(0.0));
+#elif defined(OTHER_TYPED_RESULT)        // "the result must be a variable or a rank-0 View"
+  sumac::transform_reduce<Sum>(5, Item{}, view);
+#elif defined(SEGMENTS_AT_INDICES)       // "only reduce_axes takes at_indices"
+  sumac::reduce_segments<Sum>(Exec(), Kokkos::View<int*>(), Item{}, sumac::at_indices(view));
 #elif defined(REAL_OFFSETS)              // "View of integer offsets"
   sumac::reduce_segments<Sum>(Exec(), view, Item{}, view);
 #elif defined(OTHER_RUN_KEYS)            // "reduce_by_key takes rank-1 Views"

@@ -2,25 +2,40 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <concepts>
+#include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/float_format.hpp>
+#include <sumac/core/half.hpp>
 #include <sumac/core/strict_math.hpp>
 
 namespace sumac {
 
 /// A sum that also sums its own rounding errors, and so is about as accurate as one in twice the
-/// precision of double. `T` is float or double. It does not compile under -ffast-math.
+/// precision of double. `T` is float, double or a half type. It does not compile under -ffast-math.
 template <class T>
 class CompensatedSum {
   static_assert(detail::check_strict_real<T>());
 
  public:
-  KOKKOS_FUNCTION void add(T x) { add_rounded(detail::rounded(x)); }
+  KOKKOS_FUNCTION void add(T x) { add_rounded(detail::rounded(detail::widened(x))); }
 
   KOKKOS_FUNCTION void merge(CompensatedSum const& other) {
     SUMAC_DETAIL_AS_WRITTEN
     double const other_error = other.error_;
     add_rounded(other.sum_);
     error_ += other_error;
+  }
+
+  template <detail::ItemFor<T> Item>
+  KOKKOS_FORCEINLINE_FUNCTION CompensatedSum& operator+=(Item const& x) {
+    add(detail::widened(x));
+    return *this;
+  }
+
+  template <std::same_as<CompensatedSum> Other>
+  KOKKOS_FUNCTION CompensatedSum& operator+=(Other const& other) {
+    merge(other);
+    return *this;
   }
 
   [[nodiscard]] KOKKOS_FUNCTION T value() const {
@@ -42,6 +57,12 @@ class CompensatedSum {
 
   double sum_ = 0;
   double error_ = 0;
+};
+
+template <class T>
+struct detail::accumulator_traits<CompensatedSum<T>>
+    : default_accumulator_traits<CompensatedSum<T>> {
+  static constexpr bool value_is_item = true;
 };
 
 }  // namespace sumac

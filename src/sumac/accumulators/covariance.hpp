@@ -6,14 +6,15 @@
 #include <cstdint>
 #include <sumac/accumulators/detail/centring.hpp>
 #include <sumac/accumulators/detail/subscript.hpp>
+#include <sumac/core/half.hpp>
 #include <sumac/core/strict_math.hpp>
 #include <sumac/core/unroll.hpp>
 
 namespace sumac {
 
 /// Weighted means and covariances of `N` quantities in one pass. As `Moments` does, it sums around
-/// a centre that follows the mean, and gives NaN for what the samples do not define. `T` is float
-/// or double. It does not compile under -ffast-math.
+/// a centre that follows the mean, and gives NaN for what the samples do not define. `T` is float,
+/// double or a half type. It does not compile under -ffast-math.
 template <class T, std::size_t N>
 class Covariance {
   static_assert(detail::check_strict_real<T>());
@@ -25,10 +26,13 @@ class Covariance {
 
  public:
   template <class Real = T>
-  KOKKOS_FUNCTION void add(Kokkos::Array<Real, N> const& sample, T weight = 1) {
+  KOKKOS_FUNCTION void add(Kokkos::Array<Real, N> const& sample, T sample_weight = 1) {
     SUMAC_DETAIL_AS_WRITTEN
+    double const weight = detail::widened(sample_weight);
     Point x;
-    each([&](int i) { x[i] = detail::rounded(static_cast<T>(sample[i])); });
+    each([&](int i) {
+      x[i] = detail::rounded(detail::widened(static_cast<T>(detail::widened(sample[i]))));
+    });
     ++count_;
     if (!weight_.admits(weight)) {
       rescale(weight_.scale_for(weight));

@@ -15,6 +15,7 @@
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/conversions.hpp>
 #include <sumac/core/float_format.hpp>
+#include <sumac/core/half.hpp>
 
 namespace sumac {
 namespace detail {
@@ -34,37 +35,39 @@ inline constexpr bool exceeds_digits<std::complex<Real>, T> = exceeds_digits<Rea
 /// so is the same on every back end and at every thread and rank count.
 template <class T>
 class ExactSum {
-  static_assert(detail::never<T>,
-                "Sumac: ExactSum takes float, double, or a Kokkos::complex of either.");
+  static_assert(
+      detail::never<T>,
+      "Sumac: ExactSum takes float, double, a Kokkos::complex of either, or a half type.");
 };
 
-template <detail::FloatOrDouble T>
-class ExactSum<T> {
+template <detail::HalfToDouble Value>
+class ExactSum<Value> {
+  using T = detail::FloatIfHalf<Value>;
   using Digits = detail::ExactDigits<T>;
   using Waiting = typename Digits::Waiting;
 
  public:
   using guarded_as = ExactSum;
 
-  template <std::convertible_to<T> X>
+  template <detail::ItemFor<T> X>
   KOKKOS_FORCEINLINE_FUNCTION void add(X const& x) {
     add_item(x);
   }
 
   /// Exact for all floats and integers, and for doubles from 2^-969 up to 2^1024. A larger product
   /// counts as an infinity, and a smaller one loses its bits below 2^-1075.
-  template <std::convertible_to<T> X, std::convertible_to<T> Y>
+  template <detail::ItemFor<T> X, detail::ItemFor<T> Y>
   KOKKOS_FORCEINLINE_FUNCTION void add_product(X const& a, Y const& b) {
     add_factors(a, b);
   }
 
-  template <std::convertible_to<T> X>
+  template <detail::ItemFor<T> X>
     requires detail::exceeds_digits<X, T>
   SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add(X const& x) {
     add_item(x);
   }
 
-  template <std::convertible_to<T> X, std::convertible_to<T> Y>
+  template <detail::ItemFor<T> X, detail::ItemFor<T> Y>
     requires(detail::exceeds_digits<X, T> || detail::exceeds_digits<Y, T>)
   SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add_product(X const& a, Y const& b) {
     add_factors(a, b);
@@ -72,8 +75,27 @@ class ExactSum<T> {
 
   KOKKOS_FUNCTION void merge(ExactSum const& other) { digits().merge(other.words_); }
 
+  template <detail::ItemFor<T> X>
+  KOKKOS_FORCEINLINE_FUNCTION ExactSum& operator+=(X const& x) {
+    add_item(x);
+    return *this;
+  }
+
+  template <detail::ItemFor<T> X>
+    requires detail::exceeds_digits<X, T>
+  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION ExactSum& operator+=(X const& x) {
+    add_item(x);
+    return *this;
+  }
+
+  template <std::same_as<ExactSum> Other>
+  KOKKOS_FUNCTION ExactSum& operator+=(Other const& other) {
+    merge(other);
+    return *this;
+  }
+
   /// Rounded to nearest, and at a tie to even. An exact zero is +0.
-  [[nodiscard]] KOKKOS_FUNCTION T value() const { return rounded<T>(); }
+  [[nodiscard]] KOKKOS_FUNCTION Value value() const { return rounded<Value>(); }
 
  private:
   friend detail::Internals;
@@ -95,6 +117,20 @@ class ExactSum<T> {
     if (!waits()) return detail::round_exact<Out, T>(words_);
     ExactSum copy = *this;
     return detail::round_exact<Out, T>(copy.digits().first);
+  }
+
+  /// Goes through the neighbouring float with an odd last bit, which cannot be a false tie.
+  template <detail::Half Out>
+  [[nodiscard]] KOKKOS_FUNCTION Out rounded() const {
+    using Format = detail::FloatFormat<float>;
+    auto const nearest = rounded<float>();
+    std::int64_t const place = Format::ordinal(nearest);
+    if (!Format::is_finite(nearest) || place % 2 != 0) return static_cast<Out>(nearest);
+    ExactSum rest = *this;
+    rest.add_item(Format::negated(nearest));
+    std::int64_t const side = detail::FloatFormat<double>::ordinal(rest.template rounded<double>());
+    return static_cast<Out>(side == 0 ? nearest
+                                      : Format::from_ordinal(place + (side > 0 ? 1 : -1)));
   }
 
   template <class X>
@@ -169,6 +205,25 @@ class ExactSum<Kokkos::complex<T>> {
     imaginary_.merge(other.imaginary_);
   }
 
+  template <detail::ItemFor<Complex> X = Complex>
+  KOKKOS_FUNCTION ExactSum& operator+=(X const& x) {
+    add(detail::widened(x));
+    return *this;
+  }
+
+  template <detail::ItemFor<Complex> X>
+    requires detail::exceeds_digits<X, T>
+  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION ExactSum& operator+=(X const& x) {
+    add_item(x);
+    return *this;
+  }
+
+  template <std::same_as<ExactSum> Other>
+  KOKKOS_FUNCTION ExactSum& operator+=(Other const& other) {
+    merge(other);
+    return *this;
+  }
+
   [[nodiscard]] KOKKOS_FUNCTION Complex value() const {
     return {real_.value(), imaginary_.value()};
   }
@@ -197,20 +252,23 @@ class ExactSum<Kokkos::complex<T>> {
 
 namespace detail {
 
-template <FloatOrDouble T>
-struct accumulator_traits<ExactSum<T>> : default_accumulator_traits<ExactSum<T>> {
+template <HalfToDouble Value>
+struct accumulator_traits<ExactSum<Value>> : default_accumulator_traits<ExactSum<Value>> {
+  using A = ExactSum<Value>;
+  using T = FloatIfHalf<Value>;
   static constexpr AccessPattern access = AccessPattern::indexed;
   static constexpr bool order_free = true;
-  using atomic_form = ExactAtomics<ExactSum<T>, T>;
-  using thread_form = ExactThreadForm<ExactSum<T>, T>;
+  static constexpr bool value_is_item = true;
+  using atomic_form = ExactAtomics<A, T>;
+  using thread_form = ExactThreadForm<A, T>;
   /// Columns are as fast for any exponents, but cannot take floats as fast as memory brings them.
-  using column_form = std::conditional_t<sizeof(T) == 8, DigitColumn<ExactSum<T>, T>, void>;
+  using column_form = std::conditional_t<sizeof(T) == 8, DigitColumn<A, T>, void>;
   template <int Copies, class Atomics>
-  using block_form = ExactBlockForm<ExactSum<T>, T, Copies, Atomics>;
+  using block_form = ExactBlockForm<A, T, Copies, Atomics>;
 
   template <class Items, class Item = std::invoke_result_t<Items const&, int>>
     requires(sizeof(T) == 8 && Number<Item> && !WiderThan<Item, T>)
-  static void add_batch(ExactSum<T>& sum, std::int64_t, int count, Items const& items) {
+  static void add_batch(A& sum, std::int64_t, int count, Items const& items) {
     add_exact_batch(sum.digits(), count, [&](int k) { return converted<double>(items(k)); });
   }
 
@@ -218,7 +276,7 @@ struct accumulator_traits<ExactSum<T>> : default_accumulator_traits<ExactSum<T>>
   static constexpr bool narrows = exceeds_digits<Item, T>;
 
   template <class Out>
-  KOKKOS_FUNCTION static Out read(ExactSum<T> const& sum) {
+  KOKKOS_FUNCTION static Out read(A const& sum) {
     return sum.template rounded<Out>();
   }
 };
@@ -228,6 +286,7 @@ struct accumulator_traits<ExactSum<Kokkos::complex<T>>>
     : default_accumulator_traits<ExactSum<Kokkos::complex<T>>> {
   static constexpr AccessPattern access = AccessPattern::indexed;
   static constexpr bool order_free = true;
+  static constexpr bool value_is_item = true;
 
   template <class Item>
   static constexpr bool narrows = exceeds_digits<Item, T>;

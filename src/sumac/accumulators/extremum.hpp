@@ -15,7 +15,7 @@ namespace detail {
 template <class Item, class T>
 concept BeyondExtremum = std::is_integral_v<T> && WiderThan<Item, T>;
 
-/// The implementation of `Min` and `Max`, for an integer type, float or double.
+/// The implementation of `Min` and `Max`, for an integer type, a half type, float or double.
 template <class T, Winner winner>
 class ExtremumBase {
   using Rank = Ranking<T, winner>;
@@ -70,6 +70,7 @@ namespace detail {
 template <class A, class T>
 struct ExtremumTraits : default_accumulator_traits<A> {
   static constexpr bool order_free = true;
+  static constexpr bool value_is_item = true;
   using item_type = T;
 
   template <class Item>

@@ -4,6 +4,8 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <sumac/accumulators/detail/ranking.hpp>
+#include <sumac/core/half.hpp>
+#include <type_traits>
 
 namespace sumac {
 namespace detail {
@@ -25,6 +27,12 @@ class LocatedExtremum {
   template <WiderThan<T> Item>
   SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add(Item const& x, Loc const& location) {
     add(saturated<T>(static_cast<number_of<Item>>(x)), location);
+  }
+
+  template <Half Item>
+    requires(!std::is_same_v<Item, T>)
+  KOKKOS_FUNCTION void add(Item const& x, Loc const& location) {
+    add(widened(x), location);
   }
 
   KOKKOS_FUNCTION void merge(LocatedExtremum const& other) {

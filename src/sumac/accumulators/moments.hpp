@@ -4,13 +4,14 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <sumac/accumulators/detail/centring.hpp>
+#include <sumac/core/half.hpp>
 #include <sumac/core/strict_math.hpp>
 
 namespace sumac {
 
 /// Weighted mean, variance, skewness and kurtosis in one pass. A statistic that the samples do not
 /// define is a NaN, and so is every statistic after a non-finite sample or a negative weight. `T`
-/// is float or double. It does not compile under -ffast-math.
+/// is float, double or a half type. It does not compile under -ffast-math.
 ///
 /// It sums powers of the distance to a centre, and moves the centre to the mean whenever the weight
 /// has doubled. The centre then stays within a standard deviation of the mean, so the variance
@@ -24,9 +25,10 @@ class Moments {
 
  public:
   /// A sample with weight 2 counts in every statistic as two samples would.
-  KOKKOS_FUNCTION void add(T sample, T weight = 1) {
+  KOKKOS_FUNCTION void add(T sample, T sample_weight = 1) {
     SUMAC_DETAIL_AS_WRITTEN
-    Real const x = detail::rounded(sample);
+    Real const x = detail::rounded(detail::widened(sample));
+    Real const weight = detail::widened(sample_weight);
     ++count_;
     if (!weight_.admits(weight)) {
       rescale(weight_.scale_for(weight));

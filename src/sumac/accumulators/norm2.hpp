@@ -2,18 +2,18 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <concepts>
 #include <cstdint>
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/conversions.hpp>
 #include <sumac/core/float_format.hpp>
+#include <sumac/core/half.hpp>
 #include <sumac/core/strict_math.hpp>
 #include <type_traits>
 
 namespace sumac {
 
 /// The Euclidean norm of real or complex items, which overflows or underflows only if the result
-/// does. A NaN wins. `T` is float or double. It does not compile under -ffast-math.
+/// does. A NaN wins. `T` is float, double or a half type. It does not compile under -ffast-math.
 ///
 /// It follows Blue's algorithm: small, medium and large items have a sum of squares each, and the
 /// small and the large are scaled into range first.
@@ -23,7 +23,7 @@ class Norm2 {
   using Format = detail::FloatFormat<double>;
 
  public:
-  template <std::convertible_to<T> Item>
+  template <detail::ItemFor<T> Item>
   KOKKOS_FUNCTION void add(Item const& item) {
     SUMAC_DETAIL_AS_WRITTEN
     double const x = detail::converted<double>(item);

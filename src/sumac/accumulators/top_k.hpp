@@ -7,7 +7,9 @@
 #include <sumac/accumulators/detail/ranking.hpp>
 #include <sumac/accumulators/detail/subscript.hpp>
 #include <sumac/accumulators/detail/warp_top_k.hpp>
+#include <sumac/core/half.hpp>
 #include <sumac/core/unroll.hpp>
+#include <type_traits>
 
 namespace sumac {
 
@@ -33,6 +35,12 @@ class TopK {
   template <detail::WiderThan<T> Item>
   SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add(Item const& x, Loc const& location) {
     add(detail::saturated<T>(static_cast<detail::number_of<Item>>(x)), location);
+  }
+
+  template <detail::Half Item>
+    requires(!std::is_same_v<Item, T>)
+  KOKKOS_FUNCTION void add(Item const& x, Loc const& location) {
+    add(detail::widened(x), location);
   }
 
   KOKKOS_FUNCTION void merge(TopK const& other) {

@@ -1,32 +1,38 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <sumac/accumulators/detail/failure_record.hpp>
 #include <sumac/accumulators/detail/internals.hpp>
 #include <sumac/accumulators/failures.hpp>
+#include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/non_finite.hpp>
 #include <sumac/algorithms/detail/whole_view.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/core/view_like.hpp>
+#include <type_traits>
 
 namespace sumac {
 
-/// Returns one failure for each element of `view` that is infinite or NaN. The first of them has
+/// Returns one failure for each element of `in` that is infinite or NaN. The first of them has
 /// the View's own indices, and the caller's file and line; leave `caller` out.
 ///
 /// The elements are real or complex numbers that `exec` can read. It waits for `exec`. Bad values
 /// do not throw, but a View without memory does.
-template <detail::ExecutionSpace Exec, detail::KokkosView View>
-[[nodiscard]] Failures check_finite(std::string_view label, Exec const& exec, View const& view,
+template <detail::ExecutionSpace Exec, detail::ViewLike In>
+[[nodiscard]] Failures check_finite(std::string_view label, Exec const& exec, In const& in,
                                     detail::Caller caller = detail::Caller(__builtin_FILE(),
                                                                            __builtin_LINE())) {
-  using T = typename View::non_const_value_type;
   detail::Call const call{"sumac::check_finite", label};
   detail::require_kokkos_running(call);
+  auto const& view = detail::input_view(call, exec, in);
+  using View = std::remove_cvref_t<decltype(view)>;
+  using T = typename View::non_const_value_type;
   std::int64_t const count = detail::reduce_view<detail::NonFiniteCount<T>>(call, exec, view).count;
   if (count == 0) return {};
 
@@ -40,11 +46,12 @@ template <detail::ExecutionSpace Exec, detail::KokkosView View>
                             caller.line,
                             detail::is_complex<T> ? 2 : 1,
                             {first.parts[0], first.parts[1]}};
-  if constexpr (View::rank() > 0) {
-    check.index.dimensions = View::rank();
+  if (std::size_t const rank = detail::axes_in(in); rank > 0) {
+    detail::Origin const origin = detail::origin_of(in);
+    check.index.dimensions = static_cast<int>(rank);
     for (int d = check.index.dimensions - 1; d >= 0; --d) {
       auto const extent = static_cast<std::int64_t>(view.extent(d));
-      check.index.coordinates[d] = first.position % extent;
+      check.index.coordinates[d] = origin[d] + first.position % extent;
       first.position /= extent;
     }
   }
@@ -54,11 +61,11 @@ template <detail::ExecutionSpace Exec, detail::KokkosView View>
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::KokkosView View>
-[[nodiscard]] Failures check_finite(Exec const& exec, View const& view,
+template <detail::ExecutionSpace Exec, detail::ViewLike In>
+[[nodiscard]] Failures check_finite(Exec const& exec, In const& in,
                                     detail::Caller caller = detail::Caller(__builtin_FILE(),
                                                                            __builtin_LINE())) {
-  return sumac::check_finite(std::string_view(), exec, view, caller);
+  return sumac::check_finite(std::string_view(), exec, in, caller);
 }
 
 }  // namespace sumac

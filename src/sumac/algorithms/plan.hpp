@@ -23,7 +23,7 @@ template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
   detail::Call const call{"sumac::plan", label};
   auto const& policy = detail::as_policy<Functor>(call, policy_or_count);
   using Policy = std::remove_cvref_t<decltype(policy)>;
-  auto const combiner = detail::describe<Policy>(call, functor, results...).combiner;
+  auto const combiner = detail::launched_combiner<Policy>(call, functor, results...);
   if constexpr (detail::TeamPolicy<Policy>) {
     return detail::make_plan(detail::examine_teams<std::remove_reference_t<Results>...>(
         call, policy, functor, combiner));

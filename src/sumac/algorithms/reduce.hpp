@@ -4,9 +4,12 @@
 #include <string_view>
 #include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/whole_view.hpp>
+#include <sumac/core/accumulator_result.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/core/view_like.hpp>
+#include <utility>
 
 namespace sumac {
 
@@ -15,7 +18,7 @@ namespace sumac {
 ///
 /// The View has any rank and layout, in memory that `exec` can read. It waits for `exec`. It throws
 /// `sumac::Error` if the View has no memory, or a position does not fit `A::location_type`.
-template <class A, detail::ExecutionSpace Exec, detail::KokkosView View>
+template <class A, detail::ExecutionSpace Exec, detail::ViewLike View>
 [[nodiscard]] A reduce(detail::Label<A, typename View::value_type> label, Exec const& exec,
                        View const& view) {
   if constexpr (detail::check_accumulator<A>() && detail::check_view_location<A, View>()) {
@@ -28,16 +31,42 @@ template <class A, detail::ExecutionSpace Exec, detail::KokkosView View>
 }
 
 /// Without a label.
-template <class A, detail::ExecutionSpace Exec, detail::KokkosView View>
+template <class A, detail::ExecutionSpace Exec, detail::ViewLike View>
 [[nodiscard]] A reduce(Exec const& exec, View const& view) {
   return sumac::reduce<A>(std::string_view(), exec, view);
 }
 
 /// Without a label, and with a warning that the items lose bits in `A`.
-template <class A, detail::ExecutionSpace Exec, detail::KokkosView View>
+template <class A, detail::ExecutionSpace Exec, detail::ViewLike View>
   requires detail::Narrows<A, typename View::value_type>
 SUMAC_DETAIL_NARROWS [[nodiscard]] A reduce(Exec const& exec, View const& view) {
   return sumac::reduce<A>(std::string_view(), exec, view);
+}
+
+/// The same with a `result`: an `A` or what `A::value()` returns, in a variable or a rank-0 View,
+/// or `into` one. It does not wait if that is a View that `exec` can write.
+template <class A, detail::ExecutionSpace Exec, detail::ViewLike View, class Result>
+void reduce(detail::Label<A, typename View::value_type> label, Exec const& exec, View const& view,
+            Result&& result) {
+  if constexpr (detail::check_result<A, Result>() && detail::check_view_location<A, View>()) {
+    detail::Call const call{"sumac::reduce", label};
+    detail::require_kokkos_running(call);
+    detail::reduce_view<A>(call, exec, view,
+                           detail::describe_result<A, Exec>(call, result).destinations);
+  }
+}
+
+/// Without a label.
+template <class A, detail::ExecutionSpace Exec, detail::ViewLike View, class Result>
+void reduce(Exec const& exec, View const& view, Result&& result) {
+  sumac::reduce<A>(std::string_view(), exec, view, std::forward<Result>(result));
+}
+
+/// Without a label, and with a warning that the items lose bits in `A`.
+template <class A, detail::ExecutionSpace Exec, detail::ViewLike View, class Result>
+  requires detail::Narrows<A, typename View::value_type>
+SUMAC_DETAIL_NARROWS void reduce(Exec const& exec, View const& view, Result&& result) {
+  sumac::reduce<A>(std::string_view(), exec, view, std::forward<Result>(result));
 }
 
 }  // namespace sumac

@@ -4,12 +4,15 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <string_view>
+#include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/axes.hpp>
+#include <sumac/algorithms/detail/axes_arguments.hpp>
 #include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/core/view_like.hpp>
 
 namespace sumac {
 
@@ -18,43 +21,50 @@ namespace sumac {
 ///
 /// On a GPU it waits only if `exec` cannot write `out`. It throws `sumac::Error` if the extents do
 /// not match, or `out` overlaps `in`.
-template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::KokkosView In,
-          detail::KokkosView Out>
+template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::ViewLike In,
+          detail::OutputLike Out>
 void reduce_axes(detail::Label<A, typename In::value_type> label, Exec const& exec, In const& in,
                  Out const& out) {
-  if constexpr (detail::check_axes<A, Out, In::rank(), Axes...>()) {
+  using Arguments = detail::AxesArguments<A, Exec, detail::rank_of<In>, Out, Axes...>;
+  if constexpr (Arguments::check()) {
     detail::Call const call{"sumac::reduce_axes", label};
     detail::require_kokkos_running(call);
-    detail::require_apart(call, in, out);
-    detail::fill_output(call, exec, out, [&](auto const& array) {
-      detail::view_axes_into<A, Axes...>(call, exec, in, array);
+    auto const& input = Arguments::input(call, exec, in);
+    auto const& output = Arguments::output(call, out, detail::axes_in(in));
+    detail::require_apart(call, input, output);
+    detail::fill_output(call, exec, output, [&](auto const& array) {
+      detail::view_axes_into<A, Axes...>(call, exec, input, detail::origin_of(in), array,
+                                         Arguments::placement(out));
     });
   }
 }
 
 /// The same for what `f(indices...)` returns over an MDRangePolicy. The indices of `out` start at
-/// 0, wherever the policy's do.
+/// 0, wherever the policy's do, unless it stands in `at_indices`.
 template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy, class Function,
-          detail::KokkosView Out>
+          detail::OutputLike Out>
 void reduce_axes(detail::Label<A, detail::item_of<Function, Policy>> label, Policy const& policy,
                  Function const& f, Out const& out) {
-  if constexpr (detail::check_axes<A, Out, Policy::rank, Axes...>()) {
+  using Arguments =
+      detail::AxesArguments<A, typename Policy::execution_space, Policy::rank, Out, Axes...>;
+  if constexpr (Arguments::check()) {
     detail::Call const call{"sumac::reduce_axes", label};
     detail::require_kokkos_running(call);
-    detail::fill_output(call, policy.space(), out, [&](auto const& array) {
-      detail::policy_axes_into<A, Axes...>(call, policy, f, array);
+    auto const& output = Arguments::output(call, out, Policy::rank);
+    detail::fill_output(call, policy.space(), output, [&](auto const& array) {
+      detail::policy_axes_into<A, Axes...>(call, policy, f, array, Arguments::placement(out));
     });
   }
 }
 
 /// Without a label.
-template <class A, std::size_t... Axes, class ExecOrPolicy, class Input, detail::KokkosView Out>
+template <class A, std::size_t... Axes, class ExecOrPolicy, class Input, detail::OutputLike Out>
 void reduce_axes(ExecOrPolicy const& exec_or_policy, Input const& input, Out const& out) {
   sumac::reduce_axes<A, Axes...>(std::string_view(), exec_or_policy, input, out);
 }
 
 /// Without a label, and with a warning that the items lose bits in `A`.
-template <class A, std::size_t... Axes, class ExecOrPolicy, class Input, detail::KokkosView Out>
+template <class A, std::size_t... Axes, class ExecOrPolicy, class Input, detail::OutputLike Out>
   requires detail::Narrows<A, typename detail::AxesItem<ExecOrPolicy, Input>::type>
 SUMAC_DETAIL_NARROWS void reduce_axes(ExecOrPolicy const& exec_or_policy, Input const& input,
                                       Out const& out) {

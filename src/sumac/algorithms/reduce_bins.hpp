@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string_view>
+#include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/bins.hpp>
 #include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
@@ -23,25 +24,27 @@ namespace sumac {
 /// throws `sumac::Error` if results overlap or have no memory. On a GPU, the last bits of a
 /// plain floating-point `Sum` may differ between runs, as may those of any accumulator that rounds
 /// where the bins do not fit in shared memory.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::KokkosView Out,
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputLike Out,
           class... Skipped>
 void reduce_bins(detail::Label<A, detail::binned_item_of<Function, PolicyOrCount>> label,
                  PolicyOrCount const& policy_or_count, Function const& f, Out const& out,
                  Skipped&&... skipped) {
-  if constexpr (detail::check_bins<A, PolicyOrCount, Out, Skipped...>()) {
+  if constexpr (detail::check_bins<A, PolicyOrCount, Function, Out, Skipped...>()) {
     detail::Call const call{"sumac::reduce_bins", label};
     auto const& policy = detail::as_policy<Function>(call, policy_or_count);
-    auto const counted = detail::make_destinations(detail::destination_of(call, skipped, 1)...);
-    detail::require_apart(call, counted, out);
+    auto const& output = detail::bins_view<Function, PolicyOrCount>(call, out);
+    auto const counted = detail::make_destinations(
+        detail::destination_of<detail::space_of<Function, PolicyOrCount>>(call, skipped, 1)...);
+    detail::require_apart(call, counted, output);
     detail::require_deliverable(call, policy.space(), counted);
-    detail::fill_output(call, policy.space(), out, [&](auto const& array) {
-      detail::bins_into<A>(call, policy, f, array, counted);
+    detail::fill_output(call, policy.space(), output, [&](auto const& array) {
+      detail::bins_into<A>(call, policy, f, detail::container_of(out), array, counted);
     });
   }
 }
 
 /// Without a label.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::KokkosView Out,
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputLike Out,
           class... Skipped>
 void reduce_bins(PolicyOrCount const& policy_or_count, Function const& f, Out const& out,
                  Skipped&&... skipped) {
@@ -50,7 +53,7 @@ void reduce_bins(PolicyOrCount const& policy_or_count, Function const& f, Out co
 }
 
 /// Without a label, and with a warning that the items lose bits in `A`.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::KokkosView Out,
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputLike Out,
           class... Skipped>
   requires detail::Narrows<A, detail::binned_item_of<Function, PolicyOrCount>>
 SUMAC_DETAIL_NARROWS void reduce_bins(PolicyOrCount const& policy_or_count, Function const& f,

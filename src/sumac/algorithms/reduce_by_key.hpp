@@ -3,9 +3,12 @@
 
 #include <cstdint>
 #include <string_view>
+#include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/by_key.hpp>
+#include <sumac/algorithms/detail/key_arguments.hpp>
 #include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/view_like.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -18,19 +21,28 @@ namespace sumac {
 /// With a variable for `count` it waits, and throws `sumac::Error` if there are more runs than
 /// entries. With a View the surplus runs are dropped, and on a GPU it waits only if `exec` cannot
 /// write a result. Results that overlap the keys or one another throw too.
-template <class A, detail::ExecutionSpace Exec, detail::KokkosView Keys, class Function,
-          detail::KokkosView RunKeys, detail::KokkosView Out, class Count>
+template <class A, detail::ExecutionSpace Exec, detail::ViewLike Keys, class Function,
+          detail::ViewLike RunKeys, detail::OutputLike Out, class Count>
 void reduce_by_key(detail::Label<A, detail::item_of<Function>> label, Exec const& exec,
                    Keys const& keys, Function const& f, RunKeys const& run_keys, Out const& out,
                    Count&& count) {
   using namespace detail;
-  using Key = typename Keys::non_const_value_type;
-  constexpr bool valid = Keys::rank() == 1 && RunKeys::rank() == 1 && Out::rank() == 1 &&
-                         std::is_same_v<Key, typename RunKeys::value_type>;
+  using Key = typename PlainView<Exec, Keys, 1>::non_const_value_type;
+  using RunKeysView = PlainView<Exec, RunKeys, 1>;
+  using OutView = OutputView<Exec, Out, 1>;
+  constexpr bool valid = PlainView<Exec, Keys, 1>::rank() == 1 && RunKeysView::rank() == 1 &&
+                         OutView::rank() == 1 &&
+                         std::is_same_v<Key, typename RunKeysView::value_type>;
   static_assert(
       valid, "Sumac: reduce_by_key takes rank-1 Views, with non-const run keys of the keys' type.");
-  if constexpr (valid && check_output<A, Out>() && check_count<Count>()) {
-    reduce_runs<A>({"sumac::reduce_by_key", label}, exec, keys, f, run_keys, out, count);
+  if constexpr (valid && check_not_at_indices<Out>() && check_output<A, OutView>() &&
+                check_count<Count>()) {
+    Call const call{"sumac::reduce_by_key", label};
+    require_kokkos_running(call);
+    auto&& counted = plain_count<Exec>(call, count);
+    reduce_runs<A>(call, exec, input_view<1>(call, exec, keys),
+                   from_first_key<A, Exec>(call, f, keys), plain_view<Exec, 1>(call, run_keys),
+                   output_view<Exec, 1>(call, out), counted);
   }
 }
 

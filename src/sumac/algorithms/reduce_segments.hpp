@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string_view>
+#include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/algorithms/detail/segments.hpp>
@@ -18,31 +19,36 @@ namespace sumac {
 /// On a GPU it waits only if `exec` cannot write `out`. Sizes that do not match throw
 /// `sumac::Error`. So do offsets that decrease or exceed the index type of `f`, if the call waits;
 /// if it does not, the device prints a message, and every output is NaN or empty.
-template <class A, detail::ExecutionSpace Exec, detail::KokkosView Offsets, class Function,
-          detail::KokkosView Out>
+template <class A, detail::ExecutionSpace Exec, detail::ViewLike Offsets, class Function,
+          detail::OutputLike Out>
 void reduce_segments(detail::Label<A, detail::item_of<Function>> label, Exec const& exec,
                      Offsets const& offsets, Function const& f, Out const& out) {
-  if constexpr (detail::check_segments<A, Offsets, Out>()) {
+  if constexpr (detail::check_not_at_indices<Out>() &&
+                detail::check_segments<A, detail::PlainView<Exec, Offsets, 1>,
+                                       detail::OutputView<Exec, Out, 1>>()) {
     detail::Call const call{"sumac::reduce_segments", label};
     detail::require_kokkos_running(call);
-    detail::require_apart(call, offsets, out);
+    auto const& input = detail::input_view<1>(call, exec, offsets);
+    auto const& output = detail::output_view<Exec, 1>(call, out);
+    detail::require_apart(call, input, output);
 
-    detail::fill_output(call, exec, out, [&](auto const& array) {
-      detail::segments_into<A>(call, exec, offsets, f, array, detail::waits_for<Exec, Out>);
+    detail::fill_output(call, exec, output, [&](auto const& array) {
+      detail::segments_into<A>(call, exec, input, f, array,
+                               detail::waits_for<Exec, detail::OutputView<Exec, Out, 1>>);
     });
   }
 }
 
 /// Without a label.
-template <class A, detail::ExecutionSpace Exec, detail::KokkosView Offsets, class Function,
-          detail::KokkosView Out>
+template <class A, detail::ExecutionSpace Exec, detail::ViewLike Offsets, class Function,
+          detail::OutputLike Out>
 void reduce_segments(Exec const& exec, Offsets const& offsets, Function const& f, Out const& out) {
   sumac::reduce_segments<A>(std::string_view(), exec, offsets, f, out);
 }
 
 /// Without a label, and with a warning that the items lose bits in `A`.
-template <class A, detail::ExecutionSpace Exec, detail::KokkosView Offsets, class Function,
-          detail::KokkosView Out>
+template <class A, detail::ExecutionSpace Exec, detail::ViewLike Offsets, class Function,
+          detail::OutputLike Out>
   requires detail::Narrows<A, detail::item_of<Function>>
 SUMAC_DETAIL_NARROWS void reduce_segments(Exec const& exec, Offsets const& offsets,
                                           Function const& f, Out const& out) {

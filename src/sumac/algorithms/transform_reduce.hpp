@@ -1,18 +1,14 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-#include <cstddef>
 #include <string_view>
 #include <sumac/algorithms/detail/narrowing.hpp>
-#include <sumac/core/combiner.hpp>
+#include <sumac/algorithms/detail/transform.hpp>
+#include <sumac/core/accumulator_result.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/destinations.hpp>
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/kokkos_compat.hpp>
-#include <sumac/engine/dispatch.hpp>
-#include <type_traits>
 #include <utility>
 
 namespace sumac {
@@ -27,20 +23,10 @@ template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
 [[nodiscard]] A transform_reduce(detail::Label<A, detail::item_of<Function, PolicyOrCount>> label,
                                  PolicyOrCount const& policy_or_count, Function const& f) {
   A result{};
-  static_assert(!detail::TeamPolicy<PolicyOrCount>,
-                "Sumac: transform_reduce takes a count, a RangePolicy or an MDRangePolicy. For "
-                "teams, call parallel_reduce.");
-  if constexpr (detail::check_accumulator<A>() && !detail::TeamPolicy<PolicyOrCount>) {
+  if constexpr (detail::check_accumulator<A>() && detail::check_transform<PolicyOrCount>()) {
     detail::Call const call{"sumac::transform_reduce", label};
-    auto const& policy = detail::as_policy<Function>(call, policy_or_count);
-    using Policy = std::remove_cvref_t<decltype(policy)>;
-    if constexpr (detail::Locating<A>) {
-      if constexpr (!std::is_convertible_v<detail::item_of<Function, Policy>, A>)
-        detail::require_locations_fit<A>(call, policy);
-    }
-    detail::reduce_policy<detail::AddReturned<typename Policy::work_tag>>(
-        call, policy, f, detail::SingleCombiner<A>{},
-        detail::make_destinations(detail::Destination<A>{&result}));
+    detail::transform_into<A>(call, detail::as_policy<Function>(call, policy_or_count), f,
+                              detail::make_destinations(detail::Destination<A>{&result}));
   }
   return result;
 }
@@ -57,6 +43,34 @@ template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
 SUMAC_DETAIL_NARROWS [[nodiscard]] A transform_reduce(PolicyOrCount const& policy_or_count,
                                                       Function const& f) {
   return sumac::transform_reduce<A>(std::string_view(), policy_or_count, f);
+}
+
+/// The same with a `result`: an `A` or what `A::value()` returns, in a variable or a rank-0 View,
+/// or `into` one. It does not wait if that is a View that the policy's instance can write.
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, class Result>
+void transform_reduce(detail::Label<A, detail::item_of<Function, PolicyOrCount>> label,
+                      PolicyOrCount const& policy_or_count, Function const& f, Result&& result) {
+  if constexpr (detail::check_result<A, Result>() && detail::check_transform<PolicyOrCount>()) {
+    detail::Call const call{"sumac::transform_reduce", label};
+    auto const& policy = detail::as_policy<Function>(call, policy_or_count);
+    using Exec = detail::space_of<Function, PolicyOrCount>;
+    detail::transform_into<A>(call, policy, f,
+                              detail::describe_result<A, Exec>(call, result).destinations);
+  }
+}
+
+/// Without a label.
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, class Result>
+void transform_reduce(PolicyOrCount const& policy_or_count, Function const& f, Result&& result) {
+  sumac::transform_reduce<A>(std::string_view(), policy_or_count, f, std::forward<Result>(result));
+}
+
+/// Without a label, and with a warning that the items lose bits in `A`.
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, class Result>
+  requires detail::Narrows<A, detail::item_of<Function, PolicyOrCount>>
+SUMAC_DETAIL_NARROWS void transform_reduce(PolicyOrCount const& policy_or_count, Function const& f,
+                                           Result&& result) {
+  sumac::transform_reduce<A>(std::string_view(), policy_or_count, f, std::forward<Result>(result));
 }
 
 }  // namespace sumac

@@ -7,6 +7,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <sumac/core/half.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
@@ -35,6 +36,9 @@ struct default_accumulator_traits {
   /// The number that is all of its state, if `merge` just adds that. Atomics, vector units and
   /// MPI_SUM can then do the merging.
   using summand = void;
+
+  /// Whether adding `value()` to another accumulator does what merging would, up to rounding.
+  static constexpr bool value_is_item = false;
 
   /// The type in which `add` takes an item, where overloads hide that.
   using item_type = void;
@@ -74,7 +78,7 @@ struct default_accumulator_traits {
   /// The value as an `Out`.
   template <class Out>
   KOKKOS_FORCEINLINE_FUNCTION static Out read(A const& accumulator) {
-    return static_cast<Out>(accumulator.value());
+    return static_cast<Out>(widened(accumulator.value()));
   }
 };
 
@@ -99,7 +103,7 @@ struct accumulator_traits<A> : default_accumulator_traits<A> {
                   }) {
       return accumulator_traits<Base>::template read<Out>(accumulator);
     } else {
-      return static_cast<Out>(accumulator.value());
+      return default_accumulator_traits<A>::template read<Out>(accumulator);
     }
   }
 };

@@ -24,7 +24,7 @@ struct NoMembers {};
 
 /// The combiner for one result, a `T` or a `T[]`. It uses the init, join and final of `Owner`, a
 /// functor or reducer. Where that lacks one, the value starts as `T()`, and is merged if it is an
-/// accumulator and otherwise added.
+/// accumulator and otherwise added. A `Kokkos::Array` goes element by element.
 template <class Value, class Owner = NoMembers, class Tag = void>
 struct SingleCombiner {
   using value_type = std::remove_extent_t<Value>;
@@ -61,6 +61,11 @@ struct SingleCombiner {
       for (std::size_t i = 0; i < length(); ++i) into[i].merge(from[i]);
     } else if constexpr (requires { *into += *from; }) {
       for (std::size_t i = 0; i < length(); ++i) into[i] += from[i];
+    } else if constexpr (is_kokkos_array<value_type>) {
+      for (std::size_t i = 0; i < length(); ++i) {
+        for (std::size_t k = 0; k != value_type::size(); ++k)
+          SingleCombiner<typename value_type::value_type>{}.join(&into[i][k], &from[i][k]);
+      }
     } else {
       static_assert(never<Value>,
                     "Sumac: this result cannot be combined. Give its type merge(A const&) and make "
@@ -147,6 +152,9 @@ template <class Base>
 struct Unfinished : Base {
   KOKKOS_FUNCTION static void final(typename Base::value_type*) {}
 };
+
+template <class Combiner, std::size_t I>
+using part_of = std::remove_cvref_t<decltype(std::declval<Combiner const&>().template part<I>())>;
 
 template <class Combiner>
 std::size_t value_bytes(Combiner const& combiner) {

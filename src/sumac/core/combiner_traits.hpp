@@ -6,6 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <sumac/core/accumulator_traits.hpp>
+#include <sumac/core/array_traits.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/invokers.hpp>
@@ -47,13 +48,10 @@ struct PartTraits<SingleCombiner<Value, Owner, Tag>> {
   /// instead.
   static constexpr bool left_alone = !Members::init && !Members::join;
   static constexpr bool takes_any_order =
-      reducer_commutes<Owner> || (left_alone && (is_plain_number<T> || Accumulator<T>));
-  using accumulator = std::conditional_t<(left_alone || is_transparent<Owner>) && Accumulator<T>,
+      reducer_commutes<Owner> || (left_alone && (is_plain_number<T> || Accumulates<T>));
+  using accumulator = std::conditional_t<(left_alone || is_transparent<Owner>) && Accumulates<T>,
                                          accumulator_traits<T>, default_accumulator_traits<T>>;
 };
-
-template <class Combiner, std::size_t I>
-using part_of = std::remove_cvref_t<decltype(std::declval<Combiner const&>().template part<I>())>;
 
 /// The accumulator traits of one of a reduction's results, or of the elements if that is an array.
 template <class Combiner, std::size_t I>

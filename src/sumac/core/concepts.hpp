@@ -10,12 +10,20 @@
 #include <type_traits>
 
 namespace sumac {
+namespace detail {
+
+/// Only `Sum`, since it takes whatever `Kokkos::Sum` does. It is copied as bytes all the same.
+template <class A>
+inline constexpr bool needs_no_trivial_copy = false;
+
+}  // namespace detail
 
 /// A trivially copyable struct whose default value means "nothing yet", with a `merge` that is
 /// associative and commutative up to rounding.
 template <class A>
-concept Accumulator = std::is_trivially_copyable_v<A> && std::is_default_constructible_v<A> &&
-                      requires(A& a, A const& other) { a.merge(other); };
+concept Accumulator =
+    (std::is_trivially_copyable_v<A> || detail::needs_no_trivial_copy<A>) &&
+    std::is_default_constructible_v<A> && requires(A& a, A const& other) { a.merge(other); };
 
 namespace detail {
 
@@ -56,6 +64,15 @@ template <class T>
 inline constexpr bool is_kokkos_array = false;
 template <class T, std::size_t N>
 inline constexpr bool is_kokkos_array<Kokkos::Array<T, N>> = true;
+
+/// How many accumulators a `T` is: one, a `Kokkos::Array` of them to any depth, or none.
+template <class T>
+inline constexpr std::size_t accumulators_in = Accumulator<T> ? 1 : 0;
+template <class T, std::size_t N>
+inline constexpr std::size_t accumulators_in<Kokkos::Array<T, N>> = N * accumulators_in<T>;
+
+template <class T>
+concept Accumulates = accumulators_in<T> > 0;
 
 template <class T>
 inline constexpr bool is_complex = false;

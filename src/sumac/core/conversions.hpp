@@ -9,6 +9,7 @@
 #include <limits>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/float_format.hpp>
+#include <sumac/core/half.hpp>
 #include <type_traits>
 
 /// Marks the overload of a call that is chosen if items lose bits. A deprecation is the one warning
@@ -40,8 +41,7 @@ template <class Item>
 using number_of = typename PromotedNumber<std::remove_cvref_t<Item>>::type;
 
 /// Whether every `Item` is exactly a `T`.
-template <class T, class Item, class To = std::numeric_limits<T>,
-          class From = std::numeric_limits<Item>>
+template <class T, class Item, class To = Precision<T>, class From = Precision<Item>>
 inline constexpr bool holds_every =
     To::digits >= From::digits && (To::is_signed || !From::is_signed) &&
     (From::is_integer || (!To::is_integer && To::max_exponent >= From::max_exponent));

@@ -5,23 +5,46 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <array>
 #include <cstddef>
+#include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/outputs.hpp>
 #include <sumac/core/profiling.hpp>
 #include <sumac/core/tuple.hpp>
+#include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace sumac::detail {
 
 /// Stands for the execution space where every destination is on the host, and Kokkos need not run.
 struct NoInstance {};
 
+/// Stores element `i` of one part of a value. A `Slot` is that part's type, what its `value()`
+/// returns, or `Merging` of either.
+template <class Part, class Slot, class T>
+KOKKOS_FORCEINLINE_FUNCTION void store_element([[maybe_unused]] Part const& part, Slot* slots,
+                                               T const* value, std::size_t i) {
+  if constexpr (!std::is_same_v<Slot, Merging<T>>) {
+    store_output(slots[i], value[i]);
+  } else if constexpr (Part::joins_by_element) {
+    SingleCombiner<T>{}.join(&slots[i].held, value + i);
+  } else {
+    if (i == 0) part.join(&slots->held, value);
+  }
+}
+
 /// Where one result goes.
-template <class T, class MemorySpace = Kokkos::HostSpace>
+template <class Slot, class MemorySpace = Kokkos::HostSpace>
 struct Destination {
   static constexpr bool host_accessible = can_access<Kokkos::HostSpace, MemorySpace>;
 
-  T* address = nullptr;
+  /// What a kernel on `Exec` stores a `T` as. One that cannot write here need not know.
+  template <class Exec, class T>
+  using slot_for = std::conditional_t<can_access<Exec, MemorySpace>, Slot, T>;
+
+  Slot* address = nullptr;
   /// Whether the caller may read it from the host on return, with no fence.
   bool read_on_return = host_accessible;
   /// Whether the address came as a raw pointer or an unmanaged View, and so might not lie in
@@ -34,22 +57,56 @@ struct Destination {
     return can_access<Exec, MemorySpace> && !read_on_return;
   }
 
-  template <class Exec>
-  void store([[maybe_unused]] Exec const& exec, T const* value, std::size_t length) const {
-    if constexpr (host_accessible) {
+  template <class Exec, class Part, class T>
+  void store([[maybe_unused]] Exec const& exec, Part const& part, T const* value) const {
+    std::size_t const length = part.length();
+    if constexpr (host_accessible && std::is_same_v<Slot, T>) {
       for (std::size_t i = 0; i < length; ++i) address[i] = value[i];
+    } else if constexpr (host_accessible) {
+      for (std::size_t i = 0; i < length; ++i) store_element(part, address, value, i);
+    } else if constexpr (std::is_same_v<Slot, T>) {
+      copy<MemorySpace, Kokkos::HostSpace>(exec, address, value, length);
     } else {
-      Kokkos::deep_copy(
-          exec, Kokkos::View<T*, MemorySpace, Kokkos::MemoryUnmanaged>(address, length),
-          Kokkos::View<T const*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>(value, length));
-      fence(exec);
+      constexpr std::size_t fit_stack = (16 << 10) / sizeof(Slot);
+      std::array<Slot, (Part::is_array || fit_stack == 0 ? fit_stack : 1)> few{};
+      std::vector<Slot> many(length > few.size() ? length : 0);
+      Slot* const staged = many.empty() ? few.data() : many.data();
+      if (is_merging<Slot>) copy<Kokkos::HostSpace, MemorySpace>(exec, staged, address, length);
+      Destination<Slot>{staged}.store(exec, part, value);
+      copy<MemorySpace, Kokkos::HostSpace>(exec, address, staged, length);
     }
   }
+
+ private:
+  template <class To, class From, class Exec>
+  static void copy(Exec const& exec, Slot* to, Slot const* from, std::size_t length) {
+    Kokkos::deep_copy(exec, Kokkos::View<Slot*, To, Kokkos::MemoryUnmanaged>(to, length),
+                      Kokkos::View<Slot const*, From, Kokkos::MemoryUnmanaged>(from, length));
+    fence(exec);
+  }
 };
+
+/// The same place, for a call that merges into it.
+template <class T, class MemorySpace>
+Destination<Merging<T>, MemorySpace> merging(Destination<T, MemorySpace> const& plain) {
+  return {reinterpret_cast<Merging<T>*>(plain.address), plain.read_on_return, plain.unvouched};
+}
 
 /// For each result, the address at which the kernel writes it, or null.
 template <std::size_t Count>
 using DeviceAddresses = Kokkos::Array<void*, Count>;
+
+template <class Combiner, std::size_t I>
+using part_value = typename part_of<Combiner, I>::value_type;
+
+/// The combiner `Base`, which also tells a kernel what each part is stored as.
+template <class Base, class... Slots>
+struct Storing : Base {
+  using slots = Tuple<Slots*...>;
+};
+
+template <class Combiner>
+concept NamesSlots = requires { typename Combiner::slots; };
 
 template <class Indices, class... Each>
 struct DestinationList;
@@ -58,6 +115,17 @@ struct DestinationList;
 template <std::size_t... Is, class... Each>
 struct DestinationList<std::index_sequence<Is...>, Each...> {
   Tuple<Each...> items;
+
+  /// Whether a kernel on `Exec` just assigns the parts of a value to those that it writes.
+  template <class Exec, class Combiner>
+  static constexpr bool assigned =
+      (std::is_same_v<typename Each::template slot_for<Exec, part_value<Combiner, Is>>,
+                      part_value<Combiner, Is>> &&
+       ...);
+
+  template <class Exec, class Combiner>
+  using storing =
+      Storing<Combiner, typename Each::template slot_for<Exec, part_value<Combiner, Is>>...>;
 
   template <class Visit>
   void for_each([[maybe_unused]] Visit const& visit) const {
@@ -88,7 +156,9 @@ struct DestinationList<std::index_sequence<Is...>, Each...> {
   template <class Exec, class Combiner>
   void store([[maybe_unused]] Exec const& exec, [[maybe_unused]] Combiner const& combiner,
              [[maybe_unused]] typename Combiner::value_type const* value) const {
-    (element<Is>(items).store(exec, Combiner::template slice<Is>(value), combiner.length()), ...);
+    (element<Is>(items).store(exec, combiner.template part<Is>(),
+                              Combiner::template slice<Is>(value)),
+     ...);
   }
 
   /// Stores the parts that the kernel did not write.
@@ -97,7 +167,8 @@ struct DestinationList<std::index_sequence<Is...>, Each...> {
                   [[maybe_unused]] typename Combiner::value_type const* value) const {
     ((element<Is>(items).template written_by<Exec>()
           ? void()
-          : element<Is>(items).store(exec, Combiner::template slice<Is>(value), combiner.length())),
+          : element<Is>(items).store(exec, combiner.template part<Is>(),
+                                     Combiner::template slice<Is>(value))),
      ...);
   }
 };
@@ -108,6 +179,17 @@ using DestinationsFor = DestinationList<std::index_sequence_for<Each...>, Each..
 template <class... Each>
 DestinationsFor<Each...> make_destinations(Each const&... destinations) {
   return {{{destinations}...}};
+}
+
+/// The combiner to launch with: `combiner` itself, unless a kernel on `Exec` merges into one of
+/// these destinations or converts for it. So plain results do not pay for either.
+template <class Exec, class Combiner, class Destinations>
+decltype(auto) combiner_for(Combiner const& combiner, Destinations const&) {
+  if constexpr (NamesSlots<Combiner> || Destinations::template assigned<Exec, Combiner>) {
+    return combiner;
+  } else {
+    return typename Destinations::template storing<Exec, Combiner>{combiner};
+  }
 }
 
 /// Sends each part of a reduction to its place in `value`, on the host.

@@ -210,4 +210,9 @@ auto as_policy(Call const& call, Count const& count) {
       compat::Bound<std::int64_t>{0}, compat::Bound<std::int64_t>{end});
 }
 
+/// Where a functor runs under a policy or a count.
+template <class Functor, class PolicyOrCount>
+using space_of = typename std::remove_cvref_t<decltype(as_policy<Functor>(
+    std::declval<Call>(), std::declval<PolicyOrCount const&>()))>::execution_space;
+
 }  // namespace sumac::detail

@@ -6,12 +6,16 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <limits>
+#include <sumac/core/half.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
 
 template <class T>
 concept FloatOrDouble = std::is_same_v<T, float> || std::is_same_v<T, double>;
+
+template <class T>
+concept HalfToDouble = FloatOrDouble<T> || Half<T>;
 
 /// The IEEE 754 layout of `T`, with tests and operations that use only its bits.
 template <FloatOrDouble T>
@@ -72,7 +76,9 @@ struct FloatFormat {
 /// `static_cast<T>(x)`, except that a subnormal float stays what it is under flush-to-zero.
 template <class T, class From>
 KOKKOS_FORCEINLINE_FUNCTION T converted(From const& x) {
-  if constexpr (std::is_same_v<T, double> && std::is_same_v<From, float>) {
+  if constexpr (Half<From>) {
+    return converted<T>(widened(x));
+  } else if constexpr (std::is_same_v<T, double> && std::is_same_v<From, float>) {
     using Format = FloatFormat<float>;
     auto const fraction = static_cast<std::int32_t>(Format::bits(x) & Format::fraction_mask);
     return Format::exponent_field(x) != 0

@@ -12,6 +12,7 @@
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/half.hpp>
 #include <sumac/core/tuple.hpp>
 #include <type_traits>
 #include <utility>
@@ -49,6 +50,8 @@ KOKKOS_FORCEINLINE_FUNCTION void require_merge_on([[maybe_unused]] Value& value)
   if constexpr (Accumulator<Value>) {
     // NOLINTNEXTLINE(readability-simplify-boolean-expr): only compiled
     if (false) Backend::merge(value, value);
+  } else if constexpr (Accumulates<Value>) {
+    require_merge_on<Backend>(value[0]);
   }
 }
 
@@ -75,6 +78,12 @@ template <class A, class Item, std::integral Parameter>
 inline constexpr bool add_truncates<A, Item, Parameter> =
     std::is_floating_point_v<Item> ||
     std::numeric_limits<Item>::digits > std::numeric_limits<Parameter>::digits;
+
+template <class A, class Item>
+concept Adds = requires(A& accumulator, Item const& item) { accumulator.add(item); } ||
+               requires(A& accumulator, Item const& item, typename A::location_type location) {
+                 accumulator.add(item, location);
+               };
 
 /// Does `fetch()`, and then any rest of the work that it returns.
 template <class Fetch>
@@ -206,6 +215,8 @@ struct AddReturned {
       accumulator_traits<A>::add_batch(accumulator, item.first, item.count, item.items);
     } else if constexpr (is_located<Item>) {
       add<Backend>(accumulator, item.item, item.location);
+    } else if constexpr (Half<Item> && !Adds<A, Item>) {
+      add<Backend>(accumulator, widened(item), indices...);
     } else if constexpr (add_truncates<A, Item>) {
       static_assert(never<A>,
                     "Sumac: the accumulator's integer type cannot hold these items. Widen it, or "

@@ -12,9 +12,12 @@
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/destinations.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/core/into.hpp>
 #include <sumac/core/kokkos_compat.hpp>
 #include <sumac/core/members.hpp>
+#include <sumac/core/outputs.hpp>
 #include <sumac/core/reducer.hpp>
+#include <sumac/core/view_like.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -81,10 +84,13 @@ void require_room(Call const& call, T const* address, std::size_t room, std::siz
   }
 }
 
-/// The destination for `length` values in a View, reducer, array, pointer or variable.
-template <class Result>
+/// The destination for `length` values in a View, reducer, array, pointer or variable, or `into`
+/// one. An mdspan is taken to lie in the memory of `Exec`.
+template <class Exec = Kokkos::DefaultExecutionSpace, class Result>
 auto destination_of(Call const& call, Result& result, std::size_t length) {
-  if constexpr (KokkosReducer<Result>) {
+  if constexpr (is_into<Result>) {
+    return detail::merging(destination_of<Exec>(call, result.target, length));
+  } else if constexpr (KokkosReducer<Result>) {
     auto const view = result.view();
     auto destination = destination_of(call, view, length);
     destination.read_on_return = destination.host_accessible;
@@ -99,6 +105,12 @@ auto destination_of(Call const& call, Result& result, std::size_t length) {
     require_room(call, result.data(), result.size(), length);
     return Destination<typename Result::non_const_value_type, typename Result::memory_space>{
         result.data(), false, result.use_count() == 0};
+  } else if constexpr (ViewLike<Result>) {
+    auto const& view = detail::plain_view<Exec>(call, result);
+    if (DynRankViewLike<Result> && length == 1 && view.size() > 1)
+      call.fail("a DynRankView of ", view.size(),
+                " elements is to hold one result; pass one of rank 0");
+    return destination_of(call, view, length);
   } else if constexpr (std::is_array_v<Result>) {
     using T = std::remove_all_extents_t<Result>;
     auto* const first = reinterpret_cast<T*>(&result);
@@ -115,17 +127,21 @@ auto destination_of(Call const& call, Result& result, std::size_t length) {
 
 /// The type of one value in a result.
 template <class Result>
-using element_of = std::remove_pointer_t<
-    decltype(destination_of(std::declval<Call>(), std::declval<Result&>(), 1).address)>;
+using element_of = held_by<std::remove_pointer_t<
+    decltype(destination_of(std::declval<Call>(), std::declval<Result&>(), 1).address)>>;
 
 /// Whether a reduction can write through an argument of this (forwarded) type.
 template <class Result>
 constexpr bool is_writable() {
   using Bare = std::remove_cvref_t<Result>;
-  if constexpr (KokkosReducer<Bare>) {
+  if constexpr (is_into<Bare>) {
+    return is_writable<Target<Bare>>();
+  } else if constexpr (KokkosReducer<Bare>) {
     return true;
   } else if constexpr (KokkosView<Bare>) {
     return !std::is_const_v<typename Bare::value_type>;
+  } else if constexpr (ViewLike<Bare>) {
+    return is_writable<PlainView<Kokkos::DefaultExecutionSpace, Bare>>();
   } else if constexpr (std::is_pointer_v<Bare>) {
     return !std::is_const_v<std::remove_pointer_t<Bare>>;
   } else {
@@ -144,10 +160,12 @@ constexpr bool check_writable() {
 
 template <class Result>
 constexpr bool holds_one_value() {
-  if constexpr (KokkosReducer<Result>) {
+  if constexpr (is_into<Result>) {
+    return holds_one_value<std::remove_cvref_t<Target<Result>>>();
+  } else if constexpr (KokkosReducer<Result>) {
     return !DeclaresArray<Result>;
-  } else if constexpr (KokkosView<Result>) {
-    return Result::rank() == 0;
+  } else if constexpr (ViewLike<Result>) {
+    return rank_of<Result> == 0 || rank_of<Result> == any_rank;
   } else {
     return !std::is_array_v<Result> && !std::is_pointer_v<Result>;
   }
@@ -178,38 +196,54 @@ auto fused_part(Call const& call, Result& result) {
   }
 }
 
+/// What `final` has made of a value cannot be joined to another.
+template <class Result, class Part>
+constexpr void require_joinable() {
+  static_assert(!is_into<Result> || !Part::members::final,
+                "Sumac: into cannot merge with a result that has been through final. Leave out "
+                "final, and apply it after the last call.");
+}
+
 /// Several results as one reduction.
-template <class... Results>
+template <class Exec = Kokkos::DefaultExecutionSpace, class... Results>
 auto fuse(Call const& call, Results&... results) {
-  using Fused =
-      FusedCombiner<std::index_sequence_for<Results...>, decltype(fused_part(call, results))...>;
+  using Fused = FusedCombiner<std::index_sequence_for<Results...>,
+                              decltype(fused_part(call, target_of(results)))...>;
+  (require_joinable<Results, decltype(fused_part(call, target_of(results)))>(), ...);
   // Kokkos always fences after several results, so callers read shared memory spaces at once.
   auto const read_at_once = [](auto destination) {
     destination.read_on_return = destination.host_accessible;
     return destination;
   };
-  return Reduction{Fused{{{fused_part(call, results)}...}},
-                   make_destinations(read_at_once(destination_of(call, results, 1))...)};
+  return Reduction{Fused{{{fused_part(call, target_of(results))}...}},
+                   make_destinations(read_at_once(destination_of<Exec>(call, results, 1))...)};
 }
 
-/// A single result, which takes init, join and final from the functor unless it is a reducer.
+/// The combiner for a single result, which takes init, join and final from the functor unless it is
+/// a reducer.
 template <class Tag, class Functor, class Result>
+auto single_part(Call const& call, [[maybe_unused]] Functor const& functor,
+                 [[maybe_unused]] Result& result) {
+  if constexpr (KokkosReducer<Result>) {
+    return combiner_from(call, result);
+  } else if constexpr (DeclaresArray<Functor>) {
+    return combiner_from<typename Functor::value_type, Tag>(call, functor);
+  } else {
+    static_assert(
+        holds_one_value<std::remove_const_t<Result>>() ||
+            requires { typename Functor::value_type; },
+        "Sumac: an array result needs a functor that declares value_type as T[] and has "
+        "a value_count. For one value, pass a variable or a rank-0 View.");
+    return combiner_from<element_of<Result>, Tag>(call, functor);
+  }
+}
+
+template <class Tag, class Exec = Kokkos::DefaultExecutionSpace, class Functor, class Result>
 auto single(Call const& call, Functor const& functor, Result& result) {
-  auto const combiner = [&] {
-    if constexpr (KokkosReducer<Result>) {
-      return combiner_from(call, result);
-    } else if constexpr (DeclaresArray<Functor>) {
-      return combiner_from<typename Functor::value_type, Tag>(call, functor);
-    } else {
-      static_assert(
-          holds_one_value<std::remove_const_t<Result>>() ||
-              requires { typename Functor::value_type; },
-          "Sumac: an array result needs a functor that declares value_type as T[] and has "
-          "a value_count. For one value, pass a variable or a rank-0 View.");
-      return combiner_from<element_of<Result>, Tag>(call, functor);
-    }
-  }();
-  return Reduction{combiner, make_destinations(destination_of(call, result, combiner.length()))};
+  auto const combiner = single_part<Tag>(call, functor, target_of(result));
+  require_joinable<Result, decltype(combiner)>();
+  return Reduction{combiner,
+                   make_destinations(destination_of<Exec>(call, result, combiner.length()))};
 }
 
 /// Refuses several results of which one would overwrite another.
@@ -258,10 +292,18 @@ auto describe(Call const& call, [[maybe_unused]] Functor const& functor, Results
   if constexpr (sizeof...(Results) == 0) {
     return final_only<Policy>(call, functor);
   } else if constexpr (sizeof...(Results) == 1) {
-    return single<typename Policy::work_tag>(call, functor, results...);
+    return single<typename Policy::work_tag, typename Policy::execution_space>(call, functor,
+                                                                               results...);
   } else {
-    return fuse(call, results...);
+    return fuse<typename Policy::execution_space>(call, results...);
   }
+}
+
+/// The combiner with which the engine would launch that, for the calls that only ask about it.
+template <class Policy, class Functor, class... Results>
+auto launched_combiner(Call const& call, Functor const& functor, Results&... results) {
+  auto const reduction = describe<Policy>(call, functor, results...);
+  return combiner_for<typename Policy::execution_space>(reduction.combiner, reduction.destinations);
 }
 
 }  // namespace sumac::detail

@@ -22,8 +22,9 @@ namespace sumac::detail {
 
 template <class T>
 constexpr bool check_strict_real() {
-  static_assert(FloatOrDouble<T>,
-                "Sumac: this accumulator takes float or double. Use double; add() converts.");
+  static_assert(
+      HalfToDouble<T>,
+      "Sumac: this accumulator takes float or double, or a half type. Use double; add() converts.");
 #if defined(__ASSOCIATIVE_MATH__) || defined(__FAST_MATH__) || defined(__NO_SIGNED_ZEROS__) || \
     __FINITE_MATH_ONLY__
   static_assert(never<T>,

@@ -62,6 +62,16 @@ inline constexpr std::size_t rank_of<T> = T::rank();
 template <DualViewLike T>
 inline constexpr std::size_t rank_of<T> = rank_of<typename T::t_dev>;
 
+/// The rank at run time.
+template <ViewLike T>
+std::size_t axes_in([[maybe_unused]] T const& data) {
+  if constexpr (DynRankViewLike<T>) {
+    return data.rank();
+  } else {
+    return rank_of<T>;
+  }
+}
+
 template <class T, std::size_t Rank>
 struct DataType : DataType<T*, Rank - 1> {};
 template <class T>

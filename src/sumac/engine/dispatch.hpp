@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <sumac/core/combiner_traits.hpp>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/destinations.hpp>
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/profiling.hpp>
@@ -46,7 +47,9 @@ template <class Invoker, class Policy, class Functor, class Combiner, class Dest
 void reduce_policy(Call const& call, Policy const& policy, Functor const& functor,
                    Combiner const& combiner, Destinations const& destinations) {
   if constexpr (TeamPolicy<Policy>) {
-    reduce_teams<Invoker>(call, policy, functor, combiner, destinations);
+    reduce_teams<Invoker>(call, policy, functor,
+                          combiner_for<typename Policy::execution_space>(combiner, destinations),
+                          destinations);
   } else {
     auto const domain = [&] {
       auto const plain = domain_of<Functor>(call, policy);

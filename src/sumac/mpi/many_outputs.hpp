@@ -10,12 +10,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/axes.hpp>
+#include <sumac/algorithms/detail/axes_arguments.hpp>
 #include <sumac/algorithms/detail/bins.hpp>
 #include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/algorithms/detail/segments.hpp>
 #include <sumac/core/results.hpp>
+#include <sumac/core/view_like.hpp>
 #include <sumac/mpi/detail/agreement.hpp>
 #include <sumac/mpi/detail/outputs_across.hpp>
 #include <type_traits>
@@ -24,44 +27,54 @@
 namespace sumac::mpi {
 
 /// `sumac::reduce_axes` of each rank's View, merged over the ranks. Only the reduced extents may
-/// differ between ranks.
-template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::KokkosView In,
-          detail::KokkosView Out>
+/// differ between ranks, unless `out` stands in `at_indices`.
+template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::ViewLike In,
+          detail::OutputLike Out>
 void reduce_axes(std::string_view label, Exec const& exec,
                  detail::Communicator<A, typename In::value_type> comm, In const& in,
                  Out const& out) {
-  if constexpr (detail::check_axes<A, Out, In::rank(), Axes...>()) {
+  using Arguments = detail::AxesArguments<A, Exec, detail::rank_of<In>, Out, Axes...>;
+  if constexpr (Arguments::check()) {
     detail::Call const call{"sumac::mpi::reduce_axes", label};
-    detail::outputs_across<A>(call, comm, exec, out, [&](auto const& local) {
-      detail::view_axes_into<A, Axes...>(call, exec, in, local);
+    detail::outputs_across<A>(call, comm, exec, [&](auto const& across) {
+      auto const& input = Arguments::input(call, exec, in);
+      across(Arguments::output(call, out, detail::axes_in(in)), [&](auto const& local) {
+        detail::view_axes_into<A, Axes...>(call, exec, input, detail::origin_of(in), local,
+                                           Arguments::placement(out));
+      });
     });
   }
 }
 
 /// Without a label.
-template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::KokkosView In,
-          detail::KokkosView Out>
+template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::ViewLike In,
+          detail::OutputLike Out>
 void reduce_axes(Exec const& exec, detail::Communicator<A, typename In::value_type> comm,
                  In const& in, Out const& out) {
   mpi::reduce_axes<A, Axes...>(std::string_view(), exec, comm, in, out);
 }
 
-/// The same for what `f(indices...)` returns over each rank's MDRangePolicy.
+/// The same for what `f(indices...)` returns over each rank's MDRangePolicy. Ranks that split a
+/// kept axis need `at_indices(out)`; without it, the first plane of each lands in `out(0)`.
 template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy, class Function,
-          detail::KokkosView Out>
+          detail::OutputLike Out>
 void reduce_axes(detail::Communicator<A, detail::item_of<Function, Policy>> comm,
                  std::string_view label, Policy const& policy, Function const& f, Out const& out) {
-  if constexpr (detail::check_axes<A, Out, Policy::rank, Axes...>()) {
+  using Arguments =
+      detail::AxesArguments<A, typename Policy::execution_space, Policy::rank, Out, Axes...>;
+  if constexpr (Arguments::check()) {
     detail::Call const call{"sumac::mpi::reduce_axes", label};
-    detail::outputs_across<A>(call, comm, policy.space(), out, [&](auto const& local) {
-      detail::policy_axes_into<A, Axes...>(call, policy, f, local);
+    detail::outputs_across<A>(call, comm, policy.space(), [&](auto const& across) {
+      across(Arguments::output(call, out, Policy::rank), [&](auto const& local) {
+        detail::policy_axes_into<A, Axes...>(call, policy, f, local, Arguments::placement(out));
+      });
     });
   }
 }
 
 /// Without a label.
 template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy, class Function,
-          detail::KokkosView Out>
+          detail::OutputLike Out>
 void reduce_axes(detail::Communicator<A, detail::item_of<Function, Policy>> comm,
                  Policy const& policy, Function const& f, Out const& out) {
   mpi::reduce_axes<A, Axes...>(comm, std::string_view(), policy, f, out);
@@ -69,22 +82,27 @@ void reduce_axes(detail::Communicator<A, detail::item_of<Function, Policy>> comm
 
 /// `sumac::reduce_segments`, where `out(s)` covers segment `s` of every rank. Bad offsets always
 /// throw.
-template <class A, detail::ExecutionSpace Exec, detail::KokkosView Offsets, class Function,
-          detail::KokkosView Out>
+template <class A, detail::ExecutionSpace Exec, detail::ViewLike Offsets, class Function,
+          detail::OutputLike Out>
 void reduce_segments(std::string_view label, Exec const& exec,
                      detail::Communicator<A, detail::item_of<Function>> comm,
                      Offsets const& offsets, Function const& f, Out const& out) {
-  if constexpr (detail::check_segments<A, Offsets, Out>()) {
+  if constexpr (detail::check_not_at_indices<Out>() &&
+                detail::check_segments<A, detail::PlainView<Exec, Offsets, 1>,
+                                       detail::OutputView<Exec, Out, 1>>()) {
     detail::Call const call{"sumac::mpi::reduce_segments", label};
-    detail::outputs_across<A>(call, comm, exec, out, [&](auto const& local) {
-      detail::segments_into<A>(call, exec, offsets, f, local, true);
+    detail::outputs_across<A>(call, comm, exec, [&](auto const& across) {
+      across(detail::output_view<Exec, 1>(call, out), [&](auto const& local) {
+        detail::segments_into<A>(call, exec, detail::input_view<1>(call, exec, offsets), f, local,
+                                 true);
+      });
     });
   }
 }
 
 /// Without a label.
-template <class A, detail::ExecutionSpace Exec, detail::KokkosView Offsets, class Function,
-          detail::KokkosView Out>
+template <class A, detail::ExecutionSpace Exec, detail::ViewLike Offsets, class Function,
+          detail::OutputLike Out>
 void reduce_segments(Exec const& exec, detail::Communicator<A, detail::item_of<Function>> comm,
                      Offsets const& offsets, Function const& f, Out const& out) {
   mpi::reduce_segments<A>(std::string_view(), exec, comm, offsets, f, out);
@@ -92,23 +110,26 @@ void reduce_segments(Exec const& exec, detail::Communicator<A, detail::item_of<F
 
 /// `sumac::reduce_bins`, with each bin merged over the ranks. `skipped` counts over all ranks too,
 /// which takes a second collective: pass it on all ranks or on none.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::KokkosView Out,
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputLike Out,
           class... Skipped>
 void reduce_bins(detail::Communicator<A, detail::binned_item_of<Function, PolicyOrCount>> comm,
                  std::string_view label, PolicyOrCount const& policy_or_count, Function const& f,
                  Out const& out, Skipped&&... skipped) {
   using namespace detail;
-  if constexpr (check_bins<A, PolicyOrCount, Out, Skipped...>()) {
+  if constexpr (check_bins<A, PolicyOrCount, Function, Out, Skipped...>()) {
     Call const call{"sumac::mpi::reduce_bins", label};
     enter({call, Pattern::allreduce, comm}, [&](Collective const& collective,
                                                 Agreement& agreement) {
       auto const& policy = as_policy<Function>(call, policy_or_count);
-      auto const counted = make_destinations(destination_of(call, skipped, 1)...);
-      require_apart(call, counted, out);
+      auto const& output = bins_view<Function, PolicyOrCount>(call, out);
+      auto const counted =
+          make_destinations(destination_of<space_of<Function, PolicyOrCount>>(call, skipped, 1)...);
+      require_apart(call, counted, output);
       [[maybe_unused]] std::int64_t count = 0;
       outputs_across<A>(
-          collective, agreement, policy.space(), out, sizeof...(Skipped), [&](auto const& local) {
-            bins_into<A>(call, policy, f, local,
+          collective, agreement, policy.space(), output, sizeof...(Skipped),
+          [&](auto const& local) {
+            bins_into<A>(call, policy, f, container_of(out), local,
                          make_destinations(
                              Destination<element_of<std::remove_reference_t<Skipped>>>{&count}...));
           });
@@ -121,7 +142,7 @@ void reduce_bins(detail::Communicator<A, detail::binned_item_of<Function, Policy
 }
 
 /// Without a label.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::KokkosView Out,
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputLike Out,
           class... Skipped>
 void reduce_bins(detail::Communicator<A, detail::binned_item_of<Function, PolicyOrCount>> comm,
                  PolicyOrCount const& policy_or_count, Function const& f, Out const& out,

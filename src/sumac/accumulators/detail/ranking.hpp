@@ -11,6 +11,7 @@
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/conversions.hpp>
+#include <sumac/core/half.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
@@ -19,9 +20,10 @@ enum class Winner : std::uint8_t { least, greatest };
 
 template <class T, Winner>
 struct Ranking {
-  static_assert(never<T>,
-                "Sumac: the extrema and TopK take an integer type, float or double. For "
-                "another type, write an accumulator or use a Kokkos reducer.");
+  static_assert(
+      never<T>,
+      "Sumac: the extrema and TopK take an integer type, a half type, float or double. For "
+      "another type, write an accumulator or use a Kokkos reducer.");
 
   // These keep that the only error.
   using Key = int;
@@ -89,6 +91,14 @@ struct Ranking<T, winner> {
   KOKKOS_FUNCTION static constexpr Key flip_negative(Key bits) {
     return bits ^ ((bits >> (8 * sizeof(Key) - 1)) & magnitude);
   }
+};
+
+template <Half T, Winner winner>
+struct Ranking<T, winner> : Ranking<float, winner> {
+  using Floats = Ranking<float, winner>;
+
+  KOKKOS_FUNCTION static typename Floats::Key key(T x) { return Floats::key(widened(x)); }
+  KOKKOS_FUNCTION static T number(typename Floats::Key key) { return T(Floats::number(key)); }
 };
 
 /// The order that breaks ties, and the location that loses every tie.

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <sumac/algorithms/detail/locations.hpp>
 #include <sumac/algorithms/detail/narrowing.hpp>
+#include <sumac/algorithms/detail/output_window.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/domain.hpp>
@@ -16,8 +17,10 @@
 #include <sumac/core/invokers.hpp>
 #include <sumac/core/kernel_copy.hpp>
 #include <sumac/core/profiling.hpp>
+#include <sumac/core/view_like.hpp>
 #include <sumac/core/views.hpp>
 #include <sumac/engine/axes/dispatch.hpp>
+#include <type_traits>
 #include <utility>
 
 namespace sumac::detail {
@@ -149,10 +152,36 @@ struct FunctionOfCoordinates<Choice, Policy, Box<Index, Rank, Reversed>, Functio
   }
 };
 
-/// Queues `reduce_axes` of a View, into memory that `exec` can write.
-template <class A, std::size_t... Reduced, class Exec, class In, class Out, std::size_t Kept>
-void view_axes_into(Call const& call, Exec const& exec, In const& in,
-                    Strided<Out, Kept> const& out) {
+/// The placement of an output that has just the input's kept extents. That of one under
+/// `at_indices` is its `Origin`.
+struct InOrder {};
+
+/// Calls `reduce(axes)` with the `SortedAxes` for the part of `out` that the input reaches.
+template <class A, class Choice, class Exec, class Input, class Out, std::size_t Kept,
+          class Placement, class Reduce>
+void with_sorted_axes(Call const& call, [[maybe_unused]] Exec const& exec, Input const& input,
+                      Strided<Out, Kept> const& out, [[maybe_unused]] Placement const& placement,
+                      Reduce const& reduce) {
+  if constexpr (std::is_same_v<Placement, InOrder>) {
+    reduce(SortedAxes<Choice, Out>(call, input, out));
+  } else {
+    Kokkos::Array<InputAxis, Kept> kept{};
+    for (std::size_t k = 0; k != Choice::rank; ++k) {
+      if (!input(k).reduced) kept[Choice::number(input(k).dimension)] = input(k);
+    }
+    OutputWindow<A, Out, Kept> const window(call, out, placement, kept);
+    // The reduction goes first, since it may still throw.
+    reduce(SortedAxes<Choice, Out>(call, input, window.inside()));
+    window.empty_outside(exec);
+  }
+}
+
+/// Queues `reduce_axes` of a View whose indices start at `origin`, into memory that `exec` can
+/// write.
+template <class A, std::size_t... Reduced, class Exec, class In, class Out, std::size_t Kept,
+          class Placement>
+void view_axes_into(Call const& call, Exec const& exec, In const& in, Origin const& origin,
+                    Strided<Out, Kept> const& out, Placement const& placement) {
   using Choice = AxisChoice<In::rank(), Reduced...>;
   require_readable<Exec, In>();
   require_memory(call, in);
@@ -160,39 +189,40 @@ void view_axes_into(Call const& call, Exec const& exec, In const& in,
   auto const order = elements.memory_order();
   auto const input = [&](std::size_t k) {
     auto const dimension = static_cast<std::size_t>(order[k]);
-    return InputAxis{dimension, Choice::reduces(dimension), 0, elements.extent[dimension]};
+    return InputAxis{dimension, Choice::reduces(dimension), origin[dimension],
+                     elements.extent[dimension]};
   };
-  SortedAxes<Choice, Out> const axes(call, input, out);
-  Strided<typename In::const_value_type, Choice::places> items{elements.data, {}, {}};
-  for (std::size_t place = 0; place < Choice::places; ++place) {
-    items.extent[place] = axes.places[place].extent;
-    items.stride[place] = elements.stride[axes.places[place].dimension];
-  }
-  axes.template reduce<A>(call, exec, items);
+  with_sorted_axes<A, Choice>(call, exec, input, out, placement, [&](auto const& axes) {
+    Strided<typename In::const_value_type, Choice::places> items{elements.data, {}, {}};
+    for (std::size_t place = 0; place < Choice::places; ++place) {
+      items.extent[place] = axes.places[place].extent;
+      items.stride[place] = elements.stride[axes.places[place].dimension];
+    }
+    axes.template reduce<A>(call, exec, items);
+  });
 }
 
 /// The same for a function over an MDRangePolicy.
 template <class A, std::size_t... Reduced, class Policy, class Function, class Out,
-          std::size_t Kept>
+          std::size_t Kept, class Placement>
 void policy_axes_into(Call const& call, Policy const& policy, Function const& f,
-                      Strided<Out, Kept> const& out) {
+                      Strided<Out, Kept> const& out, Placement const& placement) {
   using Choice = AxisChoice<Policy::rank, Reduced...>;
   auto const box = domain_of<Function>(call, policy);
   auto const input = [&](std::size_t k) {
     return InputAxis{box.axis(k), Choice::reduces(box.axis(k)), box.begin[k], box.extent[k]};
   };
-  SortedAxes<Choice, Out>(call, input, out)
-      .template reduce<A>(
-          call, policy.space(),
-          FunctionOfCoordinates<Choice, Policy, std::remove_const_t<decltype(box)>, Function>{box,
-                                                                                              {f}});
+  using Items = FunctionOfCoordinates<Choice, Policy, std::remove_const_t<decltype(box)>, Function>;
+  with_sorted_axes<A, Choice>(call, policy.space(), input, out, placement, [&](auto const& axes) {
+    axes.template reduce<A>(call, policy.space(), Items{box, {f}});
+  });
 }
 
 /// The item type of a `reduce_axes` that starts with either an instance and a View, or a policy and
 /// a function.
 template <class ExecOrPolicy, class Input>
 struct AxesItem : std::type_identity<item_of<Input, ExecOrPolicy>> {};
-template <ExecutionSpace Exec, KokkosView In>
+template <ExecutionSpace Exec, ViewLike In>
 struct AxesItem<Exec, In> : std::type_identity<typename In::value_type> {};
 
 }  // namespace sumac::detail

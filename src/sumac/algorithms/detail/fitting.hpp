@@ -21,7 +21,7 @@ template <class Policy, class Functor, class Choose, class... Results>
 int choose_team_size(Call const& call, Policy const& policy, Functor const& functor,
                      Choose const& choose, Results&... results) {
   require_kokkos_running(call);
-  auto const combiner = describe<Policy>(call, functor, results...).combiner;
+  auto const combiner = launched_combiner<Policy>(call, functor, results...);
   auto const sizing = make_team_sizing<Results...>(call, policy, functor, combiner);
   int const team_size = choose(sizing);
   if (team_size == 0)
@@ -47,7 +47,7 @@ bool shrink_tiles(Policy& policy) {
 template <class Policy, class Functor, class... Results>
 Policy fit_domain(Call const& call, Policy policy, Functor const& functor, Results&... results) {
   require_kokkos_running(call);
-  auto const combiner = describe<Policy>(call, functor, results...).combiner;
+  auto const combiner = launched_combiner<Policy>(call, functor, results...);
   while (LimitViolation const violation =
              kokkos_launch_over_domain<Results...>(policy, functor, combiner).violation) {
     if constexpr (compat::MDRangePolicy<Policy>) {

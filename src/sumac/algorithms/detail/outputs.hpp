@@ -6,6 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
@@ -14,6 +15,7 @@
 #include <sumac/core/profiling.hpp>
 #include <sumac/core/results.hpp>
 #include <sumac/core/strided.hpp>
+#include <sumac/core/view_like.hpp>
 #include <sumac/core/views.hpp>
 #include <sumac/engine/primitives/packing.hpp>
 #include <sumac/engine/range/dispatch.hpp>
@@ -60,6 +62,9 @@ void fill_output(Call const& call, Exec const& exec, View const& view, Fill cons
     auto const row_major = elements_of(view).reversed();
     Workspace workspace(call, exec);
     Out* const buffer = workspace.template reserve<Out>(Area::pinned, row_major.size());
+    if constexpr (is_merging<Out>)
+      copy_run(call, exec, Packing::pack, row_major.flattened(), false, 0, row_major.size(),
+               buffer);
     fill(row_major.packed_at(buffer).reversed());
     copy_run(call, exec, Packing::unpack, row_major.flattened(), false, 0, row_major.size(),
              buffer);
@@ -93,19 +98,20 @@ struct ReadCount {
   KOKKOS_FUNCTION void operator()(std::int64_t, std::int64_t& sum) const { sum += *count; }
 };
 
+template <class Count>
+constexpr bool is_count() {
+  using Bare = std::remove_cvref_t<Target<Count>>;
+  if constexpr (std::is_same_v<Bare, std::int64_t> || ViewLike<Bare>) {
+    return is_writable<Count>() && holds_one_value<Bare>() &&
+           std::is_same_v<element_of<Bare>, std::int64_t>;
+  } else {
+    return false;
+  }
+}
+
 template <class... Count>
 constexpr bool check_count() {
-  constexpr bool one =
-      sizeof...(Count) <= 1 &&
-      ((std::is_same_v<Count, std::int64_t&> ||
-        [] {
-          if constexpr (KokkosView<Count>) {
-            return std::is_same_v<typename std::remove_cvref_t<Count>::data_type, std::int64_t>;
-          } else {
-            return false;
-          }
-        }()) &&
-       ...);
+  constexpr bool one = sizeof...(Count) <= 1 && (is_count<Count>() && ...);
   static_assert(
       one,
       "Sumac: the last result is a count. Pass a std::int64_t variable, or a rank-0 View of one.");

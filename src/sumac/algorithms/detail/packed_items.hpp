@@ -10,6 +10,7 @@
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/half.hpp>
 #include <sumac/core/invokers.hpp>
 #include <sumac/core/unroll.hpp>
 #include <sumac/planning/tuning.hpp>
@@ -19,8 +20,8 @@ namespace sumac::detail {
 
 template <class A, class T>
 inline constexpr bool suits_packs =
-    std::is_arithmetic_v<T> && sizeof(T) <= tuning::largest_packed_element && !Locating<A> &&
-    sizeof(A) <= tuning::largest_packed_value &&
+    (std::is_arithmetic_v<T> || Half<T>) && sizeof(T) <= tuning::largest_packed_element &&
+    !Locating<A> && sizeof(A) <= tuning::largest_packed_value &&
     accumulator_traits<A>::access == AccessPattern::plain;
 
 /// Contiguous elements as a function from the number of a pack to the `A` of its elements. Packs

@@ -8,22 +8,47 @@
 #include <sumac/backend/cuda/stock_kernel.hpp>
 #include <sumac/backend/kokkos_limits.hpp>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/into.hpp>
 #include <sumac/core/invokers.hpp>
 #include <sumac/core/kokkos_compat.hpp>
 #include <sumac/core/results.hpp>
 #include <sumac/core/team_policy.hpp>
+#include <sumac/core/view_like.hpp>
 #include <sumac/engine/team/in_kokkos.hpp>
 #include <sumac/planning/kokkos_model.hpp>
 #include <type_traits>
+#include <utility>
 
 namespace sumac::detail {
+
+/// A result as stock Kokkos would be given it, which is without `into`, and as a plain View.
+template <class Result>
+struct StockResult : std::type_identity<Result> {};
+template <ViewLike Result>
+struct StockResult<Result>
+    : std::type_identity<PlainView<Kokkos::DefaultExecutionSpace, std::remove_const_t<Result>>> {};
+template <class Result>
+  requires is_into<Result>
+struct StockResult<Result> : StockResult<std::remove_reference_t<Target<Result>>> {};
+
+/// Whether a part is a `Kokkos::Array` that only Sumac knows how to join.
+template <class Part, class T = typename Part::value_type>
+inline constexpr bool is_bare_array =
+    is_kokkos_array<T> && !Part::members::join && !requires(T& a) { a += a; };
+
+template <class Combiner, std::size_t... Is>
+constexpr bool has_bare_array(std::index_sequence<Is...>) {
+  return (is_bare_array<part_of<Combiner, Is>> || ...);
+}
 
 /// Whether Kokkos's kernel for this value compiles. Merely asking about one that does not is an
 /// error.
 template <class Policy, class Combiner>
 constexpr bool kokkos_compiles() {
   constexpr std::size_t bytes = sizeof(typename Combiner::value_type);
-  if constexpr (Combiner::is_array) {
+  if constexpr (has_bare_array<Combiner>(typename Combiner::part_indices{})) {
+    return false;
+  } else if constexpr (Combiner::is_array) {
     return true;
   } else if constexpr (TeamPolicy<Policy>) {
     return compat::shuffles_keep_every_byte(bytes) &&
@@ -50,10 +75,12 @@ KernelResources stock_kernel(Policy const& policy, [[maybe_unused]] Functor cons
       unknown.static_shared_bytes = kokkos_static_bytes(value_bytes(combiner));
     return unknown;
   } else if constexpr (requires {
-                         StockKernel<Exec>::template resources<Policy, Functor, Combiner,
-                                                               Results...>(policy.space());
+                         StockKernel<Exec>::template resources<
+                             Policy, Functor, Combiner, typename StockResult<Results>::type...>(
+                             policy.space());
                        }) {
-    return StockKernel<Exec>::template resources<Policy, Functor, Combiner, Results...>(
+    return StockKernel<Exec>::template resources<Policy, Functor, Combiner,
+                                                 typename StockResult<Results>::type...>(
         policy.space());
   } else if constexpr (TeamPolicy<Policy>) {
     // Elsewhere Kokkos tells only the largest team of a like kernel.

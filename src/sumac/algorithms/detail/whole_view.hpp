@@ -6,6 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/locations.hpp>
 #include <sumac/algorithms/detail/packed_items.hpp>
 #include <sumac/core/combiner.hpp>
@@ -15,43 +16,51 @@
 #include <sumac/core/error.hpp>
 #include <sumac/core/invokers.hpp>
 #include <sumac/core/profiling.hpp>
+#include <sumac/core/view_like.hpp>
 #include <sumac/core/views.hpp>
 #include <sumac/engine/range/dispatch.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
 
-template <class A, class View>
-constexpr bool check_view_location() {
-  if constexpr (Locating<A> && !std::is_same_v<typename View::non_const_value_type, A>) {
-    if constexpr (is_kokkos_array<typename A::location_type>) {
-      constexpr bool matches = A::location_type::size() == axes_for(View::rank());
-      static_assert(matches,
-                    "Sumac: the location type does not match the View. Use an integer, or a "
-                    "Kokkos::Array with one entry for each dimension.");
-      return matches;
-    } else {
-      return true;
-    }
+/// The rank that the location of `A` asks of a View of `T`, or `any_rank`.
+template <class A, class T>
+constexpr std::size_t located_rank() {
+  if constexpr (Locating<A> && !std::is_same_v<std::remove_const_t<T>, A>) {
+    using Location = typename A::location_type;
+    return is_kokkos_array<Location> ? entries_in<Location> : any_rank;
   } else {
-    return true;
+    return any_rank;
   }
 }
 
-template <class A, class Exec, class View>
-A reduce_view(Call const& call, Exec const& exec, View const& view) {
+template <class A, class In>
+constexpr bool check_view_location() {
+  constexpr std::size_t wanted = located_rank<A, typename In::value_type>();
+  constexpr bool matches =
+      wanted == any_rank ||
+      (DynRankViewLike<In> ? wanted <= most_dynamic_axes : wanted == axes_for(rank_of<In>));
+  static_assert(matches,
+                "Sumac: the location type does not match the View. Use an integer, or a "
+                "Kokkos::Array with one entry for each dimension.");
+  return matches;
+}
+
+template <class A, class Exec, ViewLike In, class Destinations>
+void reduce_view(Call const& call, Exec const& exec, In const& in,
+                 Destinations const& destinations) {
+  auto const& view = input_view<located_rank<A, typename In::value_type>()>(call, exec, in);
+  using View = std::remove_cvref_t<decltype(view)>;
   require_readable<Exec, View>();
   require_memory(call, view);
   constexpr std::size_t rank = axes_for(View::rank());
   auto const order = elements_of(view).memory_order();
   auto const elements = readable_elements(view).permuted(order);
 
-  A result{};
   auto const reduce_items = [&](auto const& domain, auto const& items) {
     KernelEvent const event(call.name(), exec);
     reduce_domain<AddReturned<void>>(call, exec, StaticSchedule{}, domain, items,
-                                     SingleCombiner<A>{},
-                                     make_destinations(Destination<A>{&result}));
+                                     SingleCombiner<A>{}, destinations);
   };
   Line<std::int64_t> const line{0, elements.size()};
   auto const coordinates = [&] {
@@ -66,10 +75,11 @@ A reduce_view(Call const& call, Exec const& exec, View const& view) {
       rank == 1 && !std::is_same_v<typename View::array_layout, Kokkos::LayoutStride>;
   if constexpr (Locating<A> && !std::is_same_v<typename View::non_const_value_type, A>) {
     Kokkos::Array<InputAxis, rank> axes{};
+    Origin const origin = origin_of(in);
     for (std::size_t k = 0; k < rank; ++k)
-      axes[k] = {static_cast<std::size_t>(order[k]), true, 0, elements.extent[k]};
+      axes[k] = {static_cast<std::size_t>(order[k]), true, origin[order[k]], elements.extent[k]};
     [[maybe_unused]] auto const located = with_locations<A, rank, rank>(call, axes, elements);
-    if constexpr (dense_vector) {
+    if constexpr (dense_vector && !OffsetViewLike<In>) {
       reduce_items(line, dense(elements.data, line.count));
     } else {
       reduce_items(coordinates, located);
@@ -85,6 +95,12 @@ A reduce_view(Call const& call, Exec const& exec, View const& view) {
   } else if constexpr (!dense_vector) {
     reduce_items(coordinates, elements);
   }
+}
+
+template <class A, class Exec, ViewLike In>
+A reduce_view(Call const& call, Exec const& exec, In const& in) {
+  A result{};
+  reduce_view<A>(call, exec, in, make_destinations(Destination<A>{&result}));
   return result;
 }
 

@@ -26,7 +26,9 @@ KOKKOS_FORCEINLINE_FUNCTION void with_lock(unsigned* lock, Work const& work) {
 /// A value of one word is replaced atomically, and any other is locked.
 template <class A>
 struct Concurrent {
-  static constexpr bool needs_lock = sizeof(A) != alignof(A) || (sizeof(A) != 4 && sizeof(A) != 8);
+  static constexpr bool needs_lock = sizeof(A) != alignof(A) ||
+                                     (sizeof(A) != 4 && sizeof(A) != 8) ||
+                                     !std::is_trivially_copyable_v<A>;
 
   KOKKOS_FORCEINLINE_FUNCTION static void merge(A* into, [[maybe_unused]] unsigned* lock,
                                                 A const& from) {

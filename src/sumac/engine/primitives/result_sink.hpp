@@ -11,6 +11,7 @@
 #include <sumac/core/destinations.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <type_traits>
 #include <utility>
 
 namespace sumac::detail {
@@ -42,7 +43,7 @@ struct ResultSink {
   KOKKOS_FORCEINLINE_FUNCTION void write(Combiner const& combiner, Value const* value,
                                          std::size_t thread, std::size_t threads) const {
     for_my_elements(combiner, thread, threads, [&](std::size_t i) {
-      write_parts(value + i, i, typename Combiner::part_indices{});
+      write_parts(combiner, value, i, typename Combiner::part_indices{});
       if (mailbox != nullptr) mailbox[i] = value[i];
     });
   }
@@ -61,14 +62,21 @@ struct ResultSink {
 
  private:
   template <std::size_t... Is>
-  KOKKOS_FUNCTION void write_parts(Value const* value, std::size_t i,
+  KOKKOS_FUNCTION void write_parts(Combiner const& combiner, Value const* value, std::size_t i,
                                    std::index_sequence<Is...>) const {
-    (write_part(results[Is], i, *Combiner::template slice<Is>(value)), ...);
+    (write_part<Is>(combiner, Combiner::template slice<Is>(value), i), ...);
   }
 
-  template <class T>
-  KOKKOS_FUNCTION static void write_part(void* result, std::size_t i, T const& part) {
-    if (result != nullptr) static_cast<T*>(result)[i] = part;
+  template <std::size_t I, class T>
+  KOKKOS_FUNCTION void write_part([[maybe_unused]] Combiner const& combiner, T const* part,
+                                  std::size_t i) const {
+    if (results[I] == nullptr) return;
+    if constexpr (NamesSlots<Combiner>) {
+      using Address = std::remove_cvref_t<decltype(element<I>(typename Combiner::slots{}))>;
+      store_element(combiner.template part<I>(), static_cast<Address>(results[I]), part, i);
+    } else {
+      static_cast<T*>(results[I])[i] = part[i];
+    }
   }
 };
 
@@ -93,8 +101,9 @@ void require_deliverable(Call const& call, Exec const& exec, Destinations const&
 }
 
 /// Calls `launch(workspace, sink)`, and waits through `Backend` if the host has a result to
-/// store.
+/// store. The combiner is one that `combiner_for` gave.
 template <class Backend, class Exec, class Combiner, class Destinations, class Launch>
+  requires(NamesSlots<Combiner> || Destinations::template assigned<Exec, Combiner>)
 void launch_and_deliver(Call const& call, Exec const& exec, Combiner const& combiner,
                         Destinations const& destinations, Launch const& launch) {
   using Value = typename Combiner::value_type;

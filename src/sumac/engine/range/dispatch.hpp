@@ -3,6 +3,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <sumac/backend/selection.hpp>
+#include <sumac/core/destinations.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/engine/range/grid.hpp>
 #include <sumac/engine/range/host.hpp>
@@ -19,7 +20,8 @@ void reduce_domain(Call const& call, Exec const& exec, [[maybe_unused]] Schedule
   if constexpr (runs_on_host<Exec>) {
     reduce_on_host<Invoker>(call, exec, schedule, domain, functor, combiner, destinations);
   } else {
-    reduce_on_grid<Invoker, Bounds>(call, exec, domain, functor, combiner, destinations);
+    reduce_on_grid<Invoker, Bounds>(call, exec, domain, functor,
+                                    combiner_for<Exec>(combiner, destinations), destinations);
   }
 }
 

@@ -10,6 +10,7 @@
 #include <sumac/backend/intrinsics.hpp>
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/alignment.hpp>
+#include <sumac/core/array_traits.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/combiner_traits.hpp>
 #include <sumac/core/tuple.hpp>
@@ -44,7 +45,7 @@ struct ThreadPart {
   template <class Block>
   KOKKOS_FORCEINLINE_FUNCTION void begin(Block const&, Combiner const& combiner) const {
     if constexpr (access == AccessPattern::sparse) {
-      new (mine) T(Unfilled{});
+      new (mine) T(Sparse<T>::unfilled());
     } else {
       combiner.template part<I>().init(mine);
     }
@@ -73,7 +74,7 @@ struct ThreadPart {
     T* const merged = Combiner::template slice<I>(whole);
     if constexpr (access == AccessPattern::sparse) {
       if (block.thread() == 0) part.init(merged);
-      if (!block.any(static_cast<bool>(*mine))) return;
+      if (!block.any(Sparse<T>::is_filled(*mine))) return;
       SUMAC_DETAIL_UNROLL(1)
       for (int turn = 0; turn < block.threads(); ++turn) {
         if (block.thread() == turn) part.join(merged, mine);
@@ -171,7 +172,7 @@ struct PartsOf<Invoker, Combiner, Lanes, std::index_sequence<Is...>> {
 
   template <std::size_t I>
   static constexpr bool has_form = !engine_adds<Invoker> && !std::is_void_v<Form<I, 1>>;
-  static constexpr int forms = (int{has_form<Is>} + ...);
+  static constexpr int forms = ((has_form<Is> ? accumulators_in<typename At<Is>::T> : 0) + ...);
 
   static constexpr std::size_t thread_bytes = ((has_form<Is> ? 0 : At<Is>::thread_bytes) + ...);
   static constexpr std::size_t copy_bytes = (shared_bytes_of<Form<Is, 1>> + ...);
@@ -288,7 +289,7 @@ struct GridKernel<Backend, Invoker, Placement::per_result> {
       if constexpr (Part::access == AccessPattern::indexed) {
         place<I + 1, Combiner>(block, rest, work, placed..., Part{slots[block.thread()], slots});
       } else if constexpr (Part::access == AccessPattern::sparse) {
-        T local{Unfilled{}};
+        T local = Sparse<T>::unfilled();
         place<I + 1, Combiner>(block, rest, work, placed..., Part{&local, slots});
       } else {
         T local{};

@@ -15,20 +15,14 @@
 #include <optional>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/core/half.hpp>
 #include <sumac/mpi/detail/collective.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
 
-/// Whether `T` is a 16-bit floating-point type. Where a back end has none, Kokkos's names for them
-/// stand for float.
 template <class T>
-inline constexpr bool is_half =
-    !std::is_arithmetic_v<T> && std::disjunction_v<std::is_same<T, Kokkos::Experimental::half_t>,
-                                                   std::is_same<T, Kokkos::Experimental::bhalf_t>>;
-
-template <class T>
-concept MpiNumber = std::is_arithmetic_v<T> || is_complex<T> || is_half<T>;
+concept MpiNumber = std::is_arithmetic_v<T> || is_complex<T> || Half<T>;
 
 /// MPI's datatype for `T`, or MPI_DATATYPE_NULL if it has no dependable one. MPICH 4.0.2 aborts on
 /// its own for halves.

@@ -51,13 +51,15 @@ void outputs_across(Collective const& collective, Agreement& agreement, Exec con
   });
 }
 
-/// The same as a whole collective call.
-template <class A, class Exec, class Out, class Fill>
-void outputs_across(Call const& call, MPI_Comm comm, Exec const& exec, Out const& out,
-                    Fill const& fill) {
+/// A whole collective call. `body(across)` checks the arguments, of which the other ranks may need
+/// to hear, and calls `across(out, fill)`.
+template <class A, class Exec, class Body>
+void outputs_across(Call const& call, MPI_Comm comm, Exec const& exec, Body const& body) {
   enter({call, Pattern::allreduce, comm}, [&](Collective const& collective, Agreement& agreement) {
     require_kokkos_running(call);
-    outputs_across<A>(collective, agreement, exec, out, 0, fill);
+    body([&](auto const& out, auto const& fill) {
+      outputs_across<A>(collective, agreement, exec, out, 0, fill);
+    });
   });
 }
 

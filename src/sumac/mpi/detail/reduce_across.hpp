@@ -9,8 +9,10 @@
 #include <sumac/core/destinations.hpp>
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/core/into.hpp>
 #include <sumac/core/invokers.hpp>
 #include <sumac/core/results.hpp>
+#include <sumac/core/view_like.hpp>
 #include <sumac/engine/dispatch.hpp>
 #include <sumac/mpi/detail/agreement.hpp>
 #include <sumac/mpi/detail/collective.hpp>
@@ -19,6 +21,18 @@
 #include <type_traits>
 
 namespace sumac::detail {
+
+/// A result in a form that a request knows how to keep alive.
+template <class Result>
+decltype(auto) owner_of([[maybe_unused]] Call const& call, Result const& result) {
+  if constexpr (is_into<Result>) {
+    return detail::owner_of(call, result.target);
+  } else if constexpr (ViewLike<Result>) {
+    return detail::plain_view<Kokkos::DefaultExecutionSpace>(call, result);
+  } else {
+    return result;
+  }
+}
 
 template <bool blocking, class PolicyOrCount, class Functor, class... Results>
 RequestUnless<blocking> reduce_across(Call const& call, MPI_Comm comm,
@@ -42,7 +56,7 @@ RequestUnless<blocking> reduce_across(Call const& call, MPI_Comm comm,
         exchange_value(collective, agreement, policy.space(), reduction, reduce_here);
       } else {
         return post_value(collective, agreement, policy.space(), reduction, reduce_here,
-                          results...);
+                          owner_of(call, results)...);
       }
     };
     return enter({call, Pattern::allreduce, comm, 0, blocking}, body);

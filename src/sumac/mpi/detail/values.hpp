@@ -21,16 +21,21 @@
 
 namespace sumac::detail {
 
+template <class T>
+void stamp_each([[maybe_unused]] T* values, [[maybe_unused]] std::size_t count,
+                [[maybe_unused]] int rank) {
+  if constexpr (TakesRank<T>) {
+    for (std::size_t i = 0; i < count; ++i) values[i].stamp_rank(rank);
+  } else if constexpr (is_kokkos_array<T>) {
+    for (std::size_t i = 0; i < count; ++i) stamp_each(values[i].data(), T::size(), rank);
+  }
+}
+
 /// Tells each accumulator in `value` that asks for it which rank it is on.
 template <class Combiner, std::size_t... Is>
-void stamp_rank(Combiner const& combiner, typename Combiner::value_type* value,
-                [[maybe_unused]] int rank, std::index_sequence<Is...>) {
-  auto const stamp = [&]<class T>([[maybe_unused]] T* part) {
-    if constexpr (TakesRank<T>) {
-      for (std::size_t i = 0; i < combiner.length(); ++i) part[i].stamp_rank(rank);
-    }
-  };
-  (stamp(Combiner::template slice<Is>(value)), ...);
+void stamp_rank(Combiner const& combiner, typename Combiner::value_type* value, int rank,
+                std::index_sequence<Is...>) {
+  (stamp_each(Combiner::template slice<Is>(value), combiner.length(), rank), ...);
 }
 
 /// The type that ranks must agree on. It names reducers, but not the functor, which may differ.

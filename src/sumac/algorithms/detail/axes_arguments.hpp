@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// The plain Views of a reduction along axes. A DynRankView takes its rank from the other argument.
+
+#include <algorithm>
+#include <cstddef>
+#include <sumac/algorithms/detail/arguments.hpp>
+#include <sumac/algorithms/detail/axes.hpp>
+#include <sumac/algorithms/detail/locations.hpp>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/core/view_like.hpp>
+
+namespace sumac::detail {
+
+/// `InRank` is the rank of a policy, or `rank_of` an input.
+template <class A, class Exec, std::size_t InRank, class Out, std::size_t... Reduced>
+class AxesArguments {
+  static constexpr std::size_t reduced = sizeof...(Reduced);
+
+  /// The rank of the input, if some type tells it.
+  static constexpr std::size_t known_rank = [] {
+    if constexpr (InRank != any_rank) {
+      return InRank;
+    } else if constexpr (rank_of<Container<Out>> != any_rank) {
+      return std::min(rank_of<Container<Out>> + reduced, most_dynamic_axes);
+    } else if constexpr (Locating<A>) {
+      constexpr std::size_t entries = entries_in<typename A::location_type>;
+      return entries > reduced ? std::min(entries, most_dynamic_axes) : any_rank;
+    } else {
+      return any_rank;
+    }
+  }();
+  static constexpr std::size_t rank = known_rank == any_rank ? most_dynamic_axes : known_rank;
+  static constexpr std::size_t kept =
+      std::min(AxisChoice<rank, Reduced...>::kept, most_dynamic_axes);
+
+ public:
+  static constexpr bool check() {
+    return check_axes<A, OutputView<Exec, Out, kept>, rank, Reduced...>();
+  }
+
+  template <class In>
+  static decltype(auto) input(Call const& call, Exec const& exec, In const& in) {
+    return input_view<rank>(
+        call, exec, in, known_rank == any_rank ? std::max({axes_in(in), Reduced + 1 ...}) : rank);
+  }
+
+  /// For an input of so many axes.
+  static decltype(auto) output(Call const& call, Out const& out, std::size_t axes) {
+    return output_view<Exec, kept>(call, out, axes - reduced);
+  }
+
+  static auto placement([[maybe_unused]] Out const& out) {
+    if constexpr (follows_indices<Out>) {
+      return origin_of(container_of(out));
+    } else {
+      return InOrder{};
+    }
+  }
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <mpi.h>
+
+#include <string_view>
+#include <sumac/algorithms/detail/narrowing.hpp>
+#include <sumac/algorithms/detail/transform.hpp>
+#include <sumac/core/accumulator_result.hpp>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/destinations.hpp>
+#include <sumac/core/domain.hpp>
+#include <sumac/mpi/detail/agreement.hpp>
+#include <sumac/mpi/detail/collective.hpp>
+#include <sumac/mpi/detail/outputs_across.hpp>
+#include <sumac/mpi/detail/values.hpp>
+#include <utility>
+
+namespace sumac::mpi {
+
+/// `sumac::transform_reduce` over the items of all ranks, in one kernel and one collective. It
+/// always waits. Locations are the indices of each rank's own policy.
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, class Result>
+void transform_reduce(detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm,
+                      std::string_view label, PolicyOrCount const& policy_or_count,
+                      Function const& f, Result&& result) {
+  using namespace detail;
+  if constexpr (check_result<A, Result>() && check_transform<PolicyOrCount>()) {
+    Call const call{"sumac::mpi::transform_reduce", label};
+    enter({call, Pattern::allreduce, comm}, [&](Collective const& collective,
+                                                Agreement& agreement) {
+      auto const& policy = as_policy<Function>(call, policy_or_count);
+      exchange_value(collective, agreement, policy.space(),
+                     describe_result<A, space_of<Function, PolicyOrCount>>(call, result),
+                     [&](auto const&, A* local) {
+                       transform_into<A>(call, policy, f, make_destinations(Destination<A>{local}));
+                     });
+    });
+  }
+}
+
+/// Without a label.
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, class Result>
+void transform_reduce(detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm,
+                      PolicyOrCount const& policy_or_count, Function const& f, Result&& result) {
+  mpi::transform_reduce<A>(comm, std::string_view(), policy_or_count, f,
+                           std::forward<Result>(result));
+}
+
+/// Returns the accumulator.
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
+[[nodiscard]] A transform_reduce(
+    detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm, std::string_view label,
+    PolicyOrCount const& policy_or_count, Function const& f) {
+  A result{};
+  mpi::transform_reduce<A>(comm, label, policy_or_count, f, result);
+  return result;
+}
+
+/// Without a label.
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
+[[nodiscard]] A transform_reduce(
+    detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm,
+    PolicyOrCount const& policy_or_count, Function const& f) {
+  return mpi::transform_reduce<A>(comm, std::string_view(), policy_or_count, f);
+}
+
+}  // namespace sumac::mpi
