@@ -80,6 +80,19 @@ struct Totals {
   }
 };
 
+/// The same totals, rounded, in an array.
+struct ArrayOfTotals {
+  Values x;
+
+  KOKKOS_FUNCTION void operator()(Index i, Kokkos::Array<Exact, 5>& totals) const {
+    double const density = x(i);
+    double const velocity = x(large / 2 + i);
+    double const terms[5] = {density * 0.3, density * velocity, density * velocity * velocity,
+                             velocity * velocity, density * density};
+    for (int k = 0; k < 5; ++k) totals[k] += terms[k];
+  }
+};
+
 struct Particles {
   Kokkos::View<double* [6], Kokkos::LayoutLeft, Exec> q;
 
@@ -144,6 +157,48 @@ void add_totals_row(std::string const& work, Values const& x, Values const& data
   add(row);
 }
 
+void add_array_row(std::string const& work, Values const& x, Index size) {
+  auto const in_array = [=] {
+    Kokkos::Array<Exact, 5> totals;
+    sumac::parallel_reduce(Range(0, size), ArrayOfTotals{x}, totals);
+    double all = 0;
+    for (int k = 0; k < 5; ++k) all += totals[k].value();
+    return all;
+  };
+  add({"X2",
+       "an array of five ExactSums, " + work,
+       16.0 * static_cast<double>(size),
+       in_array,
+       {{"five results", [=] { return five_totals<Exact>(size, Totals<false>{x}); }, 0.95}}});
+}
+
+/// The same blocks, merged into one View on the device and stored in a View each.
+void add_blocks_row(std::string const& work, Values const& x, Index size) {
+  constexpr int blocks = 16;
+  Kokkos::View<Exact*> const sums("sums", blocks);
+  auto const each_block = [=](auto const& result_for) {
+    return [=] {
+      for (int k = 0; k < blocks; ++k)
+        sumac::parallel_reduce(Range(k * size, (k + 1) * size), Step{x}, result_for(k));
+      Kokkos::fence();
+      return 0.0;
+    };
+  };
+  auto const merged = each_block([=](int) { return sumac::into(Kokkos::subview(sums, 0)); });
+  auto const stored = each_block([=](int k) { return Kokkos::subview(sums, k); });
+  auto const take_total = [=] {
+    double const total = sumac::reduce<Exact>(Kokkos::DefaultExecutionSpace(), sums).value();
+    Kokkos::deep_copy(sums, Exact());
+    return total;
+  };
+  add({.id = "X4",
+       .work = "an ExactSum of 16 blocks of " + work + ", into a device View",
+       .bytes = 8.0 * blocks * static_cast<double>(size),
+       .sumac = merged,
+       .peers = {{"a result for each", stored, 0.95}},
+       .take_result = take_total});
+}
+
 /// Goals are for data of like size.
 void add_functor_rows(std::string const& spread, Values const& x, Values const& data, bool goals) {
   Contender const reduced{"reduce<ExactSum>", [data] { return value_of<Exact>(data); }};
@@ -183,6 +238,10 @@ void add_accuracy_rows(Values const& x) {
   }
   add_totals_row<false>("64^3", x, x, 1 << 18, 0.4);
   add_totals_row<true>("64^3", x, x, 1 << 18, 0.4);
+  add_array_row("2^26", x, 1 << 26);
+  add_array_row("64^3", x, 1 << 18);
+  add_blocks_row("64^3", x, 1 << 18);
+  add_blocks_row("256^3", x, 1 << 24);
   Contender const plain{"CUB's plain sum", cub_sum(x, large)};
   add({"E1",
        "exact dot product of 2^27",

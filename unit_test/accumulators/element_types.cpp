@@ -3,6 +3,7 @@
 // Kokkos's half types, which are classes only on a GPU, and sums of structs.
 
 #include <cmath>
+#include <sumac/linalg/blas.hpp>
 #include <sumac/sumac.hpp>
 #include <vector>
 
@@ -112,6 +113,9 @@ TEST_CASE("Views of halves are inputs and outputs") {
   CHECK(real(sumac::reduce<sumac::ExactSum<half_t>>(Exec(), x).value()) == 498);
   CHECK(sumac::reduce<sumac::MinLoc<half_t>>(Exec(), x).location() == 700);
   CHECK(sumac::check_finite(Exec(), halves<half_t>({1, INFINITY})).first().index == 1);
+  CHECK(sumac::blas::dot(x, x) == 254);
+  CHECK(sumac::UniformEdges(0, 1, 4)(half_t(0.5F)) == 2);
+  CHECK(sumac::ExplicitEdges(halves<half_t>({0, 1, 2}))(half_t(1.0F)) == 1);
 
   sumac::Sum<float> sum;
   sumac::Norm2<double> norm;

@@ -40,6 +40,9 @@ struct Arguments {
 // clang-format off
 void members() {
   A().add(1.0);  // warns
+  A() += 1.0;  // warns
+  A() += 1.0F;
+  sumac::ExactSum<Kokkos::complex<float>>() += Kokkos::complex<double>();  // warns
   A().add_product(1.0F, 1.0);  // warns
   sumac::ExactSum<double>().add(1.0L);  // warns
   sumac::ExactSum<Kokkos::complex<float>>().add(Kokkos::complex<double>());  // warns
@@ -56,6 +59,9 @@ void calls(Arguments& a) {
   (void)sumac::reduce<sumac::MaxLoc<float>>(a.e, a.x);  // warns
   (void)sumac::reduce<Hot>({"label", 2}, a.e, a.x);  // warns
   (void)sumac::reduce<A>("label", a.e, a.x);  // warns
+  sumac::reduce<A>(a.e, a.x, Kokkos::subview(a.out, 0));  // warns
+  sumac::transform_reduce<A>(1, Item{}, sumac::into(Kokkos::subview(a.out, 0)));  // warns
+  sumac::transform_reduce<A>("label", 1, Item{}, Kokkos::subview(a.out, 0));  // warns
   (void)sumac::transform_reduce<A>(1, Item{});  // warns
   (void)sumac::transform_reduce<A>(std::string("label"), a.box, Item{});  // warns
   sumac::reduce_axes<A, 0>(a.e, a.xy, a.out);  // warns
@@ -73,6 +79,7 @@ void calls(Arguments& a) {
 
 #ifdef SUMAC_ENABLE_MPI
 void across(Arguments& a, MPI_Comm comm) {
+  (void)sumac::mpi::transform_reduce<A>(comm, 1, Item{});  // warns with MPI
   sumac::mpi::reduce_axes<A, 0>(a.e, comm, a.xy, a.out);  // warns with MPI
   sumac::mpi::reduce_axes<A, 0>("label", a.e, comm, a.xy, a.out);  // warns with MPI
   sumac::mpi::reduce_axes<A, 0>(comm, a.box, Item{}, a.out);  // warns with MPI

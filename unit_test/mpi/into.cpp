@@ -90,6 +90,14 @@ TEST_CASE("Arrays of accumulators cross ranks") {
   CHECK(failures[0].first().rank == world.size - 1);
 }
 
+TEST_CASE("An accumulator of floats is an op on halves") {
+  using Kokkos::Experimental::half_t;
+  Communicator const world;
+  auto const view = to_device<half_t>({half_t(static_cast<float>(world.rank))});
+  mpi::allreduce(Exec(), world.comm, view, sumac::Max<float>());
+  CHECK(static_cast<int>(to_vector(view)[0]) == world.size - 1);
+}
+
 TEST_CASE("Ranks that split a kept axis get the global profile") {
   Communicator const world;
   Range const mine = world.share_of(2);

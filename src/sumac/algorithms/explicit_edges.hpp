@@ -2,7 +2,6 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <concepts>
 #include <cstddef>
 #include <sumac/algorithms/detail/coordinates.hpp>
 #include <sumac/algorithms/detail/edge_ends.hpp>
@@ -11,6 +10,7 @@
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/core/half.hpp>
 #include <type_traits>
 #include <vector>
 
@@ -51,7 +51,7 @@ class ExplicitEdges {
     return ends_.bin_of(x, ends_.first_inner() + bin);
   }
 
-  template <std::convertible_to<double> X>
+  template <detail::ItemFor<double> X>
   KOKKOS_FUNCTION int operator()(X const& x) const {
     return (*this)(ends_.coordinate(x));
   }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <concepts>
 #include <cstdint>
 #include <sumac/algorithms/detail/coordinates.hpp>
 #include <sumac/algorithms/detail/edge_ends.hpp>
@@ -12,6 +11,7 @@
 #include <sumac/algorithms/explicit_edges.hpp>
 #include <sumac/backend/allocation.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/core/half.hpp>
 #include <vector>
 
 namespace sumac {
@@ -30,7 +30,7 @@ class LogEdges : public ExplicitEdges {
     return ends().bin_of(x, cells_.bin_of(x, ends().enclose(x)));
   }
 
-  template <std::convertible_to<double> X>
+  template <detail::ItemFor<double> X>
   KOKKOS_FUNCTION int operator()(X const& x) const {
     return (*this)(ends().coordinate(x));
   }

@@ -6,7 +6,6 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <concepts>
 #include <cstdint>
 #include <sumac/accumulators/detail/internals.hpp>
 #include <sumac/algorithms/detail/branchless_bins.hpp>
@@ -16,6 +15,7 @@
 #include <sumac/algorithms/edge_options.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/float_format.hpp>
+#include <sumac/core/half.hpp>
 #include <sumac/core/strict_math.hpp>
 
 namespace sumac {
@@ -73,7 +73,7 @@ class UniformEdges {
     KOKKOS_IF_ON_HOST((return bin_of(detail::rounded(x));))
   }
 
-  template <std::convertible_to<double> X>
+  template <detail::ItemFor<double> X>
   KOKKOS_FUNCTION int operator()(X const& x) const {
     return (*this)(ends_.coordinate(x));
   }

@@ -183,8 +183,8 @@ struct FromSumIdentity {
 template <class Result>
 auto fused_part(Call const& call, Result& result) {
   static_assert(holds_one_value<std::remove_const_t<Result>>(),
-                "Sumac: an array cannot be one of several results. Reduce it alone, or wrap a "
-                "fixed-size array in an accumulator.");
+                "Sumac: an array cannot be one of several results. Reduce it alone, or make it a "
+                "Kokkos::Array.");
   using T = element_of<Result>;
   if constexpr (KokkosReducer<Result>) {
     return combiner_from(call, result);

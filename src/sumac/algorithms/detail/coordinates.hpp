@@ -4,10 +4,10 @@
 // How the edges of bins take numbers that no double holds, without moving any across an edge.
 
 #include <Kokkos_Core.hpp>
-#include <concepts>
 #include <limits>
 #include <sumac/core/conversions.hpp>
 #include <sumac/core/float_format.hpp>
+#include <sumac/core/half.hpp>
 
 namespace sumac::detail {
 
@@ -26,7 +26,7 @@ KOKKOS_FORCEINLINE_FUNCTION auto excess_over(double rounded, X x) {
 struct Edge {
   Edge(double x = 0) : value(x) {}
 
-  template <std::convertible_to<double> X>
+  template <ItemFor<double> X>
   Edge(X const& x) {
     if constexpr (WiderThan<X, double>) {
       auto const wide = static_cast<number_of<X>>(x);

@@ -12,6 +12,7 @@
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/core/half.hpp>
 #include <sumac/linalg/detail/columns.hpp>
 #include <sumac/linalg/detail/scalars.hpp>
 #include <tuple>
@@ -32,10 +33,10 @@ auto default_instance_for(Call const& call) {
 /// Whether a View of `Out` may receive a `Result`. An exact result must not be rounded on its way
 /// to another type.
 template <class Result, class Out, bool Exact>
-concept TakesBlasResult =
-    !std::is_const_v<Out> && (!Exact || std::is_same_v<Result, Out>) &&
-    (std::is_integral_v<Result> ? std::is_integral_v<Out>
-                                : BlasScalar<Out> && is_complex<Out> == is_complex<Result>);
+concept TakesBlasResult = !std::is_const_v<Out> && (!Exact || std::is_same_v<Result, Out>) &&
+                          (std::is_integral_v<Result> ? std::is_integral_v<Out>
+                                                      : BlasScalar<FloatIfHalf<Out>> &&
+                                                            is_complex<Out> == is_complex<Result>);
 
 /// Throws if an integer result, as that of iamax, cannot hold the number of every row.
 template <class Out>
@@ -45,7 +46,8 @@ void require_rows_fit([[maybe_unused]] Call const& call, [[maybe_unused]] std::i
 
 template <template <class, bool> class Operation, bool Exact, class... Views>
 class BlasArguments {
-  using T = typename LastOf<Views...>::non_const_value_type;
+  using Element = typename LastOf<Views...>::non_const_value_type;
+  using T = FloatIfHalf<Element>;
   static constexpr std::size_t inputs = Operation<double, Exact>::inputs;
 
  public:
@@ -58,10 +60,11 @@ class BlasArguments {
                     "first: a rank-0 View for vectors, and a rank-1 View for multivectors.");
       return false;
     } else if constexpr (!BlasScalar<T> ||
-                         !std::is_same_v<T, typename At<has_result>::non_const_value_type>) {
-      static_assert(never<T>,
-                    "Sumac: the inputs of a BLAS call need one element type: float, double, or a "
-                    "Kokkos::complex of either. For others, call transform_reduce.");
+                         !std::is_same_v<Element, typename At<has_result>::non_const_value_type>) {
+      static_assert(
+          never<T>,
+          "Sumac: the inputs of a BLAS call need one element type: float, double, a "
+          "Kokkos::complex of either, or a half type. For others, call transform_reduce.");
       return false;
     } else if constexpr (has_result && !TakesBlasResult<typename Operation<T, Exact>::Result,
                                                         typename At<0>::value_type, Exact>) {

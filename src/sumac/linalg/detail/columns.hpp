@@ -11,6 +11,7 @@
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/destinations.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/core/half.hpp>
 #include <sumac/core/invokers.hpp>
 #include <sumac/core/profiling.hpp>
 #include <sumac/core/views.hpp>
@@ -48,7 +49,8 @@ auto as_multivector(View const& view) {
 /// rows if the accumulator takes batches.
 template <class Op, bool OnHost, class Left, class Right>
 struct ColumnItems {
-  using Item = decltype(Op::item(std::declval<Left>()(0, 0), std::declval<Right>()(0, 0)));
+  using Item =
+      decltype(Op::item(widened(std::declval<Left>()(0, 0)), widened(std::declval<Right>()(0, 0))));
   static constexpr bool in_batches = OnHost && TakesBatches<typename Op::A, Item>;
   static constexpr std::int64_t step_rows =
       in_batches ? accumulator_traits<typename Op::A>::longest_batch : 1;
@@ -69,9 +71,10 @@ struct ColumnItems {
       auto const count = static_cast<int>(Kokkos::min(rows() - first, std::int64_t{step_rows}));
       return Batch<Rows>{first, count, {x, y, column, first}};
     } else if constexpr (Locating<typename Op::A>) {
-      return Located<Item, std::int64_t>{Op::item(x(first, column), y(first, column)), first};
+      return Located<Item, std::int64_t>{
+          Op::item(widened(x(first, column)), widened(y(first, column))), first};
     } else {
-      return Op::item(x(first, column), y(first, column));
+      return Op::item(widened(x(first, column)), widened(y(first, column)));
     }
   }
 
@@ -82,7 +85,9 @@ struct ColumnItems {
     std::int64_t column;
     std::int64_t first;
 
-    Item operator()(int k) const { return Op::item(x(first + k, column), y(first + k, column)); }
+    Item operator()(int k) const {
+      return Op::item(widened(x(first + k, column)), widened(y(first + k, column)));
+    }
   };
 };
 

@@ -14,6 +14,7 @@
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/core/half.hpp>
 #include <sumac/core/results.hpp>
 #include <sumac/mpi/detail/builtin_ops.hpp>
 #include <sumac/mpi/detail/collective.hpp>
@@ -38,14 +39,13 @@ struct CopyElements {
 };
 
 template <class Wide, class T>
-concept HoldsEvery =
-    std::is_same_v<Wide, T> ||
-    (std::is_floating_point_v<Wide> && std::is_floating_point_v<T> && sizeof(Wide) > sizeof(T));
+concept HoldsEvery = std::is_same_v<Wide, T> ||
+                     (FloatingPoint<Wide> && FloatingPoint<T> && sizeof(Wide) > sizeof(T));
 
 /// An accumulator that takes a `T` without loss, and gives one back.
 template <class A, class T>
 concept AccumulatorOf = Accumulator<A> && requires(A a, T x) {
-  a.add(x);
+  a.add(widened(x));
   requires HoldsEvery<std::remove_cvref_t<decltype(a.value())>, T>;
 };
 
@@ -137,7 +137,7 @@ class ElementOp {
               [[maybe_unused]] Wire* wire, [[maybe_unused]] std::size_t count) const {
     if constexpr (encodes) {
       for (std::size_t i = 0; i < count; ++i) {
-        if constexpr (converts) (new (wire + i) Wire())->add(elements[i]);
+        if constexpr (converts) (new (wire + i) Wire())->add(widened(elements[i]));
         if constexpr (TakesRank<Wire>) wire[i].stamp_rank(collective.rank);
       }
     }
