@@ -107,3 +107,10 @@ TEST_CASE("A matrix that does not match its output or its own entries is refused
   CHECK(to_vector(sums) == std::vector<double>{3, 8});
   CHECK((seen.kernels == std::vector<std::string>{"rows"} && seen.allocations == 0));
 }
+
+TEST_CASE("Rows are merged into what the output holds") {
+  Entries const entries{{0, 2, 2}, {0, 7}, {3, 4}};
+  auto const out = to_device<double>({10, 20});
+  sumac::sparse::reduce_rows<sumac::Sum<double>>(Exec(), entries.matrix(), sumac::into(out));
+  CHECK(to_vector(out) == std::vector<double>{17, 20});
+}

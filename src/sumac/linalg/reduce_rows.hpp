@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/algorithms/detail/segments.hpp>
@@ -22,23 +23,25 @@ namespace sumac::sparse {
 /// It waits, and treats a bad row map, as `reduce_segments` does. It throws `sumac::Error` unless
 /// `out` has one element for each row and lies apart from the matrix.
 template <class A, detail::ExecutionSpace Exec, class Matrix, class Function,
-          detail::KokkosView Out>
+          detail::OutputLike Out>
 void reduce_rows(detail::Label<A, detail::row_item_of<Matrix, Function>> label, Exec const& exec,
                  Matrix const& matrix, Function const& f, Out const& out) {
   using namespace detail;
-  if constexpr (check_rows<A, Matrix, Function, Out>()) {
+  if constexpr (check_not_at_indices<Out>() &&
+                check_rows<A, Matrix, Function, OutputView<Exec, Out, 1>>()) {
     Call const call{"sumac::sparse::reduce_rows", label};
     require_kokkos_running(call);
+    auto const& output = output_view<Exec, 1>(call, out);
     auto const& graph = matrix.graph;
-    if (std::cmp_not_equal(out.size(), matrix.numRows()))
-      call.fail("there are ", matrix.numRows(), " rows and ", out.size(),
+    if (std::cmp_not_equal(output.size(), matrix.numRows()))
+      call.fail("there are ", matrix.numRows(), " rows and ", output.size(),
                 " outputs; make them equal");
     if (matrix.values.size() != graph.entries.size())
       call.fail("the matrix has ", matrix.values.size(), " values for ", graph.entries.size(),
                 " entries; make them equal");
-    require_apart(call, matrix.values, out);
-    require_apart(call, graph.entries, out);
-    require_apart(call, graph.row_map, out);
+    require_apart(call, matrix.values, output);
+    require_apart(call, graph.entries, output);
+    require_apart(call, graph.row_map, output);
     if constexpr (Locating<A>) {
       require_indices_fit<coordinate_of<A>>(call, "the accumulator's location type",
                                             std::int64_t{0}, std::int64_t{matrix.numCols()});
@@ -48,14 +51,15 @@ void reduce_rows(detail::Label<A, detail::row_item_of<Matrix, Function>> label, 
         graph.entries.data(), matrix.values.data(), {f}};
     IndexLimits const stored{0, static_cast<std::int64_t>(matrix.values.size()) - 1,
                              "the matrix's entries cover", "correct its row map"};
-    fill_output(call, exec, out, [&](auto const& array) {
-      segments_into<A>(call, exec, graph.row_map, entries, array, waits_for<Exec, Out>, stored);
+    fill_output(call, exec, output, [&](auto const& array) {
+      segments_into<A>(call, exec, graph.row_map, entries, array,
+                       waits_for<Exec, OutputView<Exec, Out, 1>>, stored);
     });
   }
 }
 
 /// The same for the values themselves.
-template <class A, detail::ExecutionSpace Exec, class Matrix, detail::KokkosView Out>
+template <class A, detail::ExecutionSpace Exec, class Matrix, detail::OutputLike Out>
 void reduce_rows(detail::Label<A, detail::row_item_of<Matrix, Out>> label, Exec const& exec,
                  Matrix const& matrix, Out const& out) {
   sparse::reduce_rows<A>(label, exec, matrix, detail::EntryValue{}, out);

@@ -6,6 +6,7 @@
 #include <KokkosSparse_CrsMatrix.hpp>
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/invokers.hpp>
@@ -68,7 +69,7 @@ template <class Matrix, class Next>
   requires KokkosSparse::is_crs_matrix_v<Matrix>
 struct RowItem<Matrix, Next>
     : std::type_identity<
-          returned_by<std::conditional_t<KokkosView<Next>, EntryValue, Next>,
+          returned_by<std::conditional_t<OutputLike<Next>, EntryValue, Next>,
                       typename Matrix::const_ordinal_type, typename Matrix::const_value_type>> {};
 
 template <class Matrix, class Next>
