@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string>
 #include <sumac/sumac.hpp>
 #include <vector>
 
@@ -200,6 +201,14 @@ TEST_CASE("Many outputs merge into what they hold") {
     CHECK(skipped == 1000);
   }
   CHECK(to_vector(out) == expected);
+}
+
+TEST_CASE("Bad offsets do not leave a plausible total behind") {
+  auto const out = to_device<double>({1, 2});
+  std::string const error = error_of(
+      [&] { sumac::reduce_segments<Sum>(Exec(), to_device<int>({0, 900, 5}), Item{}, into(out)); });
+  CHECK((error == "nothing was thrown") == on_gpu);
+  CHECK((on_gpu ? std::isnan(to_vector(out)[0]) : to_vector(out)[0] == 1));
 }
 
 TEST_CASE("at_indices puts each plane at its own index") {

@@ -95,6 +95,18 @@ KOKKOS_FORCEINLINE_FUNCTION void store_output(Merging<Out>& out, A const& accumu
   }
 }
 
+/// Marks an output that has no result: as NaN where it can be, and otherwise as empty.
+template <class A, class Out>
+KOKKOS_FUNCTION void store_void(Out& out, [[maybe_unused]] A const& empty) {
+  if constexpr (is_merging<Out>) {
+    store_void(out.held, empty);
+  } else if constexpr (FloatingPoint<Out>) {
+    out = static_cast<Out>(Kokkos::Experimental::quiet_NaN_v<float>);
+  } else {
+    store_output(out, empty);
+  }
+}
+
 /// The same elements, for a call that merges into them.
 template <class Out, std::size_t Rank, bool Dense>
 Strided<Merging<Out>, Rank> merging(Strided<Out, Rank, Dense> const& out) {

@@ -7,7 +7,6 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstdint>
-#include <limits>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/core/error.hpp>
@@ -19,7 +18,6 @@
 #include <sumac/engine/segments/merge_path.hpp>
 #include <sumac/engine/segments/tile_walk.hpp>
 #include <sumac/planning/axes_plan.hpp>
-#include <type_traits>
 
 namespace sumac::detail {
 
@@ -113,9 +111,6 @@ struct CarriesKernel {
   }
 
  private:
-  template <class Out>
-  static constexpr Out nan = std::numeric_limits<Out>::quiet_NaN();
-
   template <class Block, class A, class Offset, class Out>
   KOKKOS_FUNCTION static void void_outputs(Block const& block,
                                            SegmentsJob<A, Offset, Out> const& job) {
@@ -128,11 +123,7 @@ struct CarriesKernel {
     with_empty(job.slots.of(block)[block.thread()], [&](A const& empty) {
       for (std::int64_t segment = first; segment < job.segments;
            segment += std::int64_t{block.count()} * block.threads()) {
-        if constexpr (std::is_floating_point_v<Out>) {
-          job.out(segment) = nan<Out>;
-        } else {
-          store_output(job.out(segment), empty);
-        }
+        store_void(job.out(segment), empty);
       }
     });
     if (block.arrives_last(&job.counters->arrivals) && block.thread() == 0) job.counters->alarm = 0;
