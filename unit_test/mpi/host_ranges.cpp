@@ -155,11 +155,16 @@ TEST_CASE("A broadcast takes ranges of anything, beside values") {
   CHECK((particles[1].id == root && virial.xx == root));
 }
 
-TEST_CASE("A range of Failures learns its ranks") {
+TEST_CASE("Failures in ranges and arrays learn their ranks") {
   Communicator const world;
   std::vector<sumac::Failures> failures(2);
   SUMAC_CHECK(failures[1], world.rank != world.size - 1, 5, "the last rank");
-  mpi::allreduce(world.comm, failures);
+  using Pair = Kokkos::Array<sumac::Failures, 2>;
+  Pair pair{{failures[0], failures[1]}};
+  std::vector<Pair> pairs(1, pair);
+  auto const seen = collectives_of([&] { mpi::allreduce(world.comm, failures, pair, pairs); });
+  CHECK(seen.size() == 3);
+  CHECK((pair[1].first().rank == world.size - 1 && pairs[0][1].first().rank == world.size - 1));
   CHECK(failures[0].count() == 0);
   CHECK(failures[1].first().rank == world.size - 1);
 }

@@ -19,14 +19,15 @@
 #include <sumac/mpi/detail/builtin_ops.hpp>
 #include <sumac/mpi/detail/collective.hpp>
 #include <sumac/mpi/detail/join_op.hpp>
+#include <sumac/mpi/detail/rank_stamp.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
 
-/// An accumulator, or a struct that is summed with its `+=`.
+/// An accumulator, a `Kokkos::Array` of them, or a struct that is summed with its `+=`.
 template <class T>
 concept NeedsNoOp =
-    Accumulator<T> || (std::is_class_v<T> && !MpiNumber<T> && std::is_default_constructible_v<T> &&
+    Accumulates<T> || (std::is_class_v<T> && !MpiNumber<T> && std::is_default_constructible_v<T> &&
                        requires(T& sum, T const& other) { sum += other; });
 
 /// Stands for the op of such elements, which the caller leaves out.
@@ -98,7 +99,7 @@ class ElementOp {
   using Wire = typename Combiner::value_type;
   static constexpr bool converts = !std::is_same_v<Wire, T>;
   /// Whether what is sent differs from the elements, and so needs a buffer.
-  static constexpr bool encodes = converts || (TakesRank<Wire> && !copies);
+  static constexpr bool encodes = converts || (needs_stamp<Wire> && !copies);
 
   ElementOp([[maybe_unused]] Call const& call, Combiner const& combiner) : combiner_(combiner) {
     if constexpr (builtin) {
@@ -135,12 +136,10 @@ class ElementOp {
   /// memory.
   void encode([[maybe_unused]] Collective const& collective, [[maybe_unused]] T const* elements,
               [[maybe_unused]] Wire* wire, [[maybe_unused]] std::size_t count) const {
-    if constexpr (encodes) {
-      for (std::size_t i = 0; i < count; ++i) {
-        if constexpr (converts) (new (wire + i) Wire())->add(widened(elements[i]));
-        if constexpr (TakesRank<Wire>) wire[i].stamp_rank(collective.rank);
-      }
+    if constexpr (converts) {
+      for (std::size_t i = 0; i < count; ++i) (new (wire + i) Wire())->add(widened(elements[i]));
     }
+    if constexpr (encodes) stamp_each(wire, count, collective.rank);
   }
 
   /// Applies `final` to what was received, and converts it back to elements.

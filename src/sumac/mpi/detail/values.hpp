@@ -14,22 +14,13 @@
 #include <sumac/mpi/detail/agreement.hpp>
 #include <sumac/mpi/detail/collective.hpp>
 #include <sumac/mpi/detail/join_op.hpp>
+#include <sumac/mpi/detail/rank_stamp.hpp>
 #include <sumac/mpi/request.hpp>
 #include <type_traits>
 #include <typeinfo>
 #include <utility>
 
 namespace sumac::detail {
-
-template <class T>
-void stamp_each([[maybe_unused]] T* values, [[maybe_unused]] std::size_t count,
-                [[maybe_unused]] int rank) {
-  if constexpr (TakesRank<T>) {
-    for (std::size_t i = 0; i < count; ++i) values[i].stamp_rank(rank);
-  } else if constexpr (is_kokkos_array<T>) {
-    for (std::size_t i = 0; i < count; ++i) stamp_each(values[i].data(), T::size(), rank);
-  }
-}
 
 /// Tells each accumulator in `value` that asks for it which rank it is on.
 template <class Combiner, std::size_t... Is>
