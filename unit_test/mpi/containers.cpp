@@ -80,6 +80,17 @@ TEST_CASE("A DynRankView needs the rank of its partner, on the ranks that receiv
   CHECK(holds_multiples(result, world.rank == 0 ? triangle(world.size) : 0));
 }
 
+TEST_CASE("A host range stands for a View, and can receive one from the device") {
+  Communicator const world;
+  Exec const exec;
+  std::vector<int> sums(2);
+  mpi::allreduce(exec, world.comm, to_device(std::vector{1, world.rank + 1}), sums, MPI_SUM);
+  CHECK((sums[0] == world.size && sums[1] == triangle(world.size)));
+  sums[0] = world.rank;
+  mpi::broadcast(exec, world.comm, 0, sums);
+  CHECK(sums[0] == 0);
+}
+
 TEST_CASE("A View of structs with += needs no op") {
   Communicator const world;
   auto const view = to_device(std::vector<Momentum>(2, {world.rank + 1}));

@@ -6,8 +6,8 @@
 //
 // A reduction ends with `view, op` to work in place, or with `send, recv, op`. The op is a built-in
 // `MPI_Op`, a Kokkos reducer, or an accumulator that takes the elements. Leave it out for a View of
-// accumulators, or of structs with `+=`. A View may also be an OffsetView, a DynRankView, an mdspan
-// or of a derived class.
+// accumulators, or of structs with `+=`. A View may also be an OffsetView, a DynRankView, an
+// mdspan, of a derived class, or a contiguous host range.
 //
 // Extents of `send` and `recv` that differ, Views that overlap in part, an op that the element type
 // lacks, or a root outside the communicator throw `sumac::Error`.
@@ -16,112 +16,116 @@
 
 #include <string_view>
 #include <sumac/core/concepts.hpp>
-#include <sumac/core/view_like.hpp>
 #include <sumac/mpi/detail/collective.hpp>
+#include <sumac/mpi/detail/host_ranges.hpp>
 #include <sumac/mpi/detail/views.hpp>
 #include <sumac/mpi/request.hpp>
+#include <utility>
 
 namespace sumac::mpi {
 
 /// Reduces each element over all ranks.
-template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
-void allreduce(std::string_view label, Exec const& exec, MPI_Comm comm, View const& view,
-               Rest const&... rest) {
+template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
+void allreduce(std::string_view label, Exec const& exec, MPI_Comm comm, View&& view,
+               Rest&&... rest) {
   detail::on_views<true>({{"sumac::mpi::allreduce", label}, detail::Pattern::allreduce, comm}, exec,
-                         view, rest...);
+                         std::forward<View>(view), std::forward<Rest>(rest)...);
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
-void allreduce(Exec const& exec, MPI_Comm comm, View const& view, Rest const&... rest) {
-  mpi::allreduce(std::string_view(), exec, comm, view, rest...);
+template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
+void allreduce(Exec const& exec, MPI_Comm comm, View&& view, Rest&&... rest) {
+  mpi::allreduce(std::string_view(), exec, comm, std::forward<View>(view),
+                 std::forward<Rest>(rest)...);
 }
 
 /// The same on `root` alone. Elsewhere nothing is written, and `recv` may be empty.
-template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
-void reduce(std::string_view label, Exec const& exec, MPI_Comm comm, int root, View const& view,
-            Rest const&... rest) {
+template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
+void reduce(std::string_view label, Exec const& exec, MPI_Comm comm, int root, View&& view,
+            Rest&&... rest) {
   detail::on_views<true>({{"sumac::mpi::reduce", label}, detail::Pattern::reduce, comm, root}, exec,
-                         view, rest...);
+                         std::forward<View>(view), std::forward<Rest>(rest)...);
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
-void reduce(Exec const& exec, MPI_Comm comm, int root, View const& view, Rest const&... rest) {
-  mpi::reduce(std::string_view(), exec, comm, root, view, rest...);
+template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
+void reduce(Exec const& exec, MPI_Comm comm, int root, View&& view, Rest&&... rest) {
+  mpi::reduce(std::string_view(), exec, comm, root, std::forward<View>(view),
+              std::forward<Rest>(rest)...);
 }
 
 /// Reduces each element over the ranks up to and including this one.
-template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
-void scan(std::string_view label, Exec const& exec, MPI_Comm comm, View const& view,
-          Rest const&... rest) {
-  detail::on_views<true>({{"sumac::mpi::scan", label}, detail::Pattern::scan, comm}, exec, view,
-                         rest...);
+template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
+void scan(std::string_view label, Exec const& exec, MPI_Comm comm, View&& view, Rest&&... rest) {
+  detail::on_views<true>({{"sumac::mpi::scan", label}, detail::Pattern::scan, comm}, exec,
+                         std::forward<View>(view), std::forward<Rest>(rest)...);
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
-void scan(Exec const& exec, MPI_Comm comm, View const& view, Rest const&... rest) {
-  mpi::scan(std::string_view(), exec, comm, view, rest...);
+template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
+void scan(Exec const& exec, MPI_Comm comm, View&& view, Rest&&... rest) {
+  mpi::scan(std::string_view(), exec, comm, std::forward<View>(view), std::forward<Rest>(rest)...);
 }
 
 /// Reduces each element over the ranks before this one. Rank 0 gets the op's identity.
-template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
-void exscan(std::string_view label, Exec const& exec, MPI_Comm comm, View const& view,
-            Rest const&... rest) {
-  detail::on_views<true>({{"sumac::mpi::exscan", label}, detail::Pattern::exscan, comm}, exec, view,
-                         rest...);
+template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
+void exscan(std::string_view label, Exec const& exec, MPI_Comm comm, View&& view, Rest&&... rest) {
+  detail::on_views<true>({{"sumac::mpi::exscan", label}, detail::Pattern::exscan, comm}, exec,
+                         std::forward<View>(view), std::forward<Rest>(rest)...);
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
-void exscan(Exec const& exec, MPI_Comm comm, View const& view, Rest const&... rest) {
-  mpi::exscan(std::string_view(), exec, comm, view, rest...);
+template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
+void exscan(Exec const& exec, MPI_Comm comm, View&& view, Rest&&... rest) {
+  mpi::exscan(std::string_view(), exec, comm, std::forward<View>(view),
+              std::forward<Rest>(rest)...);
 }
 
 /// Gives every rank the elements of `root`.
-template <detail::ExecutionSpace Exec, detail::ViewLike View>
-void broadcast(std::string_view label, Exec const& exec, MPI_Comm comm, int root,
-               View const& view) {
+template <detail::ExecutionSpace Exec, detail::ViewOrRange View>
+void broadcast(std::string_view label, Exec const& exec, MPI_Comm comm, int root, View&& view) {
   detail::on_views<true>({{"sumac::mpi::broadcast", label}, detail::Pattern::broadcast, comm, root},
-                         exec, view, detail::CopyElements{});
+                         exec, std::forward<View>(view), detail::CopyElements{});
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::ViewLike View>
-void broadcast(Exec const& exec, MPI_Comm comm, int root, View const& view) {
-  mpi::broadcast(std::string_view(), exec, comm, root, view);
+template <detail::ExecutionSpace Exec, detail::ViewOrRange View>
+void broadcast(Exec const& exec, MPI_Comm comm, int root, View&& view) {
+  mpi::broadcast(std::string_view(), exec, comm, root, std::forward<View>(view));
 }
 
 /// Waits for `exec`, and starts an `allreduce`. Leave the Views alone until the request has
 /// finished.
-template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
 [[nodiscard]] Request iallreduce(std::string_view label, Exec const& exec, MPI_Comm comm,
-                                 View const& view, Rest const&... rest) {
+                                 View&& view, Rest&&... rest) {
   return detail::on_views<false>(
-      {{"sumac::mpi::iallreduce", label}, detail::Pattern::allreduce, comm}, exec, view, rest...);
+      {{"sumac::mpi::iallreduce", label}, detail::Pattern::allreduce, comm}, exec,
+      std::forward<View>(view), std::forward<Rest>(rest)...);
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
-[[nodiscard]] Request iallreduce(Exec const& exec, MPI_Comm comm, View const& view,
-                                 Rest const&... rest) {
-  return mpi::iallreduce(std::string_view(), exec, comm, view, rest...);
+template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
+[[nodiscard]] Request iallreduce(Exec const& exec, MPI_Comm comm, View&& view, Rest&&... rest) {
+  return mpi::iallreduce(std::string_view(), exec, comm, std::forward<View>(view),
+                         std::forward<Rest>(rest)...);
 }
 
 /// The same for a `reduce`.
-template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
 [[nodiscard]] Request ireduce(std::string_view label, Exec const& exec, MPI_Comm comm, int root,
-                              View const& view, Rest const&... rest) {
+                              View&& view, Rest&&... rest) {
   return detail::on_views<false>(
-      {{"sumac::mpi::ireduce", label}, detail::Pattern::reduce, comm, root}, exec, view, rest...);
+      {{"sumac::mpi::ireduce", label}, detail::Pattern::reduce, comm, root}, exec,
+      std::forward<View>(view), std::forward<Rest>(rest)...);
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::ViewLike View, class... Rest>
-[[nodiscard]] Request ireduce(Exec const& exec, MPI_Comm comm, int root, View const& view,
-                              Rest const&... rest) {
-  return mpi::ireduce(std::string_view(), exec, comm, root, view, rest...);
+template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
+[[nodiscard]] Request ireduce(Exec const& exec, MPI_Comm comm, int root, View&& view,
+                              Rest&&... rest) {
+  return mpi::ireduce(std::string_view(), exec, comm, root, std::forward<View>(view),
+                      std::forward<Rest>(rest)...);
 }
 
 }  // namespace sumac::mpi

@@ -64,10 +64,12 @@ template <class Op, class... Data>
 constexpr bool check_in_place() {
   static_assert(
       all_in_place<Op, Data...>,
-      "Sumac: a call that starts with the communicator takes a host range of numbers and then an "
+      "Sumac: a call that starts with the communicator takes a contiguous host range of numbers "
+      "and then an "
       "op. Or it takes no op, and any mix of accumulators, structs with +=, host ranges of those, "
       "and Kokkos reducers of host values. Wrap a number, as in Kokkos::Sum<double>(x). For a "
-      "View, start with the execution space: allreduce(exec, comm, view, op).");
+      "View, start with the execution space: allreduce(exec, comm, view, op). "
+      "A broadcast takes no op.");
   if constexpr (all_in_place<Op, Data...>) {
     return check_writable<typename Written<Data>::type...>();
   } else {
@@ -149,29 +151,7 @@ RequestUnless<blocking> exchange_in_place(Collective const& collective, Agreemen
   return all.release();
 }
 
-/// The form `send, recv, op`.
-template <bool blocking, class Send, HostRange Recv, class Op = MergeElements>
-RequestUnless<blocking> on_numbers(Collective const& collective, Send&& send, Recv&& recv,
-                                   Op const& op = {}) {
-  constexpr bool lasts = outlives_call<Recv> && (blocking || outlives_call<Send>);
-  static_assert(lasts,
-                "Sumac: this range is a temporary, and would be gone before the result is read. "
-                "Pass a variable or a std::span.");
-  if constexpr (lasts) {
-    return on_views<blocking>(collective, NoInstance{}, host_view(send), host_view(recv), op);
-  } else {
-    return RequestUnless<blocking>();
-  }
-}
-
-/// The form `range, op`.
-template <bool blocking, class Range, class Op = MergeElements>
-  requires(!HostRange<Op>)
-RequestUnless<blocking> on_numbers(Collective const& collective, Range&& range, Op const& op = {}) {
-  return on_numbers<blocking>(collective, range, std::forward<Range>(range), op);
-}
-
-/// Whether the arguments have one of those forms, or lack only the op.
+/// Whether the arguments are `range, op` or `send, recv, op`, or lack only the op.
 template <class... Data>
 inline constexpr bool numbers_and_op = false;
 template <RangeOfNumbers Range>
@@ -186,7 +166,7 @@ template <bool blocking, class Op = MergeElements, class... Data>
 RequestUnless<blocking> on_host_data(Collective collective, Data&&... data) {
   if constexpr (std::is_same_v<Op, MergeElements> && numbers_and_op<Data...> &&
                 !all_in_place<Op, Data...>) {
-    return on_numbers<blocking>(collective, std::forward<Data>(data)...);
+    return on_views<blocking>(collective, NoInstance{}, std::forward<Data>(data)...);
   } else if constexpr (check_in_place<Op, Data...>()) {
     collective.blocking = blocking;
     return enter(collective, [&](Collective const& entered, Agreement& agreement) {

@@ -7,6 +7,7 @@
 #include <iterator>
 #include <span>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/view_like.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -22,17 +23,22 @@ concept HasContiguousIterators = requires(Range& range) {
 
 /// `Range`, like the other parameters here, may be a forwarded type.
 template <class Range, class Bare = std::remove_cvref_t<Range>>
-concept HostRange = !Accumulator<Bare> && (is_kokkos_array<Bare> || HasContiguousIterators<Range>);
+concept HostRange = !Accumulator<Bare> && !ViewLike<Bare> &&
+                    (is_kokkos_array<Bare> || HasContiguousIterators<Range>);
+
+template <class T>
+concept ViewOrRange = ViewLike<T> || HostRange<T>;
 
 /// A C array of several dimensions counts as one range.
 template <HostRange Range>
 using RangeElement =
     std::remove_all_extents_t<std::remove_pointer_t<decltype(std::data(std::declval<Range&>()))>>;
 
-/// Whether the elements outlive the call's expression, as those of a variable or a span do.
+/// Whether the elements outlive the call's expression, as those of a variable or a span do. A
+/// request keeps a View alive.
 template <class Range>
 inline constexpr bool outlives_call =
-    std::is_lvalue_reference_v<Range> ||
+    !HostRange<Range> || std::is_lvalue_reference_v<Range> ||
     std::ranges::enable_borrowed_range<std::remove_cvref_t<Range>>;
 
 /// An unmanaged View, which needs no running Kokkos.
@@ -42,6 +48,15 @@ auto host_view(Range& range) {
   using Row = std::remove_pointer_t<decltype(std::data(range))>;
   return Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>(
       reinterpret_cast<T*>(std::data(range)), std::size(range) * sizeof(Row) / sizeof(T));
+}
+
+template <ViewOrRange T>
+decltype(auto) as_view(T& data) {
+  if constexpr (HostRange<T>) {
+    return host_view(data);
+  } else {
+    return std::as_const(data);
+  }
 }
 
 }  // namespace sumac::detail

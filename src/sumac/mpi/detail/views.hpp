@@ -24,10 +24,12 @@
 #include <sumac/mpi/detail/collective.hpp>
 #include <sumac/mpi/detail/direct_paths.hpp>
 #include <sumac/mpi/detail/element_op.hpp>
+#include <sumac/mpi/detail/host_ranges.hpp>
 #include <sumac/mpi/detail/staging.hpp>
 #include <sumac/mpi/request.hpp>
 #include <type_traits>
 #include <typeinfo>
+#include <utility>
 
 namespace sumac::detail {
 
@@ -161,10 +163,10 @@ RequestUnless<blocking> exchange_views(Collective const& collective, Agreement& 
   }
 }
 
-/// The body of every public collective on Views.
-template <bool blocking, class Exec, class Send, ViewLike Recv, class Op = MergeElements>
-RequestUnless<blocking> on_views(Collective collective, Exec const& exec, Send const& send,
-                                 Recv const& recv, Op const& op = {}) {
+/// A whole collective on Views, or on what stands for them.
+template <bool blocking, class Exec, ViewLike Send, ViewLike Recv, class Op>
+RequestUnless<blocking> between_views(Collective collective, Exec const& exec, Send const& send,
+                                      Recv const& recv, Op const& op) {
   // A DynRankView takes the rank of its partner.
   constexpr std::size_t rank = std::min(rank_of<Send>, rank_of<Recv>);
   using PlainRecv = PlainView<Exec, Recv, rank>;
@@ -181,11 +183,27 @@ RequestUnless<blocking> on_views(Collective collective, Exec const& exec, Send c
   }
 }
 
+/// The body of every public collective on Views, or on host ranges in their place.
+template <bool blocking, class Exec, class Send, ViewOrRange Recv, class Op = MergeElements>
+RequestUnless<blocking> on_views(Collective const& collective, Exec const& exec, Send&& send,
+                                 Recv&& recv, Op const& op = {}) {
+  constexpr bool lasts = outlives_call<Recv> && (blocking || outlives_call<Send>);
+  static_assert(lasts,
+                "Sumac: this range is a temporary, and would be gone before the result is read. "
+                "Pass a variable or a std::span.");
+  if constexpr (lasts) {
+    return between_views<blocking>(collective, exec, as_view(send), as_view(recv), op);
+  } else {
+    return RequestUnless<blocking>();
+  }
+}
+
+/// In place.
 template <bool blocking, class Exec, class View, class Op = MergeElements>
-  requires(!ViewLike<Op>)
-RequestUnless<blocking> on_views(Collective const& collective, Exec const& exec, View const& view,
+  requires(!ViewOrRange<Op>)
+RequestUnless<blocking> on_views(Collective const& collective, Exec const& exec, View&& view,
                                  Op const& op = {}) {
-  return on_views<blocking>(collective, exec, view, view, op);
+  return on_views<blocking>(collective, exec, view, std::forward<View>(view), op);
 }
 
 }  // namespace sumac::detail
