@@ -23,7 +23,7 @@ sumac_add_program(sumac_tests
           algorithms/stock_kokkos.cpp planning/league_plan.cpp algorithms/sizing.cpp algorithms/sizing_sweep.cpp algorithms/every_reducer.cpp
           ${every_accumulator_tests} accumulators/numerics.cpp linalg/blas.cpp algorithms/edges.cpp algorithms/bad_results.cpp backend/graphs.cpp
           algorithms/into.cpp algorithms/containers.cpp accumulators/arrays.cpp accumulators/element_types.cpp
-          planning/axes_plan.cpp planning/bins_plan.cpp planning/box_plan.cpp
+          planning/axes_plan.cpp planning/bins_plan.cpp planning/box_plan.cpp algorithms/nested_reduce.cpp
   LINK sumac_test_support)
 find_path(MPFR_INCLUDE_DIR mpfr.h)
 find_library(MPFR_LIBRARY mpfr)

@@ -32,6 +32,7 @@
 #include <sumac/algorithms/failure_log.hpp>
 #include <sumac/algorithms/fit.hpp>
 #include <sumac/algorithms/log_edges.hpp>
+#include <sumac/algorithms/nested_reduce.hpp>
 #include <sumac/algorithms/parallel_reduce.hpp>
 #include <sumac/algorithms/plan.hpp>
 #include <sumac/algorithms/reduce.hpp>

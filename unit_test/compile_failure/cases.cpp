@@ -193,6 +193,12 @@ void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> co
   Kokkos::parallel_for(
       Teams(1, 1),
       KOKKOS_LAMBDA(Teams::member_type const& team) { sumac::team_reduce(team, view); });
+#elif defined(INTO_A_TEAM_MERGE)         // "already merges what the result holds"
+  Kokkos::parallel_for(
+      Teams(1, 1), KOKKOS_LAMBDA(Teams::member_type const& team) {
+        double sum = 1;
+        sumac::team_reduce(team, sumac::into(sum));
+      });
 #elif defined(EXACT_INTEGERS)            // "ExactSum takes float, double"
   static_cast<void>(sumac::ExactSum<int>());
 #elif defined(MOMENTS_OF_INTEGERS)       // "this accumulator takes float or double"

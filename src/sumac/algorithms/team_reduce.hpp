@@ -3,6 +3,8 @@
 
 #include <Kokkos_Core.hpp>
 #include <sumac/algorithms/detail/in_kernel.hpp>
+#include <sumac/algorithms/nested_reduce.hpp>
+#include <sumac/core/into.hpp>
 #include <sumac/core/kokkos_compat.hpp>
 #include <sumac/engine/team/nested.hpp>
 #include <type_traits>
@@ -21,7 +23,11 @@ KOKKOS_FUNCTION void team_reduce(Member const& team, Result&& result, Flag activ
   static_assert(std::is_same_v<Flag, bool>,
                 "Sumac: team_reduce(team, result, active) takes one result and a bool. Reduce "
                 "several results in a call each, or as one accumulator.");
-  if constexpr (detail::CheckResultsInKernel<Result>::value) {
+  constexpr bool wrapped = detail::is_into<std::remove_reference_t<Result>>;
+  static_assert(!wrapped,
+                "Sumac: team_reduce(team, result) already merges what the result holds. Leave out "
+                "into.");
+  if constexpr (detail::CheckResultsInKernel<Result>::value && !wrapped) {
     auto const combiner = detail::combiner_in_kernel(result);
     auto& value = detail::value_in(result);
     if (!active) combiner.init(&value);
@@ -29,16 +35,11 @@ KOKKOS_FUNCTION void team_reduce(Member const& team, Result&& result, Flag activ
   }
 }
 
-/// In a kernel, `Kokkos::parallel_reduce` over a TeamThreadRange, ThreadVectorRange or
-/// TeamVectorRange, for values of any fixed size. A result is a variable, an accumulator or a
-/// reducer. All the threads that share the range must call it.
+/// Another name for `sumac::parallel_reduce` over a nested range.
 template <detail::compat::NestedRange Range, class Functor, class First, class... Rest>
 KOKKOS_FUNCTION void team_reduce(Range const& range, Functor const& functor, First&& first,
                                  Rest&&... rest) {
-  if constexpr (detail::CheckResultsInKernel<First, Rest...>::value) {
-    detail::reduce_nested_into(range, functor, std::index_sequence_for<First, Rest...>{}, first,
-                               rest...);
-  }
+  sumac::parallel_reduce(range, functor, std::forward<First>(first), std::forward<Rest>(rest)...);
 }
 
 }  // namespace sumac

@@ -143,7 +143,8 @@ int reduction_team_size_max(TeamPolicy const& policy, Functor const& functor,
   }
 }
 
-/// What a nested range is spread over: TeamThreadRange, ThreadVectorRange or TeamVectorRange.
+/// What a nested range is spread over: TeamThreadRange, ThreadVectorRange or TeamVectorRange, and
+/// their MDRanges.
 enum class Nesting : std::uint8_t { threads, lanes, threads_and_lanes };
 
 template <class Index, class Member>
@@ -155,6 +156,15 @@ std::integral_constant<Nesting, Nesting::lanes> nesting_of(
 template <class Index, class Member>
 std::integral_constant<Nesting, Nesting::threads_and_lanes> nesting_of(
     Kokkos::Impl::TeamVectorRangeBoundariesStruct<Index, Member> const&);
+template <class Rank, class Member>
+std::integral_constant<Nesting, Nesting::threads> nesting_of(
+    Kokkos::TeamThreadMDRange<Rank, Member> const&);
+template <class Rank, class Member>
+std::integral_constant<Nesting, Nesting::lanes> nesting_of(
+    Kokkos::ThreadVectorMDRange<Rank, Member> const&);
+template <class Rank, class Member>
+std::integral_constant<Nesting, Nesting::threads_and_lanes> nesting_of(
+    Kokkos::TeamVectorMDRange<Rank, Member> const&);
 
 template <class Range>
 concept NestedRange = requires(Range const& range) { compat::nesting_of(range); };
@@ -164,11 +174,16 @@ inline constexpr Nesting nesting =
     decltype(compat::nesting_of(std::declval<Range const&>()))::value;
 
 template <class Range>
+concept NestedMDRange = NestedRange<Range> && requires(Range const& range) { range.boundaries; };
+
+template <class Range>
 concept NamesTeamMember = requires(Range const& range) { range.member; };
 
 template <NestedRange Range>
 KOKKOS_FUNCTION auto const& team_of(Range const& range) {
-  if constexpr (NamesTeamMember<Range>) {
+  if constexpr (NestedMDRange<Range>) {
+    return range.team;
+  } else if constexpr (NamesTeamMember<Range>) {
     return range.member;
   } else {
     return range.thread;

@@ -1,22 +1,29 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Turns the results of a `team_reduce` into a combiner, as core/results.hpp does on the host.
+// Turns the results of a call in a kernel into a combiner, as core/results.hpp does on the host.
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <sumac/backend/portable/backend.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/into.hpp>
 #include <sumac/core/invokers.hpp>
 #include <sumac/core/members.hpp>
 #include <sumac/core/results.hpp>
+#include <sumac/core/tuple.hpp>
+#include <sumac/core/view_like.hpp>
 #include <sumac/engine/team/nested.hpp>
 #include <sumac/engine/team/padded.hpp>
 #include <type_traits>
 #include <utility>
 
 namespace sumac::detail {
+
+template <class T>
+concept HasSumIdentity =
+    std::is_class_v<T> && !Accumulator<T> && requires { Kokkos::reduction_identity<T>::sum(); };
 
 /// The twin of `combiner_from` for device code. That one is host-only, so that it can copy any
 /// functor.
@@ -26,6 +33,8 @@ KOKKOS_FUNCTION auto combiner_with([[maybe_unused]] Owner const& owner) {
   static_assert(CheckMembers<Found>::value || true);
   if constexpr (Found::any) {
     return SingleCombiner<Value, Owner>{owner};
+  } else if constexpr (HasSumIdentity<Value>) {
+    return SingleCombiner<Value, FromSumIdentity<Value>>{};
   } else {
     return SingleCombiner<Value>{};
   }
@@ -53,13 +62,40 @@ KOKKOS_FUNCTION auto& value_in(Result& result) {
 
 template <class Result>
 inline constexpr bool is_result_in_kernel =
-    !KokkosView<Result> && holds_one_value<std::remove_cvref_t<Result>>() && is_writable<Result>();
+    !ViewLike<Target<Result>> && holds_one_value<std::remove_cvref_t<Result>>() &&
+    is_writable<Result>();
 
 template <class... Results>
 struct CheckResultsInKernel : std::bool_constant<(is_result_in_kernel<Results> && ...)> {
   static_assert((is_result_in_kernel<Results> && ...),
-                "Sumac: in a kernel, a result is a variable or a Kokkos reducer, of a fixed size.");
+                "Sumac: in a kernel, a result is a variable or a Kokkos reducer, of a fixed size. "
+                "For a View, pass an element. For an array, use a Kokkos::Array.");
 };
+
+template <class Result, class Part>
+using CheckJoinable = std::bool_constant<(require_joinable<Result, Part>(), true)>;
+
+/// A copy of what an `into` holds, and nothing for any other result.
+template <class Result>
+KOKKOS_FUNCTION auto earlier_value([[maybe_unused]] Result& result) {
+  if constexpr (is_into<Result>) {
+    return value_in(result.target);
+  } else {
+    return NoMembers{};
+  }
+}
+
+template <class Part, class Result, class Earlier, class Value>
+KOKKOS_FUNCTION void deliver_in_kernel([[maybe_unused]] Part const& part, Result& result,
+                                       [[maybe_unused]] Earlier& earlier, Value const& value) {
+  static_assert(CheckJoinable<Result, Part>::value);
+  if constexpr (is_into<Result>) {
+    part.join(&earlier, &value);
+    value_in(result.target) = earlier;
+  } else {
+    value_in(result) = value;
+  }
+}
 
 /// Reduces a nested range into all its results at once.
 template <class Range, class Functor, std::size_t... Is, class... Results>
@@ -73,14 +109,18 @@ KOKKOS_FUNCTION void reduce_nested_into(Range const& range, Functor const& funct
       return combiner_in_kernel(result);
     }
   };
-  using Combiner = FusedCombiner<std::index_sequence<Is...>, decltype(part(results))...>;
-  Combiner const combiner{{{part(results)}...}};
+  using Combiner = FusedCombiner<std::index_sequence<Is...>, decltype(part(target_of(results)))...>;
+  Combiner const combiner{{{part(target_of(results))}...}};
+  // Read before the threads meet. If they all name one result, they then all store the same value.
+  Tuple<decltype(earlier_value(results))...> earlier{{earlier_value(results)}...};
   Padded<typename Combiner::value_type> held{};
-  reduce_nested(range, combiner, held, [&](auto i, typename Combiner::value_type* value) {
-    UpdateInPlace<void>::apply<PortableBackend>(functor, Combiner::arguments(value), i);
+  reduce_nested(range, combiner, held, [&](typename Combiner::value_type* value, auto... indices) {
+    UpdateInPlace<void>::apply<PortableBackend>(functor, Combiner::arguments(value), indices...);
   });
   combiner.final(&held.value);
-  ((value_in(results) = *Combiner::template slice<Is>(&held.value)), ...);
+  (deliver_in_kernel(combiner.template part<Is>(), results, element<Is>(earlier),
+                     *Combiner::template slice<Is>(&held.value)),
+   ...);
 }
 
 }  // namespace sumac::detail

@@ -4,6 +4,7 @@
 // Merges over a team inside a user's kernel, with no scratch memory of its own.
 
 #include <Kokkos_Core.hpp>
+#include <concepts>
 #include <cstddef>
 #include <cstring>
 #include <sumac/backend/selection.hpp>
@@ -123,24 +124,25 @@ KOKKOS_FUNCTION void merge_over_team(Member const& team, Combiner const& combine
   }
 }
 
-/// Leaves in `held` the reduction of a nested range, whose items `visit(i, value)` adds.
+/// Leaves in `held` the reduction of a nested range, whose items `visit(value, indices...)` adds.
 template <class Range, class Combiner, class Visit>
 KOKKOS_FUNCTION void reduce_nested(Range const& range, Combiner const& combiner,
                                    Padded<typename Combiner::value_type>& held,
                                    Visit const& visit) {
-  using Index = std::remove_const_t<decltype(range.start)>;
+  using Held = Padded<typename Combiner::value_type>;
+  constexpr compat::Nesting nesting = compat::nesting<Range>;
   NestedReducer<Combiner> const reducer{&combiner, &held};
-  if constexpr (compat::nesting<Range> == compat::Nesting::lanes) {
-    Kokkos::parallel_reduce(
-        range, [&](Index i, Padded<typename Combiner::value_type>& mine) { visit(i, &mine.value); },
-        reducer);
+  if constexpr (nesting == compat::Nesting::lanes && !compat::NestedMDRange<Range>) {
+    // This range does not name its team, so only Kokkos can merge its lanes.
+    using Index = std::remove_const_t<decltype(range.start)>;
+    Kokkos::parallel_reduce(range, [&](Index i, Held& mine) { visit(&mine.value, i); }, reducer);
   } else {
     combiner.init(&held.value);
-    Kokkos::parallel_for(range, [&](Index i) { visit(i, &held.value); });
-    if constexpr (compat::nesting<Range> == compat::Nesting::threads_and_lanes) {
+    Kokkos::parallel_for(range, [&](std::integral auto... i) { visit(&held.value, i...); });
+    if constexpr (nesting != compat::Nesting::threads)
       compat::reduce_lanes(compat::team_of(range), reducer);
-    }
-    merge_over_team(compat::team_of(range), combiner, held.value);
+    if constexpr (nesting != compat::Nesting::lanes)
+      merge_over_team(compat::team_of(range), combiner, held.value);
   }
 }
 
