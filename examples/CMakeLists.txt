@@ -12,6 +12,7 @@ endif()
 
 sumac_add_program(advection_diffusion SOURCES advection_diffusion.cpp LINK Sumac::mpi)
 sumac_add_program(beam SOURCES beam.cpp LINK Sumac::mpi)
+sumac_add_program(mesh_diagnostics SOURCES mesh_diagnostics.cpp LINK Sumac::mpi)
 
 if(Sumac_ENABLE_KokkosKernels)
   sumac_add_program(conjugate_gradient SOURCES conjugate_gradient.cpp LINK Sumac::kokkos_kernels)
@@ -22,7 +23,7 @@ function(sumac_add_example_test program arguments from expected)
   add_test(NAME Sumac.example.${program}${ARGN} COMMAND ${CMAKE_COMMAND}
     "-DLAUNCHER=${MPIEXEC_EXECUTABLE};${MPIEXEC_PREFLAGS};${MPIEXEC_NUMPROC_FLAG}"
     "-DPROGRAM=$<TARGET_FILE:${program}>;${arguments}" "-DRANKS=${rank_counts}"
-    "-DFROM=${from}" "-DEXPECTED=${expected}"
+    "-DFROM=${from}" "-DEXPECTED=${expected}" "-DREFERENCE=${CMAKE_CURRENT_SOURCE_DIR}/${program}.expected"
     -P ${CMAKE_CURRENT_SOURCE_DIR}/same_output.cmake)
   sumac_set_up_ranks(Sumac.example.${program}${ARGN} 7)
 endfunction()
@@ -32,8 +33,10 @@ if(Sumac_ENABLE_TESTS)
   sumac_add_example_test(advection_diffusion "50;12" "limiting cell" "was conserved, with [1-9]")
   sumac_add_example_test(beam 100000 "Charge along z" "are the design")
 
+  set(rank_counts 1 2 3 4)
+  sumac_add_example_test(mesh_diagnostics "" "Time step" "tables add up")
+
   if(Sumac_ENABLE_KokkosKernels)
-    set(rank_counts 1 2 3 4)
     set(solved "exact dots: [^\n]*error [0-9.]+e-(0[7-9]|1[0-9]).converged")
     sumac_add_example_test(conjugate_gradient 20 "exact dots" ${solved})
     set(bus ${Sumac_REFERENCE_DATA}/1138_bus.mtx)

@@ -1,6 +1,11 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Runs PROGRAM on each number of RANKS. From the text FROM on, its output must not change, and it
-# must match EXPECTED.
+# must match EXPECTED. If the file REFERENCE exists, that part must also equal it, which holds every
+# back end to the same bits.
+
+if(EXISTS ${REFERENCE})
+  file(READ ${REFERENCE} previous)
+endif()
 
 foreach(ranks IN LISTS RANKS)
   execute_process(COMMAND ${LAUNCHER} ${ranks} ${PROGRAM} OUTPUT_VARIABLE output COMMAND_ERROR_IS_FATAL ANY)
@@ -10,7 +15,7 @@ foreach(ranks IN LISTS RANKS)
   endif()
   string(SUBSTRING "${output}" ${start} -1 output)
   if(DEFINED previous AND NOT output STREQUAL previous)
-    message(FATAL_ERROR "On ${ranks} ranks:\n${output}\nOn fewer:\n${previous}")
+    message(FATAL_ERROR "On ${ranks} ranks:\n${output}\nOn fewer, or in the reference:\n${previous}")
   endif()
   set(previous "${output}")
 endforeach()

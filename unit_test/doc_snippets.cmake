@@ -4,7 +4,7 @@
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 
-set(snippets "#include <cmath>\n#include <iostream>\n#include <sumac/mpi.hpp>\n")
+set(snippets "#include <Kokkos_OffsetView.hpp>\n#include <cmath>\n#include <iostream>\n#include <sumac/mpi.hpp>\n")
 if(Sumac_ENABLE_KokkosKernels)
   string(APPEND snippets "#include <sumac/kokkos_kernels.hpp>\n")
 else()
