@@ -52,7 +52,7 @@ class JoinOp {
         std::memcpy(static_cast<void*>(into), lower, bytes);
         std::memcpy(static_cast<void*>(from), upper, bytes);
         combiner.join(into, from);
-        std::memcpy(upper, into, bytes);
+        std::memcpy(upper, static_cast<void const*>(into), bytes);
       }
     };
     if constexpr (!Combiner::is_array && sizeof(Value) <= tuning::largest_stack_value) {

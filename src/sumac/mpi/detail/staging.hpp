@@ -241,7 +241,7 @@ class Transfer {
       copy_run(collective.call, exec_, Packing::pack, send_.elements, send_.exec_can_access, first,
                count, buffer);
     } else {
-      std::memcpy(static_cast<void*>(buffer), send_.elements.data + first, count * sizeof(T));
+      copy_here(buffer, send_.elements.data + first, count);
     }
   }
 
@@ -250,8 +250,13 @@ class Transfer {
       copy_run(collective.call, exec_, Packing::unpack, recv_.elements, recv_.exec_can_access,
                first, count, buffer);
     } else {
-      std::memcpy(static_cast<void*>(recv_.elements.data + first), buffer, count * sizeof(T));
+      copy_here(recv_.elements.data + first, buffer, count);
     }
+  }
+
+  /// As bytes, which is how elements travel, even those with a copy constructor.
+  static void copy_here(void* to, void const* from, std::size_t count) {
+    std::memcpy(to, from, count * sizeof(T));
   }
 
   void wait() const {
