@@ -95,25 +95,32 @@ struct BlockDigits {
     }
   }
 
-  /// Sums the columns into the words of a sum, with one thread for each word.
+  /// Sums the columns into the words of a sum, with one thread for each word. The sum's address
+  /// chooses those threads, so that different warps read neighbouring sums at the same time.
   template <class Block>
   KOKKOS_FORCEINLINE_FUNCTION void read(Block const& block, Word* sum) const {
-    for (int word = block.thread(); word < Digits::words; word += block.threads()) {
-      Word const mask = word + 1 < Digits::digits ? half_mask : -1;
-      Word total = 0;
+    auto const threads = static_cast<unsigned>(block.threads());
+    auto const skipped = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(sum) / 4) % threads;
+    for (unsigned word = (block.thread() + skipped) % threads; word < Digits::words;
+         word += threads) {
+      std::uint32_t const* const own = first(block) + 2 * word * Copies;
+      std::uint32_t const* const above = word < Digits::digits ? own + Copies : own;
+      std::uint32_t const* const below = word > 0 ? own - Copies : own;
+      auto const mask = static_cast<std::int32_t>(word + 1 < Digits::digits ? half_mask : -1);
+      Word low = 0;
+      Word high = 0;
+      std::int32_t carried = 0;
+      std::uint32_t flags = 0;
       SUMAC_DETAIL_UNROLL(8)
-      for (int step = 0; step < Copies; ++step) {
-        auto const half = [&](int row) -> Word {
-          return static_cast<std::int32_t>(first(block)[row * Copies + (word + step) % Copies]);
-        };
-        if (word == Digits::digits) {
-          total |= half(halves);
-        } else {
-          total += half(2 * word) + ((half(2 * word + 1) & mask) << half_bits) +
-                   (word > 0 ? half(2 * word - 1) >> half_bits : 0);
-        }
+      for (unsigned step = 0; step < Copies; ++step) {
+        unsigned const copy = (word + step) % Copies;
+        low += static_cast<std::int32_t>(own[copy]);
+        high += static_cast<std::int32_t>(above[copy]) & mask;
+        carried += static_cast<std::int32_t>(below[copy]) >> half_bits;
+        flags |= own[copy];
       }
-      sum[word] = total;
+      sum[word] =
+          word == Digits::digits ? flags : low + (high << half_bits) + (word > 0 ? carried : 0);
     }
   }
 

@@ -189,11 +189,8 @@ struct ExactDigits {
   /// Turns words that hold waiting items into digits.
   SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void settle(Word* sum) {
     Word items[Waiting::length];
-    for (int k = 0; k < Waiting::length; ++k) {
-      items[k] = sum[k];
-      sum[k] = 0;
-    }
-    sum[digits] = 0;
+    for (int k = 0; k < Waiting::length; ++k) items[k] = sum[k];
+    for (int k = 0; k < words; ++k) sum[k] = 0;
     for (int place = 0; place < Waiting::places; ++place) {
       ExactDigits const settled{sum, 1};
       Waiting::at(items, place).add_to(settled);

@@ -9,7 +9,7 @@
 namespace sumac::detail {
 
 /// The other thing that the words of an exact sum may hold: its first few items as they came, the
-/// latest first, and then zeros. The last word is then negative, as flags never are. No item
+/// latest first, and then anything. The last word is then negative, as flags never are. No item
 /// chooses a word, so a compiler that can count the items keeps them in registers.
 template <FloatOrDouble T, int Words>
 struct WaitingItems {
@@ -36,7 +36,7 @@ struct WaitingItems {
 
   KOKKOS_FORCEINLINE_FUNCTION static bool are_in(Word const* sum) { return sum[Words - 1] < 0; }
 
-  /// For a sum that is empty, or whose waiting items have been taken.
+  /// Makes an empty sum of any words.
   KOKKOS_FORCEINLINE_FUNCTION static void begin_in(Word* sum) {
     SUMAC_DETAIL_UNROLL()
     for (int k = 0; k < length; ++k) sum[k] = 0;

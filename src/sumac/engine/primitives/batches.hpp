@@ -107,6 +107,14 @@ union Vacancy {
   unsigned char bytes[sizeof(T)];
 };
 
+/// The same without a store.
+template <class T>
+union Uninitialised {
+  // NOLINTNEXTLINE(modernize-use-equals-default)
+  KOKKOS_FORCEINLINE_FUNCTION Uninitialised() {}
+  T value;
+};
+
 /// Calls `take(get(i), i)` for every `step`-th i of the `length` from `first`. Lanes whose shares
 /// differ stay together, and have all their loads in flight at once.
 template <int Unroll, class Get, class Take>

@@ -66,8 +66,8 @@ template <class Block, class Combiner, class Value, class MergeBlock, class Gath
 KOKKOS_FORCEINLINE_FUNCTION void finish_grid(Block const& block, Combiner const& combiner,
                                              GridMemory<Combiner> const& memory, Value* merged,
                                              MergeBlock const& merge_block, Gather const& gather) {
-  auto const thread = static_cast<std::size_t>(block.thread());
-  auto const threads = static_cast<std::size_t>(block.threads());
+  [[maybe_unused]] auto const thread = static_cast<std::size_t>(block.thread());
+  [[maybe_unused]] auto const threads = static_cast<std::size_t>(block.threads());
 
   // The last block comes round a second time, through code that is by then in the cache.
   SUMAC_DETAIL_UNROLL(1)
@@ -75,7 +75,11 @@ KOKKOS_FORCEINLINE_FUNCTION void finish_grid(Block const& block, Combiner const&
     merge_block();
     if (holds_all) break;
     Value* const partial = memory.workspace[block.index()];
-    for_my_elements(combiner, thread, threads, [&](std::size_t i) { partial[i] = merged[i]; });
+    if constexpr (copied_by_block<Combiner>) {
+      copy_by_block(block, partial, merged);
+    } else {
+      for_my_elements(combiner, thread, threads, [&](std::size_t i) { partial[i] = merged[i]; });
+    }
     if (!block.arrives_last(memory.arrivals)) return;
     gather();
   }

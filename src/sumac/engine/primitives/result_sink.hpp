@@ -6,6 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/destinations.hpp>
@@ -28,6 +29,25 @@ KOKKOS_FORCEINLINE_FUNCTION void for_my_elements([[maybe_unused]] Combiner const
   } else {
     if (thread == 0) visit(0);
   }
+}
+
+/// Whether a block's threads share the copying of its value. One that is too large for shuffles
+/// lies where they all see it.
+template <class Combiner, class Value = typename Combiner::value_type>
+inline constexpr bool copied_by_block =
+    !Combiner::is_array && sizeof(Value) > tuning::largest_shuffled_value &&
+    alignof(Value) % 4 == 0 && std::is_trivially_copyable_v<Value>;
+
+/// All threads call it. It begins with a barrier.
+template <class Block, class Value>
+KOKKOS_FORCEINLINE_FUNCTION void copy_by_block(Block const& block, Value* to, Value const* from) {
+  struct [[gnu::may_alias]] Word {
+    std::uint32_t bits;
+  };
+  block.barrier();
+  for (auto k = static_cast<std::size_t>(block.thread()); k < sizeof(Value) / 4;
+       k += block.threads())
+    reinterpret_cast<Word*>(to)[k] = reinterpret_cast<Word const*>(from)[k];
 }
 
 /// Results on the device are written in place. If the host has any, the whole value also goes to a
@@ -54,9 +74,14 @@ struct ResultSink {
                                           Value* value) const {
     auto const thread = static_cast<std::size_t>(block.thread());
     if (thread == 0) combiner.final(value);
-    if constexpr (Combiner::is_array) block.barrier();
-    write(combiner, value, thread, static_cast<std::size_t>(block.threads()));
-    if constexpr (Combiner::is_array) block.barrier();
+    if constexpr (copied_by_block<Combiner>) {
+      if (mailbox != nullptr) copy_by_block(block, mailbox, value);
+      if (thread == 0) write_parts(combiner, value, 0, typename Combiner::part_indices{});
+    } else {
+      if constexpr (Combiner::is_array) block.barrier();
+      write(combiner, value, thread, static_cast<std::size_t>(block.threads()));
+    }
+    if constexpr (Combiner::is_array || copied_by_block<Combiner>) block.barrier();
     if (thread == 0 && mailbox != nullptr) block.signal_host(mailbox_full);
   }
 

@@ -274,11 +274,12 @@ struct GridKernel<Backend, Invoker, Placement::per_result> {
     } else if constexpr (Parts::template has_form<I>) {
       using Form = typename Parts::template Form<I, Parts::copies>;
       using Part = BlockPart<Combiner, I, Form>;
-      typename Part::T local{};
+      // Each call refreshes it. Clearing all of it would cost more than a small input does.
+      Uninitialised<typename Part::T> local;
       std::byte* const first = align_up(shared, alignof(typename Part::T));
       Form form(first, static_cast<unsigned>(block.thread()));
       place<I + 1, Combiner>(block, first + Form::shared_bytes, work, placed...,
-                             Part{&local, &form});
+                             Part{&local.value, &form});
     } else {
       using Part = ThreadPart<Combiner, I, Backend::lanes>;
       using T = typename Part::T;
