@@ -8,7 +8,7 @@ target_link_libraries(sumac_test_support INTERFACE Sumac::sumac Catch2::Catch2 T
 target_compile_definitions(sumac_test_support INTERFACE SUMAC_REFERENCE_DATA="${Sumac_REFERENCE_DATA}")
 
 set(engine_tests engine/range.cpp engine/mdrange.cpp core/results.cpp engine/value_sizes.cpp core/rules.cpp engine/teams.cpp algorithms/team_reduce.cpp
-  accumulators/failures.cpp accumulators/exact_sum.cpp accumulators/exact_sum_functors.cpp engine/working_forms.cpp engine/axes.cpp engine/segments.cpp engine/bins.cpp accumulators/wide_items.cpp engine/kokkos_order.cpp backend/workspace.cpp)
+  accumulators/failures.cpp accumulators/exact_sum.cpp accumulators/exact_sum_functors.cpp engine/working_forms.cpp engine/axes.cpp engine/segments.cpp engine/bins.cpp engine/scan.cpp accumulators/wide_items.cpp engine/kokkos_order.cpp backend/workspace.cpp)
 # Two accumulators to a file, since each file compiles every call for them.
 set(every_accumulator_tests sums.cpp accurate_sums.cpp extrema.cpp located.cpp top_k_and_own.cpp statistics.cpp failures.cpp)
 list(TRANSFORM every_accumulator_tests PREPEND algorithms/every_accumulator/)
@@ -19,7 +19,7 @@ set(test_main support/main.cpp support/heap_count.cpp)
 set(all_skipped 4)
 
 sumac_add_program(sumac_tests
-  SOURCES ${test_main} ${engine_tests} algorithms/reduce.cpp algorithms/errors.cpp accumulators/extrema.cpp accumulators/moments.cpp planning/grid_plan.cpp
+  SOURCES ${test_main} ${engine_tests} algorithms/reduce.cpp algorithms/scans.cpp algorithms/errors.cpp accumulators/extrema.cpp accumulators/moments.cpp planning/grid_plan.cpp
           algorithms/stock_kokkos.cpp planning/league_plan.cpp algorithms/sizing.cpp algorithms/sizing_sweep.cpp algorithms/every_reducer.cpp
           ${every_accumulator_tests} accumulators/numerics.cpp linalg/blas.cpp algorithms/edges.cpp algorithms/bad_results.cpp backend/graphs.cpp
           algorithms/into.cpp algorithms/containers.cpp accumulators/arrays.cpp accumulators/element_types.cpp
@@ -85,14 +85,15 @@ set_tests_properties(Sumac.reference PROPERTIES SKIP_RETURN_CODE ${all_skipped})
 if(Kokkos_ENABLE_CUDA)
   sumac_add_program(sumac_device_fault SOURCES programs/device_fault.cpp LINK Sumac::sumac)
   add_test(NAME Sumac.device_fault COMMAND sumac_device_fault)
-  set_tests_properties(Sumac.device_fault PROPERTIES
+  add_test(NAME Sumac.device_fault.scan COMMAND sumac_device_fault scan)
+  set_tests_properties(Sumac.device_fault Sumac.device_fault.scan PROPERTIES
     TIMEOUT 60 PASS_REGULAR_EXPRESSION "\"faulty\": CUDA reports cudaErrorIllegalAddress.* sum 7")
 endif()
 
 if(Sumac_ENABLE_MPI)
   sumac_add_program(sumac_tests_mpi SOURCES ${test_main} mpi/double.cpp mpi/host_values.cpp mpi/kernels.cpp
     mpi/into.cpp mpi/views.cpp mpi/paths.cpp mpi/elements.cpp mpi/requests.cpp mpi/agreement.cpp mpi/failures.cpp
-    mpi/exact.cpp mpi/many_outputs.cpp mpi/blas.cpp mpi/kept_memory.cpp mpi/every_accumulator.cpp
+    mpi/exact.cpp mpi/scans.cpp mpi/many_outputs.cpp mpi/blas.cpp mpi/kept_memory.cpp mpi/every_accumulator.cpp
     mpi/host_ranges.cpp mpi/containers.cpp
     LINK sumac_test_support Sumac::mpi)
   target_compile_definitions(sumac_tests_mpi PRIVATE SUMAC_TEST_WITH_MPI)

@@ -16,6 +16,7 @@
 #include <sumac/mpi/many_outputs.hpp>
 #include <sumac/mpi/parallel_reduce.hpp>
 #include <sumac/mpi/request.hpp>
+#include <sumac/mpi/scans.hpp>
 #include <sumac/mpi/settings.hpp>
 #include <sumac/mpi/transform_reduce.hpp>
 #include <sumac/mpi/value_calls.hpp>

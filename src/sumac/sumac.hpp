@@ -34,7 +34,9 @@
 #include <sumac/algorithms/log_edges.hpp>
 #include <sumac/algorithms/nested_reduce.hpp>
 #include <sumac/algorithms/parallel_reduce.hpp>
+#include <sumac/algorithms/parallel_scan.hpp>
 #include <sumac/algorithms/plan.hpp>
+#include <sumac/algorithms/prefix_scans.hpp>
 #include <sumac/algorithms/reduce.hpp>
 #include <sumac/algorithms/reduce_axes.hpp>
 #include <sumac/algorithms/reduce_bins.hpp>
@@ -43,6 +45,7 @@
 #include <sumac/algorithms/team_reduce.hpp>
 #include <sumac/algorithms/transform_reduce.hpp>
 #include <sumac/algorithms/uniform_edges.hpp>
+#include <sumac/algorithms/weighted.hpp>
 #include <sumac/core/at_indices.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>

@@ -69,6 +69,21 @@ TEST_CASE("The committed sums are MPFR's") {
   }
 }
 
+TEST_CASE("Each prefix of an exact scan is MPFR's") {
+  for (ExactCase const& known : exact_cases) {
+    if (known.terms.count > 100000) continue;
+    Kokkos::View<double*> const out("out", known.terms.count);
+    sumac::inclusive_scan<sumac::ExactSum<double>>(out.size(), known.terms, out);
+    Oracle oracle;
+    std::vector<double> expected;
+    for (Index i = 0; i < known.terms.count; ++i) {
+      oracle.add_product(known.terms(i), 1);
+      expected.push_back(oracle.value<double>());
+    }
+    CHECK(std::ranges::equal(to_vector(out), expected, {}, bits, bits));
+  }
+}
+
 TEMPLATE_TEST_CASE("Sums and products are MPFR's, in any order and partition", "", float, double) {
   using T = TestType;
   using Limits = std::numeric_limits<T>;

@@ -6,10 +6,13 @@
 
 #ifdef KOKKOS_ENABLE_CUDA
 
+#include <algorithm>
+#include <list>
 #include <sumac/sumac.hpp>
 
 #include "../support/common.hpp"
 #include "../support/reducers.hpp"
+#include "../support/scan_work.hpp"
 #include "../support/thrown.hpp"
 #include "../support/tools.hpp"
 
@@ -36,8 +39,10 @@ class Graph {
   Graph& operator=(Graph const&) = delete;
   ~Graph() { cudaGraphExecDestroy(replayable_); }
 
+  void launch() const { succeed(cudaGraphLaunch(replayable_, exec_.cuda_stream())); }
+
   void replay() const {
-    succeed(cudaGraphLaunch(replayable_, exec_.cuda_stream()));
+    launch();
     exec_.fence();
   }
 
@@ -52,6 +57,12 @@ struct Scaled {
   KOKKOS_FUNCTION void operator()(Index i, Index& sum) const { sum += (*this)(i); }
   KOKKOS_FUNCTION void operator()(Member const& team, Index& sum) const {
     if (team.team_rank() == 0) sum += (*this)(team.league_rank());
+  }
+};
+
+struct Linger {
+  KOKKOS_FUNCTION void operator()(Index) const {
+    KOKKOS_IF_ON_DEVICE((for (long long const start = clock64(); clock64() - start < 1'500'000;){}))
   }
 };
 
@@ -120,6 +131,33 @@ TEST_CASE("Warm calls replay for as long as their graph lives") {
   Kokkos::deep_copy(offsets, to_device<Index>({0, 5}));
   first.replay();
   CHECK(to_vector(out)[5] == 3 * item_sum(0, 5));
+}
+
+TEST_CASE("Scans replay from a graph, and end while other streams fill the device",
+          "[concurrent]") {
+  constexpr Index size = 3'000'017;
+  auto const expected = serial_scan<sumac::Sum<Index>>(0, size);
+  std::vector<Exec> instances;
+  std::vector<AddPrefixes<Index>> functors;
+  std::list<Graph> graphs;
+  for (int k = 0; k < 4; ++k) {
+    Exec const& exec = instances.emplace_back(new_instance());
+    auto const& functor = functors.emplace_back(Kokkos::View<Index*>("out", size));
+    Kokkos::fence();
+    auto const scan = [&] { sumac::parallel_scan(Range(exec, 0, size), functor); };
+    scan();
+    graphs.emplace_back(exec, scan);
+  }
+  Exec const other = new_instance();
+  for (int round = 0; round < 20; ++round) {
+    // More blocks than fit, which hold their places for a millisecond.
+    Kokkos::parallel_for(Range(other, 0, other.concurrency() * (round % 4 + 1) / 2), Linger{});
+    for (Graph const& graph : graphs) graph.launch();
+  }
+  Kokkos::fence();
+  for (auto const& functor : functors)
+    CHECK(std::ranges::equal(to_vector(functor.out), slice(expected, 0, size), {}, {},
+                             [](Index x) { return 21 * x; }));
 }
 
 TEST_CASE("A graph's workspace goes with the graph") {

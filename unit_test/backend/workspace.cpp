@@ -101,7 +101,7 @@ TEST_CASE("Any mix of sizes, types and instances stays within the bound", "[soak
   CHECK(seen.kept_workspace_bytes <= (16 + 4 * 6) * mebibyte);
 }
 
-TEST_CASE("reduce_by_key needs no more memory for more runs", "[long]") {
+TEST_CASE("reduce_by_key needs at most an offset for each output", "[long]") {
   constexpr Index runs = 9'000'001;
   Kokkos::View<int*> const keys("keys", 3 * runs);
   Kokkos::View<int*> const run_keys("run keys", runs + 2'500'000);
@@ -111,7 +111,7 @@ TEST_CASE("reduce_by_key needs no more memory for more runs", "[long]") {
   Events const seen = events_of([&] {
     sumac::reduce_by_key<sumac::Sum<Index>>(Exec(), keys, Position{}, run_keys, sums, count);
   });
-  CHECK(seen.allocated_bytes <= 32 * mebibyte);
+  CHECK(seen.allocated_bytes <= 32 * mebibyte + 10 * sums.size());
   CHECK(count == runs);
   auto const found_keys = to_host(run_keys);
   auto const found_sums = to_host(sums);

@@ -217,6 +217,19 @@ void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> co
 #elif defined(CHECK_FIVE_VALUES)         // "keeps up to 4 real numbers"
   sumac::Failures failures;
   SUMAC_CHECK(failures, x > 0, 1, "negative", x, x, x, x, x);
+#elif defined(SCAN_OF_A_BOX)             // "a scan takes a count or a RangePolicy"
+  sumac::parallel_scan(Kokkos::MDRangePolicy<Kokkos::Rank<2>>({0, 0}, {1, 1}), Add{}, x);
+#elif defined(SCAN_WITHOUT_FINAL)        // "the functor does not match the scan"
+  sumac::parallel_scan(5, Add{}, x);
+#elif defined(SCAN_OF_A_MATRIX)          // "a scan reads and writes rank-1 Views"
+  sumac::inclusive_scan<Sum>(Exec(), Kokkos::View<double**>(), view);
+#elif defined(WEIGHTED_SUM)              // "takes no weights"
+  sumac::reduce_bins<Sum>(
+      5, KOKKOS_LAMBDA(int i) { return Kokkos::pair{i, sumac::weighted(1.0, 2.0)}; }, view);
+#elif defined(CUDA_HIDDEN_BINS)          // "how many bins a __device__ lambda returns"
+  using Pair = Kokkos::pair<int, double>;
+  sumac::reduce_bins<sumac::CompensatedSum<double>>(
+      5, [] __device__(int) { return Kokkos::Array<Pair, 2>{}; }, view);
 #elif defined(BLAS_WITHOUT_RESULT)       // "a BLAS call takes vectors"
   x = sumac::blas::nrm2(Kokkos::View<double**>());
 #elif defined(BLAS_MIXED_TYPES)          // "need one element type"

@@ -106,6 +106,8 @@ struct EmulatedBackend : sumac::detail::PortableBackend {
   using Call = sumac::detail::Call;
 
   static constexpr int lanes = EmulatedBlock::lanes;
+  /// As on the GPUs of each width, so that both kinds of scan run with lanes.
+  static constexpr bool blocks_may_wait = lanes == 32;
 
   /// A small GPU, so that modest inputs take several rounds of blocks.
   static sumac::detail::DeviceLimits limits(auto const&) {

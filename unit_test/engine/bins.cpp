@@ -120,6 +120,45 @@ constexpr Index most_owned_bins() {
   }
 }
 
+/// Shares each item between two bins, as cloud-in-cell deposition does.
+template <bool Weighted>
+struct TwoBins {
+  Items items;
+
+  KOKKOS_FUNCTION auto operator()(Index i) const {
+    auto const found = items(i);
+    auto const share = [&](double weight) {
+      if constexpr (Weighted) {
+        return sumac::weighted(found.second, weight);
+      } else {
+        return found.second * weight;
+      }
+    };
+    return Kokkos::Array<decltype(Kokkos::pair{found.first, share(0)}), 2>{
+        {{found.first, share(0.25)}, {found.first + 1, share(0.75)}}};
+  }
+};
+
+struct WeightedSum {
+  double sum = 0;
+  double weights = 0;
+
+  KOKKOS_FUNCTION void add(double x, double weight) { merge({x * weight, weight}); }
+  KOKKOS_FUNCTION void merge(WeightedSum const& other) {
+    sum += other.sum;
+    weights += other.weights;
+  }
+  [[nodiscard]] KOKKOS_FUNCTION double value() const { return sum; }
+};
+
+/// Few of these fill a batch that is sorted by bin.
+struct WideItems {
+  Items items;
+  KOKKOS_FUNCTION Kokkos::pair<Index, PowerSums<40>> operator()(Index i) const {
+    return {items(i).first, {{items(i).second}}};
+  }
+};
+
 struct FromNextBin {
   Kokkos::View<double*> weights;
 
@@ -187,6 +226,39 @@ TEMPLATE_TEST_CASE("Bins that warps or host threads own have the same bits every
       }
     }
   }
+}
+
+TEMPLATE_TEST_CASE("An index may give several bins, and weights", "[threads]", Sum, WeightedSum) {
+  for (Index const bins : {9, 40000}) {
+    Items const items{3001, bins, Order::peaked};
+    std::vector<double> expected(bins);
+    Index outside = 0;
+    for (Index i = 0; i < items.size; ++i) {
+      for (auto const& [bin, weight] :
+           {std::pair{items(i).first, 0.25}, {items(i).first + 1, 0.75}}) {
+        if (bin >= 0 && bin < bins) expected[bin] += weight * items(i).second;
+        outside += bin >= 0 && bin < bins ? 0 : 1;
+      }
+    }
+    Kokkos::View<double*> const out("out", bins);
+    Index skipped = -1;
+    sumac::reduce_bins<TestType>(items.size, TwoBins<!std::is_same_v<TestType, Sum>>{items}, out,
+                                 skipped);
+    CAPTURE(bins);
+    CHECK((to_vector(out) == expected && skipped == outside));
+  }
+}
+
+TEST_CASE("Bins that are sorted take their items in several rounds") {
+  Items const items{few_teams() ? 2000 : 80000, 900, Order::peaked};
+  std::vector<double> expected(items.bins);
+  for (Index i = 0; i < items.size; ++i) {
+    if (items(i).first >= 0 && items(i).first < items.bins)
+      expected[items(i).first] += items(i).second;
+  }
+  Kokkos::View<double*> const out("out", items.bins);
+  sumac::reduce_bins<PowerSums<40>>(items.size, WideItems{items}, out);
+  CHECK(to_vector(out) == expected);
 }
 
 TEST_CASE("Of the sums that round, only those of float and double prefer atomics") {

@@ -125,7 +125,7 @@ TEST_CASE("Bad offsets are an error, or void every output where the call does no
 
 TEST_CASE("Runs of equal keys are reduced") {
   auto random = seeded(9);
-  for (Index const size : {0, 1, 20000}) {
+  for (Index const size : {0, 1, 20000, on_gpu && !few_teams() ? 1 << 21 : 4096}) {
     std::vector<int> keys;
     std::vector<int> run_keys;
     std::vector<double> sums;

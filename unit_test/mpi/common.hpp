@@ -29,7 +29,7 @@ struct Communicator {
   [[nodiscard]] bool all_have(double x) const {
     std::vector<std::uint64_t> all(size);
     std::uint64_t const mine = bits(x);
-    MPI_Allgather(&mine, 1, MPI_UINT64_T, all.data(), 1, MPI_UINT64_T, comm);
+    PMPI_Allgather(&mine, 1, MPI_UINT64_T, all.data(), 1, MPI_UINT64_T, comm);
     return all == std::vector(size, mine);
   }
 };

@@ -101,6 +101,12 @@ int MPI_Exscan(void const* send, void* recv, int n, MPI_Datatype type, MPI_Op op
                    [&] { return PMPI_Exscan(send, recv, n, type, op, comm); });
 }
 
+int MPI_Allgather(void const* send, int n, MPI_Datatype type, void* recv, int each, MPI_Datatype as,
+                  MPI_Comm comm) {
+  return intercept({send, recv, n, comm}, false,
+                   [&] { return PMPI_Allgather(send, n, type, recv, each, as, comm); });
+}
+
 int MPI_Bcast(void* buffer, int n, MPI_Datatype type, int root, MPI_Comm comm) {
   return intercept({buffer, buffer, n, comm}, false,
                    [&] { return PMPI_Bcast(buffer, n, type, root, comm); });

@@ -31,19 +31,16 @@ TEST_CASE("Every plan for bins can be launched, and its workspace is bounded", "
   auto random = seeded(24);
   int wholly_shared = 0;
   int partly_shared = 0;
-  int with_global_copies = 0;
   for (DeviceLimits const& device : every_device) {
     for (int trial = 0; trial < 5000; ++trial) {
       ValueShape const value = pick_value(random, trial % 3 == 0 ? 18 : 3);
       KernelResources const kernel = pick_kernel(random, device);
       Count const bins = pick_count(random, 0, 26);
       Count const items = pick_count(random, 0, 44);
-      auto const update = static_cast<Update>(pick(random, 0, 2));
-      bool const need_locks = update == Update::lock;
+      auto const update = static_cast<Update>(pick(random, 0, 1));
       BinsPlan const plan = plan_bins(device, kernel, value, update, bins, items);
 
-      CAPTURE(device.multiprocessors, trial, value.bytes, kernel.max_block_threads, bins, items,
-              need_locks);
+      CAPTURE(device.multiprocessors, trial, value.bytes, kernel.max_block_threads, bins, items);
       REQUIRE(std::has_single_bit(static_cast<unsigned>(plan.threads)));
       REQUIRE(plan.threads <= kernel.max_block_threads);
       REQUIRE(plan.blocks >= 1);
@@ -55,22 +52,17 @@ TEST_CASE("Every plan for bins can be launched, and its workspace is bounded", "
       if (plan.shared_copies == 0) {
         REQUIRE((plan.shared_bins == 0 && plan.shared_bytes == 0));
       } else {
-        // Shared memory has no locks.
-        REQUIRE(!need_locks);
         check_shared_copies(plan, device, value, bins);
         ++(plan.shared_bins == bins ? wholly_shared : partly_shared);
       }
 
-      // Global memory holds every bin at least once, with its lock.
-      REQUIRE(plan.global_copies >= 1);
-      Count const copy_bytes = bins * (value.bytes + (need_locks ? sizeof(unsigned) : 0));
-      REQUIRE(plan.global_copies * copy_bytes <= promised_workspace + copy_bytes);
-      with_global_copies += plan.global_copies > 1 ? 1 : 0;
+      Count const sorted = 3 * indices_to_sort(3, value.bytes, bins * value.bytes, items);
+      REQUIRE((sorted >= 3 && sorted <= tuning::most_sorted_items));
+      REQUIRE(sorted * value.bytes <= promised_workspace + (6 * bins + 3) * value.bytes);
     }
   }
   CHECK(wholly_shared > 500);
   CHECK(partly_shared > 100);
-  CHECK(with_global_copies > 500);
 }
 
 TEST_CASE("A small histogram of many items is in shared memory on every multiprocessor",

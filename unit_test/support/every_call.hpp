@@ -194,6 +194,18 @@ void check_axes(Items<A> const& source) {
 }
 
 template <class A>
+void check_scan(Items<A> const& source) {
+  auto const out = stale_outputs<A>(items);
+  A total = stale<A>();
+  sumac::exclusive_scan<A>(Range(0, items), source, out, total);
+  auto const found = to_host(out);
+  for (Index const before : {Index{0}, Index{1}, Index{300}, items - 1})
+    check_result("exclusive_scan, output " + std::to_string(before), found(before),
+                 Expected(before));
+  check_result("exclusive_scan, total", total, Expected(items));
+}
+
+template <class A>
 void check_segments(Items<A> const& source) {
   std::vector<Index> const offsets{2, 2, 3, 6, 39, 39, 300, 3500, 3507, items, items};
   auto const out = stale_outputs<A>(std::ssize(offsets) - 1);
@@ -233,6 +245,7 @@ void check_calls_without_teams() {
   check_parallel_reduce(source);
   check_returned_results(source);
   check_axes(source);
+  check_scan(source);
   check_segments(source);
   check_runs(source);
   check_bins(source);

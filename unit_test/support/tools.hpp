@@ -38,6 +38,8 @@ Events events_of(Action const& action, bool watch_kernels = true) {
   if (watch_kernels) {
     tools::set_begin_parallel_reduce_callback(begin_kernel);
     tools::set_begin_parallel_for_callback(begin_kernel);
+    tools::set_begin_parallel_scan_callback(begin_kernel);
+    tools::set_end_parallel_scan_callback(end_kernel);
     tools::set_end_parallel_reduce_callback(end_kernel);
     tools::set_end_parallel_for_callback(end_kernel);
   }

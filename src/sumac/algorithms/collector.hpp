@@ -10,7 +10,6 @@
 #include <sumac/backend/allocation.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/kokkos_compat.hpp>
-#include <sumac/engine/primitives/concurrent_merge.hpp>
 #include <sumac/planning/tuning.hpp>
 #include <type_traits>
 #include <utility>

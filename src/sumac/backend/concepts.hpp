@@ -87,12 +87,16 @@ concept GridBackendOf = BackendOf<Backend, Exec> && requires(Call const& call, E
   { Backend::lanes } -> std::convertible_to<int>;
   // Whether Sumac may add launch bounds of its own.
   { Backend::takes_tuned_bounds } -> std::convertible_to<bool>;
+  // Whether a block that has started keeps running while others wait for it.
+  { Backend::blocks_may_wait } -> std::convertible_to<bool>;
   { Backend::limits(exec) } -> std::same_as<DeviceLimits>;
   {
     Backend::template resources<Kernel, Bounds>(call, exec, word)
   } -> std::same_as<KernelResources>;
   Backend::template launch<Kernel, Bounds>(call, exec, workspace, LaunchShape{}, word);
+  // Waits for a kernel's `signal_host`, or for the end of all work on the instance.
   Backend::wait(call, exec, word);
+  Backend::drain(call, exec);
 };
 
 }  // namespace sumac::detail

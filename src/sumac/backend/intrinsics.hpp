@@ -37,6 +37,22 @@ KOKKOS_FORCEINLINE_FUNCTION Word relaxed_load(Word* word) {
 #endif
 }
 
+template <class Word>
+KOKKOS_FORCEINLINE_FUNCTION void relaxed_store(Word* word, Word x) {
+#ifdef __CUDA_ARCH__
+  *static_cast<Word volatile*>(word) = x;
+#else
+  Kokkos::atomic_store(word, x);
+#endif
+}
+
+/// Between two looks at a word that another block will write.
+KOKKOS_FORCEINLINE_FUNCTION void pause([[maybe_unused]] unsigned nanoseconds) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  __nanosleep(nanoseconds);
+#endif
+}
+
 /// Takes a lock that is 0 while it is free. Kokkos offers only full fences, which on CUDA cost more
 /// than acquiring and releasing.
 KOKKOS_FORCEINLINE_FUNCTION bool try_lock(unsigned* lock) {

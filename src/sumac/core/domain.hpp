@@ -21,6 +21,9 @@ namespace sumac::detail {
 
 template <class Index>
 struct Line {
+  using index_type = Index;
+  static constexpr std::size_t rank = 1;
+
   Index begin;
   std::uint64_t count;
 };
@@ -33,6 +36,9 @@ inline constexpr bool is_line<Line<Index>> = true;
 /// Axis 0 is the one that varies fastest. `Reversed` makes it the functor's last index.
 template <class Index, std::size_t Rank, bool Reversed>
 struct Box {
+  using index_type = Index;
+  static constexpr std::size_t rank = Rank;
+
   Kokkos::Array<std::int64_t, Rank> begin;
   Kokkos::Array<std::uint64_t, Rank> extent;
   std::uint64_t count;

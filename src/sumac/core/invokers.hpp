@@ -133,6 +133,29 @@ inline constexpr bool is_located = false;
 template <class T, class Location>
 inline constexpr bool is_located<Located<T, Location>> = true;
 
+/// An item that waited, with the indices at which the function returned it.
+template <class Item, class Index, std::size_t Rank>
+struct Indexed {
+  Item item;
+  Kokkos::Array<Index, Rank> indices;
+};
+
+template <class T>
+inline constexpr bool is_indexed = false;
+template <class Item, class Index, std::size_t Rank>
+inline constexpr bool is_indexed<Indexed<Item, Index, Rank>> = true;
+
+template <class Item, class Weight>
+struct Weighted {
+  Item item;
+  Weight weight;
+};
+
+template <class T>
+inline constexpr bool is_weighted = false;
+template <class Item, class Weight>
+inline constexpr bool is_weighted<Weighted<Item, Weight>> = true;
+
 /// An item in memory that is too large to copy on its way to the accumulator.
 template <class T>
 struct Stored {
@@ -215,6 +238,16 @@ struct AddReturned {
       accumulator_traits<A>::add_batch(accumulator, item.first, item.count, item.items);
     } else if constexpr (is_located<Item>) {
       add<Backend>(accumulator, item.item, item.location);
+    } else if constexpr (is_indexed<Item>) {
+      add_at<Backend>(accumulator, item,
+                      std::make_index_sequence<decltype(item.indices)::size()>{});
+    } else if constexpr (is_weighted<Item>) {
+      // A locating accumulator would take the weight for the location.
+      constexpr bool weighs = !Locating<A> && requires { accumulator.add(item.item, item.weight); };
+      static_assert(weighs,
+                    "Sumac: this accumulator takes no weights. Return the product for a sum, the "
+                    "item alone for an extremum, or use Moments or Covariance.");
+      if constexpr (weighs) Backend::add(accumulator, item.item, item.weight);
     } else if constexpr (Half<Item> && !Adds<A, Item>) {
       add<Backend>(accumulator, widened(item), indices...);
     } else if constexpr (add_truncates<A, Item>) {
@@ -233,6 +266,12 @@ struct AddReturned {
   }
 
  private:
+  template <class Backend, class A, class Item, std::size_t... Axes>
+  KOKKOS_FORCEINLINE_FUNCTION static void add_at(A& accumulator, Item const& waited,
+                                                 std::index_sequence<Axes...>) {
+    add<Backend>(accumulator, waited.item, waited.indices[Axes]...);
+  }
+
   template <class Location, class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION static Location location(Indices const&... indices) {
     if constexpr (sizeof...(Indices) == 1 && (std::is_same_v<Indices, Location> && ...)) {

@@ -24,6 +24,12 @@ using deduced_value_type =
     typename Kokkos::Impl::FunctorAnalysis<Kokkos::Impl::FunctorPatternInterface::REDUCE, Policy,
                                            Functor, void>::value_type;
 
+/// The same for a scan without a total.
+template <class Policy, class Functor>
+using deduced_scan_value_type =
+    typename Kokkos::Impl::FunctorAnalysis<Kokkos::Impl::FunctorPatternInterface::SCAN, Policy,
+                                           Functor, void>::value_type;
+
 /// A number that tells live instances apart. The id that Kokkos Tools sees will not do, as it is
 /// the same for all OpenMP instances.
 template <class Exec>

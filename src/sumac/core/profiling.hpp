@@ -31,6 +31,7 @@ class InstanceEvent {
 
 using KernelEvent =
     InstanceEvent<Kokkos::Tools::beginParallelReduce, Kokkos::Tools::endParallelReduce>;
+using ScanEvent = InstanceEvent<Kokkos::Tools::beginParallelScan, Kokkos::Tools::endParallelScan>;
 using FenceEvent = InstanceEvent<Kokkos::Tools::beginFence, Kokkos::Tools::endFence>;
 
 /// A profiling region that lasts as long as this object.

@@ -83,7 +83,6 @@ struct BinsPlan {
   /// The first so many bins have shared copies, and any others are in global memory alone.
   unsigned shared_bins;
   std::size_t shared_bytes;
-  unsigned global_copies;
 };
 
 /// How threads update a value that they share.
@@ -91,9 +90,7 @@ enum class Update : std::uint8_t {
   /// Each item is an atomic addition, so threads must be kept apart.
   add,
   /// By compare-and-swap, if the item changes it. The more items share an extremum, the fewer do.
-  replace,
-  /// Under a lock, in global memory.
-  lock
+  replace
 };
 
 /// Copies that threads share.
@@ -102,8 +99,7 @@ constexpr BinsPlan plan_bins(DeviceLimits const& device, KernelResources const& 
                              std::uint64_t items) {
   using Count = std::uint64_t;
   Count const copy_bytes = std::max<Count>(bins, 1) * value.bytes;
-  bool const need_locks = update == Update::lock;
-  Count const whole = need_locks ? 0 : device.shared_bytes_per_block - value.alignment;
+  Count const whole = device.shared_bytes_per_block - value.alignment;
   auto const largest = std::bit_floor<Count>(kernel.max_block_threads);
   Count threads = std::min<Count>(largest, tuning::largest_block);
   Count copies =
@@ -122,28 +118,18 @@ constexpr BinsPlan plan_bins(DeviceLimits const& device, KernelResources const& 
   Count const resident = static_cast<Count>(device.multiprocessors) *
                          blocks_at_once(device, kernel, shared, static_cast<int>(threads));
   Count const block_items = copies == 0 ? threads : std::max(threads * tuning::device_unroll, held);
-  Count blocks = std::clamp<Count>(items / block_items, 1, resident);
-  Count const global_copies =
-      need_locks
-          ? std::clamp<Count>(
-                std::min(tuning::workspace_bytes / 2 / (copy_bytes + sizeof(unsigned) * bins),
-                         items / (tuning::items_per_global_bin * bins + 1)),
-                1, blocks * threads)
-          : 1;
-  if (need_locks) {
-    Count const useful = std::max(global_copies * bins / tuning::locks_per_thread,
-                                  device.multiprocessors * tuning::locking_block);
-    threads = std::min(threads, tuning::locking_block);
-    blocks = std::min(divide_up(std::min(useful, std::max<Count>(items, 1)), threads),
-                      static_cast<Count>(device.multiprocessors) *
-                          blocks_at_once(device, kernel, 0, static_cast<int>(threads)));
-  }
-  return {static_cast<int>(blocks),
-          static_cast<int>(threads),
-          static_cast<unsigned>(copies),
-          static_cast<unsigned>(held),
-          shared,
-          static_cast<unsigned>(global_copies)};
+  return {static_cast<int>(std::clamp<Count>(items / block_items, 1, resident)),
+          static_cast<int>(threads), static_cast<unsigned>(copies), static_cast<unsigned>(held),
+          shared};
+}
+
+/// The indices in each batch that is sorted by bin, if each gives so many items of so many bytes.
+constexpr std::uint64_t indices_to_sort(std::uint64_t items_per_index, std::size_t item_bytes,
+                                        std::uint64_t bins_bytes, std::uint64_t indices) {
+  std::uint64_t const bytes =
+      std::max(tuning::sorted_batch_bytes, tuning::sorted_batch_copies * bins_bytes);
+  std::uint64_t const items = std::min(bytes / item_bytes, tuning::most_sorted_items);
+  return std::max<std::uint64_t>(std::min(items / items_per_index, indices), 1);
 }
 
 struct HostBinsPlan {

@@ -151,9 +151,10 @@ constexpr GridPlan plan_grid(DeviceLimits const& device, KernelResources const& 
   std::size_t const shared = shared_bytes_for(device, placement, value, static_cast<int>(owners));
   std::uint64_t const slots_per_block = placement == Placement::global ? threads + 1 : 1;
 
-  auto const resident =
-      static_cast<std::uint64_t>(device.multiprocessors) *
-      static_cast<std::uint64_t>(blocks_at_once(device, kernel, shared, static_cast<int>(threads)));
+  int at_once = blocks_at_once(device, kernel, shared, static_cast<int>(threads));
+  if (placement == Placement::warps && value.bytes > tuning::largest_value_for_every_warp)
+    at_once = divide_up(at_once, 2);
+  auto const resident = static_cast<std::uint64_t>(device.multiprocessors) * at_once;
   // A sparse part costs the last block next to nothing.
   std::size_t const merged_bytes =
       placement >= Placement::per_result

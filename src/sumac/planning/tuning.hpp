@@ -70,6 +70,10 @@ inline constexpr int form_unroll = 16;
 /// A larger value would leave too few warps resident, even with one for each.
 inline constexpr std::size_t largest_warp_value = 16 << 10;
 
+/// For a larger value only half as many warps run, since each must fill a list of its own:
+/// `TopK<64>` goes from 0.35 of an H200's bandwidth to 0.40.
+inline constexpr std::size_t largest_value_for_every_warp = 512;
+
 /// A thread loads narrow elements in packs, if their accumulator is small enough to be copied.
 inline constexpr std::size_t largest_packed_element = 2;
 inline constexpr std::size_t largest_packed_value = 16;
@@ -187,11 +191,32 @@ KOKKOS_FUNCTION constexpr unsigned segment_group_for(std::int64_t items, std::in
   return items <= 128 * segments ? 4 : 8;
 }
 
-/// reduce_by_key counts the runs in spans of keys, and then takes so many runs at a time.
-inline constexpr std::int64_t shortest_key_span = 1024;
-inline constexpr std::int64_t most_key_spans = 1 << 15;
-inline constexpr std::int64_t key_spans_per_host_thread = 64;
-inline constexpr std::int64_t runs_per_batch = 2'000'000;
+/// A scan stages values up to this size in shared memory, in tiles of so many threads and rows.
+inline constexpr std::size_t largest_tiled_scan = 64;
+/// With 32 rows a sum of ints is 12% faster on an H200, and a compaction of doubles 18% slower.
+inline constexpr int scan_block = 256;
+/// Left alone, nvcc gives `reduce_by_key` 100 registers, for what only the first warp does.
+constexpr unsigned scan_min_blocks(std::size_t value_bytes) {
+  return value_bytes > 8 && value_bytes <= 16 ? 3 : 0;
+}
+KOKKOS_FUNCTION constexpr unsigned scan_rows(std::size_t value_bytes) {
+  unsigned rows = 16;
+  while (rows * value_bytes > 256) rows /= 2;
+  return rows;
+}
+/// The rows of a partial tile whose loads are in flight together.
+inline constexpr unsigned scan_rows_at_once = 4;
+/// Up to here one block is faster than several, which need a board to be cleared first.
+inline constexpr std::uint64_t items_for_one_tile = 2048;
+/// A scan's kernel with more registers has a functor that computes rather than streams.
+inline constexpr int most_streaming_scan_registers = 80;
+/// In one launch of a scan. Their notices take 2 MiB for doubles on an H100, and 18 at most.
+inline constexpr std::uint64_t most_tiles_per_multiprocessor = 1024;
+/// Nanoseconds between a tile's looks at the tiles before it.
+inline constexpr unsigned look_back_pause = 100;
+/// For wider values: a block's threads, and the fewest items that pay for a thread's joins.
+inline constexpr std::uint64_t scan_run_block = 128;
+inline constexpr std::uint64_t shortest_scan_run = 4;
 
 /// Unbounded, nvcc spreads a step's loads among the arithmetic of the edges, which costs 256 bins
 /// 16% on an H200.
@@ -201,16 +226,17 @@ inline constexpr Bounds bins_bounds{1024, 1};
 inline constexpr int bins_unroll = 4;
 /// A block's copies of the bins, unless one copy needs more. Three such blocks fit on an H100.
 inline constexpr std::uint64_t shared_bins_bytes = 64 << 10;
-/// A copy of the bins must be cleared and merged, so it pays only with this many items for each
-/// bin: in shared memory, and as a further copy in global memory.
+/// A copy of the bins in shared memory must be cleared and merged, so it pays only with this many
+/// items for each bin.
 inline constexpr std::uint64_t items_per_shared_bin = 4;
-inline constexpr std::uint64_t items_per_global_bin = 8;
 /// In a kernel that clears or copies values. With one for each thread, starting the blocks takes
 /// longer than the stores.
 inline constexpr std::uint64_t stores_per_thread = 4;
-/// More threads than one for so many locks mostly wait for one another.
-inline constexpr std::uint64_t locks_per_thread = 8;
-inline constexpr std::uint64_t locking_block = 64;
+/// A batch of items that is sorted by bin has this many bytes, which stay in an H100's cache; or as
+/// many as so many copies of the bins, all of which each batch must visit.
+inline constexpr std::uint64_t sorted_batch_bytes = 24 << 20;
+inline constexpr std::uint64_t sorted_batch_copies = 6;
+inline constexpr std::uint64_t most_sorted_items = 1 << 24;
 /// The smallest block in which each thread has bins of its own.
 inline constexpr std::uint64_t fewest_threads_with_own_bins = 64;
 
@@ -265,6 +291,9 @@ inline constexpr int polls_per_stream_query = 1 << 16;
 
 /// Bytes of a View in one blocking collective. Every rank must use the same figure.
 inline constexpr std::size_t mpi_chunk_bytes = std::size_t{1} << 20;
+/// Up to this size of all ranks' totals, a scan gathers them, in one collective in place of two.
+inline constexpr std::size_t most_gathered_bytes = 64 << 10;
+
 /// Elements that a host thread packs for each division of their number into indices.
 inline constexpr std::uint64_t host_packing_run = 1024;
 

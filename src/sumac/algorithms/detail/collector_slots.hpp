@@ -5,8 +5,21 @@
 
 #include <Kokkos_Core.hpp>
 #include <new>
+#include <sumac/backend/intrinsics.hpp>
 
 namespace sumac::detail {
+
+/// Calls `work()` under a lock that starts as 0. The work is done inside the loop, where the
+/// volatile flag keeps it, so that lanes which run in lockstep do not starve the holder.
+template <class Work>
+KOKKOS_FORCEINLINE_FUNCTION void with_lock(unsigned* lock, Work const& work) {
+  for (bool volatile done = false; !done;) {
+    if (!try_lock(lock)) continue;
+    work();
+    unlock(lock);
+    done = true;
+  }
+}
 
 template <class A>
 struct CollectorSlot {

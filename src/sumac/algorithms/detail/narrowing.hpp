@@ -73,6 +73,9 @@ template <class Pair>
   requires requires(Pair const& pair) { pair.second; }
 struct SecondOf<Pair> : std::remove_cvref<decltype(Pair::second)> {};
 
+template <class Pair, std::size_t N>
+struct SecondOf<Kokkos::Array<Pair, N>> : SecondOf<Pair> {};
+
 /// The item type in the `{bin, item}` that the function of `reduce_bins` returns.
 template <class Function, class PolicyOrCount>
 using binned_item_of = typename SecondOf<item_of<Function, PolicyOrCount>>::type;

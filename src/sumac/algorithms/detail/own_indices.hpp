@@ -11,6 +11,7 @@
 #include <sumac/core/invokers.hpp>
 #include <sumac/core/kernel_copy.hpp>
 #include <sumac/core/view_like.hpp>
+#include <sumac/engine/bins/items.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -31,12 +32,6 @@ struct ItemsFromOrigin {
       return item;
     }
   }
-};
-
-template <class T>
-concept BinAndItem = requires(T const& pair) {
-  pair.first;
-  pair.second;
 };
 
 /// The function of `reduce_bins`, with its bins counted from the first of the output. What is no

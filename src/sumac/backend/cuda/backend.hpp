@@ -67,6 +67,7 @@ struct CudaBackend {
 
   static constexpr bool copies_bytes = true;
   static constexpr int lanes = CudaBlock::lanes;
+  static constexpr bool blocks_may_wait = true;
 #if defined(__CUDACC_RDC__) || defined(__CLANG_RDC__)
   // A bounded kernel fails to link with a function, in another file, that needs more registers.
   static constexpr bool takes_tuned_bounds = false;
@@ -151,6 +152,11 @@ struct CudaBackend {
       if (!signalled()) call.fail("the kernel ended without a result; the functor must return");
     }
     std::atomic_thread_fence(std::memory_order_acquire);
+  }
+
+  static void drain(Call const& call, Kokkos::Cuda const& exec) {
+    FenceEvent const event(fence_name, exec);
+    check_cuda(call, cudaStreamSynchronize(exec.cuda_stream()));
   }
 
   /// Unlike the stream's handle, it is never reused, and tells threads' default streams apart.

@@ -91,6 +91,7 @@ struct PortableClosure<Kernel, std::index_sequence<Is...>, Args...> {
 struct PortableBackend {
   static constexpr bool copies_bytes = false;
   static constexpr int lanes = 1;
+  static constexpr bool blocks_may_wait = false;
   static constexpr bool takes_tuned_bounds = false;
 
   SUMAC_DETAIL_USER_CALLS(KOKKOS_FORCEINLINE_FUNCTION)
@@ -135,6 +136,8 @@ struct PortableBackend {
   static void wait(Call const&, Exec const& exec, unsigned const*) {
     fence(exec);
   }
+
+  static void drain(Call const&, auto const& exec) { fence(exec); }
 
   static std::uint64_t queue_id(Call const&, auto const& exec) {
     return compat::instance_key(exec);

@@ -13,6 +13,7 @@
 #include <numeric>
 #include <sumac/backend/host/backend.hpp>
 #include <sumac/core/invokers.hpp>
+#include <sumac/engine/bins/items.hpp>
 #include <sumac/engine/bins/storage.hpp>
 #include <sumac/engine/primitives/host_walk.hpp>
 #include <sumac/planning/bins_plan.hpp>
@@ -27,11 +28,6 @@ struct HostBinItems {
   Function f;
   BinNumbers<Rank> numbers;
 
-  auto operator()(auto... indices) const {
-    auto const found = as_bin_and_item<A, Rank>(call_with_tag<HostBackend, Tag>(f, indices...));
-    return binned<HostBackend, A>(numbers(found.first), found.second, indices...);
-  }
-
   /// Calls `take(item)` for those that have a bin, and returns the number of the others.
   template <class Domain, class Take>
   [[nodiscard]] std::int64_t walk(Domain const& domain, std::uint64_t first, std::uint64_t last,
@@ -41,11 +37,14 @@ struct HostBinItems {
     HostBinItems const items = *this;
     std::int64_t skipped = 0;
     auto const visit = [&](auto... indices) {
-      auto const item = items(indices...);
-      if (item.bin == BinNumbers<Rank>::outside) {
-        ++skipped;
-      } else {
-        take(item);
+      auto const found = binned_items<A, std::uint64_t>(
+          items.numbers, call_with_tag<HostBackend, Tag>(items.f, indices...), indices...);
+      for (std::size_t k = 0; k < decltype(found)::size(); ++k) {
+        if (found[k].bin == BinNumbers<Rank>::outside) {
+          ++skipped;
+        } else {
+          take(found[k]);
+        }
       }
     };
     for_each_row(domain, first, last, [&](auto i, std::uint64_t length, auto const& outer) {
@@ -65,19 +64,6 @@ auto const& untiled(Domain const& domain) {
   }
 }
 
-/// Never called: its return type is that of a domain's items.
-template <class Items, class Index>
-auto any_item(Items const& items, Line<Index> const&) {
-  return items(Index{});
-}
-
-template <class Items, class Index, std::size_t Rank, bool Reversed>
-auto any_item(Items const& items, Box<Index, Rank, Reversed> const&) {
-  return [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
-    return items(static_cast<Index>(Axis)...);
-  }(std::make_index_sequence<Rank>{});
-}
-
 template <class A, class Domain, class Items>
 struct CopiedBinsWorker {
   Domain const& domain;
@@ -88,16 +74,17 @@ struct CopiedBinsWorker {
     A* const bins = global.values + worker * global.count;
     std::uninitialized_value_construct_n(bins, items.numbers.box.count);
     auto const [first, last] = share_of(domain.count, worker, global.copies);
-    global.count_skipped(
-        items.walk(domain, first, last, [bins](auto const& item) { item.add_to(bins[item.bin]); }));
+    global.count_skipped(items.walk(domain, first, last, [bins](auto const& item) {
+      AddReturned<void>::add<HostBackend>(bins[item.bin], item.item);
+    }));
   }
 };
 
 /// Stripes of bins are dealt to the threads. In each round, every thread first fetches a batch of
 /// items and sorts it by owner, and then adds those that the threads have for it, in their order.
-template <class A, class Domain, class Items>
+template <class A, class Domain, class Items, class Each>
 struct DealtBinsWorker {
-  using Item = decltype(any_item(std::declval<Items>(), std::declval<Domain>()));
+  using Item = Binned<std::uint64_t, typename Each::Item>;
   static constexpr std::uint64_t stripe =
       std::bit_floor(std::max<std::size_t>(tuning::prefetch_reach / sizeof(A), 1));
 
@@ -125,7 +112,8 @@ struct DealtBinsWorker {
   void sort(int worker) const {
     std::uint64_t const owners = workers;
     Item* const sorted = batches[worker];
-    Item* last_item = sorted + batch;
+    Item* const unsorted = sorted + batch * Each::count;
+    Item* last_item = unsorted;
     unsigned* const places = ends[worker];
     std::fill_n(places, owners, 0U);
     auto const [first, last] = share_of(domain.count, worker, workers);
@@ -135,7 +123,7 @@ struct DealtBinsWorker {
                                       ++places[owner_of(item.bin, owners)];
                                     }));
     std::exclusive_scan(places, places + owners, places, 0U);
-    for (Item* item = sorted + batch; item != last_item; std::destroy_at(item++))
+    for (Item* item = unsorted; item != last_item; std::destroy_at(item++))
       new (sorted + places[owner_of(item->bin, owners)]++) Item(*item);
   }
 
@@ -149,7 +137,7 @@ struct DealtBinsWorker {
       Item* item = batches[worker] + (owner == 0 ? 0 : ends[worker][owner - 1]);
       for (Item* const end = batches[worker] + ends[worker][owner]; item != end;
            std::destroy_at(item++))
-        item->add_to(bins[item->bin]);
+        AddReturned<void>::add<HostBackend>(bins[item->bin], item->item);
     }
   }
 };
@@ -160,12 +148,15 @@ GlobalBins<A> bins_on_host(Exec const& exec, Workspace<Exec>& workspace, Domain 
                            Function const& f, BinNumbers<Rank> const& numbers, A* out) {
   using Items = HostBinItems<A, Tag, Function, Rank>;
   auto const& flat = untiled(domain);
-  using Dealt = DealtBinsWorker<A, std::remove_cvref_t<decltype(flat)>, Items>;
+  using Flat = std::remove_cvref_t<decltype(flat)>;
+  using Each = BinnedItemsOf<A, Tag, Flat, Function>;
+  using Dealt = DealtBinsWorker<A, Flat, Items, Each>;
   using Item = typename Dealt::Item;
 
   Items const items{f, numbers};
   std::uint64_t const bins = numbers.box.count;
-  auto const plan = plan_host_bins(exec.concurrency(), sizeof(A), sizeof(Item), bins, flat.count);
+  auto const plan =
+      plan_host_bins(exec.concurrency(), sizeof(A), Each::count * sizeof(Item), bins, flat.count);
   auto const workers = static_cast<int>(plan.workers);
   if (plan.batch == 0) {
     auto const global = GlobalBins<A>::reserve(workspace, plan.copy_length, plan.workers);
@@ -176,7 +167,7 @@ GlobalBins<A> bins_on_host(Exec const& exec, Workspace<Exec>& workspace, Domain 
   }
 
   constexpr std::size_t alignment = std::max(alignof(Item), tuning::cache_line);
-  std::size_t const batch_bytes = round_up(2 * plan.batch * sizeof(Item), alignment);
+  std::size_t const batch_bytes = round_up(2 * plan.batch * Each::count * sizeof(Item), alignment);
   std::size_t const stride = batch_bytes + round_up(plan.workers * sizeof(unsigned), alignment);
   bool const one_round = flat.count <= plan.workers * plan.batch;
   auto const global = GlobalBins<A>::reserve(workspace, bins, 1, plan.workers * stride + alignment,

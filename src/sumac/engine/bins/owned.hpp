@@ -13,6 +13,7 @@
 #include <sumac/backend/intrinsics.hpp>
 #include <sumac/core/invokers.hpp>
 #include <sumac/core/unroll.hpp>
+#include <sumac/engine/bins/items.hpp>
 #include <sumac/engine/bins/storage.hpp>
 #include <sumac/engine/primitives/batches.hpp>
 #include <sumac/engine/primitives/cursor.hpp>
@@ -186,21 +187,27 @@ struct OwnedBinsKernel {
     unsigned const lane = static_cast<unsigned>(block.thread()) % width;
     Stepper<Domain> stepper(domain, first + lane, width);
     auto const fetch = [&](auto... indices) {
-      auto const found = as_bin_and_item<A, Rank>(call_with_tag<Backend, Tag>(f, indices...));
-      return binned<Backend, A>(static_cast<unsigned>(numbers(found.first)), found.second,
-                                indices...);
+      return binned_items<A, unsigned>(numbers, call_with_tag<Backend, Tag>(f, indices...),
+                                       indices...);
     };
-    using Item = decltype(stepper.next(domain, fetch));
-    constexpr int batch = tuning::batch_for(sizeof(Item), tuning::bins_unroll);
-
+    using Items = decltype(stepper.next(domain, fetch));
+    constexpr int batch = tuning::batch_for(sizeof(Items), tuning::bins_unroll);
     std::int64_t skipped = 0;
+    auto const add = [&](Items const& items, bool present) SUMAC_DETAIL_INLINED {
+      SUMAC_DETAIL_UNROLL()
+      for (std::size_t k = 0; k < Items::size(); ++k) {
+        skipped += present && items[k].bin == none ? 1 : 0;
+        own.add(block, present ? items[k].bin : none,
+                [&](A& value) { AddReturned<void>::add<Backend>(value, items[k].item); });
+      }
+    };
+
     if constexpr (batch > 1) {
       auto const add_rows = [&]<int... Rows>(std::integer_sequence<int, Rows...>) {
-        Item const items[] = {(static_cast<void>(Rows), stepper.next(domain, fetch))...};
+        Items const items[] = {(static_cast<void>(Rows), stepper.next(domain, fetch))...};
         issue_loads();
-        skipped += (static_cast<int>(items[Rows].bin == none) + ...);
-        own.watch(block, items[0].bin);
-        (own.add(block, items[Rows].bin, items[Rows].add_to), ...);
+        own.watch(block, items[0][0].bin);
+        (add(items[Rows], true), ...);
       };
       SUMAC_DETAIL_UNROLL(1)
       for (; left >= batch * width; left -= batch * width)
@@ -208,14 +215,10 @@ struct OwnedBinsKernel {
     }
     SUMAC_DETAIL_UNROLL(1)
     for (; left > 0; left -= Kokkos::min<std::uint64_t>(left, width)) {
-      Vacancy<Item> item;
-      unsigned bin = none;
-      if (lane < left) {
-        bin = (new (&item.value) Item(stepper.next(domain, fetch)))->bin;
-        skipped += bin == none ? 1 : 0;
-      }
-      if constexpr (batch == 1) own.watch(block, bin);
-      own.add(block, bin, [&](A& value) { item.value.add_to(value); });
+      Vacancy<Items> items;
+      if (lane < left) new (&items.value) Items(stepper.next(domain, fetch));
+      if constexpr (batch == 1) own.watch(block, lane < left ? items.value[0].bin : none);
+      add(items.value, lane < left);
     }
     own.flush(block);
     return skipped;

@@ -10,7 +10,6 @@
 #include <sumac/engine/segments/grid.hpp>
 #include <sumac/engine/segments/host.hpp>
 #include <sumac/engine/segments/merge_path.hpp>
-#include <sumac/engine/segments/runs.hpp>
 
 namespace sumac::detail {
 

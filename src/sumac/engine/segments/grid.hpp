@@ -148,8 +148,11 @@ void segments_on_grid(Call const& call, Exec const& exec, Strided<Offset const> 
       SegmentWorker<Backend, A>::is_warp ? slots.threads / Backend::lanes : 1;
   auto const room =
       static_cast<int>(tuning::workspace_bytes / 2 / sizeof(SegmentCarry<A>)) / workers_per_block;
+  std::uint64_t const longest_path = out.size() + (limits.highest - limits.lowest);
+  auto const useful = static_cast<int>(std::min<std::uint64_t>(
+      longest_path / tuning::shortest_segment_span / workers_per_block + 1, room));
   int const blocks = std::max(
-      std::min({tuning::segment_waves * slots.resident_blocks, slots.most_blocks, room}), 1);
+      std::min({tuning::segment_waves * slots.resident_blocks, slots.most_blocks, useful}), 1);
 
   Workspace workspace(call, exec);
   job.workers = std::int64_t{blocks} * workers_per_block;

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// Checks the arguments of a scan and turns them into steps, for one rank or for several.
+//
+// `run(policy, line, steps, reduction)` then takes the steps, with the combiner and the total's
+// destination in `reduction`.
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <sumac/algorithms/detail/narrowing.hpp>
+#include <sumac/algorithms/detail/outputs.hpp>
+#include <sumac/core/accumulator_result.hpp>
+#include <sumac/core/combiner.hpp>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/domain.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/core/profiling.hpp>
+#include <sumac/core/results.hpp>
+#include <sumac/core/view_like.hpp>
+#include <sumac/engine/scan/dispatch.hpp>
+#include <type_traits>
+
+namespace sumac::detail {
+
+/// Runs a scan of this rank's items alone.
+struct ScanHere {
+  Call const& call;
+
+  template <class Policy, class Index, class Steps, class Described>
+  void operator()(Policy const& policy, Line<Index> const& line, Steps const& steps,
+                  Described const& reduction) const {
+    ScanEvent const event(call.name(), policy.space());
+    scan_line<typename Policy::launch_bounds>(call, policy.space(), line, steps, reduction.combiner,
+                                              reduction.destinations);
+  }
+};
+
+template <class PolicyOrCount, class... Total>
+constexpr bool check_scan() {
+  constexpr bool line = !TeamPolicy<PolicyOrCount> && !compat::MDRangePolicy<PolicyOrCount>;
+  static_assert(line && sizeof...(Total) <= 1,
+                "Sumac: a scan takes a count or a RangePolicy, and at most one total. Flatten the "
+                "indices, and put several values in one struct.");
+  if constexpr (line && sizeof...(Total) <= 1) {
+    return check_writable<Total...>();
+  } else {
+    return false;
+  }
+}
+
+/// The values of a scan as Kokkos would find them, from the total or else from the functor.
+template <class Policy, class Functor, class... Total>
+auto describe_scan(Call const& call, Functor const& functor, Total&... total) {
+  using Tag = typename Policy::work_tag;
+  if constexpr (sizeof...(Total) == 1) {
+    return single<Tag, typename Policy::execution_space>(call, functor, total...);
+  } else {
+    using Deduced = compat::deduced_scan_value_type<Policy, Functor>;
+    using Value = std::conditional_t<DeclaresArray<Functor>, Deduced[], Deduced>;
+    return Reduction{combiner_from<Value, Tag>(call, functor), make_destinations()};
+  }
+}
+
+/// The body of `parallel_scan`.
+template <class Run, class PolicyOrCount, class Functor, class... Total>
+void scan_functor(Call const& call, Run const& run, PolicyOrCount const& policy_or_count,
+                  Functor const& functor, Total&... total) {
+  auto const& policy = as_policy<Functor>(call, policy_or_count);
+  using Policy = std::remove_cvref_t<decltype(policy)>;
+  using Tag = typename Policy::work_tag;
+  auto const described = describe_scan<Policy>(call, functor, total...);
+  // As in Kokkos, a scan calls no `final`.
+  using Combiner = Unfinished<decltype(described.combiner)>;
+  constexpr bool matches = compat::hides_signature<Functor> ||
+                           CallableWithTag<Functor, Tag, typename Policy::index_type&,
+                                           typename Combiner::reference&, bool const&>;
+  static_assert(matches,
+                "Sumac: the functor does not match the scan. Its const operator() must take the "
+                "work tag if any, the index, a reference to the total's value type, and a bool.");
+  if constexpr (matches) {
+    using Backend = backend_for<typename Policy::execution_space>;
+    run(policy, domain_of<Functor>(call, policy),
+        FunctorSteps<Backend, Tag, Combiner, Functor>{{functor}},
+        Reduction{Combiner{described.combiner}, described.destinations});
+  }
+}
+
+/// A rank-1 View's elements, by its own indices.
+template <class T>
+struct ElementsFrom {
+  Strided<T const> elements;
+  std::int64_t origin;
+
+  KOKKOS_FORCEINLINE_FUNCTION T const& operator()(std::int64_t i) const {
+    return elements(i - origin);
+  }
+};
+
+template <class A, class Policy, class Out, class... Total>
+constexpr bool check_prefixes() {
+  if constexpr (!check_scan<Policy, Total...>()) {
+    return false;
+  } else if constexpr (!(check_result<A, Total>() && ...)) {
+    return false;
+  } else {
+    return check_output<A, PlainView<Kokkos::DefaultExecutionSpace, Out, 1>>();
+  }
+}
+
+template <class... Views>
+constexpr bool check_vectors() {
+  constexpr bool vectors = ((rank_of<Views> == 1 || rank_of<Views> == any_rank) && ...);
+  static_assert(vectors, "Sumac: a scan reads and writes rank-1 Views. Pass a subview.");
+  return vectors;
+}
+
+/// Gives `out` the prefixes of `f` over a RangePolicy.
+template <class A, bool Inclusive, class Run, class Policy, class Function, class Out,
+          class... Total>
+void scan_function(Call const& call, Run const& run, Policy const& policy, Function const& f,
+                   Out const& out, Total&... total) {
+  auto const line = domain_of<Function>(call, policy);
+  if constexpr (Locating<A>) {
+    if constexpr (!std::is_convertible_v<item_of<Function, Policy>, A>)
+      require_locations_fit<A>(call, policy);
+  }
+  if (out.size() != line.count)
+    call.fail("there are ", line.count, " items and ", out.size(), " outputs; make them equal");
+  auto const totals =
+      make_destinations(destination_of<typename Policy::execution_space>(call, total, 1)...);
+  require_apart(call, totals, out);
+  fill_output(call, policy.space(), out, [&]<class Stored>(Strided<Stored> const& array) {
+    using Steps = ItemSteps<backend_for<typename Policy::execution_space>,
+                            typename Policy::work_tag, Inclusive, A, Function, Stored>;
+    run(policy, line, Steps{{f}, array, static_cast<std::uint64_t>(line.begin)},
+        Reduction{SingleCombiner<A>{}, totals});
+  });
+}
+
+/// The body of `inclusive_scan` and `exclusive_scan`, with an instance and a View.
+template <class A, bool Inclusive, class Run, ExecutionSpace Exec, ViewLike In, class Out,
+          class... Total>
+void scan_items(Call const& call, Run const& run, Exec const& exec, In const& in, Out const& out,
+                Total&&... total) {
+  if constexpr (check_vectors<In, Out>()) {
+    if constexpr (check_prefixes<A, int, Out, Total...>()) {
+      require_kokkos_running(call);
+      auto const& items = plain_view<Exec, 1>(call, in);
+      auto const& prefixes = plain_view<Exec, 1>(call, out);
+      require_readable<Exec, PlainView<Exec, In, 1>>();
+      require_memory(call, items);
+      auto const from = readable_elements(items);
+      auto const to = readable_elements(prefixes);
+      bool const in_place = static_cast<void const*>(from.data) == to.data &&
+                            sizeof *from.data == sizeof *to.data &&
+                            (from.stride[0] == to.stride[0] || from.size() <= 1);
+      if (!in_place) require_apart(call, from, prefixes);
+      require_apart(call, make_destinations(destination_of<Exec>(call, total, 1)...), items);
+
+      using Bound = compat::Bound<std::int64_t>;
+      std::int64_t const origin = origin_of(in)[0];
+      Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>> const policy(
+          exec, Bound{origin}, Bound{origin + static_cast<std::int64_t>(from.size())});
+      using T = typename PlainView<Exec, In, 1>::non_const_value_type;
+      scan_function<A, Inclusive>(call, run, policy, ElementsFrom<T>{from, origin}, prefixes,
+                                  total...);
+    }
+  }
+}
+
+/// The same with a policy and a function.
+template <class A, bool Inclusive, class Run, PolicyOrCount Policy, class Function, class Out,
+          class... Total>
+void scan_items(Call const& call, Run const& run, Policy const& policy_or_count, Function const& f,
+                Out const& out, Total&&... total) {
+  if constexpr (check_vectors<Out>()) {
+    if constexpr (check_prefixes<A, Policy, Out, Total...>()) {
+      auto const& policy = as_policy<Function>(call, policy_or_count);
+      using Exec = typename std::remove_cvref_t<decltype(policy)>::execution_space;
+      scan_function<A, Inclusive>(call, run, policy, f, plain_view<Exec, 1>(call, out), total...);
+    }
+  }
+}
+
+template <class T>
+concept ExecOrPolicy = ExecutionSpace<T> || PolicyOrCount<T>;
+
+/// The item type of a scan that starts with either an instance and a View, or a policy and a
+/// function.
+template <class ExecOrPolicy, class Input>
+struct ScannedItem : std::type_identity<item_of<Input, ExecOrPolicy>> {};
+template <ExecutionSpace Exec, ViewLike In>
+struct ScannedItem<Exec, In> : std::type_identity<typename In::value_type> {};
+
+template <class ExecOrPolicy, class Input>
+using scanned_item = typename ScannedItem<ExecOrPolicy, Input>::type;
+
+}  // namespace sumac::detail

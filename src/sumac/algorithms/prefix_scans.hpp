@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// Each call starts with `exec, in`, a rank-1 View, or with `policy, f`, where the policy is a count
+// or a RangePolicy and `f(i)` returns an item or an `A` to merge. `f` may be called more than once
+// for an index. `out` has an element for each item, holds `A` or what `A::value()` returns, and may
+// be `in` itself. The optional total is any result of `reduce`.
+//
+// On a GPU they wait only if the total is a variable, or the kernel cannot write a result. Sizes
+// that differ, and arguments that overlap in any other way, throw `sumac::Error`.
+
+#include <string_view>
+#include <sumac/algorithms/detail/narrowing.hpp>
+#include <sumac/algorithms/detail/scans.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/core/view_like.hpp>
+#include <utility>
+
+namespace sumac {
+
+/// Gives each element of `out` the reduction of the items up to and including its own.
+template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::ViewLike Out,
+          class... Total>
+void inclusive_scan(detail::Label<A, detail::scanned_item<ExecOrPolicy, Input>> label,
+                    ExecOrPolicy const& exec_or_policy, Input const& input, Out const& out,
+                    Total&&... total) {
+  detail::Call const call{"sumac::inclusive_scan", label};
+  detail::scan_items<A, true>(call, detail::ScanHere{call}, exec_or_policy, input, out,
+                              std::forward<Total>(total)...);
+}
+
+/// Without a label.
+template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::ViewLike Out,
+          class... Total>
+void inclusive_scan(ExecOrPolicy const& exec_or_policy, Input const& input, Out const& out,
+                    Total&&... total) {
+  sumac::inclusive_scan<A>(std::string_view(), exec_or_policy, input, out,
+                           std::forward<Total>(total)...);
+}
+
+/// Without a label, and with a warning that the items lose bits in `A`.
+template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::ViewLike Out,
+          class... Total>
+  requires detail::Narrows<A, detail::scanned_item<ExecOrPolicy, Input>>
+SUMAC_DETAIL_NARROWS void inclusive_scan(ExecOrPolicy const& exec_or_policy, Input const& input,
+                                         Out const& out, Total&&... total) {
+  sumac::inclusive_scan<A>(std::string_view(), exec_or_policy, input, out,
+                           std::forward<Total>(total)...);
+}
+
+/// Gives each element of `out` the reduction of the items before its own.
+template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::ViewLike Out,
+          class... Total>
+void exclusive_scan(detail::Label<A, detail::scanned_item<ExecOrPolicy, Input>> label,
+                    ExecOrPolicy const& exec_or_policy, Input const& input, Out const& out,
+                    Total&&... total) {
+  detail::Call const call{"sumac::exclusive_scan", label};
+  detail::scan_items<A, false>(call, detail::ScanHere{call}, exec_or_policy, input, out,
+                               std::forward<Total>(total)...);
+}
+
+/// Without a label.
+template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::ViewLike Out,
+          class... Total>
+void exclusive_scan(ExecOrPolicy const& exec_or_policy, Input const& input, Out const& out,
+                    Total&&... total) {
+  sumac::exclusive_scan<A>(std::string_view(), exec_or_policy, input, out,
+                           std::forward<Total>(total)...);
+}
+
+/// Without a label, and with a warning that the items lose bits in `A`.
+template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::ViewLike Out,
+          class... Total>
+  requires detail::Narrows<A, detail::scanned_item<ExecOrPolicy, Input>>
+SUMAC_DETAIL_NARROWS void exclusive_scan(ExecOrPolicy const& exec_or_policy, Input const& input,
+                                         Out const& out, Total&&... total) {
+  sumac::exclusive_scan<A>(std::string_view(), exec_or_policy, input, out,
+                           std::forward<Total>(total)...);
+}
+
+}  // namespace sumac

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// Runs of equal keys, as scans.
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <sumac/core/invokers.hpp>
+#include <sumac/core/kernel_copy.hpp>
+#include <sumac/core/outputs.hpp>
+#include <sumac/core/strided.hpp>
+#include <sumac/core/tuple.hpp>
+
+namespace sumac::detail {
+
+template <class Key, bool Dense>
+struct KeyRuns {
+  using key_type = Key;
+
+  Strided<Key const, 1, Dense> keys;
+
+  // These have no branch, behind which a GPU would wait for each load.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool begins(std::int64_t i) const {
+    return (i == 0) | differs(i, -static_cast<int>(i != 0));
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool ends(std::int64_t i) const {
+    bool const last = static_cast<std::uint64_t>(i) + 1 == keys.extent[0];
+    return last | differs(i, static_cast<int>(!last));
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool differs(std::int64_t i, int step) const {
+    Key const* const key = &keys(i);
+    return !(*key == key[step * (Dense ? 1 : keys.stride[0])]);
+  }
+
+  /// Counts the runs, in a reduction.
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t i, std::int64_t& runs) const {
+    runs += begins(i) ? 1 : 0;
+  }
+};
+
+/// A scan's functor that stores the first item of each run up to number `last_run`.
+template <class Runs>
+struct FindRuns {
+  Runs runs;
+  std::int64_t* offsets;
+  std::int64_t last_run;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t i, std::int64_t& run, bool final) const {
+    bool const begins = runs.begins(i);
+    if (final && begins && run <= last_run) offsets[run] = i;
+    run += begins ? 1 : 0;
+  }
+};
+
+/// What a scan knows of some consecutive items. Its `merge` does not commute.
+template <class A>
+struct RunsSoFar {
+  /// The number of runs that begin among them.
+  std::int64_t runs = 0;
+  /// The items since the last of those began, or else all.
+  A open{};
+
+  KOKKOS_FORCEINLINE_FUNCTION void merge(RunsSoFar const& later) {
+    if (later.runs == 0) {
+      open.merge(later.open);
+    } else {
+      open = later.open;
+    }
+    runs += later.runs;
+  }
+};
+
+/// The last item of each run writes it. They call `f` once for each `add`, so only a scan in one
+/// pass may take these steps.
+template <class Backend, class A, class Runs, class Function, class Out>
+struct RunSteps {
+  using Key = typename Runs::key_type;
+  using Note = Key;
+  static constexpr bool inclusive = true;
+
+  KernelCopy<Backend, Function> f;
+  Runs runs;
+  Strided<Key> run_keys;
+  Strided<Out> out;
+
+  /// `value` is empty.
+  KOKKOS_FORCEINLINE_FUNCTION bool add(std::int64_t i, RunsSoFar<A>* value, Key& key) const {
+    key = runs.keys(i);
+    bool const ends = runs.ends(i);
+    value->runs = runs.begins(i) ? 1 : 0;
+    AddReturned<void>::apply<Backend>(f.function, Tuple<A&>{{value->open}}, i);
+    return ends;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void write(Key const& key, RunsSoFar<A> const* value) const {
+    if (static_cast<std::uint64_t>(value->runs) > out.extent[0]) return;
+    run_keys(value->runs - 1) = key;
+    store_output(out(value->runs - 1), value->open);
+  }
+};
+
+}  // namespace sumac::detail

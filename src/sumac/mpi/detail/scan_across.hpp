@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// Runs a scan across ranks. Between its two passes, the ranks exchange their totals.
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <cstring>
+#include <sumac/algorithms/detail/scans.hpp>
+#include <sumac/backend/workspace.hpp>
+#include <sumac/core/combiner.hpp>
+#include <sumac/core/error.hpp>
+#include <sumac/core/profiling.hpp>
+#include <sumac/engine/scan/dispatch.hpp>
+#include <sumac/mpi/detail/agreement.hpp>
+#include <sumac/mpi/detail/checks.hpp>
+#include <sumac/mpi/detail/collective.hpp>
+#include <sumac/mpi/detail/join_op.hpp>
+#include <sumac/mpi/detail/values.hpp>
+#include <sumac/planning/tuning.hpp>
+#include <type_traits>
+#include <typeinfo>
+#include <utility>
+
+namespace sumac::detail {
+
+struct ScanAcross {
+  /// An exscan.
+  Collective const& collective;
+  Agreement& agreement;
+
+  template <class Policy, class Index, class Steps, class Described>
+  void operator()(Policy const& policy, Line<Index> const& line, Steps const& steps,
+                  Described const& reduction) const {
+    using Combiner = decltype(reduction.combiner);
+    using Value = typename Combiner::value_type;
+    constexpr bool has_total = !std::is_same_v<decltype(reduction.destinations), DestinationsFor<>>;
+    Call const& call = collective.call;
+    auto const& exec = policy.space();
+    Combiner const& combiner = reduction.combiner;
+    require_no_capture(call, exec);
+    require_deliverable(call, exec, reduction.destinations);
+    JoinOp<Combiner> const op(call, combiner);
+    Value* const total = op.spare_value(0);
+
+    auto const exchange = [&](Value* value) {
+      stamp_rank(combiner, value, collective.rank, typename Combiner::part_indices{});
+      agreement.confirm({combiner.length(), &typeid(Value), has_total ? 1 : 0});
+      copy_value(combiner, total, value);
+      if (has_total && gather(combiner, op.operation(), total, value)) return;
+      check_mpi(call, collective.run(total, value, 1, op.operation()));
+      if (collective.receives_empty()) combiner.init(value);
+      if (has_total) {
+        Collective everywhere = collective;
+        everywhere.pattern = Pattern::allreduce;
+        check_mpi(call, everywhere.run(total, total, 1, op.operation()));
+      }
+    };
+    {
+      ScanEvent const event(call.name(), exec);
+      scan_line<typename Policy::launch_bounds>(call, exec, line, steps, combiner,
+                                                make_destinations(), exchange);
+    }
+    reduction.destinations.store(exec, combiner, total);
+  }
+
+ private:
+  /// Unless the totals of all ranks are too large, finds both `before` and the global `total` with
+  /// one collective, and returns true.
+  template <class Combiner, class Value>
+  bool gather(Combiner const& combiner, Operation with, Value* total, Value* before) const {
+    Call const& call = collective.call;
+    int ranks = 0;
+    check_mpi(call, MPI_Comm_size(collective.comm, &ranks));
+    if (ranks * value_bytes(combiner) > tuning::most_gathered_bytes) return false;
+    Kokkos::DefaultHostExecutionSpace const host;
+    Workspace workspace(call, host);
+    auto* const all = workspace.template reserve<Value>(Area::values, ranks * combiner.length());
+    check_mpi(call, MPI_Allgather(total, 1, with.type, all, 1, with.type, collective.comm));
+    combiner.init(total);
+    for (int rank = 0; rank < ranks; ++rank) {
+      if (rank == collective.rank) copy_value(combiner, before, total);
+      combiner.join(total, all + rank * combiner.length());
+    }
+    return true;
+  }
+};
+
+/// The frame of a scan across ranks, in which `body(run)` checks the arguments and runs it.
+template <class Body>
+void scan_across(Call const& call, MPI_Comm comm, Body const& body) {
+  enter({call, Pattern::exscan, comm}, [&](Collective const& collective, Agreement& agreement) {
+    body(ScanAcross{collective, agreement});
+  });
+}
+
+template <class A, bool Inclusive, class... Args>
+void scan_items_across(Call const& call, MPI_Comm comm, Args&&... args) {
+  scan_across(call, comm, [&](ScanAcross const& run) {
+    scan_items<A, Inclusive>(call, run, std::forward<Args>(args)...);
+  });
+}
+
+}  // namespace sumac::detail

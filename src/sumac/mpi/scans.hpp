@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// Scans over the items of all ranks, in rank order. Each has the requirements of the call on one
+// device, and always waits. A prefix includes the items of all lower ranks, and the total those of
+// all ranks; pass it on all ranks or on none.
+
+#include <mpi.h>
+
+#include <string_view>
+#include <sumac/algorithms/detail/scans.hpp>
+#include <sumac/core/concepts.hpp>
+#include <sumac/core/view_like.hpp>
+#include <sumac/mpi/detail/outputs_across.hpp>
+#include <sumac/mpi/detail/scan_across.hpp>
+#include <utility>
+
+namespace sumac::mpi {
+
+/// `sumac::parallel_scan` across ranks. Values travel as bytes, so they must own no memory, and
+/// between ranks `join` runs on the host.
+template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Total>
+void parallel_scan(MPI_Comm comm, std::string_view label, PolicyOrCount const& policy_or_count,
+                   Functor const& functor, Total&&... total) {
+  if constexpr (detail::check_scan<PolicyOrCount, Total...>()) {
+    detail::Call const call{"sumac::mpi::parallel_scan", label};
+    detail::scan_across(call, comm, [&](detail::ScanAcross const& run) {
+      detail::scan_functor(call, run, policy_or_count, functor, total...);
+    });
+  }
+}
+
+/// Without a label.
+template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Total>
+void parallel_scan(MPI_Comm comm, PolicyOrCount const& policy_or_count, Functor const& functor,
+                   Total&&... total) {
+  mpi::parallel_scan(comm, std::string_view(), policy_or_count, functor,
+                     std::forward<Total>(total)...);
+}
+
+/// `sumac::inclusive_scan` of each rank's View.
+template <class A, detail::ExecutionSpace Exec, detail::ViewLike In, detail::ViewLike Out,
+          class... Total>
+void inclusive_scan(std::string_view label, Exec const& exec,
+                    detail::Communicator<A, typename In::value_type> comm, In const& in,
+                    Out const& out, Total&&... total) {
+  detail::scan_items_across<A, true>({"sumac::mpi::inclusive_scan", label}, comm, exec, in, out,
+                                     std::forward<Total>(total)...);
+}
+
+/// Without a label.
+template <class A, detail::ExecutionSpace Exec, detail::ViewLike In, detail::ViewLike Out,
+          class... Total>
+void inclusive_scan(Exec const& exec, detail::Communicator<A, typename In::value_type> comm,
+                    In const& in, Out const& out, Total&&... total) {
+  detail::scan_items_across<A, true>({"sumac::mpi::inclusive_scan", {}}, comm, exec, in, out,
+                                     std::forward<Total>(total)...);
+}
+
+/// The same for what `f(i)` returns over each rank's policy.
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::ViewLike Out,
+          class... Total>
+void inclusive_scan(detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm,
+                    std::string_view label, PolicyOrCount const& policy_or_count, Function const& f,
+                    Out const& out, Total&&... total) {
+  detail::scan_items_across<A, true>({"sumac::mpi::inclusive_scan", label}, comm, policy_or_count,
+                                     f, out, std::forward<Total>(total)...);
+}
+
+/// Without a label.
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::ViewLike Out,
+          class... Total>
+void inclusive_scan(detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm,
+                    PolicyOrCount const& policy_or_count, Function const& f, Out const& out,
+                    Total&&... total) {
+  detail::scan_items_across<A, true>({"sumac::mpi::inclusive_scan", {}}, comm, policy_or_count, f,
+                                     out, std::forward<Total>(total)...);
+}
+
+/// `sumac::exclusive_scan` of each rank's View.
+template <class A, detail::ExecutionSpace Exec, detail::ViewLike In, detail::ViewLike Out,
+          class... Total>
+void exclusive_scan(std::string_view label, Exec const& exec,
+                    detail::Communicator<A, typename In::value_type> comm, In const& in,
+                    Out const& out, Total&&... total) {
+  detail::scan_items_across<A, false>({"sumac::mpi::exclusive_scan", label}, comm, exec, in, out,
+                                      std::forward<Total>(total)...);
+}
+
+/// Without a label.
+template <class A, detail::ExecutionSpace Exec, detail::ViewLike In, detail::ViewLike Out,
+          class... Total>
+void exclusive_scan(Exec const& exec, detail::Communicator<A, typename In::value_type> comm,
+                    In const& in, Out const& out, Total&&... total) {
+  detail::scan_items_across<A, false>({"sumac::mpi::exclusive_scan", {}}, comm, exec, in, out,
+                                      std::forward<Total>(total)...);
+}
+
+/// The same for what `f(i)` returns over each rank's policy.
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::ViewLike Out,
+          class... Total>
+void exclusive_scan(detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm,
+                    std::string_view label, PolicyOrCount const& policy_or_count, Function const& f,
+                    Out const& out, Total&&... total) {
+  detail::scan_items_across<A, false>({"sumac::mpi::exclusive_scan", label}, comm, policy_or_count,
+                                      f, out, std::forward<Total>(total)...);
+}
+
+/// Without a label.
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::ViewLike Out,
+          class... Total>
+void exclusive_scan(detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm,
+                    PolicyOrCount const& policy_or_count, Function const& f, Out const& out,
+                    Total&&... total) {
+  detail::scan_items_across<A, false>({"sumac::mpi::exclusive_scan", {}}, comm, policy_or_count, f,
+                                      out, std::forward<Total>(total)...);
+}
+
+}  // namespace sumac::mpi
