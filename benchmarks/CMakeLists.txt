@@ -3,7 +3,7 @@
 find_package(benchmark REQUIRED)
 
 sumac_add_program(sumac_benchmarks SOURCES main.cpp LINK Sumac::sumac benchmark::benchmark)
-target_sources(sumac_benchmarks PRIVATE application_rows.cpp axis_rows.cpp segment_rows.cpp bin_rows.cpp parity_rows.cpp)
+target_sources(sumac_benchmarks PRIVATE application_rows.cpp axis_rows.cpp segment_rows.cpp bin_rows.cpp scan_rows.cpp parity_rows.cpp)
 if(Kokkos_ENABLE_CUDA)
   target_sources(sumac_benchmarks PRIVATE gpu_rows.cpp accuracy_rows.cpp value_rows.cpp failure_rows.cpp key_rows.cpp)
   target_compile_definitions(sumac_benchmarks PRIVATE SUMAC_BENCHMARK_GPU)
@@ -16,6 +16,9 @@ endif()
 sumac_compile_as_kokkos(sumac_benchmarks)
 
 if(Kokkos_ENABLE_CUDA)
+  sumac_add_program(sumac_benchmarks_portable SOURCES main.cpp scan_rows.cpp LINK Sumac::sumac benchmark::benchmark)
+  target_compile_definitions(sumac_benchmarks_portable PRIVATE "SUMAC_DETAIL_BACKEND=<sumac/backend/portable/backend.hpp>")
+
   sumac_add_program(sumac_sweep SOURCES sweep_main.cpp LINK Sumac::sumac benchmark::benchmark)
   foreach(element float double)
     foreach(group RANGE 3)

@@ -4,6 +4,7 @@
 
 #include <cuda/std/functional>
 
+#include "cub_call.hpp"
 #include "many_outputs.hpp"
 
 namespace bench {
@@ -25,18 +26,12 @@ void add_key_row(Values const& x, int length) {
                                    out.data(), count.data(), cuda::std::plus<>(), items,
                                    Space().cuda_stream());
   };
-  std::size_t needed = 0;
-  with_cub(nullptr, needed);
-  auto const theirs = fenced([=, storage = Kokkos::View<char*, Space>("storage", needed)] {
-    std::size_t bytes = storage.size();
-    with_cub(storage.data(), bytes);
-  });
   add({.id = "N3",
        .work = "by key, runs of " + std::to_string(length),
        .bytes = 12.0 * items,
        .sumac = fenced(
            [=] { sumac::reduce_by_key<Sum>(Space(), keys, Element{x}, run_keys, out, count); }),
-       .peers = {{"CUB by key", theirs, 0.85}},
+       .peers = {{"CUB by key", with_storage(with_cub), 0.85}},
        .take_result = [out] { return take_outputs(out); }});
 }
 

@@ -26,6 +26,8 @@ int main(int argc, char** argv) {
 #ifdef SUMAC_BENCHMARK_KOKKOS_KERNELS
   bench::add_blas_rows(x);
   bench::add_sparse_rows(x);
+#elif defined(SUMAC_DETAIL_BACKEND)
+  bench::add_scan_rows(x);
 #else
 #ifdef SUMAC_BENCHMARK_GPU
   bench::add_gpu_rows(x);
@@ -41,6 +43,7 @@ int main(int argc, char** argv) {
 #ifdef SUMAC_BENCHMARK_GPU
   bench::add_key_rows(x);
 #endif
+  bench::add_scan_rows(x);
   bench::add_application_rows(x);
   bench::add_parity_rows(x);
 #endif

@@ -138,7 +138,11 @@ def main() -> None:
     arguments = parser.parse_args()
 
     programs = arguments.build / "benchmarks"
-    names = {"": "sumac_benchmarks", "-kokkos-kernels": "sumac_benchmarks_kokkos_kernels"}
+    names = {
+        "": "sumac_benchmarks",
+        "-portable": "sumac_benchmarks_portable",
+        "-kokkos-kernels": "sumac_benchmarks_kokkos_kernels",
+    }
     commands = {
         suffix: [str(programs / name)]
         for suffix, name in names.items()

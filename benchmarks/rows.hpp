@@ -25,6 +25,8 @@ void add_segment_rows(Values const& x);
 void add_bin_rows(Values const& x);
 /// N3.
 void add_key_rows(Values const& x);
+/// S1 to S4, or S5.
+void add_scan_rows(Values const& x);
 /// K1 and K2: vectors and multivectors beside KokkosBlas.
 void add_blas_rows(Values const& x);
 /// K3: rows of a matrix beside KokkosSparse.

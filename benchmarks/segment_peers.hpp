@@ -10,6 +10,8 @@
 
 #ifdef KOKKOS_ENABLE_CUDA
 #include <cub/device/device_segmented_reduce.cuh>
+
+#include "cub_call.hpp"
 #endif
 
 namespace bench {
@@ -44,14 +46,7 @@ inline std::vector<Contender> segment_peers(Values const& x, Offsets const& offs
     cub::DeviceSegmentedReduce::Sum(storage, bytes, x.data(), out.data(), count, offsets.data(),
                                     offsets.data() + 1, Space().cuda_stream());
   };
-  std::size_t needed = 0;
-  with_cub(nullptr, needed);
-  peers.push_back({"CUB segmented",
-                   fenced([=, storage = Kokkos::View<char*, Space>("storage", needed)] {
-                     std::size_t bytes = storage.size();
-                     with_cub(storage.data(), bytes);
-                   }),
-                   cub_goal});
+  peers.push_back({"CUB segmented", with_storage(with_cub), cub_goal});
 #endif
   return peers;
 }

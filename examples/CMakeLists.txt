@@ -13,6 +13,7 @@ endif()
 sumac_add_program(advection_diffusion SOURCES advection_diffusion.cpp LINK Sumac::mpi)
 sumac_add_program(beam SOURCES beam.cpp LINK Sumac::mpi)
 sumac_add_program(mesh_diagnostics SOURCES mesh_diagnostics.cpp LINK Sumac::mpi)
+sumac_add_program(particles SOURCES particles.cpp LINK Sumac::mpi)
 
 if(Sumac_ENABLE_KokkosKernels)
   sumac_add_program(conjugate_gradient SOURCES conjugate_gradient.cpp LINK Sumac::kokkos_kernels)
@@ -35,6 +36,7 @@ if(Sumac_ENABLE_TESTS)
 
   set(rank_counts 1 2 3 4)
   sumac_add_example_test(mesh_diagnostics "" "Time step" "tables add up")
+  sumac_add_example_test(particles "" "Step 1" "Step 5")
 
   if(Sumac_ENABLE_KokkosKernels)
     set(solved "exact dots: [^\n]*error [0-9.]+e-(0[7-9]|1[0-9]).converged")
