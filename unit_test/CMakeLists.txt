@@ -12,6 +12,13 @@ set(engine_tests engine/range.cpp engine/mdrange.cpp core/results.cpp engine/val
 # Two accumulators to a file, since each file compiles every call for them.
 set(every_accumulator_tests sums.cpp accurate_sums.cpp extrema.cpp located.cpp top_k_and_own.cpp statistics.cpp failures.cpp)
 list(TRANSFORM every_accumulator_tests PREPEND algorithms/every_accumulator/)
+set(every_accumulator_mpi_tests mpi/every_accumulator.cpp)
+option(Sumac_TEST_EVERY_ACCUMULATOR "Test every call with every accumulator, which takes minutes to compile" ON)
+mark_as_advanced(Sumac_TEST_EVERY_ACCUMULATOR)
+if(NOT Sumac_TEST_EVERY_ACCUMULATOR)
+  unset(every_accumulator_tests)
+  unset(every_accumulator_mpi_tests)
+endif()
 # It defines a macro that Sumac's headers read.
 set_source_files_properties(accumulators/wide_items.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 set(test_main support/main.cpp support/heap_count.cpp)
@@ -58,7 +65,9 @@ if(sumac_host_only)
 endif()
 
 # The back end of HIP and SYCL, on whatever this Kokkos has.
-sumac_add_program(sumac_tests_portable SOURCES ${test_main} ${engine_tests} LINK sumac_test_support)
+set(portable_tests ${engine_tests})
+list(REMOVE_ITEM portable_tests accumulators/wide_items.cpp)
+sumac_add_program(sumac_tests_portable SOURCES ${test_main} ${portable_tests} LINK sumac_test_support)
 target_compile_definitions(sumac_tests_portable PRIVATE "SUMAC_DETAIL_BACKEND=<sumac/backend/portable/backend.hpp>")
 add_test(NAME Sumac.portable COMMAND sumac_tests_portable "~[long]")
 
@@ -68,6 +77,10 @@ if(sumac_host_only)
   list(FILTER lane_tests EXCLUDE REGEX "team|rules|workspace|kokkos_order")
   foreach(lanes 32 64)
     set(target sumac_tests_lanes${lanes})
+    if(lanes EQUAL 64)
+      # What these test does not depend on the width of a warp.
+      list(FILTER lane_tests EXCLUDE REGEX "wide_items|results")
+    endif()
     sumac_add_program(${target} SOURCES ${test_main} ${lane_tests} LINK sumac_test_support)
     target_compile_definitions(${target} PRIVATE SUMAC_TEST_LANES=${lanes}
       "SUMAC_DETAIL_BACKEND=\"${CMAKE_CURRENT_SOURCE_DIR}/emulation/backend.hpp\"")
@@ -93,7 +106,7 @@ endif()
 if(Sumac_ENABLE_MPI)
   sumac_add_program(sumac_tests_mpi SOURCES ${test_main} mpi/double.cpp mpi/host_values.cpp mpi/kernels.cpp
     mpi/into.cpp mpi/views.cpp mpi/paths.cpp mpi/elements.cpp mpi/requests.cpp mpi/agreement.cpp mpi/failures.cpp
-    mpi/exact.cpp mpi/scans.cpp mpi/many_outputs.cpp mpi/blas.cpp mpi/kept_memory.cpp mpi/every_accumulator.cpp
+    mpi/exact.cpp mpi/scans.cpp mpi/many_outputs.cpp mpi/blas.cpp mpi/kept_memory.cpp ${every_accumulator_mpi_tests}
     mpi/host_ranges.cpp mpi/containers.cpp
     LINK sumac_test_support Sumac::mpi)
   target_compile_definitions(sumac_tests_mpi PRIVATE SUMAC_TEST_WITH_MPI)

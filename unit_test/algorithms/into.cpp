@@ -213,7 +213,9 @@ TEST_CASE("Bad offsets do not leave a plausible total behind") {
 
 TEST_CASE("at_indices puts each plane at its own index") {
   auto const out = to_device(std::vector(6, 7.0));
-  auto const planes = [](Index begin, Index end) { return MDRange<2>({0, begin}, {100, end}); };
+  auto const planes = [](Index begin, Index end) {
+    return MDRange<2, Kokkos::IndexType<int>>({0, begin}, {100, end});
+  };
   sumac::reduce_axes<Sum, 0>(planes(2, 4), Item{}, sumac::at_indices(out));
   CHECK(to_vector(out) == std::vector<double>{0, 0, sum_of(200, 300), sum_of(300, 400), 0, 0});
 

@@ -31,7 +31,7 @@ struct RunningMax {
   KOKKOS_FUNCTION void join(Tag const&, Index& into, Index const& from) const {
     into = Kokkos::max(into, from);
   }
-  KOKKOS_FUNCTION void final(Tag const&, Index& value) const { value = 0; }
+  [[maybe_unused]] KOKKOS_FUNCTION void final(Tag const&, Index& value) const { value = 0; }
 };
 
 struct LeastSoFar {
