@@ -214,6 +214,11 @@ inline constexpr int most_streaming_scan_registers = 80;
 inline constexpr std::uint64_t most_tiles_per_multiprocessor = 1024;
 /// Nanoseconds between a tile's looks at the tiles before it.
 inline constexpr unsigned look_back_pause = 100;
+/// On the host, the caller times one in so many items of a short scan, and does the rest alone if
+/// all would take no more than these seconds.
+inline constexpr std::uint64_t most_probed_scan_items = 8192;
+inline constexpr std::uint64_t items_per_scan_probe = 32;
+inline constexpr double longest_serial_scan = 4e-6;
 /// For wider values: a block's threads, and the fewest items that pay for a thread's joins.
 inline constexpr std::uint64_t scan_run_block = 128;
 inline constexpr std::uint64_t shortest_scan_run = 4;

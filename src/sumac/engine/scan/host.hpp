@@ -4,6 +4,7 @@
 // A scan on the host back end, in two passes over consecutive pieces. No thread waits for another.
 
 #include <Kokkos_Core.hpp>
+#include <Kokkos_Timer.hpp>
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -13,11 +14,13 @@
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/core/unroll.hpp>
 #include <sumac/engine/primitives/host_walk.hpp>
 #include <sumac/engine/scan/block_scan.hpp>
 #include <sumac/engine/scan/steps.hpp>
 #include <sumac/planning/tuning.hpp>
 #include <type_traits>
+#include <utility>
 
 namespace sumac::detail {
 
@@ -36,30 +39,48 @@ struct HostScanWorker {
   std::uint64_t first_piece = 0;
   /// The slots of so many pieces hold all that comes before them, so those are written.
   std::uint64_t seeded_pieces = 0;
+  /// The items of the first piece that `probe` has written.
+  std::uint64_t probed = 0;
 
   void operator()(int worker) const {
     std::uint64_t const piece = first_piece + worker;
+    auto const [first, last] = share_of(line.count, piece, pieces);
     if (piece >= seeded_pieces) combiner.init(slots[piece]);
-    if constexpr (uses_stack) {
-      // A local cannot alias the functor's data, so it can stay in registers.
-      Value value = *slots[piece];
-      walk(piece, &value);
-      *slots[piece] = value;
-    } else {
-      walk(piece, slots[piece]);
-    }
+    walk_in_slot(piece, piece == 0 ? probed : first, last);
+  }
+
+  /// Writes the first few items, and returns whether all would take less time than to wake the
+  /// other threads twice. Who walks a piece does not change its bits.
+  bool probe() {
+    probed =
+        std::min(share_of(line.count, 0, pieces).second, line.count / tuning::items_per_scan_probe);
+    Kokkos::Timer const timer;
+    walk_in_slot(0, 0, probed);
+    return probed > 0 && timer.seconds() * static_cast<double>(line.count) <
+                             tuning::longest_serial_scan * static_cast<double>(probed);
   }
 
  private:
-  [[gnu::always_inline]] void walk(std::uint64_t piece, Value* value) const {
-    auto const [first, last] = share_of(line.count, piece, pieces);
-    auto const begin = static_cast<Index>(static_cast<std::uint64_t>(line.begin) + first);
-    auto const visit = [](auto const& step, Index i) { step(i); };
+  /// One copy of the code, so that it rounds alike whoever calls it.
+  SUMAC_DETAIL_OUT_OF_LINE void walk_in_slot(std::uint64_t piece, std::uint64_t first,
+                                             std::uint64_t last) const {
     if (first == last) return;
-    if (piece < seeded_pieces) {
-      walk_row(begin, last - first, visit, [&](Index i) { steps.advance(i, value); });
+    auto const walk = [&](Value* value) SUMAC_DETAIL_INLINED {
+      auto const begin = static_cast<Index>(static_cast<std::uint64_t>(line.begin) + first);
+      auto const visit = [](auto const& step, Index i) { step(i); };
+      if (piece < seeded_pieces) {
+        walk_row(begin, last - first, visit, [&](Index i) { steps.advance(i, value); });
+      } else {
+        walk_row(begin, last - first, visit, [&](Index i) { steps.add(i, value); });
+      }
+    };
+    if constexpr (uses_stack) {
+      // A local cannot alias the functor's data, so it can stay in registers.
+      Value value = *slots[piece];
+      walk(&value);
+      *slots[piece] = value;
     } else {
-      walk_row(begin, last - first, visit, [&](Index i) { steps.add(i, value); });
+      walk(slots[piece]);
     }
   }
 };
@@ -88,7 +109,13 @@ void scan_on_host(Call const& call, Exec const& exec, Line<Index> const& line, S
 
   Worker pass{line, pieces, slots, steps, combiner, 0, seeded ? 0U : 1U};
   combiner.init(slots[0]);
-  HostBackend::for_each_worker(exec, static_cast<int>(workers), pass);
+  bool const serial =
+      !seeded && workers > 1 && line.count <= tuning::most_probed_scan_items && pass.probe();
+  auto const run_pass = [&] {
+    if (!serial) return HostBackend::for_each_worker(exec, static_cast<int>(workers), pass);
+    for (int worker = 0; std::cmp_less(worker, workers); ++worker) pass(worker);
+  };
+  run_pass();
 
   copy_value(combiner, running, slots[0]);
   if constexpr (seeded) {
@@ -102,8 +129,7 @@ void scan_on_host(Call const& call, Exec const& exec, Line<Index> const& line, S
     copy_value(combiner, slots[piece], running);
     if (piece + 1 < pieces) combiner.join(running, spare);
   }
-  if (pass.first_piece < pieces)
-    HostBackend::for_each_worker(exec, static_cast<int>(workers), pass);
+  if (pass.first_piece < pieces) run_pass();
 
   combiner.final(slots[pieces - 1]);
   total.store(exec, combiner, slots[pieces - 1]);
