@@ -150,7 +150,7 @@ GlobalBins<A> bins_by_atomics(Call const& call, Exec const& exec, Workspace<Exec
   };
   auto const launch = [&]<class Kernel>(Kernel, BinsPlan const& plan) {
     auto const bins = GlobalBins<A>::reserve(workspace, count, 1);
-    bins.clear(exec, 1);
+    bins.clear(call, exec, workspace, 1);
     Backend::template launch<Kernel, Bounds>(call, exec, workspace,
                                              {plan.blocks, plan.threads, 1, plan.shared_bytes},
                                              domain, f, numbers, bins, plan);

@@ -50,7 +50,7 @@ std::int64_t const* reduce_into_bins(Call const& call, Exec const& exec, Workspa
     merge_copies(call, exec, workspace,
                  copies_of(out.reversed(), bins.values, bins.copies, bins.count), out.reversed());
   } else if (bins.values != as_bins) {
-    copy_values(exec, bins.values, as_bins, numbers.box.count);
+    copy_values(call, exec, workspace, bins.values, as_bins, numbers.box.count);
   }
   return bins.skipped;
 }

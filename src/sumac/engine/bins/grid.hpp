@@ -32,7 +32,7 @@ GlobalBins<A> bins_on_grid(Call const& call, Exec const& exec, Workspace<Exec>& 
     if (auto const plan = plan_owned_bins(Backend::limits(exec), kernel, {sizeof(A), alignof(A)},
                                           suits_atomics<A>, count, domain.count)) {
       auto const bins = GlobalBins<A>::reserve(workspace, count, plan->blocks);
-      bins.clear(exec, /* copies to empty */ 0);
+      bins.clear(call, exec, workspace, /* copies to empty */ 0);
       Backend::template launch<Kernel, Bounds>(call, exec, workspace,
                                                {plan->blocks, plan->threads, 1, plan->shared_bytes},
                                                domain, f, numbers, bins, *plan);

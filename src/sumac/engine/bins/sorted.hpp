@@ -23,7 +23,7 @@
 #include <sumac/engine/bins/storage.hpp>
 #include <sumac/engine/primitives/batches.hpp>
 #include <sumac/engine/primitives/cursor.hpp>
-#include <sumac/engine/primitives/zero_words.hpp>
+#include <sumac/engine/primitives/fill.hpp>
 #include <sumac/engine/scan/dispatch.hpp>
 #include <sumac/engine/segments/dispatch.hpp>
 #include <sumac/planning/bins_plan.hpp>
@@ -43,7 +43,7 @@ struct SortingBatch {
   /// The number of items in each bin, and once scanned where each bin's begin.
   unsigned* offsets;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t k) const {
+  KOKKOS_FUNCTION void operator()(std::uint64_t k) const {
     std::uint64_t const place = places[k];
     if (place == skipped) return;
     new (sorted + offsets[place / tuning::most_sorted_items] + place % tuning::most_sorted_items)
@@ -154,7 +154,7 @@ GlobalBins<A> bins_by_sorting(Call const& call, Exec const& exec, Workspace<Exec
                                    call, exec, domain, f, numbers, global, batch, indices, indices)
                                    .max_block_threads);
 
-  global.clear(exec, 1);
+  global.clear(call, exec, workspace, 1);
   for (std::uint64_t first = 0; first < domain.count; first += indices) {
     std::uint64_t const count = std::min(indices, domain.count - first);
     zero_words(call, exec, workspace, batch.offsets, bins + 1);
@@ -167,7 +167,7 @@ GlobalBins<A> bins_by_sorting(Call const& call, Exec const& exec, Workspace<Exec
         call, exec, Line<std::int64_t>{0, bins + 1},
         FunctorSteps<Backend, void, Counts, CountsToOffsets>{{CountsToOffsets{batch.offsets}}},
         Counts{}, make_destinations());
-    for_each_index(exec, count * Items::count, batch);
+    store_each(call, exec, workspace, count * Items::count, batch);
     reduce_over_segments<A>(call, exec, Strided<unsigned const>{batch.offsets, {bins + 1}, {1}},
                             dense<Item const>(batch.sorted, room),
                             merging(dense(global.values, bins)),

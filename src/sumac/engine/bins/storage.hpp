@@ -9,7 +9,7 @@
 #include <new>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/core/alignment.hpp>
-#include <sumac/engine/primitives/for_each.hpp>
+#include <sumac/engine/primitives/fill.hpp>
 #include <sumac/planning/tuning.hpp>
 
 namespace sumac::detail {
@@ -43,15 +43,16 @@ struct GlobalBins {
 
   /// Zeroes `skipped`, and empties the first so many copies, once `exec` gets there.
   template <class Exec>
-  void clear(Exec const& exec, std::uint64_t emptied) const {
-    GlobalBins const part{skipped, values, spare, count, emptied};
-    for_each_index(exec, threads_to_store(count * emptied), part);
+  void clear(Call const& call, Exec const& exec, Workspace<Exec>& workspace,
+             std::uint64_t emptied) const {
+    store_each(call, exec, workspace, count * emptied + 1,
+               GlobalBins{skipped, values, spare, count, emptied});
   }
 
-  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
-    if (thread == 0) *skipped = 0;
-    for (std::uint64_t slot = thread; slot < count * copies;
-         slot += threads_to_store(count * copies)) {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint64_t slot) const {
+    if (slot == count * copies) {
+      *skipped = 0;
+    } else {
       new (values + slot) A();
     }
   }

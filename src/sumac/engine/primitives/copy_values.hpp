@@ -8,26 +8,23 @@
 #include <cstdint>
 #include <sumac/backend/selection.hpp>
 #include <sumac/core/alignment.hpp>
-#include <sumac/engine/primitives/for_each.hpp>
+#include <sumac/engine/primitives/fill.hpp>
 #include <sumac/engine/primitives/host_walk.hpp>
 #include <sumac/planning/tuning.hpp>
 
 namespace sumac::detail {
 
 template <class T>
-struct CopyByGridStride {
-  T const* from;
-  T* to;
-  std::uint64_t count;
-  std::uint64_t threads;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
-    for (std::uint64_t i = thread; i < count; i += threads) to[i] = from[i];
-  }
+struct StoreCopy {
+  T const* __restrict__ from;
+  T* __restrict__ to;
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint64_t i) const { to[i] = from[i]; }
 };
 
 template <class Exec, class T>
-void copy_values(Exec const& exec, T const* from, T* to, std::uint64_t count) {
+void copy_values([[maybe_unused]] Call const& call, Exec const& exec,
+                 [[maybe_unused]] Workspace<Exec>& workspace, T const* from, T* to,
+                 std::uint64_t count) {
   if constexpr (runs_on_host<Exec>) {
     int const workers = count * sizeof(T) > tuning::host_strip_bytes ? exec.concurrency() : 1;
     HostBackend::for_each_worker(exec, workers, [=](int worker) {
@@ -35,8 +32,7 @@ void copy_values(Exec const& exec, T const* from, T* to, std::uint64_t count) {
       std::copy(from + first, from + last, to + first);
     });
   } else {
-    std::uint64_t const threads = threads_to_store(count);
-    for_each_index(exec, threads, CopyByGridStride<T>{from, to, count, threads});
+    store_each(call, exec, workspace, count, StoreCopy<T>{from, to});
   }
 }
 

@@ -12,8 +12,8 @@
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/engine/primitives/fill.hpp>
 #include <sumac/engine/primitives/result_sink.hpp>
-#include <sumac/engine/primitives/zero_words.hpp>
 #include <sumac/engine/scan/look_back.hpp>
 #include <sumac/engine/scan/tile.hpp>
 #include <sumac/planning/scan_plan.hpp>
