@@ -40,6 +40,7 @@ KINDS = {
     "rows and axes": r"rows of|Layout",
     "uneven segments": r".*segment",
     "bins": r".* bins",
+    "scans": r"exclusive sum|compaction|offsets of|scan with",
 }
 """A work is of the first kind whose pattern matches its start."""
 

@@ -34,6 +34,40 @@ Row sum_row(std::string name, Values const& x, Index size, double goal) {
       {"limit", [x, size] { return hand_written_sum(x.data(), size); }, goal});
 }
 
+/// Conserved totals, from a density and a velocity.
+struct Totals {
+  Values x;
+  Index size;
+
+  void operator()(Index i, Kokkos::Array<sumac::ExactSum<double>, 5>& totals) const {
+    double const density = x(i);
+    double const velocity = x(size + i);
+    totals[0] += 0.3 * density;
+    totals[1] += density * velocity;
+    totals[2] += density * velocity * velocity;
+    totals[3] += velocity * velocity;
+    totals[4] += density * density;
+  }
+};
+
+/// Its bytes are those of as many items in `reduce`, so that the ratio compares adds.
+Row totals_row(Values const& x, Index size) {
+  auto const five = [totals = Totals{x, size}] {
+    Kokkos::Array<sumac::ExactSum<double>, 5> sums;
+    sumac::parallel_reduce(totals.size, totals, sums);
+    return sums[1].value();
+  };
+  auto const one = [part = Values(x.data(), size)] {
+    return value_of<sumac::ExactSum<double>>(part);
+  };
+  auto const bytes = 8.0 * static_cast<double>(size);
+  return {"X2",
+          "five ExactSums in a functor, 2^22",
+          5 * bytes,
+          five,
+          {{"each add in reduce", one, 0.6, bytes}}};
+}
+
 }  // namespace
 
 void add_host_rows(Values const& x) {
@@ -74,6 +108,7 @@ void add_host_rows(Values const& x) {
        8.0 * size,
        [part] { return value_of<sumac::CompensatedSum<double>>(part); },
        {{"Kokkos's plain sum", plain}}});
+  add(totals_row(x, 1 << 22));
 }
 
 }  // namespace bench

@@ -31,7 +31,7 @@ void add_scan_rows(Values const& x);
 void add_blas_rows(Values const& x);
 /// K3: rows of a matrix beside KokkosSparse.
 void add_sparse_rows(Values const& x);
-/// H1 to H3.
+/// H1 to H3, and X2.
 void add_host_rows(Values const& x);
 /// A1 to A5.
 void add_application_rows(Values const& x);

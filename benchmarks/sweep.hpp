@@ -56,6 +56,13 @@ struct PowerSums {
   }
 };
 
+/// The covariance of each item and its square.
+template <class T>
+struct SquareCovariance : sumac::Covariance<T, 2> {
+  KOKKOS_FUNCTION void add(T x) { sumac::Covariance<T, 2>::add({x, x * x}); }
+  [[nodiscard]] double variance() const { return this->covariance(0, 1); }
+};
+
 /// A number by which to check an accumulator, or the value that an output keeps of one.
 template <class A>
 double summary(A const& result) {

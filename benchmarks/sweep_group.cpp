@@ -16,6 +16,7 @@ void measure_group(std::vector<Cell>& cells) {
   } else if constexpr (Group == 1) {
     measure<T, sumac::Norm2<T>, T>("Norm2", cells);
     measure<T, sumac::Moments<T>>("Moments", cells);
+    measure<T, SquareCovariance<T>>("Covariance<2>", cells);
   } else if constexpr (Group == 2) {
     measure<T, sumac::ExactSum<T>, T>("ExactSum", cells);
     measure<T, sumac::TopK<T, 8>>("TopK<8>", cells);

@@ -80,6 +80,17 @@ CASES = (
     Case("half as many, in 256 weighted bins", BEST_KOKKOS, "256 bins"),
     Case("2^26 items in 256 bins of `MinLoc`", "L", "256 bins of MinLoc"),
     Case("`reduce_by_key`, 2^26 items in runs of 4", "CUB by key", "by key, runs of 4"),
+    Case(
+        "exclusive scan of 2^28 doubles (host: 2^26)",
+        BEST_KOKKOS,
+        "exclusive sum of 2^28 doubles",
+        "exclusive sum of 2^26 doubles",
+    ),
+    Case("the same", "CUB scan", "exclusive sum of 2^28 doubles"),
+    Case(
+        "compaction of as many", BEST_KOKKOS, "compaction of 2^28", "compaction of 2^26"
+    ),
+    Case("scan of 2^24 with `ExactSum`", "plain sum", "scan with ExactSum, 2^24"),
     Case("one double across two ranks", "MPI_Allreduce", "one double"),
     Case("a device View of 64 MiB across them, staged", "a kept mirror", "64 MiB, staged"),
     Case("the same, direct through CUDA-aware MPI", "MPI_Allreduce", "64 MiB, direct"),
