@@ -5,6 +5,7 @@
 #include <Kokkos_OffsetView.hpp>
 #include <vector>
 
+#include "../support/thrown.hpp"
 #include "common.hpp"
 
 using namespace test;
@@ -126,4 +127,19 @@ TEST_CASE("Segments and bins of all ranks are merged once with the output") {
 
   mpi::reduce_segments<Sum>(Exec(), world.comm, to_device<int>({0, 0, 4}), Item{}, into(out));
   CHECK(to_vector(out) == std::vector<double>{11, 12 + world.size * sum_of(0, 4)});
+}
+
+TEST_CASE("With the check on, ranks whose outputs start at different indices throw") {
+  Communicator const world;
+  if (world.size == 1) return;
+  Kokkos::Experimental::OffsetView<double*> const out("out", {-world.rank, 3 - world.rank});
+  MDRange<2> const cells({0, 0}, {1, 1});
+  mpi::set_check_collectives(true);
+  CHECK_THAT(error_of([&] {
+               mpi::reduce_axes<Sum, 0>(world.comm, cells, Item{}, sumac::at_indices(out));
+             }),
+             ContainsSubstring("disagree on the first indices"));
+  CHECK_THAT(error_of([&] { mpi::reduce_bins<Sum>(world.comm, 3, Binned{}, out); }),
+             ContainsSubstring("disagree on the first indices"));
+  mpi::set_check_collectives(false);
 }

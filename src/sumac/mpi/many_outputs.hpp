@@ -3,7 +3,7 @@
 
 // `reduce_axes`, `reduce_segments` and `reduce_bins` over the items of all ranks. Each has the
 // requirements of the call on one device, and always waits. Every rank passes an output of the same
-// extents, and gets the whole result in it.
+// extents and first indices, and gets the whole result in it.
 
 #include <mpi.h>
 
@@ -36,7 +36,7 @@ void reduce_axes(std::string_view label, Exec const& exec,
   using Arguments = detail::AxesArguments<A, Exec, detail::rank_of<In>, Out, Axes...>;
   if constexpr (Arguments::check()) {
     detail::Call const call{"sumac::mpi::reduce_axes", label};
-    detail::outputs_across<A>(call, comm, exec, [&](auto const& across) {
+    detail::outputs_across<A>(call, comm, exec, out, [&](auto const& across) {
       auto const& input = Arguments::input(call, exec, in);
       across(Arguments::output(call, out, detail::axes_in(in)), [&](auto const& local) {
         detail::view_axes_into<A, Axes...>(call, exec, input, detail::origin_of(in), local,
@@ -64,7 +64,7 @@ void reduce_axes(detail::Communicator<A, detail::item_of<Function, Policy>> comm
       detail::AxesArguments<A, typename Policy::execution_space, Policy::rank, Out, Axes...>;
   if constexpr (Arguments::check()) {
     detail::Call const call{"sumac::mpi::reduce_axes", label};
-    detail::outputs_across<A>(call, comm, policy.space(), [&](auto const& across) {
+    detail::outputs_across<A>(call, comm, policy.space(), out, [&](auto const& across) {
       across(Arguments::output(call, out, Policy::rank), [&](auto const& local) {
         detail::policy_axes_into<A, Axes...>(call, policy, f, local, Arguments::placement(out));
       });
@@ -91,7 +91,7 @@ void reduce_segments(std::string_view label, Exec const& exec,
                 detail::check_segments<A, detail::PlainView<Exec, Offsets, 1>,
                                        detail::OutputView<Exec, Out, 1>>()) {
     detail::Call const call{"sumac::mpi::reduce_segments", label};
-    detail::outputs_across<A>(call, comm, exec, [&](auto const& across) {
+    detail::outputs_across<A>(call, comm, exec, out, [&](auto const& across) {
       across(detail::output_view<Exec, 1>(call, out), [&](auto const& local) {
         detail::segments_into<A>(call, exec, detail::input_view<1>(call, exec, offsets), f, local,
                                  true);
@@ -127,8 +127,8 @@ void reduce_bins(detail::Communicator<A, detail::binned_item_of<Function, Policy
       require_apart(call, counted, output);
       [[maybe_unused]] std::int64_t count = 0;
       outputs_across<A>(
-          collective, agreement, policy.space(), output, sizeof...(Skipped),
-          [&](auto const& local) {
+          collective, agreement, policy.space(), output, origin_of(container_of(out)),
+          sizeof...(Skipped), [&](auto const& local) {
             bins_into<A>(call, policy, f, container_of(out), local,
                          make_destinations(
                              Destination<element_of<std::remove_reference_t<Skipped>>>{&count}...));

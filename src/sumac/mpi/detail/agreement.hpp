@@ -26,6 +26,8 @@ struct Signature {
   int op = 0;
   /// A hash of the extents, and of their order in memory.
   std::uint64_t shape = 0;
+  /// A hash of an output's first indices.
+  std::uint64_t origin = 0;
 };
 
 /// Compares one call across the ranks, if the user has switched that on. Each rank then owes the
@@ -59,6 +61,7 @@ class Agreement {
     require_equal(type, "the type of the values or reducers");
     require_equal(count, "the number of values", true);
     require_equal(shape, "the View's extents or layout");
+    require_equal(origin, "the first indices of the output");
     require_equal(op, "the op");
   }
 
@@ -70,7 +73,7 @@ class Agreement {
   }
 
  private:
-  enum Field : std::uint8_t { refusal, pattern, root, type, count, shape, op, fields };
+  enum Field : std::uint8_t { refusal, pattern, root, type, count, shape, origin, op, fields };
 
   /// A field's least and greatest value over the ranks. The least is kept complemented, so that one
   /// `MPI_MAX` finds both.
@@ -92,6 +95,7 @@ class Agreement {
     set(type, std::hash<std::string_view>()(mine.type->name()));
     set(count, mine.count);
     set(shape, mine.shape);
+    set(origin, mine.origin);
     set(op, mine.op);
     return MPI_Allreduce(MPI_IN_PLACE, ranges, 2 * fields, MPI_INT64_T, MPI_MAX, collective_.comm);
   }

@@ -7,10 +7,12 @@
 #include <mpi.h>
 
 #include <Kokkos_Core.hpp>
+#include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/core/accumulator_traits.hpp>
+#include <sumac/core/view_like.hpp>
 #include <sumac/engine/axes/dispatch.hpp>
 #include <sumac/mpi/detail/agreement.hpp>
 #include <sumac/mpi/detail/views.hpp>
@@ -26,17 +28,18 @@ inline constexpr bool travels_as_number =
     std::is_arithmetic_v<Summand> && !std::is_same_v<Summand, bool>;
 
 /// Fills `out` with the merge over all ranks. `fill(array)` reduces this rank's items into an array
-/// of accumulators. `variant` is any further number on which the ranks must agree.
+/// of accumulators. The ranks must agree on the output's `origin`, and on `variant`, which is any
+/// further number.
 template <class A, class Exec, class Out, class Fill>
 void outputs_across(Collective const& collective, Agreement& agreement, Exec const& exec,
-                    Out const& out, int variant, Fill const& fill) {
+                    Out const& out, Origin const& origin, int variant, Fill const& fill) {
   Call const& call = collective.call;
   require_no_capture(call, exec);
   fill_output(call, exec, out, [&](auto const& array) {
     Workspace workspace(call, exec);
     A* const local = workspace.template reserve<A>(Area::values, array.size());
     fill(array.reversed().packed_at(local).reversed());
-    agreement.confirm({array.size(), &typeid(A), variant, hash_of(array.extent)});
+    agreement.confirm({array.size(), &typeid(A), variant, hash_of(array.extent), hash_of(origin)});
     using Element =
         std::conditional_t<travels_as_number<A>, typename accumulator_traits<A>::summand, A>;
     Kokkos::View<Element*, typename Exec::memory_space, Kokkos::MemoryUnmanaged> const elements(
@@ -52,13 +55,14 @@ void outputs_across(Collective const& collective, Agreement& agreement, Exec con
 }
 
 /// A whole collective call. `body(across)` checks the arguments, of which the other ranks may need
-/// to hear, and calls `across(out, fill)`.
-template <class A, class Exec, class Body>
-void outputs_across(Call const& call, MPI_Comm comm, Exec const& exec, Body const& body) {
+/// to hear, and calls `across(view, fill)` with the plain View of `out`.
+template <class A, class Exec, class Out, class Body>
+void outputs_across(Call const& call, MPI_Comm comm, Exec const& exec, Out const& out,
+                    Body const& body) {
   enter({call, Pattern::allreduce, comm}, [&](Collective const& collective, Agreement& agreement) {
     require_kokkos_running(call);
-    body([&](auto const& out, auto const& fill) {
-      outputs_across<A>(collective, agreement, exec, out, 0, fill);
+    body([&](auto const& view, auto const& fill) {
+      outputs_across<A>(collective, agreement, exec, view, origin_of(container_of(out)), 0, fill);
     });
   });
 }
