@@ -37,6 +37,12 @@ struct AddHalves {
   }
 };
 
+struct WeightedHalves {
+  KOKKOS_FUNCTION auto operator()(Index i) const {
+    return sumac::weighted(half_t(static_cast<float>(i)), bhalf_t(0.5F));
+  }
+};
+
 /// As applications write them: a copy constructor, and a default that is not zero.
 struct Force {
   int x = -1;
@@ -128,6 +134,11 @@ TEST_CASE("Views of halves are inputs and outputs") {
   auto const out = halves<half_t>({4});
   sumac::reduce_axes<sumac::Sum<float>, 0>(Exec(), x, sumac::into(Kokkos::subview(out, 0)));
   CHECK(real(to_vector(out)[0]) == 502);
+
+  auto const moments =
+      sumac::transform_reduce<sumac::Moments<double>>(Range(0, 2), WeightedHalves{});
+  CHECK(moments.weight() == 1);
+  CHECK(moments.mean() == 0.5);
 }
 
 TEST_CASE("Sum takes a struct with a copy constructor and a reduction_identity") {

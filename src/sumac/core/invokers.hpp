@@ -242,12 +242,7 @@ struct AddReturned {
       add_at<Backend>(accumulator, item,
                       std::make_index_sequence<decltype(item.indices)::size()>{});
     } else if constexpr (is_weighted<Item>) {
-      // A locating accumulator would take the weight for the location.
-      constexpr bool weighs = !Locating<A> && requires { accumulator.add(item.item, item.weight); };
-      static_assert(weighs,
-                    "Sumac: this accumulator takes no weights. Return the product for a sum, the "
-                    "item alone for an extremum, or use Moments or Covariance.");
-      if constexpr (weighs) Backend::add(accumulator, item.item, item.weight);
+      add_weighted<Backend>(accumulator, item.item, item.weight);
     } else if constexpr (Half<Item> && !Adds<A, Item>) {
       add<Backend>(accumulator, widened(item), indices...);
     } else if constexpr (add_truncates<A, Item>) {
@@ -266,6 +261,22 @@ struct AddReturned {
   }
 
  private:
+  template <class Backend, class A, class Item, class Weight>
+  KOKKOS_FORCEINLINE_FUNCTION static void add_weighted([[maybe_unused]] A& accumulator,
+                                                       [[maybe_unused]] Item const& item,
+                                                       [[maybe_unused]] Weight const& weight) {
+    // A locating accumulator would take the weight for the location.
+    if constexpr (!Locating<A> && requires { accumulator.add(item, weight); }) {
+      Backend::add(accumulator, item, weight);
+    } else if constexpr (Half<Item> || Half<Weight>) {
+      add_weighted<Backend>(accumulator, widened(item), widened(weight));
+    } else {
+      static_assert(never<A>,
+                    "Sumac: this accumulator takes no weights. Return the product for a sum, the "
+                    "item alone for an extremum, or use Moments or Covariance.");
+    }
+  }
+
   template <class Backend, class A, class Item, std::size_t... Axes>
   KOKKOS_FORCEINLINE_FUNCTION static void add_at(A& accumulator, Item const& waited,
                                                  std::index_sequence<Axes...>) {
