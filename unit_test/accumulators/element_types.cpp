@@ -65,6 +65,12 @@ struct Forces {
   KOKKOS_FUNCTION Force operator()(Index i) const { return {1, static_cast<int>(item(i))}; }
 };
 
+struct AddForces {
+  KOKKOS_FUNCTION void operator()(Index i, Kokkos::Array<Force, 2>& sums) const {
+    sums[1] += Forces{}(i);
+  }
+};
+
 struct BinnedForces {
   KOKKOS_FUNCTION auto operator()(Index i) const { return Kokkos::pair{i / 3000, Forces{}(i)}; }
 };
@@ -157,4 +163,11 @@ TEST_CASE("Sum takes a struct with a copy constructor and a reduction_identity")
   CHECK(found[0].x == 3000);
   CHECK(found[1].y == item_sum(3000, 6000));
   CHECK(found[2].x == 0);
+}
+
+TEST_CASE("The structs in an array start from their reduction_identity") {
+  Kokkos::Array<Force, 2> sums;
+  sumac::parallel_reduce(Range(0, 6000), AddForces{}, sums);
+  CHECK(sums[0].x == 0);
+  CHECK(sums[1].x == 6000);
 }

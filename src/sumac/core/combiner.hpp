@@ -22,6 +22,20 @@ namespace sumac::detail {
 /// Stands for a functor that has no init, join or final.
 struct NoMembers {};
 
+/// A `Kokkos::Array` that is summed element by element, and so starts as several results would.
+template <class T>
+concept SummedByElement =
+    is_kokkos_array<T> && !Accumulates<T> && !requires(T& sum, T const& other) { sum += other; };
+
+template <class T>
+KOKKOS_FUNCTION void start_from_identity([[maybe_unused]] T& value) {
+  if constexpr (SummedByElement<T>) {
+    for (std::size_t k = 0; k != T::size(); ++k) start_from_identity(value[k]);
+  } else if constexpr (HasSumIdentity<T>) {
+    value = Kokkos::reduction_identity<T>::sum();
+  }
+}
+
 /// The combiner for one result, a `T` or a `T[]`. It uses the init, join and final of `Owner`, a
 /// functor or reducer. Where that lacks one, the value starts as `T()`, and is merged if it is an
 /// accumulator and otherwise added. A `Kokkos::Array` goes element by element.
@@ -49,6 +63,8 @@ struct SingleCombiner {
       owner.init(pass(value));
     } else if constexpr (members::init) {
       owner.init(Tag{}, pass(value));
+    } else if constexpr (!members::join && SummedByElement<value_type>) {
+      for (std::size_t i = 0; i < length(); ++i) start_from_identity(value[i]);
     }
   }
 

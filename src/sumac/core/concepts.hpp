@@ -75,6 +75,10 @@ template <class T>
 concept Accumulates = accumulators_in<T> > 0;
 
 template <class T>
+concept HasSumIdentity =
+    std::is_class_v<T> && !Accumulator<T> && requires { Kokkos::reduction_identity<T>::sum(); };
+
+template <class T>
 inline constexpr bool is_complex = false;
 template <class Real>
 inline constexpr bool is_complex<Kokkos::complex<Real>> = true;

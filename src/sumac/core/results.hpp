@@ -188,8 +188,7 @@ auto fused_part(Call const& call, Result& result) {
   using T = element_of<Result>;
   if constexpr (KokkosReducer<Result>) {
     return combiner_from(call, result);
-  } else if constexpr (std::is_class_v<T> && !Accumulator<T> &&
-                       requires { Kokkos::reduction_identity<T>::sum(); }) {
+  } else if constexpr (HasSumIdentity<T>) {
     return SingleCombiner<T, FromSumIdentity<T>>{};
   } else {
     return SingleCombiner<T>{};

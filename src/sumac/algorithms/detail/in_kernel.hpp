@@ -21,10 +21,6 @@
 
 namespace sumac::detail {
 
-template <class T>
-concept HasSumIdentity =
-    std::is_class_v<T> && !Accumulator<T> && requires { Kokkos::reduction_identity<T>::sum(); };
-
 /// The twin of `combiner_from` for device code. That one is host-only, so that it can copy any
 /// functor.
 template <class Value, class Owner>
