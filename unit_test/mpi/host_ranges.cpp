@@ -4,6 +4,7 @@
 
 #include <array>
 #include <span>
+#include <string>
 
 #include "../support/thrown.hpp"
 #include "../support/tools.hpp"
@@ -150,7 +151,9 @@ TEST_CASE("A broadcast takes ranges of anything, beside values") {
   Numbers numbers = multiples(world.rank);
   std::vector<Particle> particles(2, {world.rank});
   Virial virial{world.rank, 0};
-  mpi::broadcast(world.comm, root, numbers, virial, particles);
+  std::string name(40, world.rank == root ? 'r' : '-');
+  mpi::broadcast(world.comm, root, numbers, virial, particles, name);
+  CHECK(name == std::string(40, 'r'));
   CHECK(numbers == multiples(root));
   CHECK((particles[1].id == root && virial.xx == root));
 }

@@ -35,6 +35,9 @@ template <class Datum, class Bare = std::remove_cvref_t<Datum>>
 constexpr bool is_host_value() {
   if constexpr (KokkosReducer<Bare>) {
     return can_access<Kokkos::HostSpace, typename Bare::result_view_type::memory_space>;
+  } else if constexpr (HostRange<Bare&> && !std::is_trivially_destructible_v<Bare>) {
+    // It may have +=, as a string does, but its bytes are not its elements.
+    return false;
   } else {
     return NeedsNoOp<Bare>;
   }
