@@ -94,7 +94,7 @@ auto view_at(T* data, [[maybe_unused]] Shape const& shape) {
 }
 
 template <class Refused>
-struct RefuseDualView {
+struct RefuseDualView : std::true_type {
   static_assert(never<Refused>,
                 "Sumac: a DualView has two sides. Sync the one that you mean, and pass its "
                 "view_device() or view_host().");
@@ -162,7 +162,7 @@ decltype(auto) plain_view([[maybe_unused]] Call const& call, [[maybe_unused]] T 
   } else if constexpr (MdspanLike<T>) {
     return detail::view_of_mdspan<Exec>(data, std::make_index_sequence<T::rank()>{});
   } else if constexpr (DualViewLike<T>) {
-    static_assert(sizeof(RefuseDualView<T>) > 0);
+    static_assert(RefuseDualView<T>::value);
     // It keeps that the only error.
     return Kokkos::View<typename T::data_type, typename Exec::memory_space>();
   } else if constexpr (Rank == any_rank) {
