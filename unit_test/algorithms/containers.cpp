@@ -164,3 +164,18 @@ TEST_CASE("Bins are the output's own indices") {
                           DynRankView<double, Kokkos::LayoutRight>(plane));
   CHECK(to_vector(flat) == Reals{1, 0, 0, 0, 1, 0});
 }
+
+#ifdef KOKKOS_ENABLE_CUDA
+TEST_CASE("An OffsetView of bins or keys takes a lambda for the device alone") {
+  Kokkos::View<double*> const out("out", 2);
+  sumac::reduce_bins<sumac::CompensatedSum<double>>(
+      Range(-3, 3), [] __device__(Index i) { return Kokkos::pair{i, 1.0 * i}; }, from(out, {-2}));
+  CHECK(to_vector(out) == Reals{-2, -1});
+
+  std::int64_t runs = 0;
+  sumac::reduce_by_key<Sum>(
+      Exec(), from(to_device<int>({8, 8, 3}), {-4}), [] __device__(Index i) { return 1.0 * i; },
+      Kokkos::View<int*>("run keys", 2), out, runs);
+  CHECK(to_vector(out) == Reals{-7, -2});
+}
+#endif

@@ -10,6 +10,7 @@
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/invokers.hpp>
 #include <sumac/core/kernel_copy.hpp>
+#include <sumac/core/kokkos_compat.hpp>
 #include <sumac/core/view_like.hpp>
 #include <sumac/engine/bins/items.hpp>
 #include <type_traits>
@@ -23,8 +24,10 @@ struct ItemsFromOrigin {
   KernelCopy<Backend, Function> f;
   std::int64_t origin;
 
-  KOKKOS_FORCEINLINE_FUNCTION auto operator()(std::int64_t position) const {
-    std::int64_t const index = origin + position;
+  /// A template, so that asking for its parameter's type does not compile a call of `f`.
+  template <class Position>
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(Position position) const {
+    std::int64_t const index = origin + static_cast<std::int64_t>(position);
     auto const item = call_with_tag<Backend, void>(f.function, index);
     if constexpr (Locating<A>) {
       return Located<std::remove_const_t<decltype(item)>, std::int64_t>{item, index};
@@ -69,5 +72,13 @@ struct BinsFromOrigin {
         {shifted(array[Ks], Ks)...}};
   }
 };
+
+// The host must not ask what these return if it cannot call the function within.
+template <class Backend, class A, class Function>
+inline constexpr bool compat::hides_signature<ItemsFromOrigin<Backend, A, Function>> =
+    compat::hides_signature<Function>;
+template <class Backend, class Function>
+inline constexpr bool compat::hides_signature<BinsFromOrigin<Backend, Function>> =
+    compat::hides_signature<Function>;
 
 }  // namespace sumac::detail
