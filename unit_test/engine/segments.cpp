@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 
+#include <algorithm>
 #include <cmath>
 #include <sumac/sumac.hpp>
 
@@ -165,4 +166,16 @@ TEST_CASE("Runs of equal keys are reduced") {
     sumac::reduce_by_key<Sum>("runs", Exec(), to_device(keys), items, two_keys, two, on_device);
     CHECK((to_host(on_device)() == runs && to_vector(two) == std::vector{sums[0], sums[1]}));
   }
+}
+
+TEST_CASE("A run's key is the first of its equal keys") {
+  auto const keys = to_device<double>({-0.0, 0.0, 0.0, 1, 0.0, -0.0});
+  Items const items{Kokkos::View<int*>("visits", 6)};
+  Kokkos::View<double*> const run_keys("run keys", 3);
+  Kokkos::View<double*> const sums("sums", 3);
+  Index count = 0;
+  sumac::reduce_by_key<Sum>(Exec(), keys, items, run_keys, sumac::into(sums), count);
+  CHECK(std::ranges::equal(to_vector(run_keys), std::vector{-0.0, 1.0, 0.0}, {}, bits, bits));
+  CHECK(std::ranges::equal(to_vector(sums),
+                           std::vector{item_sum(0, 3), item_sum(3, 4), item_sum(4, 6)}));
 }

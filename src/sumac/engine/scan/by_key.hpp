@@ -10,6 +10,7 @@
 #include <sumac/core/outputs.hpp>
 #include <sumac/core/strided.hpp>
 #include <sumac/core/tuple.hpp>
+#include <type_traits>
 
 namespace sumac::detail {
 
@@ -75,7 +76,10 @@ struct RunsSoFar {
 template <class Backend, class A, class Runs, class Function, class Out>
 struct RunSteps {
   using Key = typename Runs::key_type;
-  using Note = Key;
+  /// Equal keys of other types may differ, as 0.0 and -0.0 do. The first item then writes the key,
+  /// and the note is the index.
+  static constexpr bool any_key_will_do = std::is_integral_v<Key>;
+  using Note = std::conditional_t<any_key_will_do, Key, std::int64_t>;
   static constexpr bool inclusive = true;
 
   KernelCopy<Backend, Function> f;
@@ -84,17 +88,27 @@ struct RunSteps {
   Strided<Out> out;
 
   /// `value` is empty.
-  KOKKOS_FORCEINLINE_FUNCTION bool add(std::int64_t i, RunsSoFar<A>* value, Key& key) const {
-    key = runs.keys(i);
+  KOKKOS_FORCEINLINE_FUNCTION bool add(std::int64_t i, RunsSoFar<A>* value, Note& note) const {
+    if constexpr (any_key_will_do) {
+      note = runs.keys(i);
+    } else {
+      note = i;
+    }
     bool const ends = runs.ends(i);
-    value->runs = runs.begins(i) ? 1 : 0;
+    bool const begins = runs.begins(i);
+    value->runs = begins ? 1 : 0;
     AddReturned<void>::apply<Backend>(f.function, Tuple<A&>{{value->open}}, i);
-    return ends;
+    return ends || (begins && !any_key_will_do);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void write(Key const& key, RunsSoFar<A> const* value) const {
+  KOKKOS_FORCEINLINE_FUNCTION void write(Note note, RunsSoFar<A> const* value) const {
     if (static_cast<std::uint64_t>(value->runs) > out.extent[0]) return;
-    run_keys(value->runs - 1) = key;
+    if constexpr (any_key_will_do) {
+      run_keys(value->runs - 1) = note;
+    } else {
+      if (runs.begins(note)) run_keys(value->runs - 1) = runs.keys(note);
+      if (!runs.ends(note)) return;
+    }
     store_output(out(value->runs - 1), value->open);
   }
 };
