@@ -11,7 +11,9 @@
 #include <sumac/algorithms/detail/segments.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/core/into.hpp>
 #include <sumac/core/profiling.hpp>
+#include <sumac/core/view_like.hpp>
 #include <sumac/core/views.hpp>
 #include <sumac/engine/primitives/for_each.hpp>
 #include <sumac/engine/scan/by_key.hpp>
@@ -91,6 +93,7 @@ void reduce_runs(Call const& call, Exec const& exec, Keys const& keys, Function 
   auto const key_elements = readable_elements(keys);
   Runs const runs{{key_elements.data, key_elements.extent, key_elements.stride}};
   Line<std::int64_t> const line{0, keys.size()};
+  constexpr bool checks_room = !ViewLike<std::remove_cvref_t<Target<Count>>>;
   [[maybe_unused]] std::int64_t found = 0;
   [[maybe_unused]] auto const on_host = make_destinations(Destination<std::int64_t>{&found});
   [[maybe_unused]] auto const require_enough_room = [&] {
@@ -105,7 +108,7 @@ void reduce_runs(Call const& call, Exec const& exec, Keys const& keys, Function 
 
   Workspace workspace(call, exec);
   if constexpr (scans_in_one_pass<Exec, SingleCombiner<RunsSoFar<A>>>()) {
-    if constexpr (!KokkosView<Count>) {
+    if constexpr (checks_room) {
       reduce_domain<UpdateInPlace<void>>(call, exec, StaticSchedule{}, line, runs, Counts{},
                                          on_host);
       require_enough_room();
@@ -127,7 +130,7 @@ void reduce_runs(Call const& call, Exec const& exec, Keys const& keys, Function 
         call, exec, line,
         FunctorSteps<Backend, void, Counts, FindRuns<Runs>>{{FindRuns<Runs>{runs, offsets, room}}},
         Counts{}, left_in_workspace<Exec>(total));
-    if constexpr (!KokkosView<Count>) {
+    if constexpr (checks_room) {
       deliver_count(call, exec, total, on_host);
       require_enough_room();
     }
