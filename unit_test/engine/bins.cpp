@@ -308,6 +308,19 @@ TEST_CASE("Very many bins overwrite an output, whether or not it has gaps", "[th
   CHECK(std::ranges::equal(to_vector(pairs), interleaved));
 }
 
+TEST_CASE("Bins that are sorted take launch bounds that are no multiple of a warp") {
+  Items const items{1501, 40000, Order::peaked};
+  std::vector<double> expected(items.bins);
+  for (Index i = 0; i < items.size; ++i) {
+    if (items(i).first >= 0 && items(i).first < items.bins)
+      expected[items(i).first] += items(i).second;
+  }
+  Kokkos::View<double*> const out("out", items.bins);
+  sumac::reduce_bins<PowerSums<2>>(
+      Kokkos::RangePolicy<Exec, Kokkos::LaunchBounds<48>>(0, items.size), items, out);
+  CHECK(to_vector(out) == expected);
+}
+
 TEST_CASE("The function of a reduction into bins may read the output", "[threads]") {
   for (auto const& [items, bins] :
        {std::pair{8, 4}, {1000, 100000}, {200000, 100000}, {700000, 3000000}}) {

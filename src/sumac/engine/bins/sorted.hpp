@@ -102,26 +102,32 @@ struct DrawPlacesKernel {
   }
 
  private:
-  /// The first lane draws for all that want its bin, as in sorted or peaked input most do.
   template <class Block>
   KOKKOS_FORCEINLINE_FUNCTION static unsigned draw_place([[maybe_unused]] Block const& block,
                                                          unsigned* counts, std::uint64_t bin,
                                                          bool wanted) {
     if constexpr (LaneBlock<Block>) {
-      using Kokkos::Experimental::popcount_builtin;
-      int const lane = block.thread() % Block::lanes;
-      std::uint64_t first_bin = 0;
-      block.exchange(first_bin, bin, lane);
-      auto const alike = block.vote(bin == first_bin);
-      bool const follows = lane > 0 && bin == first_bin;
-      unsigned place = 0;
-      if (wanted && !follows)
-        place = Kokkos::atomic_fetch_add(counts + bin, lane == 0 ? popcount_builtin(alike) : 1);
-      int const first_place = block.from_lane(static_cast<int>(place), 0);
-      return follows ? first_place + popcount_builtin(alike << (Block::lanes - lane)) : place;
-    } else {
-      return wanted ? Kokkos::atomic_fetch_add(counts + bin, 1U) : 0;
+      // A policy's launch bounds may leave a warp incomplete.
+      if (block.threads() % Block::lanes == 0) return draw_in_warp(block, counts, bin, wanted);
     }
+    return wanted ? Kokkos::atomic_fetch_add(counts + bin, 1U) : 0;
+  }
+
+  /// The first lane draws for all that want its bin, as in sorted or peaked input most do.
+  template <class Block>
+  KOKKOS_FORCEINLINE_FUNCTION static unsigned draw_in_warp(Block const& block, unsigned* counts,
+                                                           std::uint64_t bin, bool wanted) {
+    using Kokkos::Experimental::popcount_builtin;
+    int const lane = block.thread() % Block::lanes;
+    std::uint64_t first_bin = 0;
+    block.exchange(first_bin, bin, lane);
+    auto const alike = block.vote(bin == first_bin);
+    bool const follows = lane > 0 && bin == first_bin;
+    unsigned place = 0;
+    if (wanted && !follows)
+      place = Kokkos::atomic_fetch_add(counts + bin, lane == 0 ? popcount_builtin(alike) : 1);
+    int const first_place = block.from_lane(static_cast<int>(place), 0);
+    return follows ? first_place + popcount_builtin(alike << (Block::lanes - lane)) : place;
   }
 };
 
