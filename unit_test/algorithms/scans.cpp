@@ -86,6 +86,15 @@ TEST_CASE(
   Kokkos::deep_copy(functor.out, 0);
   sumac::parallel_scan("no total", policy, functor);
   CHECK(to_vector(functor.out) == expected);
+  Index highest = -9999;
+  sumac::parallel_scan(policy, functor, sumac::into(highest));
+  CHECK(highest == expected.back());
+}
+
+TEST_CASE("As in Kokkos, the total may be the first element of a View") {
+  Kokkos::View<double*> const total("total", 1);
+  sumac::parallel_scan(9, AddPrefixes<double>{Kokkos::View<double*>("out", 9)}, total);
+  CHECK(to_vector(total)[0] == static_cast<double>(item_sum(0, 9)));
 }
 
 TEST_CASE("The total of a scan may be a reducer or an accumulator") {

@@ -15,6 +15,7 @@
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/core/into.hpp>
 #include <sumac/core/profiling.hpp>
 #include <sumac/core/results.hpp>
 #include <sumac/core/view_like.hpp>
@@ -49,12 +50,24 @@ constexpr bool check_scan() {
   }
 }
 
+/// The combiner for a total. As in Kokkos, a View of any rank takes one value in its first element.
+template <class Tag, class Functor, class Total>
+auto total_part(Call const& call, Functor const& functor, Total& total) {
+  if constexpr (KokkosView<Total> && !DeclaresArray<Functor>) {
+    return combiner_from<element_of<Total>, Tag>(call, functor);
+  } else {
+    return single_part<Tag>(call, functor, total);
+  }
+}
+
 /// The values of a scan as Kokkos would find them, from the total or else from the functor.
 template <class Policy, class Functor, class... Total>
 auto describe_scan(Call const& call, Functor const& functor, Total&... total) {
   using Tag = typename Policy::work_tag;
   if constexpr (sizeof...(Total) == 1) {
-    return single<Tag, typename Policy::execution_space>(call, functor, total...);
+    auto const combiner = total_part<Tag>(call, functor, target_of(total)...);
+    return Reduction{combiner, make_destinations(destination_of<typename Policy::execution_space>(
+                                   call, total, combiner.length())...)};
   } else {
     using Deduced = compat::deduced_scan_value_type<Policy, Functor>;
     using Value = std::conditional_t<DeclaresArray<Functor>, Deduced[], Deduced>;
