@@ -144,6 +144,15 @@ TEST_CASE("Views are scanned in place or apart, whatever their strides", "[threa
   CHECK(wrong == 0);
 }
 
+TEST_CASE("Prefixes go into what the output holds") {
+  auto const x = to_device<double>({1, 2, 3});
+  auto const out = to_device<double>({10, 20, 30});
+  sumac::inclusive_scan<Sum>(Exec(), x, sumac::into(out));
+  CHECK(to_vector(out) == std::vector<double>{11, 23, 36});
+  sumac::exclusive_scan<Sum>(Exec(), out, sumac::into(out));
+  CHECK(to_vector(out) == std::vector<double>{11, 34, 70});
+}
+
 TEST_CASE("Locations are an OffsetView's own indices, and the output may be the host's") {
   using A = sumac::MinLoc<double, int>;
   Kokkos::Experimental::OffsetView<double*> const in(to_device<double>({3, 1, 1, 0}), {-2});

@@ -19,7 +19,7 @@
 namespace sumac {
 
 /// Gives each element of `out` the reduction of the items up to and including its own.
-template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::ViewLike Out,
+template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::OutputLike Out,
           class... Total>
 void inclusive_scan(detail::Label<A, detail::scanned_item<ExecOrPolicy, Input>> label,
                     ExecOrPolicy const& exec_or_policy, Input const& input, Out const& out,
@@ -30,7 +30,7 @@ void inclusive_scan(detail::Label<A, detail::scanned_item<ExecOrPolicy, Input>> 
 }
 
 /// Without a label.
-template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::ViewLike Out,
+template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::OutputLike Out,
           class... Total>
 void inclusive_scan(ExecOrPolicy const& exec_or_policy, Input const& input, Out const& out,
                     Total&&... total) {
@@ -39,7 +39,7 @@ void inclusive_scan(ExecOrPolicy const& exec_or_policy, Input const& input, Out 
 }
 
 /// Without a label, and with a warning that the items lose bits in `A`.
-template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::ViewLike Out,
+template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::OutputLike Out,
           class... Total>
   requires detail::Narrows<A, detail::scanned_item<ExecOrPolicy, Input>>
 SUMAC_DETAIL_NARROWS void inclusive_scan(ExecOrPolicy const& exec_or_policy, Input const& input,
@@ -49,7 +49,7 @@ SUMAC_DETAIL_NARROWS void inclusive_scan(ExecOrPolicy const& exec_or_policy, Inp
 }
 
 /// Gives each element of `out` the reduction of the items before its own.
-template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::ViewLike Out,
+template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::OutputLike Out,
           class... Total>
 void exclusive_scan(detail::Label<A, detail::scanned_item<ExecOrPolicy, Input>> label,
                     ExecOrPolicy const& exec_or_policy, Input const& input, Out const& out,
@@ -60,7 +60,7 @@ void exclusive_scan(detail::Label<A, detail::scanned_item<ExecOrPolicy, Input>> 
 }
 
 /// Without a label.
-template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::ViewLike Out,
+template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::OutputLike Out,
           class... Total>
 void exclusive_scan(ExecOrPolicy const& exec_or_policy, Input const& input, Out const& out,
                     Total&&... total) {
@@ -69,7 +69,7 @@ void exclusive_scan(ExecOrPolicy const& exec_or_policy, Input const& input, Out 
 }
 
 /// Without a label, and with a warning that the items lose bits in `A`.
-template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::ViewLike Out,
+template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::OutputLike Out,
           class... Total>
   requires detail::Narrows<A, detail::scanned_item<ExecOrPolicy, Input>>
 SUMAC_DETAIL_NARROWS void exclusive_scan(ExecOrPolicy const& exec_or_policy, Input const& input,

@@ -39,7 +39,7 @@ void parallel_scan(MPI_Comm comm, PolicyOrCount const& policy_or_count, Functor 
 }
 
 /// `sumac::inclusive_scan` of each rank's View.
-template <class A, detail::ExecutionSpace Exec, detail::ViewLike In, detail::ViewLike Out,
+template <class A, detail::ExecutionSpace Exec, detail::ViewLike In, detail::OutputLike Out,
           class... Total>
 void inclusive_scan(std::string_view label, Exec const& exec,
                     detail::Communicator<A, typename In::value_type> comm, In const& in,
@@ -49,7 +49,7 @@ void inclusive_scan(std::string_view label, Exec const& exec,
 }
 
 /// Without a label.
-template <class A, detail::ExecutionSpace Exec, detail::ViewLike In, detail::ViewLike Out,
+template <class A, detail::ExecutionSpace Exec, detail::ViewLike In, detail::OutputLike Out,
           class... Total>
 void inclusive_scan(Exec const& exec, detail::Communicator<A, typename In::value_type> comm,
                     In const& in, Out const& out, Total&&... total) {
@@ -58,7 +58,7 @@ void inclusive_scan(Exec const& exec, detail::Communicator<A, typename In::value
 }
 
 /// The same for what `f(i)` returns over each rank's policy.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::ViewLike Out,
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputLike Out,
           class... Total>
 void inclusive_scan(detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm,
                     std::string_view label, PolicyOrCount const& policy_or_count, Function const& f,
@@ -68,7 +68,7 @@ void inclusive_scan(detail::Communicator<A, detail::item_of<Function, PolicyOrCo
 }
 
 /// Without a label.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::ViewLike Out,
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputLike Out,
           class... Total>
 void inclusive_scan(detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm,
                     PolicyOrCount const& policy_or_count, Function const& f, Out const& out,
@@ -78,7 +78,7 @@ void inclusive_scan(detail::Communicator<A, detail::item_of<Function, PolicyOrCo
 }
 
 /// `sumac::exclusive_scan` of each rank's View.
-template <class A, detail::ExecutionSpace Exec, detail::ViewLike In, detail::ViewLike Out,
+template <class A, detail::ExecutionSpace Exec, detail::ViewLike In, detail::OutputLike Out,
           class... Total>
 void exclusive_scan(std::string_view label, Exec const& exec,
                     detail::Communicator<A, typename In::value_type> comm, In const& in,
@@ -88,7 +88,7 @@ void exclusive_scan(std::string_view label, Exec const& exec,
 }
 
 /// Without a label.
-template <class A, detail::ExecutionSpace Exec, detail::ViewLike In, detail::ViewLike Out,
+template <class A, detail::ExecutionSpace Exec, detail::ViewLike In, detail::OutputLike Out,
           class... Total>
 void exclusive_scan(Exec const& exec, detail::Communicator<A, typename In::value_type> comm,
                     In const& in, Out const& out, Total&&... total) {
@@ -97,7 +97,7 @@ void exclusive_scan(Exec const& exec, detail::Communicator<A, typename In::value
 }
 
 /// The same for what `f(i)` returns over each rank's policy.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::ViewLike Out,
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputLike Out,
           class... Total>
 void exclusive_scan(detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm,
                     std::string_view label, PolicyOrCount const& policy_or_count, Function const& f,
@@ -107,7 +107,7 @@ void exclusive_scan(detail::Communicator<A, detail::item_of<Function, PolicyOrCo
 }
 
 /// Without a label.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::ViewLike Out,
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputLike Out,
           class... Total>
 void exclusive_scan(detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm,
                     PolicyOrCount const& policy_or_count, Function const& f, Out const& out,

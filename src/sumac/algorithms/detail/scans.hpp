@@ -8,6 +8,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/core/accumulator_result.hpp>
@@ -112,12 +113,12 @@ struct ElementsFrom {
 
 template <class A, class Policy, class Out, class... Total>
 constexpr bool check_prefixes() {
-  if constexpr (!check_scan<Policy, Total...>()) {
+  if constexpr (!check_scan<Policy, Total...>() || !check_not_at_indices<Out>()) {
     return false;
   } else if constexpr (!(check_result<A, Total>() && ...)) {
     return false;
   } else {
-    return check_output<A, PlainView<Kokkos::DefaultExecutionSpace, Out, 1>>();
+    return check_output<A, OutputView<Kokkos::DefaultExecutionSpace, Out, 1>>();
   }
 }
 
@@ -156,11 +157,11 @@ template <class A, bool Inclusive, class Run, ExecutionSpace Exec, ViewLike In, 
           class... Total>
 void scan_items(Call const& call, Run const& run, Exec const& exec, In const& in, Out const& out,
                 Total&&... total) {
-  if constexpr (check_vectors<In, Out>()) {
+  if constexpr (check_vectors<In, Container<Out>>()) {
     if constexpr (check_prefixes<A, int, Out, Total...>()) {
       require_kokkos_running(call);
       auto const& items = plain_view<Exec, 1>(call, in);
-      auto const& prefixes = plain_view<Exec, 1>(call, out);
+      auto const& prefixes = output_view<Exec, 1>(call, out);
       require_readable<Exec, PlainView<Exec, In, 1>>();
       require_memory(call, items);
       auto const from = readable_elements(items);
@@ -187,11 +188,11 @@ template <class A, bool Inclusive, class Run, PolicyOrCount Policy, class Functi
           class... Total>
 void scan_items(Call const& call, Run const& run, Policy const& policy_or_count, Function const& f,
                 Out const& out, Total&&... total) {
-  if constexpr (check_vectors<Out>()) {
+  if constexpr (check_vectors<Container<Out>>()) {
     if constexpr (check_prefixes<A, Policy, Out, Total...>()) {
       auto const& policy = as_policy<Function>(call, policy_or_count);
       using Exec = typename std::remove_cvref_t<decltype(policy)>::execution_space;
-      scan_function<A, Inclusive>(call, run, policy, f, plain_view<Exec, 1>(call, out), total...);
+      scan_function<A, Inclusive>(call, run, policy, f, output_view<Exec, 1>(call, out), total...);
     }
   }
 }
