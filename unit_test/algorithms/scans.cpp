@@ -4,6 +4,7 @@
 
 #include <Kokkos_OffsetView.hpp>
 #include <algorithm>
+#include <numeric>
 #include <sumac/sumac.hpp>
 
 #include "../support/common.hpp"
@@ -53,6 +54,17 @@ struct ExactPrefixes {
   }
 };
 
+/// Numbers its items from what the total held.
+struct Append {
+  Kokkos::View<Index> size;
+  Kokkos::View<Index*> ids;
+
+  KOKKOS_FUNCTION void operator()(Index i, Index& place, bool final) const {
+    if (final) ids(i) = size() + place;
+    ++place;
+  }
+};
+
 struct NestedScans {
   Kokkos::View<Index**> out;
 
@@ -89,6 +101,15 @@ TEST_CASE(
   Index highest = -9999;
   sumac::parallel_scan(policy, functor, sumac::into(highest));
   CHECK(highest == expected.back());
+}
+
+TEST_CASE("A functor may read the total that its scan goes into", "[threads]") {
+  Append const append{Kokkos::View<Index>("size"), Kokkos::View<Index*>("ids", 20000)};
+  for (int call = 0; call < 2; ++call)
+    sumac::parallel_scan(20000, append, sumac::into(append.size));
+  std::vector<Index> expected(20000);
+  std::iota(expected.begin(), expected.end(), 20000);
+  CHECK((to_vector(append.ids) == expected && to_host(append.size)() == 40000));
 }
 
 TEST_CASE("As in Kokkos, the total may be the first element of a View") {

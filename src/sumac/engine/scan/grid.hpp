@@ -6,9 +6,13 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <bit>
+#include <cstdint>
 #include <sumac/backend/selection.hpp>
+#include <sumac/backend/workspace.hpp>
+#include <sumac/core/destinations.hpp>
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/engine/primitives/fill.hpp>
 #include <sumac/engine/primitives/result_sink.hpp>
 #include <sumac/engine/scan/one_pass.hpp>
 #include <sumac/engine/scan/steps.hpp>
@@ -47,6 +51,20 @@ struct WaitForAllBlocks {
   }
 };
 
+template <class Destinations>
+inline constexpr bool merges_total = false;
+template <class Indices, class T, class Space>
+inline constexpr bool merges_total<DestinationList<Indices, Destination<Merging<T>, Space>>> = true;
+
+template <class Combiner>
+struct DeliverTotal {
+  Combiner combiner;
+  ResultSink<Combiner> sink;
+  typename Combiner::value_type const* total;
+
+  KOKKOS_FUNCTION void operator()(std::uint64_t) const { sink.write(combiner, total, 0, 1); }
+};
+
 template <class PolicyBounds, class Exec, class Index, class Steps, class Combiner,
           class Destinations, class Seed>
 void scan_on_grid(Call const& call, Exec const& exec, Line<Index> const& line, Steps const& steps,
@@ -54,7 +72,7 @@ void scan_on_grid(Call const& call, Exec const& exec, Line<Index> const& line, S
   using Backend = backend_for<Exec>;
   using Shape = ScanShape<Backend, PolicyBounds, Combiner>;
   constexpr bool seeded = !std::is_same_v<Seed, Unseeded>;
-  auto const launch = [&](Workspace<Exec>& workspace, ResultSink<Combiner> const& sink) {
+  auto const scan = [&](Workspace<Exec>& workspace, ResultSink<Combiner> const& sink) {
     if constexpr (Shape::one_pass && !seeded) {
       scan_in_one_pass<Shape::threads, typename Shape::Bounds>(call, exec, workspace, line, steps,
                                                                combiner, sink);
@@ -70,6 +88,19 @@ void scan_on_grid(Call const& call, Exec const& exec, Line<Index> const& line, S
                                                  plan_for, seed);
       if (seeded) Backend::drain(call, exec);
     }
+  };
+  auto const launch = [&](Workspace<Exec>& workspace, ResultSink<Combiner> const& sink) {
+    if constexpr (merges_total<Destinations>) {
+      // A functor that appends reads what the total held, so that changes only after its last call.
+      if (sink.results[0] != nullptr) {
+        Workspace aside(call, exec);
+        auto* const found =
+            aside.template reserve<typename Shape::Value>(Area::values, combiner.length());
+        scan(workspace, {{}, found});
+        return store_each(call, exec, workspace, 1, DeliverTotal<Combiner>{combiner, sink, found});
+      }
+    }
+    scan(workspace, sink);
   };
   launch_and_deliver<WaitForAllBlocks<Backend>>(call, exec, combiner, total, launch);
 }
