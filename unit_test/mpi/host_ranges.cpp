@@ -47,6 +47,21 @@ struct Interval {
 };
 static_assert(sumac::detail::HasContiguousIterators<Interval>);
 
+struct Ones {
+  KOKKOS_FUNCTION auto operator()(Index i) const { return Kokkos::pair{i % 3, 1.0}; }
+  KOKKOS_FUNCTION double operator()(Index, Index) const { return 1; }
+};
+
+struct OnesAndIndices {
+  using value_type = double[];
+  int value_count = 2;
+
+  KOKKOS_FUNCTION void operator()(Index i, double* sums) const {
+    sums[0] += 1;
+    sums[1] += static_cast<double>(i);
+  }
+};
+
 /// Element `i` is `i + 1` times `factor`.
 Numbers multiples(Index factor, std::size_t size = 3) {
   Numbers numbers(size);
@@ -198,6 +213,42 @@ TEST_CASE("Bad ranges are refused before anything is written") {
              ContainsSubstring("MPI reports"));
   collectives_fail = false;
   CHECK((numbers == multiples(1) && virials[0] == Virial{1, 1} && virial == Virial{1, 1}));
+}
+
+TEST_CASE("A range receives bins, axes, segments and the array of a functor") {
+  Communicator const world;
+  MPI_Comm comm = world.comm;
+  double const ranks = world.size;
+  using Exact = sumac::ExactSum<double>;
+
+  Numbers bins(3, 7);
+  mpi::reduce_bins<Exact>(comm, 5, Ones{}, bins);
+  CHECK(bins == Numbers{2 * ranks, 2 * ranks, ranks});
+  mpi::reduce_bins<Exact>(comm, "bins", 2, Ones{}, sumac::into(std::span(bins)));
+  CHECK(bins == Numbers{3 * ranks, 3 * ranks, ranks});
+
+  Kokkos::MDRangePolicy<Kokkos::Rank<2>> const mine({0, world.rank}, {4, world.rank + 1});
+  Numbers profile(world.size, 7);
+  mpi::reduce_axes<Exact, 0>(comm, mine, Ones{}, sumac::at_indices(profile));
+  mpi::reduce_axes<Exact, 0>(comm, mine, Ones{}, sumac::into(sumac::at_indices(profile)));
+  mpi::reduce_axes<Exact, 0>(comm, mine, Ones{}, sumac::at_indices(sumac::into(profile)));
+  CHECK(profile == Numbers(world.size, 12));
+
+  Kokkos::DefaultHostExecutionSpace const host;
+  Kokkos::View<double, Kokkos::HostSpace> const total("total");
+  mpi::reduce_axes<sumac::Sum<double>, 0>(host, comm, bins, total);
+  CHECK(total() == 7 * ranks * ranks);
+  Count segments[2];
+  mpi::reduce_segments<Count>(host, comm, std::array{0, 1, 4}, [](Index i) { return i; }, segments);
+  CHECK((segments[0].value() == 0 && segments[1].value() == 6 * world.size));
+
+  Numbers sums(2, 7);
+  mpi::parallel_reduce(comm, 4, OnesAndIndices{}, sums);
+  mpi::iparallel_reduce(comm, 3, OnesAndIndices{}, sumac::into(sums)).wait();
+  CHECK(sums == Numbers{7 * ranks, 9 * ranks});
+  sums.pop_back();
+  CHECK_THAT(error_of([&] { mpi::parallel_reduce(comm, 4, OnesAndIndices{}, sums); }),
+             ContainsSubstring("its result holds 1"));
 }
 
 TEST_CASE("A warm call on ranges allocates nothing, and MPI gets plain numbers where they lie") {

@@ -3,7 +3,8 @@
 
 // `reduce_axes`, `reduce_segments` and `reduce_bins` over the items of all ranks. Each has the
 // requirements of the call on one device, and always waits. Every rank passes an output of the same
-// extents and first indices, and gets the whole result in it.
+// extents and first indices, and gets the whole result in it. A contiguous host range may stand for
+// a rank-1 View.
 
 #include <mpi.h>
 
@@ -17,23 +18,40 @@
 #include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/algorithms/detail/segments.hpp>
+#include <sumac/core/at_indices.hpp>
 #include <sumac/core/results.hpp>
 #include <sumac/core/view_like.hpp>
 #include <sumac/mpi/detail/agreement.hpp>
+#include <sumac/mpi/detail/host_ranges.hpp>
 #include <sumac/mpi/detail/outputs_across.hpp>
 #include <type_traits>
 #include <utility>
+
+namespace sumac {
+
+/// For a contiguous host range, or `into` one.
+template <class Out>
+  requires detail::HostRange<detail::Target<Out>>
+[[nodiscard]] auto at_indices(Out&& out) {
+  return sumac::at_indices(detail::as_output(std::forward<Out>(out)));
+}
+
+}  // namespace sumac
 
 namespace sumac::mpi {
 
 /// `sumac::reduce_axes` of each rank's View, merged over the ranks. Only the reduced extents may
 /// differ between ranks, unless `out` stands in `at_indices`.
-template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::ViewLike In,
-          detail::OutputLike Out>
+template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::ViewOrRange In,
+          detail::OutputOrRange Given>
 void reduce_axes(std::string_view label, Exec const& exec,
-                 detail::Communicator<A, typename In::value_type> comm, In const& in,
-                 Out const& out) {
-  using Arguments = detail::AxesArguments<A, Exec, detail::rank_of<In>, Out, Axes...>;
+                 detail::Communicator<A, typename detail::AsView<In>::value_type> comm,
+                 In const& data, Given&& given) {
+  using Out = detail::AsOutput<Given>;
+  Out const& out = detail::as_output(std::forward<Given>(given));
+  auto const& in = detail::as_view(data);
+  using Arguments =
+      detail::AxesArguments<A, Exec, detail::rank_of<detail::AsView<In>>, Out, Axes...>;
   if constexpr (Arguments::check()) {
     detail::Call const call{"sumac::mpi::reduce_axes", label};
     detail::outputs_across<A>(call, comm, exec, out, [&](auto const& across) {
@@ -47,19 +65,22 @@ void reduce_axes(std::string_view label, Exec const& exec,
 }
 
 /// Without a label.
-template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::ViewLike In,
-          detail::OutputLike Out>
-void reduce_axes(Exec const& exec, detail::Communicator<A, typename In::value_type> comm,
-                 In const& in, Out const& out) {
-  mpi::reduce_axes<A, Axes...>(std::string_view(), exec, comm, in, out);
+template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::ViewOrRange In,
+          detail::OutputOrRange Out>
+void reduce_axes(Exec const& exec,
+                 detail::Communicator<A, typename detail::AsView<In>::value_type> comm,
+                 In const& in, Out&& out) {
+  mpi::reduce_axes<A, Axes...>(std::string_view(), exec, comm, in, std::forward<Out>(out));
 }
 
 /// The same for what `f(indices...)` returns over each rank's MDRangePolicy. Ranks that split a
 /// kept axis need `at_indices(out)`; without it, the first plane of each lands in `out(0)`.
 template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy, class Function,
-          detail::OutputLike Out>
+          detail::OutputOrRange Given>
 void reduce_axes(detail::Communicator<A, detail::item_of<Function, Policy>> comm,
-                 std::string_view label, Policy const& policy, Function const& f, Out const& out) {
+                 std::string_view label, Policy const& policy, Function const& f, Given&& given) {
+  using Out = detail::AsOutput<Given>;
+  Out const& out = detail::as_output(std::forward<Given>(given));
   using Arguments =
       detail::AxesArguments<A, typename Policy::execution_space, Policy::rank, Out, Axes...>;
   if constexpr (Arguments::check()) {
@@ -74,47 +95,52 @@ void reduce_axes(detail::Communicator<A, detail::item_of<Function, Policy>> comm
 
 /// Without a label.
 template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy, class Function,
-          detail::OutputLike Out>
+          detail::OutputOrRange Out>
 void reduce_axes(detail::Communicator<A, detail::item_of<Function, Policy>> comm,
-                 Policy const& policy, Function const& f, Out const& out) {
-  mpi::reduce_axes<A, Axes...>(comm, std::string_view(), policy, f, out);
+                 Policy const& policy, Function const& f, Out&& out) {
+  mpi::reduce_axes<A, Axes...>(comm, std::string_view(), policy, f, std::forward<Out>(out));
 }
 
 /// `sumac::reduce_segments`, where `out(s)` covers segment `s` of every rank. Bad offsets always
 /// throw.
-template <class A, detail::ExecutionSpace Exec, detail::ViewLike Offsets, class Function,
-          detail::OutputLike Out>
+template <class A, detail::ExecutionSpace Exec, detail::ViewOrRange Offsets, class Function,
+          detail::OutputOrRange Given>
 void reduce_segments(std::string_view label, Exec const& exec,
                      detail::Communicator<A, detail::item_of<Function>> comm,
-                     Offsets const& offsets, Function const& f, Out const& out) {
+                     Offsets const& offsets, Function const& f, Given&& given) {
+  using Out = detail::AsOutput<Given>;
+  Out const& out = detail::as_output(std::forward<Given>(given));
   if constexpr (detail::check_not_at_indices<Out>() &&
-                detail::check_segments<A, detail::PlainView<Exec, Offsets, 1>,
+                detail::check_segments<A, detail::PlainView<Exec, detail::AsView<Offsets>, 1>,
                                        detail::OutputView<Exec, Out, 1>>()) {
     detail::Call const call{"sumac::mpi::reduce_segments", label};
     detail::outputs_across<A>(call, comm, exec, out, [&](auto const& across) {
       across(detail::output_view<Exec, 1>(call, out), [&](auto const& local) {
-        detail::segments_into<A>(call, exec, detail::input_view<1>(call, exec, offsets), f, local,
-                                 true);
+        detail::segments_into<A>(call, exec,
+                                 detail::input_view<1>(call, exec, detail::as_view(offsets)), f,
+                                 local, true);
       });
     });
   }
 }
 
 /// Without a label.
-template <class A, detail::ExecutionSpace Exec, detail::ViewLike Offsets, class Function,
-          detail::OutputLike Out>
+template <class A, detail::ExecutionSpace Exec, detail::ViewOrRange Offsets, class Function,
+          detail::OutputOrRange Out>
 void reduce_segments(Exec const& exec, detail::Communicator<A, detail::item_of<Function>> comm,
-                     Offsets const& offsets, Function const& f, Out const& out) {
-  mpi::reduce_segments<A>(std::string_view(), exec, comm, offsets, f, out);
+                     Offsets const& offsets, Function const& f, Out&& out) {
+  mpi::reduce_segments<A>(std::string_view(), exec, comm, offsets, f, std::forward<Out>(out));
 }
 
 /// `sumac::reduce_bins`, with each bin merged over the ranks. `skipped` counts over all ranks too,
 /// which takes a second collective: pass it on all ranks or on none.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputLike Out,
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputOrRange Given,
           class... Skipped>
 void reduce_bins(detail::Communicator<A, detail::binned_item_of<Function, PolicyOrCount>> comm,
                  std::string_view label, PolicyOrCount const& policy_or_count, Function const& f,
-                 Out const& out, Skipped&&... skipped) {
+                 Given&& given, Skipped&&... skipped) {
+  using Out = detail::AsOutput<Given>;
+  Out const& out = detail::as_output(std::forward<Given>(given));
   using namespace detail;
   if constexpr (check_bins<A, PolicyOrCount, Function, Out, Skipped...>()) {
     Call const call{"sumac::mpi::reduce_bins", label};
@@ -142,12 +168,12 @@ void reduce_bins(detail::Communicator<A, detail::binned_item_of<Function, Policy
 }
 
 /// Without a label.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputLike Out,
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputOrRange Out,
           class... Skipped>
 void reduce_bins(detail::Communicator<A, detail::binned_item_of<Function, PolicyOrCount>> comm,
-                 PolicyOrCount const& policy_or_count, Function const& f, Out const& out,
+                 PolicyOrCount const& policy_or_count, Function const& f, Out&& out,
                  Skipped&&... skipped) {
-  mpi::reduce_bins<A>(comm, std::string_view(), policy_or_count, f, out,
+  mpi::reduce_bins<A>(comm, std::string_view(), policy_or_count, f, std::forward<Out>(out),
                       std::forward<Skipped>(skipped)...);
 }
 

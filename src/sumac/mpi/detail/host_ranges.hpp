@@ -7,6 +7,7 @@
 #include <iterator>
 #include <span>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/into.hpp>
 #include <sumac/core/view_like.hpp>
 #include <type_traits>
 #include <utility>
@@ -41,6 +42,14 @@ inline constexpr bool outlives_call =
     !HostRange<Range> || std::is_lvalue_reference_v<Range> ||
     std::ranges::enable_borrowed_range<std::remove_cvref_t<Range>>;
 
+template <bool lasts>
+constexpr bool check_lasts() {
+  static_assert(lasts,
+                "Sumac: this range is a temporary, and would be gone before the result is read. "
+                "Pass a variable or a std::span.");
+  return lasts;
+}
+
 /// An unmanaged View, which needs no running Kokkos.
 template <HostRange Range>
 auto host_view(Range& range) {
@@ -58,5 +67,26 @@ decltype(auto) as_view(T& data) {
     return std::as_const(data);
   }
 }
+
+template <ViewOrRange T>
+using AsView = std::remove_cvref_t<decltype(detail::as_view(std::declval<T const&>()))>;
+
+/// An output or a result, with a View in place of a range, also inside `into`.
+template <class Out>
+decltype(auto) as_output(Out&& out) {
+  if constexpr (!HostRange<Target<Out>>) {
+    return std::as_const(out);
+  } else {
+    static_assert(check_lasts<outlives_call<Target<Out>>>() || true);
+    if constexpr (is_into<std::remove_reference_t<Out>>) {
+      return sumac::into(detail::host_view(out.target));
+    } else {
+      return detail::host_view(out);
+    }
+  }
+}
+
+template <class Out>
+using AsOutput = std::remove_cvref_t<decltype(detail::as_output(std::declval<Out>()))>;
 
 }  // namespace sumac::detail

@@ -15,11 +15,16 @@
 #include <sumac/core/view_like.hpp>
 #include <sumac/engine/axes/dispatch.hpp>
 #include <sumac/mpi/detail/agreement.hpp>
+#include <sumac/mpi/detail/host_ranges.hpp>
 #include <sumac/mpi/detail/views.hpp>
 #include <type_traits>
 #include <typeinfo>
 
 namespace sumac::detail {
+
+/// `Out` is the type of a forwarded argument.
+template <class Out>
+concept OutputOrRange = OutputLike<std::remove_cvref_t<Out>> || HostRange<Target<Out>>;
 
 /// Whether `A` is just a number that merges by addition. It is then sent as one, with `MPI_SUM`,
 /// and can stay on the device.

@@ -16,9 +16,11 @@
 #include <sumac/engine/dispatch.hpp>
 #include <sumac/mpi/detail/agreement.hpp>
 #include <sumac/mpi/detail/collective.hpp>
+#include <sumac/mpi/detail/host_ranges.hpp>
 #include <sumac/mpi/detail/values.hpp>
 #include <sumac/mpi/request.hpp>
 #include <type_traits>
+#include <utility>
 
 namespace sumac::detail {
 
@@ -34,13 +36,23 @@ decltype(auto) owner_of([[maybe_unused]] Call const& call, Result const& result)
   }
 }
 
+/// A container that is to receive the array of a functor. A C array is a result as it is.
+template <class Result, class Functor>
+concept RangeForArray = DeclaresArray<Functor> && HostRange<Target<Result>> &&
+                        !std::is_array_v<std::remove_reference_t<Target<Result>>> &&
+                        std::is_same_v<RangeElement<Target<Result>>,
+                                       std::remove_extent_t<typename Functor::value_type>>;
+
 template <bool blocking, class PolicyOrCount, class Functor, class... Results>
 RequestUnless<blocking> reduce_across(Call const& call, MPI_Comm comm,
                                       PolicyOrCount const& policy_or_count, Functor const& functor,
                                       Results&&... results) {
   static_assert(sizeof...(Results) > 0,
                 "Sumac: mpi::parallel_reduce needs a result. Pass one after the functor.");
-  if constexpr (sizeof...(Results) > 0 && check_writable<Results...>()) {
+  if constexpr (sizeof...(Results) == 1 && (RangeForArray<Results, Functor> && ...)) {
+    return reduce_across<blocking>(call, comm, policy_or_count, functor,
+                                   detail::as_output(std::forward<Results>(results))...);
+  } else if constexpr (sizeof...(Results) > 0 && check_writable<Results...>()) {
     auto const body = [&](Collective const& collective, Agreement& agreement) {
       auto const& policy = as_policy<Functor>(call, policy_or_count);
       using Policy = std::remove_cvref_t<decltype(policy)>;

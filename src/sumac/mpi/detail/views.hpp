@@ -188,10 +188,7 @@ template <bool blocking, class Exec, class Send, ViewOrRange Recv, class Op = Me
 RequestUnless<blocking> on_views(Collective const& collective, Exec const& exec, Send&& send,
                                  Recv&& recv, Op const& op = {}) {
   constexpr bool lasts = outlives_call<Recv> && (blocking || outlives_call<Send>);
-  static_assert(lasts,
-                "Sumac: this range is a temporary, and would be gone before the result is read. "
-                "Pass a variable or a std::span.");
-  if constexpr (lasts) {
+  if constexpr (check_lasts<lasts>()) {
     return between_views<blocking>(collective, exec, as_view(send), as_view(recv), op);
   } else {
     return RequestUnless<blocking>();
