@@ -65,6 +65,12 @@ struct AddTwo {
   KOKKOS_FUNCTION void operator()(int, double&, double&) const {}
 };
 
+struct AddNorms {
+  using value_type = sumac::Norm2<double>[];
+  int value_count = 2;
+  KOKKOS_FUNCTION void operator()(int, sumac::Norm2<double>*) const {}
+};
+
 struct RealBin {
   KOKKOS_FUNCTION Kokkos::pair<double, double> operator()(int) const { return {}; }
 };
@@ -100,6 +106,8 @@ void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> co
   sumac::parallel_reduce(5, Add{});
 #elif defined(ARRAY_WITHOUT_LENGTH)      // "an array result needs a functor"
   sumac::parallel_reduce(5, Add{}, view);
+#elif defined(ARRAY_OF_OTHER_TYPE)       // "the elements that value_type declares"
+  sumac::parallel_reduce(5, AddNorms{}, sumac::into(view));
 #elif defined(WRONG_LOCATION)            // "location type does not match"
   static_cast<void>(sumac::transform_reduce<sumac::MinLoc<double>>(
       Kokkos::MDRangePolicy<Kokkos::Rank<2>>({0, 0}, {2, 2}), Item{}));

@@ -241,8 +241,16 @@ template <class Tag, class Exec = Kokkos::DefaultExecutionSpace, class Functor, 
 auto single(Call const& call, Functor const& functor, Result& result) {
   auto const combiner = single_part<Tag>(call, functor, target_of(result));
   require_joinable<Result, decltype(combiner)>();
-  return Reduction{combiner,
-                   make_destinations(destination_of<Exec>(call, result, combiner.length()))};
+  using T = typename decltype(combiner)::value_type;
+  if constexpr (std::is_same_v<element_of<Result>, T>) {
+    return Reduction{combiner,
+                     make_destinations(destination_of<Exec>(call, result, combiner.length()))};
+  } else {
+    static_assert(never<Result>,
+                  "Sumac: the result must have the elements that value_type declares. Pass a C "
+                  "array, a View or a pointer of that type, such as a container's data().");
+    return Reduction{combiner, make_destinations(Destination<T>{})};
+  }
 }
 
 /// Refuses several results of which one would overwrite another.
