@@ -184,6 +184,8 @@ void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> co
   sumac::transform_reduce<Sum>(5, Item{}, view);
 #elif defined(SEGMENTS_AT_INDICES)       // "only reduce_axes takes at_indices"
   sumac::reduce_segments<Sum>(Exec(), Kokkos::View<int*>(), Item{}, sumac::at_indices(view));
+#elif defined(RESULT_AT_INDICES)         // "only reduce_axes takes at_indices"
+  sumac::parallel_reduce(5, Add{}, sumac::at_indices(Kokkos::View<double>()));
 #elif defined(REAL_OFFSETS)              // "View of integer offsets"
   sumac::reduce_segments<Sum>(Exec(), view, Item{}, view);
 #elif defined(OTHER_RUN_KEYS)            // "reduce_by_key takes rank-1 Views"

@@ -18,6 +18,17 @@ inline constexpr bool is_at_indices = false;
 template <class View>
 inline constexpr bool is_at_indices<AtIndices<View>> = true;
 
+template <class Out>
+inline constexpr bool follows_indices = is_at_indices<std::remove_cvref_t<Target<Out>>>;
+
+/// For the calls that keep no axes of their input.
+template <class... Outs>
+constexpr bool check_not_at_indices() {
+  constexpr bool valid = !(follows_indices<Outs> || ...);
+  static_assert(valid, "Sumac: only reduce_axes takes at_indices. Pass the View without it.");
+  return valid;
+}
+
 }  // namespace detail
 
 /// Makes the output of `reduce_axes` follow the indices of the policy or the OffsetView that it

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <functional>
 #include <limits>
+#include <sumac/core/at_indices.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/destinations.hpp>
@@ -151,11 +152,11 @@ constexpr bool is_writable() {
 
 template <class... Results>
 constexpr bool check_writable() {
-  constexpr bool writable = (is_writable<Results>() && ...);
+  constexpr bool writable = ((is_writable<Results>() || follows_indices<Results>) && ...);
   static_assert(writable,
                 "Sumac: a result is const or a temporary. Pass a variable, a View of non-const "
                 "values or a reducer.");
-  return writable;
+  return writable && check_not_at_indices<Results...>();
 }
 
 template <class Result>

@@ -47,9 +47,6 @@ using Container = std::remove_cvref_t<decltype(detail::container_of(std::declval
 template <class Out>
 concept OutputLike = ViewLike<Container<Out>>;
 
-template <class Out>
-inline constexpr bool follows_indices = is_at_indices<std::remove_cvref_t<Target<Out>>>;
-
 /// `plain_view` of an output. With `into` its elements are `Merging`, and nothing else tells the
 /// two apart from here on.
 template <class Exec, std::size_t Rank = any_rank, OutputLike Out>
@@ -69,13 +66,5 @@ decltype(auto) output_view(Call const& call, Out const& out, std::size_t rank = 
 template <class Exec, class Out, std::size_t Rank = any_rank>
 using OutputView = std::remove_cvref_t<decltype(detail::output_view<Exec, Rank>(
     std::declval<Call>(), std::declval<Out const&>()))>;
-
-/// For the calls that keep no axes of their input.
-template <class... Outs>
-constexpr bool check_not_at_indices() {
-  constexpr bool valid = !(follows_indices<Outs> || ...);
-  static_assert(valid, "Sumac: only reduce_axes takes at_indices. Pass the View without it.");
-  return valid;
-}
 
 }  // namespace sumac::detail
