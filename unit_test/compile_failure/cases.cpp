@@ -264,6 +264,11 @@ void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> co
 #elif defined(MPI_OWNING_ELEMENTS)       // "travel between ranks as bytes"
   std::vector<std::string> names(2);
   sumac::mpi::broadcast(MPI_COMM_WORLD, 0, names);
+#elif defined(MPI_INTO_A_VIEW)           // "takes no into"
+  sumac::mpi::allreduce(Exec(), MPI_COMM_WORLD, view, sumac::into(view), MPI_SUM);
+#elif defined(MPI_INTO_A_VALUE)          // "takes no into"
+  Sum sum;
+  sumac::mpi::allreduce(MPI_COMM_WORLD, sumac::into(sum));
 #elif defined(MPI_NO_RESULT)             // "mpi::parallel_reduce needs a result"
   sumac::mpi::parallel_reduce(MPI_COMM_WORLD, 5, Add{});
 #elif defined(MPI_OTHER_REDUCER)         // "value_type must be the View's element type"

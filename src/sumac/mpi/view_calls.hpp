@@ -25,7 +25,7 @@
 namespace sumac::mpi {
 
 /// Reduces each element over all ranks.
-template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ElementsArgument View, class... Rest>
 void allreduce(std::string_view label, Exec const& exec, MPI_Comm comm, View&& view,
                Rest&&... rest) {
   detail::on_views<true>({{"sumac::mpi::allreduce", label}, detail::Pattern::allreduce, comm}, exec,
@@ -33,14 +33,14 @@ void allreduce(std::string_view label, Exec const& exec, MPI_Comm comm, View&& v
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ElementsArgument View, class... Rest>
 void allreduce(Exec const& exec, MPI_Comm comm, View&& view, Rest&&... rest) {
   mpi::allreduce(std::string_view(), exec, comm, std::forward<View>(view),
                  std::forward<Rest>(rest)...);
 }
 
 /// The same on `root` alone. Elsewhere nothing is written, and `recv` may be empty.
-template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ElementsArgument View, class... Rest>
 void reduce(std::string_view label, Exec const& exec, MPI_Comm comm, int root, View&& view,
             Rest&&... rest) {
   detail::on_views<true>({{"sumac::mpi::reduce", label}, detail::Pattern::reduce, comm, root}, exec,
@@ -48,55 +48,55 @@ void reduce(std::string_view label, Exec const& exec, MPI_Comm comm, int root, V
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ElementsArgument View, class... Rest>
 void reduce(Exec const& exec, MPI_Comm comm, int root, View&& view, Rest&&... rest) {
   mpi::reduce(std::string_view(), exec, comm, root, std::forward<View>(view),
               std::forward<Rest>(rest)...);
 }
 
 /// Reduces each element over the ranks up to and including this one.
-template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ElementsArgument View, class... Rest>
 void scan(std::string_view label, Exec const& exec, MPI_Comm comm, View&& view, Rest&&... rest) {
   detail::on_views<true>({{"sumac::mpi::scan", label}, detail::Pattern::scan, comm}, exec,
                          std::forward<View>(view), std::forward<Rest>(rest)...);
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ElementsArgument View, class... Rest>
 void scan(Exec const& exec, MPI_Comm comm, View&& view, Rest&&... rest) {
   mpi::scan(std::string_view(), exec, comm, std::forward<View>(view), std::forward<Rest>(rest)...);
 }
 
 /// Reduces each element over the ranks before this one. Rank 0 gets the op's identity.
-template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ElementsArgument View, class... Rest>
 void exscan(std::string_view label, Exec const& exec, MPI_Comm comm, View&& view, Rest&&... rest) {
   detail::on_views<true>({{"sumac::mpi::exscan", label}, detail::Pattern::exscan, comm}, exec,
                          std::forward<View>(view), std::forward<Rest>(rest)...);
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ElementsArgument View, class... Rest>
 void exscan(Exec const& exec, MPI_Comm comm, View&& view, Rest&&... rest) {
   mpi::exscan(std::string_view(), exec, comm, std::forward<View>(view),
               std::forward<Rest>(rest)...);
 }
 
 /// Gives every rank the elements of `root`.
-template <detail::ExecutionSpace Exec, detail::ViewOrRange View>
+template <detail::ExecutionSpace Exec, detail::ElementsArgument View>
 void broadcast(std::string_view label, Exec const& exec, MPI_Comm comm, int root, View&& view) {
   detail::on_views<true>({{"sumac::mpi::broadcast", label}, detail::Pattern::broadcast, comm, root},
                          exec, std::forward<View>(view), detail::CopyElements{});
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::ViewOrRange View>
+template <detail::ExecutionSpace Exec, detail::ElementsArgument View>
 void broadcast(Exec const& exec, MPI_Comm comm, int root, View&& view) {
   mpi::broadcast(std::string_view(), exec, comm, root, std::forward<View>(view));
 }
 
 /// Waits for `exec`, and starts an `allreduce`. Leave the Views alone until the request has
 /// finished.
-template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ElementsArgument View, class... Rest>
 [[nodiscard]] Request iallreduce(std::string_view label, Exec const& exec, MPI_Comm comm,
                                  View&& view, Rest&&... rest) {
   return detail::on_views<false>(
@@ -105,14 +105,14 @@ template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ElementsArgument View, class... Rest>
 [[nodiscard]] Request iallreduce(Exec const& exec, MPI_Comm comm, View&& view, Rest&&... rest) {
   return mpi::iallreduce(std::string_view(), exec, comm, std::forward<View>(view),
                          std::forward<Rest>(rest)...);
 }
 
 /// The same for a `reduce`.
-template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ElementsArgument View, class... Rest>
 [[nodiscard]] Request ireduce(std::string_view label, Exec const& exec, MPI_Comm comm, int root,
                               View&& view, Rest&&... rest) {
   return detail::on_views<false>(
@@ -121,7 +121,7 @@ template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::ViewOrRange View, class... Rest>
+template <detail::ExecutionSpace Exec, detail::ElementsArgument View, class... Rest>
 [[nodiscard]] Request ireduce(Exec const& exec, MPI_Comm comm, int root, View&& view,
                               Rest&&... rest) {
   return mpi::ireduce(std::string_view(), exec, comm, root, std::forward<View>(view),

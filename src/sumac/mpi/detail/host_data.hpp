@@ -167,8 +167,10 @@ inline constexpr bool numbers_and_op<Send, Recv, Op> = true;
 /// The body of every public collective on host data.
 template <bool blocking, class Op = MergeElements, class... Data>
 RequestUnless<blocking> on_host_data(Collective collective, Data&&... data) {
-  if constexpr (std::is_same_v<Op, MergeElements> && numbers_and_op<Data...> &&
-                !all_in_place<Op, Data...>) {
+  if constexpr (!check_not_into<Data...>()) {
+    return RequestUnless<blocking>();
+  } else if constexpr (std::is_same_v<Op, MergeElements> && numbers_and_op<Data...> &&
+                       !all_in_place<Op, Data...>) {
     return on_views<blocking>(collective, NoInstance{}, std::forward<Data>(data)...);
   } else if constexpr (check_in_place<Op, Data...>()) {
     collective.blocking = blocking;

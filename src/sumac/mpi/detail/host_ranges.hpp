@@ -30,6 +30,19 @@ concept HostRange = !Accumulator<Bare> && !ViewLike<Bare> &&
 template <class T>
 concept ViewOrRange = ViewLike<T> || HostRange<T>;
 
+/// What a collective on elements takes. `into` gets this far so that it can be told why not.
+template <class T>
+concept ElementsArgument = ViewOrRange<Target<T>>;
+
+template <class... Data>
+constexpr bool check_not_into() {
+  constexpr bool valid = !(is_into<std::remove_reference_t<Data>> || ...);
+  static_assert(valid,
+                "Sumac: a collective on values or Views takes no into. Pass the argument without "
+                "it, and merge that with the earlier total afterwards.");
+  return valid;
+}
+
 /// A C array of several dimensions counts as one range.
 template <HostRange Range>
 using RangeElement =

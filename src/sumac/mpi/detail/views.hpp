@@ -184,11 +184,11 @@ RequestUnless<blocking> between_views(Collective collective, Exec const& exec, S
 }
 
 /// The body of every public collective on Views, or on host ranges in their place.
-template <bool blocking, class Exec, class Send, ViewOrRange Recv, class Op = MergeElements>
+template <bool blocking, class Exec, class Send, ElementsArgument Recv, class Op = MergeElements>
 RequestUnless<blocking> on_views(Collective const& collective, Exec const& exec, Send&& send,
                                  Recv&& recv, Op const& op = {}) {
   constexpr bool lasts = outlives_call<Recv> && (blocking || outlives_call<Send>);
-  if constexpr (check_lasts<lasts>()) {
+  if constexpr (check_not_into<std::remove_cvref_t<Send>, Recv>() && check_lasts<lasts>()) {
     return between_views<blocking>(collective, exec, as_view(send), as_view(recv), op);
   } else {
     return RequestUnless<blocking>();
@@ -197,7 +197,7 @@ RequestUnless<blocking> on_views(Collective const& collective, Exec const& exec,
 
 /// In place.
 template <bool blocking, class Exec, class View, class Op = MergeElements>
-  requires(!ViewOrRange<Op>)
+  requires(!ElementsArgument<Op>)
 RequestUnless<blocking> on_views(Collective const& collective, Exec const& exec, View&& view,
                                  Op const& op = {}) {
   return on_views<blocking>(collective, exec, view, std::forward<View>(view), op);
