@@ -42,6 +42,10 @@ auto from(View const& view, Kokkos::Array<std::int64_t, View::rank()> const& beg
   return OffsetView<typename View::data_type, typename View::array_layout>(view, begins);
 }
 
+struct AddIndex {
+  KOKKOS_FUNCTION void operator()(Index i, Sum& sum) const { sum += static_cast<double>(i); }
+};
+
 struct Identity {
   KOKKOS_FUNCTION double operator()(int i) const { return i; }
 };
@@ -163,6 +167,16 @@ TEST_CASE("Bins are the output's own indices") {
   sumac::reduce_bins<Sum>(Range(-5, 5), OnDiagonal{},
                           DynRankView<double, Kokkos::LayoutRight>(plane));
   CHECK(to_vector(flat) == Reals{1, 0, 0, 0, 1, 0});
+}
+
+TEST_CASE("A reducer and explicit edges take a class derived from View") {
+  struct Total : Kokkos::View<Sum> {};
+  Total total{Kokkos::View<Sum>("total")};
+  Kokkos::parallel_reduce(Range(0, 5), AddIndex{}, sumac::reducer(total));
+  CHECK(to_host(Kokkos::View<Sum>(total))().value() == 10);
+
+  sumac::ExplicitEdges const edges(from(to_device<double>({1, 2, 4}), {-1}));
+  CHECK((edges.size() == 2 && edges(1) == 0 && edges(3) == 1));
 }
 
 #ifdef KOKKOS_ENABLE_CUDA

@@ -11,6 +11,7 @@
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/half.hpp>
+#include <sumac/core/view_like.hpp>
 #include <type_traits>
 #include <vector>
 
@@ -28,10 +29,11 @@ class ExplicitEdges {
                          EdgeOptions options = {})
       : ExplicitEdges(call, edges, edges.empty() ? 0 : edges.back(), options) {}
 
-  template <detail::KokkosView View>
-    requires(View::rank() == 1)
+  template <detail::BasedOnView View>
+    requires(detail::rank_of<View> == 1)
   explicit ExplicitEdges(View const& edges, EdgeOptions options = {}) {
-    auto const host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), edges);
+    auto const host =
+        Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), detail::view_base(edges));
     std::vector<double> copy(edges.size());
     detail::Edge latest;
     for (std::size_t k = 0; k < copy.size(); ++k) copy[k] = latest = detail::Edge(host(k));

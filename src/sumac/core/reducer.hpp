@@ -4,6 +4,7 @@
 #include <Kokkos_Core.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/kokkos_compat.hpp>
+#include <sumac/core/view_like.hpp>
 
 namespace sumac {
 
@@ -46,18 +47,19 @@ class Reducer {
 
 /// A reducer that overwrites `result`, a variable of the host or, in a nested range, of the thread.
 template <class A>
-  requires(!detail::KokkosView<A>)
+  requires(!detail::BasedOnView<A>)
 KOKKOS_FUNCTION Reducer<A> reducer(A& result) {
   return Reducer<A>(result);
 }
 
 /// A reducer that overwrites a rank-0 View in any memory space.
-template <detail::KokkosView View>
+template <detail::BasedOnView View>
 KOKKOS_FUNCTION auto reducer(View const& result) {
-  static_assert(View::rank() == 0,
+  static_assert(detail::rank_of<View> == 0,
                 "Sumac: sumac::reducer takes a rank-0 View. Pass Kokkos::subview(view, i).");
   using Result = Reducer<typename View::value_type, typename View::memory_space>;
-  if constexpr (View::rank() == 0) return Result(typename Result::result_view_type(result));
+  if constexpr (detail::rank_of<View> == 0)
+    return Result(typename Result::result_view_type(result));
 }
 
 }  // namespace sumac
