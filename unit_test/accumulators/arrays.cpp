@@ -41,6 +41,12 @@ struct AddToOne {
   KOKKOS_FUNCTION static int turns(Index i) { return i % 1001 == 1000 ? 9 : 1; }
 };
 
+struct AddByParity {
+  using Sums = Kokkos::Array<sumac::Sum<Index>, 2>;
+
+  KOKKOS_FUNCTION void operator()(Index i, Sums& sums) const { sums[i % 2] += i; }
+};
+
 template <class A, class Item>
 concept TakesPlus = requires(A& a, Item const& x) { a += x; };
 
@@ -93,6 +99,13 @@ TEST_CASE("An array of exact sums is a result") {
   for (Index const begin : {0, 500})
     sumac::parallel_reduce(Range(begin, begin + 500), AddAll{}, sumac::into(view));
   check(to_host(view)(), item_sum(0, 1000));
+}
+
+TEST_CASE("An array goes to stock Kokkos through sumac::reducer") {
+  AddByParity::Sums sums;
+  Kokkos::parallel_reduce(Range(0, 1000), AddByParity{}, sumac::reducer(sums));
+  sumac::parallel_reduce(Range(0, 4), AddByParity{}, sumac::into(sumac::reducer(sums)));
+  CHECK((sums[0].value() == 249502 && sums[1].value() == 250004));
 }
 
 TEST_CASE("Arrays are fused, nested, and subscripted at run time") {

@@ -2,16 +2,30 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/kokkos_compat.hpp>
 #include <sumac/core/view_like.hpp>
 
 namespace sumac {
+namespace detail {
 
-/// Presents an accumulator to stock Kokkos as a reducer. Make one with `sumac::reducer`.
+template <class A>
+constexpr bool check_accumulates() {
+  if constexpr (Accumulates<A>) {
+    return true;
+  } else {
+    return check_accumulator<A>();
+  }
+}
+
+}  // namespace detail
+
+/// Presents an accumulator, or a `Kokkos::Array` of them, to stock Kokkos as a reducer. Make one
+/// with `sumac::reducer`.
 template <class A, class Space = Kokkos::HostSpace>
 class Reducer {
-  static_assert(detail::check_accumulator<A>() || true);
+  static_assert(detail::check_accumulates<A>() || true);
 
  public:
   using reducer = Reducer;
@@ -26,7 +40,9 @@ class Reducer {
   }
 
   KOKKOS_FUNCTION void init(A& value) const { value = A(); }
-  KOKKOS_FUNCTION void join(A& into, A const& from) const { into.merge(from); }
+  KOKKOS_FUNCTION void join(A& into, A const& from) const {
+    detail::SingleCombiner<A>{}.join(&into, &from);
+  }
 
   [[nodiscard]] KOKKOS_FUNCTION A& reference() const { return *result_.data(); }
   [[nodiscard]] KOKKOS_FUNCTION result_view_type view() const { return result_; }
