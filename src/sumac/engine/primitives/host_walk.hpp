@@ -198,7 +198,9 @@ void walk_run(Domain const& domain, std::uint64_t first, std::uint64_t last, Fun
     using Traits = working_traits<Invoker, Combiner>;
     using Item = returned_item<Invoker, Domain, Functor>;
     constexpr int room = std::min(tuning::gathered_batch, Traits::longest_batch);
-    Item batch[room];
+    Item storage[room];
+    // nvcc takes the capture of the array itself for a read.
+    Item* const batch = storage;
     int filled = 0;
     auto const add_batch = [&] {
       Traits::add_batch(*value, 0, std::exchange(filled, 0), [&](int k) { return batch[k]; });

@@ -89,7 +89,7 @@ struct HostScanWorker {
 /// is then one piece more than workers, and a single worker makes one pass.
 template <class Exec, class Index, class Steps, class Combiner, class Destinations, class Seed>
 void scan_on_host(Call const& call, Exec const& exec, Line<Index> const& line, Steps const& steps,
-                  Combiner const& combiner, Destinations const& total,
+                  Combiner const& combiner, Destinations const total,
                   [[maybe_unused]] Seed const& seed) {
   using Value = typename Combiner::value_type;
   using Worker = HostScanWorker<Index, Steps, Combiner>;
