@@ -76,7 +76,7 @@ struct ResultSink {
     if (thread == 0) combiner.final(value);
     if constexpr (copied_by_block<Combiner>) {
       if (mailbox != nullptr) copy_by_block(block, mailbox, value);
-      if (thread == 0) write_parts(combiner, value, 0, typename Combiner::part_indices{});
+      share_parts(block, combiner, value, typename Combiner::part_indices{});
     } else {
       if constexpr (Combiner::is_array) block.barrier();
       write(combiner, value, thread, static_cast<std::size_t>(block.threads()));
@@ -86,6 +86,24 @@ struct ResultSink {
   }
 
  private:
+  template <class Block, std::size_t... Is>
+  KOKKOS_FORCEINLINE_FUNCTION void share_parts(Block const& block, Combiner const& combiner,
+                                               Value const* value,
+                                               std::index_sequence<Is...>) const {
+    (share_part<Is>(block, combiner, Combiner::template slice<Is>(value)), ...);
+  }
+
+  /// One thread would copy a large part through its registers, and all threads would need as many.
+  template <std::size_t I, class Block, class T>
+  KOKKOS_FORCEINLINE_FUNCTION void share_part(Block const& block, Combiner const& combiner,
+                                              T const* part) const {
+    if constexpr (!NamesSlots<Combiner> && copied_by_block<Combiner, T>) {
+      if (results[I] != nullptr) copy_by_block(block, static_cast<T*>(results[I]), part);
+    } else {
+      if (block.thread() == 0) write_part<I>(combiner, part, 0);
+    }
+  }
+
   template <std::size_t... Is>
   KOKKOS_FUNCTION void write_parts(Combiner const& combiner, Value const* value, std::size_t i,
                                    std::index_sequence<Is...>) const {
