@@ -54,6 +54,14 @@ concept LaneBlock = ThreadBlock<Block> && requires(Block const& block, double va
   block.warp_barrier();
 };
 
+/// The number of this thread's warp. Taken from one lane, it shows nvcc that the lanes stay
+/// together in what depends on it, which spares a test and a slower copy of the code around each
+/// vote.
+template <LaneBlock Block>
+KOKKOS_FORCEINLINE_FUNCTION int warp_of(Block const& block) {
+  return block.from_lane(block.thread() / Block::lanes, 0);
+}
+
 /// What every back end has, beside the calls of SUMAC_DETAIL_USER_CALLS.
 template <class Backend, class Exec>
 concept BackendOf =

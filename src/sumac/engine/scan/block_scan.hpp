@@ -88,7 +88,7 @@ KOKKOS_FORCEINLINE_FUNCTION Value scan_threads(Block const& block, Combiner cons
     Value const in_warp = scan_lanes(block, combiner, mine, Block::lanes);
     if (thread % Block::lanes == 0) new (spare + thread / Block::lanes) Value(mine);
     block.barrier();
-    if (thread < Block::lanes) {
+    if (warp_of(block) == 0) {
       Value total = spare[thread % warps];
       Value const in_block = scan_lanes(block, combiner, total, static_cast<int>(warps));
       Value const before = link(total);

@@ -87,15 +87,21 @@ struct RunSteps {
   Strided<Key> run_keys;
   Strided<Out> out;
 
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool are_inner(std::int64_t first,
+                                                           unsigned count) const {
+    return first > 0 && static_cast<std::uint64_t>(first) + count < runs.keys.extent[0];
+  }
+
   /// `value` is empty.
-  KOKKOS_FORCEINLINE_FUNCTION bool add(std::int64_t i, RunsSoFar<A>* value, Note& note) const {
+  KOKKOS_FORCEINLINE_FUNCTION bool add(std::int64_t i, RunsSoFar<A>* value, Note& note,
+                                       bool inner) const {
     if constexpr (any_key_will_do) {
       note = runs.keys(i);
     } else {
       note = i;
     }
-    bool const ends = runs.ends(i);
-    bool const begins = runs.begins(i);
+    bool const ends = inner ? runs.differs(i, 1) : runs.ends(i);
+    bool const begins = inner ? runs.differs(i, -1) : runs.begins(i);
     value->runs = begins ? 1 : 0;
     AddReturned<void>::apply<Backend>(f.function, Tuple<A&>{{value->open}}, i);
     return ends || (begins && !any_key_will_do);

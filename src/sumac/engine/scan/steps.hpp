@@ -21,8 +21,9 @@
 
 namespace sumac::detail {
 
-/// Steps whose `add(i, value, note)` returns whether to `write` at all, and leaves a note that
-/// `write` is given in place of the index. Only a tile keeps notes.
+/// Steps whose `add(i, value, note, inner)` returns whether to `write` at all, and leaves a note
+/// that `write` is given in place of the index. Only a tile keeps notes. `inner` is true only among
+/// items that `are_inner(first, count)`, which have neighbours on both sides.
 template <class Steps>
 concept TakesNotes = requires { typename Steps::Note; };
 

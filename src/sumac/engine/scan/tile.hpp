@@ -55,15 +55,28 @@ class ScanTile {
     };
     [[maybe_unused]] Kokkos::Array<typename NoteOf<Steps>::type, rows> notes{};
     [[maybe_unused]] unsigned noted_rows = 0;
-    for_my_rows<TakesNotes<Steps>>(count, [&](unsigned row) SUMAC_DETAIL_INLINED {
+    auto const add = [&](unsigned row, [[maybe_unused]] bool inner = false) SUMAC_DETAIL_INLINED {
       Cell item{empty_value(combiner_)};
       if constexpr (TakesNotes<Steps>) {
-        noted_rows |= static_cast<unsigned>(steps.add(index(row), &item.value, notes[row])) << row;
+        bool const noted = steps.add(index(row), &item.value, notes[row], inner);
+        noted_rows |= static_cast<unsigned>(noted) << row;
       } else {
         steps.add(index(row), &item.value);
       }
       new (cells_ + cell_of(row)) Cell(item);
-    });
+    };
+    // The compiler must know each row to keep the notes in registers.
+    if constexpr (!TakesNotes<Steps>) {
+      for_my_rows(count, add);
+    } else if (count == rows * threads() && steps.are_inner(first, count)) {
+      SUMAC_DETAIL_UNROLL()
+      for (unsigned row = 0; row < rows; ++row) add(row, true);
+    } else {
+      SUMAC_DETAIL_UNROLL()
+      for (unsigned row = 0; row < rows; ++row) {
+        if (has(row, count)) add(row);
+      }
+    }
     for (unsigned item = count + thread; item < round_up(count, rows); item += threads())
       new (cells_ + item + item / rows) Cell{empty_value(combiner_)};
     block_.barrier();
@@ -90,7 +103,7 @@ class ScanTile {
         if ((noted_rows >> row & 1) != 0) write(row, notes[row]);
       }
     } else {
-      for_my_rows<false>(count, [&](unsigned row) SUMAC_DETAIL_INLINED { write(row, index(row)); });
+      for_my_rows(count, [&](unsigned row) SUMAC_DETAIL_INLINED { write(row, index(row)); });
     }
   }
 
@@ -120,30 +133,16 @@ class ScanTile {
     return row * threads() + block_.thread() + run_of(row);
   }
 
-  /// With `Constant`, the compiler knows each row, and can keep what it subscripts in registers.
-  template <bool Constant, class Visit>
+  template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_my_rows(unsigned count, Visit const& visit) const {
-    bool const full = count == rows * threads();
-    if constexpr (Constant) {
-      if (full) {
-        SUMAC_DETAIL_UNROLL()
-        for (unsigned row = 0; row < rows; ++row) visit(row);
-      } else {
-        SUMAC_DETAIL_UNROLL()
-        for (unsigned row = 0; row < rows; ++row) {
-          if (has(row, count)) visit(row);
-        }
-      }
-    } else {
-      if (full) return unrolled_if_small<rows>(visit, 0);
-      constexpr unsigned few = rows < tuning::scan_rows_at_once ? rows : tuning::scan_rows_at_once;
-      unsigned row = 0;
-      SUMAC_DETAIL_UNROLL(1)
-      for (; has(row + few - 1, count); row += few)
-        unrolled_if_small<few>(visit, static_cast<int>(row));
-      SUMAC_DETAIL_UNROLL(1)
-      for (; has(row, count); ++row) visit(row);
-    }
+    if (count == rows * threads()) return unrolled_if_small<rows>(visit, 0);
+    constexpr unsigned few = rows < tuning::scan_rows_at_once ? rows : tuning::scan_rows_at_once;
+    unsigned row = 0;
+    SUMAC_DETAIL_UNROLL(1)
+    for (; has(row + few - 1, count); row += few)
+      unrolled_if_small<few>(visit, static_cast<int>(row));
+    SUMAC_DETAIL_UNROLL(1)
+    for (; has(row, count); ++row) visit(row);
   }
 
   /// Replaces the values with their prefixes in the run, and returns the total.
