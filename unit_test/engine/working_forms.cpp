@@ -75,6 +75,18 @@ TEST_CASE("TopK finds the first of the best items, however they are sorted") {
     // Emulated lanes take long over each item that enters.
     if (count < 1000 || on_gpu || order == Order::random) check_top<100>(items);
   }
+  // Several steps of the grid, between which the warps of a block raise their floor.
+  check_top<20>(items_in(order, 50021));
+}
+
+TEST_CASE("A large value reaches a View on the device whole") {
+  using Top = sumac::TopK<double, 40>;
+  auto const items = items_in(Order::rising, 1000);
+  Kokkos::View<Top, Exec> const result("result");
+  sumac::reduce<Top>(Exec(), to_device(items), result);
+  Top const top = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), result)();
+  REQUIRE(top.size() == 40);
+  for (int k = 0; k < 40; ++k) CHECK(top.value(k) == items[999 - k]);
 }
 
 TEST_CASE("TopK over a box gives the cells of the best items") {

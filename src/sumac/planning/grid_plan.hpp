@@ -119,6 +119,8 @@ constexpr int choose_block_threads(DeviceLimits const& device, KernelResources c
     if (best_resident > 0 && threads < std::max(device.lanes, 32)) break;
     std::size_t const shared = shared_bytes_for(device, placement, value, threads);
     if (shared > device.shared_bytes_per_block) continue;
+    // The warps of a block spare each other work, and those of the last share the final merge.
+    if (placement == Placement::warps) return threads;
     int const resident = threads * blocks_at_once(device, kernel, shared, threads);
     // Smaller blocks mean more partial values to merge, so they must gain a tenth.
     if (resident > best_resident + best_resident / 10) {
@@ -151,9 +153,7 @@ constexpr GridPlan plan_grid(DeviceLimits const& device, KernelResources const& 
   std::size_t const shared = shared_bytes_for(device, placement, value, static_cast<int>(owners));
   std::uint64_t const slots_per_block = placement == Placement::global ? threads + 1 : 1;
 
-  int at_once = blocks_at_once(device, kernel, shared, static_cast<int>(threads));
-  if (placement == Placement::warps && value.bytes > tuning::largest_value_for_every_warp)
-    at_once = divide_up(at_once, 2);
+  int const at_once = blocks_at_once(device, kernel, shared, static_cast<int>(threads));
   auto const resident = static_cast<std::uint64_t>(device.multiprocessors) * at_once;
   // A sparse part costs the last block next to nothing.
   std::size_t const merged_bytes =

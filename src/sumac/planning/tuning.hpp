@@ -70,10 +70,6 @@ inline constexpr int form_unroll = 16;
 /// A larger value would leave too few warps resident, even with one for each.
 inline constexpr std::size_t largest_warp_value = 16 << 10;
 
-/// For a larger value only half as many warps run, since each must fill a list of its own:
-/// `TopK<64>` goes from 0.35 of an H200's bandwidth to 0.40.
-inline constexpr std::size_t largest_value_for_every_warp = 512;
-
 /// A thread loads narrow elements in packs, if their accumulator is small enough to be copied.
 inline constexpr std::size_t largest_packed_element = 2;
 inline constexpr std::size_t largest_packed_value = 16;

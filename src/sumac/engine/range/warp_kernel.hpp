@@ -6,6 +6,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <sumac/backend/concepts.hpp>
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/combiner_traits.hpp>
 #include <sumac/core/invokers.hpp>
@@ -27,11 +28,11 @@ struct GridKernel<Backend, Invoker, Placement::warps> {
                                               GridMemory<Combiner> const& memory) {
     using Form = typename working_traits<Invoker, Combiner>::warp_form;
     auto const slots = memory.shared_slots(block);
-    int const warp = block.thread() / Block::lanes;
+    int const warp = warp_of(block);
     int const warps = block.threads() / Block::lanes;
     Form form(slots[warp], block.thread() % Block::lanes);
     form.clear(block);
-    walk(block, domain, functor, form);
+    walk(block, domain, functor, form, [&] { form.confer(block, slots, warps); });
 
     auto const merge_block = [&] {
       SUMAC_DETAIL_UNROLL(1)
@@ -52,15 +53,15 @@ struct GridKernel<Backend, Invoker, Placement::warps> {
   static constexpr int rows = tuning::device_unroll;
 
   /// The grid takes its steps in a scattered order. However the items are sorted, only a few steps
-  /// then bring better ones than all before.
-  template <class Block, class Domain, class Functor, class Form>
+  /// then bring better ones than all before. The warps `confer` whenever their items have doubled.
+  template <class Block, class Domain, class Functor, class Form, class Confer>
   KOKKOS_FORCEINLINE_FUNCTION static void walk(Block const& block, Domain const& domain,
-                                               Functor const& functor, Form& form) {
+                                               Functor const& functor, Form& form,
+                                               Confer const& confer) {
     auto const threads = static_cast<unsigned>(block.threads());
-    auto const thread = static_cast<unsigned>(block.thread());
     unsigned const step_items = rows * threads * static_cast<unsigned>(block.count());
     unsigned const warp_start =
-        rows * (threads * static_cast<unsigned>(block.index()) + thread - thread % Block::lanes);
+        rows * (threads * static_cast<unsigned>(block.index()) + warp_of(block) * Block::lanes);
     int const bits = Kokkos::Experimental::bit_width_builtin(domain.count / step_items);
     std::uint64_t const steps = std::uint64_t{1} << bits;
     std::uint64_t const golden_stride = 0x9E3779B97F4A7C15 >> (63 - bits) >> 1 | 1;
@@ -69,6 +70,7 @@ struct GridKernel<Backend, Invoker, Placement::warps> {
     for (std::uint64_t step = 0; step < steps; ++step) {
       std::uint64_t const first = (step * golden_stride & (steps - 1)) * step_items + warp_start;
       if (first < domain.count) add_rows(block, domain, functor, form, first);
+      if ((step & (step + 1)) == 0) confer();
     }
   }
 
