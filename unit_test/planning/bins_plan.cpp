@@ -89,9 +89,10 @@ TEST_CASE("Bins are owned wherever a warp's fit, in a launch that covers the ite
       CAPTURE(device.multiprocessors, trial, value.bytes, kernel.max_block_threads, bins, items);
       Count const copy_bytes = std::max<Count>(bins, 1) * value.bytes;
       Count const room = device.shared_bytes_per_block - kernel.static_shared_bytes;
+      auto const mask_bytes = static_cast<Count>(device.lanes / 8);
       if (!plan) {
         REQUIRE((suits_atomics || device.lanes == 1 || kernel.max_block_threads < device.lanes ||
-                 copy_bytes + value.alignment > room));
+                 copy_bytes + value.alignment + 520 * mask_bytes > room));
         continue;
       }
       int const width = device.lanes > 1 ? device.lanes : plan->threads;
@@ -100,7 +101,10 @@ TEST_CASE("Bins are owned wherever a warp's fit, in a launch that covers the ite
       REQUIRE(plan->threads <= kernel.max_block_threads);
       REQUIRE((std::has_single_bit(plan->copies) && std::cmp_less_equal(plan->copies, width)));
       REQUIRE((device.lanes > 1 || std::cmp_equal(plan->copies, width)));
-      REQUIRE(plan->shared_bytes >= warps * plan->copies * copy_bytes + value.alignment - 1);
+      REQUIRE((std::has_single_bit(plan->claims) || std::cmp_equal(plan->copies, width)));
+      REQUIRE(plan->claims_offset >= warps * plan->copies * copy_bytes);
+      REQUIRE(plan->shared_bytes >=
+              plan->claims_offset + warps * plan->claims * mask_bytes + value.alignment - 1);
       REQUIRE(plan->shared_bytes <= room);
       REQUIRE(plan->span * warps * plan->blocks >= items);
       REQUIRE(plan->blocks * copy_bytes <= promised_workspace);

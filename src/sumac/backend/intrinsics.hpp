@@ -27,6 +27,16 @@ KOKKOS_FORCEINLINE_FUNCTION void atomic_add(T* into, T x) {
   }
 }
 
+/// Likewise.
+template <class Word>
+KOKKOS_FORCEINLINE_FUNCTION void atomic_or(Word* into, Word bits) {
+#ifdef __CUDA_ARCH__
+  ::atomicOr(into, bits);
+#else
+  Kokkos::atomic_or(into, bits);
+#endif
+}
+
 /// Orders nothing else. On CUDA, Kokkos's own is many times slower in shared memory.
 template <class Word>
 KOKKOS_FORCEINLINE_FUNCTION Word relaxed_load(Word* word) {

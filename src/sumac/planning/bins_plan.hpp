@@ -19,6 +19,10 @@ struct OwnedBinsPlan {
   int threads;
   /// The copies of a warp, or without lanes of a block: a power of two.
   unsigned copies;
+  /// The lane masks with which a warp finds who takes turns: a power of two, or none. Those of all
+  /// warps follow the values, from this byte.
+  unsigned claims;
+  unsigned claims_offset;
   std::size_t shared_bytes;
   /// The consecutive items that each such warp or block takes.
   std::uint64_t span;
@@ -31,11 +35,13 @@ constexpr std::optional<OwnedBinsPlan> plan_owned_bins(DeviceLimits const& devic
                                                        ValueShape value, bool suits_atomics,
                                                        std::uint64_t bins, std::uint64_t items) {
   using Count = std::uint64_t;
-  Count const taken = value.alignment + kernel.static_shared_bytes;
+  auto const lanes = static_cast<Count>(device.lanes);
+  Count const claim_bytes = lanes / 8;
+  Count const padding = value.alignment + 2 * claim_bytes;
+  Count const taken = padding + tuning::most_claims * claim_bytes + kernel.static_shared_bytes;
   Count const room = std::max<Count>(device.shared_bytes_per_block, taken) - taken;
   Count const fitting = room / value.bytes / std::max<Count>(bins, 1);
   Count const largest = std::min(kernel.max_block_threads, tuning::largest_block);
-  auto const lanes = static_cast<Count>(device.lanes);
   if (largest < lanes || fitting == 0) return std::nullopt;
   Count const copy_bytes = std::max<Count>(bins, 1) * value.bytes;
 
@@ -46,8 +52,10 @@ constexpr std::optional<OwnedBinsPlan> plan_owned_bins(DeviceLimits const& devic
                            ? std::bit_floor(std::clamp<Count>(tuning::warp_bins_bytes / copy_bytes,
                                                               1, std::min(lanes, fitting)))
                            : width;
+  Count const claims =
+      copies == width ? 0 : std::min(std::bit_ceil(bins * copies), tuning::most_claims);
   auto const shared_bytes = [&](Count warps) {
-    return warps * copies * copy_bytes + value.alignment;
+    return warps * (copies * copy_bytes + claims * claim_bytes) + padding;
   };
   auto const resident = [&](Count warps) {
     return static_cast<Count>(
@@ -55,7 +63,8 @@ constexpr std::optional<OwnedBinsPlan> plan_owned_bins(DeviceLimits const& devic
   };
   // The block size that keeps most warps busy, and of those the largest.
   Count warps = 1;
-  for (Count more = 2; lanes > 1 && more <= std::min(largest / width, fitting / copies); ++more) {
+  for (Count more = 2; lanes > 1 && more <= largest / width; ++more) {
+    if (shared_bytes(more) + kernel.static_shared_bytes > device.shared_bytes_per_block) break;
     if (more * resident(more) >= warps * resident(warps)) warps = more;
   }
 
@@ -70,9 +79,14 @@ constexpr std::optional<OwnedBinsPlan> plan_owned_bins(DeviceLimits const& devic
   warps = std::min(warps, useful);
   Count const blocks = std::min({useful / warps, device.multiprocessors * resident(warps),
                                  std::max<Count>(tuning::workspace_bytes / 2 / copy_bytes, 1)});
-  return OwnedBinsPlan{static_cast<int>(blocks), static_cast<int>(warps * width),
-                       static_cast<unsigned>(copies), shared_bytes(warps),
-                       round_up(divide_up(items, blocks * warps), width)};
+  return OwnedBinsPlan{
+      static_cast<int>(blocks),
+      static_cast<int>(warps * width),
+      static_cast<unsigned>(copies),
+      static_cast<unsigned>(claims),
+      static_cast<unsigned>(round_up(warps * copies * copy_bytes, std::max<Count>(claim_bytes, 1))),
+      shared_bytes(warps),
+      round_up(divide_up(items, blocks * warps), width)};
 }
 
 struct BinsPlan {

@@ -246,8 +246,9 @@ inline constexpr Bounds owned_bins_bounds{512, 1};
 /// A warp has several copies within this size, so that fewer lanes meet. With 32 warps, that leaves
 /// half of an H200's first-level memory to the loads.
 inline constexpr std::uint64_t warp_bins_bytes = 4 << 10;
-/// The votes on this many bits of a bin number are unrolled.
-inline constexpr int unrolled_bin_votes = 8;
+/// With so many claims, few lanes of a warp share one by chance. Votes on the bits of a bin's
+/// number need no memory, but are a fifth slower for 256 bins on an H200.
+inline constexpr std::uint64_t most_claims = 512;
 /// An item that waits its turn is taken to cost as much as clearing and merging this many values.
 inline constexpr std::uint64_t owned_bins_per_item = 4;
 /// With fewer threads on a multiprocessor, too few loads are in flight.

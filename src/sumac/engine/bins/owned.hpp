@@ -35,16 +35,15 @@ class WarpBins {
   /// The bin of a lane that has nothing to add.
   static constexpr auto none = static_cast<unsigned>(BinNumbers<1>::outside);
 
-  KOKKOS_FORCEINLINE_FUNCTION WarpBins(A* values, unsigned bins, unsigned copies, unsigned lane)
-      : values_(values + lane % copies),
-        top_bit_(Kokkos::bit_ceil(bins) / 2),
-        copies_(copies),
-        lane_(lane) {
-    if constexpr (lanes > 1) {
-      for (unsigned other = lane % copies; other < lane; other += copies)
-        earlier_ |= Mask{1} << other;
-    }
-  }
+  /// `claims` has `plan.claims` zeros.
+  KOKKOS_FORCEINLINE_FUNCTION WarpBins(A* values, Mask* claims, OwnedBinsPlan const& plan,
+                                       unsigned lane)
+      : values_(values),
+        claims_(claims),
+        last_claim_(plan.claims - 1),
+        copies_(plan.copies),
+        lane_(lane),
+        copy_(lane % copies_) {}
 
   /// Calls `add_to(value)` on this lane's copy of `bin`.
   template <class Block, class AddTo>
@@ -53,7 +52,7 @@ class WarpBins {
     if constexpr (lanes > 1) {
       if (copies_ < lanes) return add_in_turns(block, bin, add_to);
     }
-    if (bin != none) add_to(values_[bin * copies_]);
+    if (bin != none) add_to(values_[slot_of(bin)]);
   }
 
   /// If most lanes want the same bin, as in sorted or peaked input, that one moves to registers,
@@ -76,7 +75,7 @@ class WarpBins {
     if constexpr (gathers) {
       if (hot_bin_ == none) return;
       merge_lanes(block, SingleCombiner<A>{}, hot_, lanes);
-      if (lane_ == 0) values_[hot_bin_ * copies_].merge(hot_);
+      if (lane_ == 0) values_[slot_of(hot_bin_)].merge(hot_);
       block.warp_barrier();
       hot_ = A();
     }
@@ -99,38 +98,31 @@ class WarpBins {
         if (block.vote(bin != none) == 0) return;
       }
     }
-    Mask const waiting = block.vote(bin != none);
-    int turn = count(waiting & earlier_ & alike(block, bin));
-    if (bin == none) turn = -1;
+    // Lanes sign a claim to their value. Two values may share a claim, which only costs a turn.
+    unsigned const slot = slot_of(bin);
+    Mask* const claim = claims_ + (slot & last_claim_);
+    Mask const mine = Mask{1} << lane_;
+    if (bin != none) atomic_or(claim, mine);
+    block.warp_barrier();
+    int turn = bin == none ? -1 : count(*claim & (mine - 1));
+    block.warp_barrier();
+    if (turn == 0) *claim = 0;
     do {
-      if (turn == 0) add_to(values_[bin * copies_]);
+      if (turn == 0) add_to(values_[slot]);
       block.warp_barrier();
     } while (block.vote(--turn >= 0) != 0);
   }
 
-  /// The lanes that pass the same bin, by one vote for each bit of its number.
-  template <class Block>
-  KOKKOS_FORCEINLINE_FUNCTION Mask alike(Block const& block, unsigned bin) const {
-    Mask same = ~Mask{0};
-    auto const compare = [&](unsigned bit) {
-      Mask const set = block.vote((bin & bit) != 0);
-      same &= (bin & bit) != 0 ? set : ~set;
-    };
-    // From the top, since nvcc tests a bit that it does not know in fewer instructions.
-    unsigned bit = top_bit_;
-    SUMAC_DETAIL_UNROLL()
-    for (int vote = 0; vote < tuning::unrolled_bin_votes; ++vote, bit /= 2) compare(bit);
-    SUMAC_DETAIL_UNROLL(1)
-    for (; bit > 0; bit /= 2) compare(bit);
-    return same;
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION unsigned slot_of(unsigned bin) const {
+    return bin * copies_ + copy_;
   }
 
   A* values_;
-  unsigned top_bit_;
+  Mask* claims_;
+  unsigned last_claim_;
   unsigned copies_;
   unsigned lane_;
-  /// The lower lanes that share this one's copy.
-  Mask earlier_ = 0;
+  unsigned copy_;
   unsigned hot_bin_ = none;
   std::conditional_t<gathers, A, NoMembers> hot_{};
 };
@@ -151,12 +143,19 @@ struct OwnedBinsKernel {
     unsigned const slots = bins * plan.copies;
     auto* const shared = reinterpret_cast<A*>(block.template shared_memory<A>());
     for (unsigned slot = thread; slot < warps * slots; slot += threads) new (shared + slot) A();
+    using Mask = LaneMask<Backend::lanes>;
+    auto* const claims =
+        reinterpret_cast<Mask*>(reinterpret_cast<std::byte*>(shared) + plan.claims_offset);
+    for (unsigned claim = thread; claim < warps * plan.claims; claim += threads) claims[claim] = 0;
     block.barrier();
 
     // Each warp takes one span, so that in sorted input it meets long runs.
-    std::uint64_t const first = (block.index() * warps + thread / width) * plan.span;
+    unsigned warp = 0;
+    if constexpr (Backend::lanes > 1) warp = warp_of(block);
+    std::uint64_t const first = (block.index() * warps + warp) * plan.span;
     if (first < domain.count) {
-      WarpBins<Backend, A> own(shared + thread / width * slots, bins, plan.copies, thread % width);
+      WarpBins<Backend, A> own(shared + warp * slots, claims + warp * plan.claims, plan,
+                               thread % width);
       global.count_skipped(add_span(block, domain, f, numbers, own, first,
                                     Kokkos::min(plan.span, domain.count - first), width));
     }
@@ -164,7 +163,7 @@ struct OwnedBinsKernel {
 
     for (unsigned slot = thread; slot < slots; slot += threads) {
       SUMAC_DETAIL_UNROLL(1)
-      for (unsigned warp = 1; warp < warps; ++warp) shared[slot].merge(shared[warp * slots + slot]);
+      for (unsigned next = 1; next < warps; ++next) shared[slot].merge(shared[next * slots + slot]);
     }
     for (unsigned half = plan.copies / 2; half > 0; half /= 2) {
       block.barrier();
