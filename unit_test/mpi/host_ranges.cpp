@@ -251,6 +251,19 @@ TEST_CASE("A range receives bins, axes, segments and the array of a functor") {
              ContainsSubstring("its result holds 1"));
 }
 
+TEST_CASE("Scans across ranks read and write ranges") {
+  Communicator const world;
+  double const before = 3.0 * world.rank;
+  Numbers numbers{1, 2};
+  mpi::exclusive_scan<sumac::Sum<double>>(Kokkos::DefaultHostExecutionSpace(), world.comm, numbers,
+                                          numbers);
+  CHECK(numbers == Numbers{before, before + 1});
+  mpi::inclusive_scan<sumac::Sum<double>>(
+      world.comm, 2, KOKKOS_LAMBDA(Index i) { return 1.0 + static_cast<double>(i); },
+      sumac::into(numbers));
+  CHECK(numbers == Numbers{2 * before + 1, 2 * before + 4});
+}
+
 TEST_CASE("A warm call on ranges allocates nothing, and MPI gets plain numbers where they lie") {
   MPI_Comm comm = MPI_COMM_WORLD;
   Numbers numbers(100);

@@ -3,7 +3,7 @@
 
 // Scans over the items of all ranks, in rank order. Each has the requirements of the call on one
 // device, and always waits. A prefix includes the items of all lower ranks, and the total those of
-// all ranks; pass it on all ranks or on none.
+// all ranks; pass it on all ranks or on none. A contiguous host range may stand for a View.
 
 #include <mpi.h>
 
@@ -11,6 +11,7 @@
 #include <sumac/algorithms/detail/scans.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/view_like.hpp>
+#include <sumac/mpi/detail/host_ranges.hpp>
 #include <sumac/mpi/detail/outputs_across.hpp>
 #include <sumac/mpi/detail/scan_across.hpp>
 #include <utility>
@@ -39,81 +40,91 @@ void parallel_scan(MPI_Comm comm, PolicyOrCount const& policy_or_count, Functor 
 }
 
 /// `sumac::inclusive_scan` of each rank's View.
-template <class A, detail::ExecutionSpace Exec, detail::ViewLike In, detail::OutputLike Out,
+template <class A, detail::ExecutionSpace Exec, detail::ViewOrRange In, detail::OutputOrRange Out,
           class... Total>
 void inclusive_scan(std::string_view label, Exec const& exec,
-                    detail::Communicator<A, typename In::value_type> comm, In const& in,
-                    Out const& out, Total&&... total) {
-  detail::scan_items_across<A, true>({"sumac::mpi::inclusive_scan", label}, comm, exec, in, out,
+                    detail::Communicator<A, typename detail::AsView<In>::value_type> comm,
+                    In const& in, Out&& out, Total&&... total) {
+  detail::scan_items_across<A, true>({"sumac::mpi::inclusive_scan", label}, comm, exec,
+                                     detail::as_view(in), detail::as_output(std::forward<Out>(out)),
                                      std::forward<Total>(total)...);
 }
 
 /// Without a label.
-template <class A, detail::ExecutionSpace Exec, detail::ViewLike In, detail::OutputLike Out,
+template <class A, detail::ExecutionSpace Exec, detail::ViewOrRange In, detail::OutputOrRange Out,
           class... Total>
-void inclusive_scan(Exec const& exec, detail::Communicator<A, typename In::value_type> comm,
-                    In const& in, Out const& out, Total&&... total) {
-  detail::scan_items_across<A, true>({"sumac::mpi::inclusive_scan", {}}, comm, exec, in, out,
+void inclusive_scan(Exec const& exec,
+                    detail::Communicator<A, typename detail::AsView<In>::value_type> comm,
+                    In const& in, Out&& out, Total&&... total) {
+  detail::scan_items_across<A, true>({"sumac::mpi::inclusive_scan", {}}, comm, exec,
+                                     detail::as_view(in), detail::as_output(std::forward<Out>(out)),
                                      std::forward<Total>(total)...);
 }
 
 /// The same for what `f(i)` returns over each rank's policy.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputLike Out,
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputOrRange Out,
           class... Total>
 void inclusive_scan(detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm,
                     std::string_view label, PolicyOrCount const& policy_or_count, Function const& f,
-                    Out const& out, Total&&... total) {
+                    Out&& out, Total&&... total) {
   detail::scan_items_across<A, true>({"sumac::mpi::inclusive_scan", label}, comm, policy_or_count,
-                                     f, out, std::forward<Total>(total)...);
+                                     f, detail::as_output(std::forward<Out>(out)),
+                                     std::forward<Total>(total)...);
 }
 
 /// Without a label.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputLike Out,
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputOrRange Out,
           class... Total>
 void inclusive_scan(detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm,
-                    PolicyOrCount const& policy_or_count, Function const& f, Out const& out,
+                    PolicyOrCount const& policy_or_count, Function const& f, Out&& out,
                     Total&&... total) {
   detail::scan_items_across<A, true>({"sumac::mpi::inclusive_scan", {}}, comm, policy_or_count, f,
-                                     out, std::forward<Total>(total)...);
+                                     detail::as_output(std::forward<Out>(out)),
+                                     std::forward<Total>(total)...);
 }
 
 /// `sumac::exclusive_scan` of each rank's View.
-template <class A, detail::ExecutionSpace Exec, detail::ViewLike In, detail::OutputLike Out,
+template <class A, detail::ExecutionSpace Exec, detail::ViewOrRange In, detail::OutputOrRange Out,
           class... Total>
 void exclusive_scan(std::string_view label, Exec const& exec,
-                    detail::Communicator<A, typename In::value_type> comm, In const& in,
-                    Out const& out, Total&&... total) {
-  detail::scan_items_across<A, false>({"sumac::mpi::exclusive_scan", label}, comm, exec, in, out,
-                                      std::forward<Total>(total)...);
+                    detail::Communicator<A, typename detail::AsView<In>::value_type> comm,
+                    In const& in, Out&& out, Total&&... total) {
+  detail::scan_items_across<A, false>(
+      {"sumac::mpi::exclusive_scan", label}, comm, exec, detail::as_view(in),
+      detail::as_output(std::forward<Out>(out)), std::forward<Total>(total)...);
 }
 
 /// Without a label.
-template <class A, detail::ExecutionSpace Exec, detail::ViewLike In, detail::OutputLike Out,
+template <class A, detail::ExecutionSpace Exec, detail::ViewOrRange In, detail::OutputOrRange Out,
           class... Total>
-void exclusive_scan(Exec const& exec, detail::Communicator<A, typename In::value_type> comm,
-                    In const& in, Out const& out, Total&&... total) {
-  detail::scan_items_across<A, false>({"sumac::mpi::exclusive_scan", {}}, comm, exec, in, out,
-                                      std::forward<Total>(total)...);
+void exclusive_scan(Exec const& exec,
+                    detail::Communicator<A, typename detail::AsView<In>::value_type> comm,
+                    In const& in, Out&& out, Total&&... total) {
+  detail::scan_items_across<A, false>(
+      {"sumac::mpi::exclusive_scan", {}}, comm, exec, detail::as_view(in),
+      detail::as_output(std::forward<Out>(out)), std::forward<Total>(total)...);
 }
 
 /// The same for what `f(i)` returns over each rank's policy.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputLike Out,
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputOrRange Out,
           class... Total>
 void exclusive_scan(detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm,
                     std::string_view label, PolicyOrCount const& policy_or_count, Function const& f,
-                    Out const& out, Total&&... total) {
+                    Out&& out, Total&&... total) {
   detail::scan_items_across<A, false>({"sumac::mpi::exclusive_scan", label}, comm, policy_or_count,
-                                      f, out, std::forward<Total>(total)...);
+                                      f, detail::as_output(std::forward<Out>(out)),
+                                      std::forward<Total>(total)...);
 }
 
 /// Without a label.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputLike Out,
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputOrRange Out,
           class... Total>
 void exclusive_scan(detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm,
-                    PolicyOrCount const& policy_or_count, Function const& f, Out const& out,
+                    PolicyOrCount const& policy_or_count, Function const& f, Out&& out,
                     Total&&... total) {
   detail::scan_items_across<A, false>({"sumac::mpi::exclusive_scan", {}}, comm, policy_or_count, f,
-                                      out, std::forward<Total>(total)...);
+                                      detail::as_output(std::forward<Out>(out)),
+                                      std::forward<Total>(total)...);
 }
 
 }  // namespace sumac::mpi
