@@ -132,7 +132,8 @@ TEST_CASE("Segments and bins of all ranks are merged once with the output") {
 TEST_CASE("With the check on, ranks whose outputs start at different indices throw") {
   Communicator const world;
   if (world.size == 1) return;
-  Kokkos::Experimental::OffsetView<double*> const out("out", {-world.rank, 3 - world.rank});
+  Kokkos::Experimental::OffsetView<double*> const out("out",
+                                                      {-world.rank, world.size - world.rank});
   MDRange<2> const cells({0, 0}, {1, 1});
   mpi::set_check_collectives(true);
   CHECK_THAT(error_of([&] {
