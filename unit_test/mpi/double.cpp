@@ -81,7 +81,7 @@ extern "C" {
 
 int MPI_Allreduce(void const* send, void* recv, int n, MPI_Datatype type, MPI_Op op,
                   MPI_Comm comm) {
-  return intercept({send, recv, n, comm}, true,
+  return intercept({send, recv, n, comm, op}, true,
                    [&] { return PMPI_Allreduce(send, recv, n, type, op, comm); });
 }
 

@@ -20,6 +20,8 @@ struct Collective {
   void const* recv;
   int count;
   MPI_Comm comm;
+  /// Recorded for MPI_Allreduce alone.
+  MPI_Op op = MPI_OP_NULL;
 };
 
 inline std::vector<Collective>* recorded_collectives = nullptr;

@@ -10,6 +10,7 @@
 #include <sumac/accumulators/detail/exact_digits.hpp>
 #include <sumac/accumulators/detail/exact_forms.hpp>
 #include <sumac/accumulators/detail/exact_rounding.hpp>
+#include <sumac/accumulators/detail/exact_words.hpp>
 #include <sumac/accumulators/detail/internals.hpp>
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/concepts.hpp>
@@ -261,6 +262,7 @@ struct accumulator_traits<ExactSum<Value>> : default_accumulator_traits<ExactSum
   static constexpr bool value_is_item = true;
   using atomic_form = ExactAtomics<A, T>;
   using thread_form = ExactThreadForm<A, T>;
+  using integer_form = ExactWords<T>;
   /// Columns are as fast for any exponents, but cannot take floats as fast as memory brings them.
   using column_form = std::conditional_t<sizeof(T) == 8, DigitColumn<A, T>, void>;
   template <int Copies, class Atomics>

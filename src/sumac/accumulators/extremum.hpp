@@ -78,9 +78,13 @@ struct ExtremumTraits : default_accumulator_traits<A> {
 };
 
 template <class T>
-struct accumulator_traits<Min<T>> : ExtremumTraits<Min<T>, T> {};
+struct accumulator_traits<Min<T>> : ExtremumTraits<Min<T>, T> {
+  using minimand = typename Ranking<T, Winner::least>::Key;
+};
 template <class T>
-struct accumulator_traits<Max<T>> : ExtremumTraits<Max<T>, T> {};
+struct accumulator_traits<Max<T>> : ExtremumTraits<Max<T>, T> {
+  using maximand = typename Ranking<T, Winner::greatest>::Key;
+};
 
 }  // namespace detail
 }  // namespace sumac

@@ -37,6 +37,15 @@ struct default_accumulator_traits {
   /// MPI_SUM can then do the merging.
   using summand = void;
 
+  /// The same if `merge` keeps the greater or the lesser of two such numbers, as MPI_MAX and
+  /// MPI_MIN can.
+  using maximand = void;
+  using minimand = void;
+
+  /// Turns one item into words that MPI_SUM merges, and those into the value: see
+  /// mpi/detail/integer_sums.hpp.
+  using integer_form = void;
+
   /// Whether adding `value()` to another accumulator does what merging would, up to rounding.
   static constexpr bool value_is_item = false;
 

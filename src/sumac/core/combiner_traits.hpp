@@ -51,6 +51,8 @@ struct PartTraits<SingleCombiner<Value, Owner, Tag>> {
       reducer_commutes<Owner> || (left_alone && (is_plain_number<T> || Accumulates<T>));
   using accumulator = std::conditional_t<(left_alone || is_transparent<Owner>) && Accumulates<T>,
                                          accumulator_traits<T>, default_accumulator_traits<T>>;
+  static constexpr bool order_free =
+      accumulator::order_free || (std::is_integral_v<T> && takes_any_order);
 };
 
 /// The accumulator traits of one of a reduction's results, or of the elements if that is an array.
@@ -71,5 +73,12 @@ inline constexpr bool takes_any_order = false;
 template <class Combiner, std::size_t... Is>
 inline constexpr bool takes_any_order<Combiner, std::index_sequence<Is...>> =
     (PartTraits<part_of<Combiner, Is>>::takes_any_order && ...);
+
+/// Whether no order of the joins can change the bits of a result.
+template <class Combiner, class Parts = typename Combiner::part_indices>
+inline constexpr bool is_order_free = false;
+template <class Combiner, std::size_t... Is>
+inline constexpr bool is_order_free<Combiner, std::index_sequence<Is...>> =
+    (PartTraits<part_of<Combiner, Is>>::order_free && ...);
 
 }  // namespace sumac::detail

@@ -21,17 +21,23 @@ class ExactMagnitude {
   static constexpr int base_bits = Digits::base_bits;
 
  public:
-  KOKKOS_FUNCTION explicit ExactMagnitude(Word const* sum) : negative_(normalise(sum, false) < 0) {
+  /// `sum` has `count` digits, from the number `first` on. All others are zero.
+  KOKKOS_FORCEINLINE_FUNCTION explicit ExactMagnitude(Word const* sum, int first = 0,
+                                                      int count = Digits::digits)
+      : count_(count),
+        unit_power_(Digits::unit_power + first * base_bits),
+        negative_(normalise(sum, false) < 0) {
     if (negative_) normalise(sum, true);
+    digits_[count + 1] = 0;
   }
 
   /// For a float or a double, by integer operations alone.
   template <FloatOrDouble Out>
   [[nodiscard]] KOKKOS_FUNCTION Out rounded() const {
     using Format = FloatFormat<Out>;
-    constexpr int subnormal = Format::lowest_power - Digits::unit_power;
+    int const subnormal = Format::lowest_power - unit_power_;
     int const width = bit_width();
-    int const last_kept = Kokkos::max(width - Format::precision, int{subnormal});
+    int const last_kept = Kokkos::max(width - Format::precision, subnormal);
     std::uint64_t bits = 0;
     if (width > 0) {
       std::uint64_t const kept =
@@ -52,7 +58,7 @@ class ExactMagnitude {
     for (int position = bit_width() - 1; position >= last_kept; --position)
       kept = 2 * kept + static_cast<Out>(bits_from(position) % 2);
     if (last_kept > 0 && rounds_up(last_kept)) ++kept;
-    return std::ldexp(negative_ ? -kept : kept, last_kept + Digits::unit_power);
+    return std::ldexp(negative_ ? -kept : kept, last_kept + unit_power_);
   }
 
  private:
@@ -60,16 +66,16 @@ class ExactMagnitude {
   KOKKOS_FUNCTION Word normalise(Word const* sum, bool negate) {
     Word carry = 0;
     SUMAC_DETAIL_UNROLL(1)
-    for (int k = 0; k < Digits::digits; ++k) {
+    for (int k = 0; k < count_; ++k) {
       Word const word = (negate ? -sum[k] : sum[k]) + carry;
       digits_[k] = word & Digits::digit_mask;
       carry = word >> base_bits;
     }
-    return digits_[Digits::digits] = carry;
+    return digits_[count_] = carry;
   }
 
   [[nodiscard]] KOKKOS_FUNCTION int bit_width() const {
-    int top = Digits::digits;
+    int top = count_;
     while (top > 0 && digits_[top] == 0) --top;
     return top * base_bits +
            Kokkos::Experimental::bit_width_builtin(static_cast<std::uint64_t>(digits_[top]));
@@ -92,22 +98,31 @@ class ExactMagnitude {
   }
 
   /// Two more than the sum has, so that the digits around any bit can be read.
-  Word digits_[Digits::digits + 2] = {};
+  Word digits_[Digits::digits + 2];
+  int count_;
+  int unit_power_;
   bool negative_;
 };
+
+/// What the flags of an exact sum of `T`s stand for.
+template <FloatOrDouble Out, class T>
+KOKKOS_FUNCTION Out non_finite_sum(std::int64_t flags) {
+  using Digits = ExactDigits<T>;
+  using Format = FloatFormat<Out>;
+  using Bits = typename Format::Bits;
+  Out const special = Kokkos::bit_cast<Out>(flags == Digits::not_a_number ? Bits{Format::quiet_nan}
+                                                                          : Bits{Format::infinity});
+  return flags == Digits::negative_infinity ? Format::negated(special) : special;
+}
 
 /// The number that the words of an exact sum of `T`s hold.
 template <class Out, class T>
 KOKKOS_FUNCTION Out round_exact(std::int64_t const* sum) {
   using Digits = ExactDigits<T>;
   if constexpr (FloatOrDouble<Out>) {
-    using Format = FloatFormat<Out>;
     std::int64_t const flags = sum[Digits::digits];
-    if (flags == 0) return ExactMagnitude<T>(sum).template rounded<Out>();
-    using Bits = typename Format::Bits;
-    Out const special = Kokkos::bit_cast<Out>(
-        flags == Digits::not_a_number ? Bits{Format::quiet_nan} : Bits{Format::infinity});
-    return flags == Digits::negative_infinity ? Format::negated(special) : special;
+    return flags == 0 ? ExactMagnitude<T>(sum).template rounded<Out>()
+                      : non_finite_sum<Out, T>(flags);
   } else {
     KOKKOS_IF_ON_HOST((if (sum[Digits::digits] == 0) {
       return ExactMagnitude<T>(sum).template rounded_wide<Out>();

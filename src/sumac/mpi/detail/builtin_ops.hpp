@@ -53,6 +53,7 @@ class BuiltinOp {
  public:
   using value_type = T;
   static constexpr bool is_array = false;
+  static constexpr bool order_free = std::is_integral_v<T>;
 
   BuiltinOp(Call const& call, MPI_Op op) {
     while (kind_ < kinds && handle() != op) kind_ = static_cast<Kind>(kind_ + 1);
@@ -133,5 +134,20 @@ class BuiltinOp {
 
   Kind kind_ = sum;
 };
+
+/// MPI's own datatype and op for an accumulator with these traits, if its state is one integer that
+/// MPI can be trusted to merge.
+template <class Traits>
+std::optional<Operation> native_operation([[maybe_unused]] Call const& call) {
+  if constexpr (std::is_integral_v<typename Traits::summand>) {
+    return BuiltinOp<typename Traits::summand>(call, MPI_SUM).trusted();
+  } else if constexpr (std::is_integral_v<typename Traits::maximand>) {
+    return BuiltinOp<typename Traits::maximand>(call, MPI_MAX).trusted();
+  } else if constexpr (std::is_integral_v<typename Traits::minimand>) {
+    return BuiltinOp<typename Traits::minimand>(call, MPI_MIN).trusted();
+  } else {
+    return std::nullopt;
+  }
+}
 
 }  // namespace sumac::detail

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Sumac's one MPI op, and the datatypes through which each collective tells it what to do.
+// Sumac's two MPI ops, and the datatypes through which each collective tells them what to do.
 
 #include <mpi.h>
 
@@ -29,8 +29,9 @@ struct ErasedJoin {
   std::byte* scratch = nullptr;
 };
 
-/// The one MPI op behind every join of Sumac's. MPI gives an op no state, but does pass it the
-/// datatype, so this op calls the `ErasedJoin` that is bound to the datatype as an attribute.
+/// The MPI op behind every join of Sumac's, declared once as commutative and once not. MPI gives an
+/// op no state, but does pass it the datatype, so this op calls the `ErasedJoin` that is bound to
+/// the datatype as an attribute.
 class DispatchingOp {
  public:
   /// The op lives for as long as anything shares it.
@@ -45,8 +46,8 @@ class DispatchingOp {
   }
 
   explicit DispatchingOp(Call const& call) {
-    // Declared non-commutative, the op is applied in rank order, and all ranks get the same bits.
-    check_mpi(call, MPI_Op_create(&dispatch, 0, &handle_));
+    check_mpi(call, MPI_Op_create(&dispatch, 0, &in_rank_order_));
+    check_mpi(call, MPI_Op_create(&dispatch, 1, &in_any_order_));
     check_mpi(call, MPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, MPI_TYPE_NULL_DELETE_FN, &key_,
                                            nullptr));
     current_key() = key_;
@@ -55,10 +56,14 @@ class DispatchingOp {
   DispatchingOp& operator=(DispatchingOp const&) = delete;
   ~DispatchingOp() {
     MPI_Type_free_keyval(&key_);
-    MPI_Op_free(&handle_);
+    MPI_Op_free(&in_any_order_);
+    MPI_Op_free(&in_rank_order_);
   }
 
-  [[nodiscard]] MPI_Op handle() const { return handle_; }
+  /// Rank order gives all ranks the same bits, but costs MPI its algorithms that know the nodes.
+  [[nodiscard]] MPI_Op handle(bool order_free) const {
+    return order_free ? in_any_order_ : in_rank_order_;
+  }
 
   void bind(Call const& call, MPI_Datatype type, ErasedJoin& join) const {
     check_mpi(call, MPI_Type_set_attr(type, key_, &join));
@@ -80,7 +85,8 @@ class DispatchingOp {
                 *count);
   }
 
-  MPI_Op handle_ = MPI_OP_NULL;
+  MPI_Op in_rank_order_ = MPI_OP_NULL;
+  MPI_Op in_any_order_ = MPI_OP_NULL;
   int key_ = MPI_KEYVAL_INVALID;
 };
 
@@ -112,7 +118,9 @@ class Channel {
     join_ = {apply, combiner, values_.data()};
   }
 
-  [[nodiscard]] Operation operation() const { return {type_.handle, op_->handle()}; }
+  [[nodiscard]] Operation operation(bool order_free) const {
+    return {type_.handle, op_->handle(order_free)};
+  }
 
   /// Room for the caller's value number 0 or 1.
   [[nodiscard]] std::byte* spare_value(std::size_t number) const {

@@ -12,8 +12,10 @@
 #include <optional>
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/combiner.hpp>
+#include <sumac/core/combiner_traits.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/core/float_format.hpp>
 #include <sumac/core/half.hpp>
 #include <sumac/core/results.hpp>
 #include <sumac/mpi/detail/builtin_ops.hpp>
@@ -88,10 +90,16 @@ auto element_combiner([[maybe_unused]] Call const& call, [[maybe_unused]] Op con
   }
 }
 
+template <class Combiner>
+struct WireTraits : std::type_identity<part_traits<Combiner, 0>> {};
+template <class T>
+struct WireTraits<BuiltinOp<T>> : std::type_identity<default_accumulator_traits<T>> {};
+
 /// The op of a collective on elements of type `T`. They are sent as the combiner's values, of type
 /// `Wire`, which differs from `T` if the op is an accumulator.
 template <class T, class Combiner>
 class ElementOp {
+  using Traits = typename WireTraits<Combiner>::type;
   static constexpr bool copies = std::is_same_v<Combiner, SingleCombiner<T, CopyElements>>;
   static constexpr bool builtin = requires(Combiner const& combiner) { combiner.trusted(); };
 
@@ -100,19 +108,18 @@ class ElementOp {
   static constexpr bool converts = !std::is_same_v<Wire, T>;
   /// Whether what is sent differs from the elements, and so needs a buffer.
   static constexpr bool encodes = converts || (needs_stamp<Wire> && !copies);
+  /// The form in which a blocking call sends the elements in place of `Wire`, or `void`.
+  using IntegerForm =
+      std::conditional_t<converts && FloatOrDouble<T>, typename Traits::integer_form, void>;
 
   ElementOp([[maybe_unused]] Call const& call, Combiner const& combiner) : combiner_(combiner) {
-    if constexpr (builtin) {
-      if (auto const trusted = combiner.trusted()) {
-        operation_ = *trusted;
-        return;
-      }
-    }
     if constexpr (copies) {
       static_assert(CheckTravelsAsBytes<T>::value || true);
       operation_ = {MPI_BYTE, MPI_OP_NULL, sizeof(T)};
     } else {
-      operation_ = join_.emplace(call, combiner_).operation();
+      std::optional<Operation> native = native_operation<Traits>(call);
+      if constexpr (builtin) native = combiner.trusted();
+      operation_ = native ? *native : join_.emplace(call, combiner_).operation();
     }
   }
   ElementOp(ElementOp const&) = delete;
@@ -121,7 +128,7 @@ class ElementOp {
   [[nodiscard]] Operation operation() const { return operation_; }
 
   /// Whether no code of Sumac's or the user's needs the elements on the host.
-  [[nodiscard]] bool left_to_mpi() const { return !join_; }
+  [[nodiscard]] bool left_to_mpi() const { return (builtin || copies) && !join_; }
 
   /// Identifies a built-in op, for the comparison between ranks; -1 for any other.
   [[nodiscard]] int number() const {

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstring>
 #include <sumac/core/combiner.hpp>
+#include <sumac/core/combiner_traits.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/mpi/detail/channel.hpp>
 #include <sumac/mpi/detail/collective.hpp>
@@ -34,7 +35,13 @@ class JoinOp {
     channel_->set_join(&join, &combiner);
   }
 
-  [[nodiscard]] Operation operation() const { return channel_->operation(); }
+  [[nodiscard]] Operation operation() const {
+    if constexpr (requires { Combiner::order_free; }) {
+      return channel_->operation(Combiner::order_free);
+    } else {
+      return channel_->operation(is_order_free<Combiner>);
+    }
+  }
   /// Room for the caller's value number 0 or 1.
   [[nodiscard]] Value* spare_value(std::size_t number) const {
     return reinterpret_cast<Value*>(channel_->spare_value(number));

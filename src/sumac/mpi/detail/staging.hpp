@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <cstring>
 #include <optional>
+#include <span>
 #include <sumac/backend/allocation.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/core/alignment.hpp>
@@ -23,10 +24,12 @@
 #include <sumac/mpi/detail/collective.hpp>
 #include <sumac/mpi/detail/element_op.hpp>
 #include <sumac/mpi/detail/heap_buffer.hpp>
+#include <sumac/mpi/detail/integer_sums.hpp>
 #include <sumac/mpi/detail/request_state.hpp>
 #include <sumac/mpi/detail/staging_buffer.hpp>
 #include <sumac/planning/tuning.hpp>
 #include <type_traits>
+#include <utility>
 
 namespace sumac::detail {
 
@@ -59,6 +62,8 @@ template <class Exec, class T, class Combiner>
 class Transfer {
   using Op = ElementOp<T, Combiner>;
   using Wire = typename Op::Wire;
+  using IntegerForm = typename Op::IntegerForm;
+  static constexpr bool sends_integers = !std::is_void_v<IntegerForm>;
   using Staging = std::conditional_t<has_instance<Exec>, StagingBuffer, HeapBuffer>;
 
  public:
@@ -120,8 +125,8 @@ class Transfer {
  private:
   /// The most elements in one blocking MPI call. Keeps buffers bounded and in cache, and every
   /// count within an int.
-  static constexpr std::size_t chunk =
-      std::max<std::size_t>(tuning::mpi_chunk_bytes / sizeof(Wire), 1);
+  static constexpr std::size_t chunk = std::max<std::size_t>(
+      tuning::mpi_chunk_bytes / (sends_integers ? sizeof(T) : sizeof(Wire)), 1);
   static constexpr std::size_t alignment = std::max(alignof(T), alignof(Wire));
 
   /// The byte offsets of the sent values and of the spare ones, in a buffer that starts with the
@@ -160,7 +165,9 @@ class Transfer {
 
   void run_buffered(Collective const& collective, bool on_device) {
     std::size_t const halves = std::min(size_, 2 * chunk);
-    std::size_t const values = std::min(size_, chunk);
+    std::size_t values = std::min(size_, chunk);
+    if constexpr (sends_integers)
+      values = divide_up(8 * words_for<IntegerForm>(values), sizeof(Wire));
     Layout const layout = layout_for(collective, halves, values, Op::converts ? values : halves);
     if constexpr (has_instance<Exec>) {
       Workspace workspace(collective.call, exec_);
@@ -181,23 +188,37 @@ class Transfer {
     wait();
     for (std::size_t first = 0; first < size_; first += chunk) {
       std::size_t const next = first + chunk;
-      std::size_t const length = length_from(first);
       if (next < size_) pack(collective, next, length_from(next), half(next));
-      Wire* const sent = Op::converts ? wire_ : reinterpret_cast<Wire*>(half(first));
-      Wire* received = sent;
-      if (!collective.may_be_in_place())
-        received = spare_ + (Op::converts ? 0 : first % (2 * chunk));
-      if (collective.sends()) op_.encode(collective, half(first), sent, length);
-      int const code = collective.run(sent, received, length, op_.operation());
+      auto const [code, results] = run_chunk(collective, first, half(first), on_device);
       // Also after a failure: no copy may outlive the loan of the buffer.
       if (size_ > chunk) wait();
       check_mpi(collective.call, code);
-      if (!collective.receives()) continue;
-      T* const results = Op::converts ? half(first) : reinterpret_cast<T*>(received);
-      if (!on_device) op_.decode(collective, received, results, length);
-      unpack(collective, first, length, results);
+      if (collective.receives()) unpack(collective, first, length_from(first), results);
     }
     if (collective.receives()) wait();
+  }
+
+  /// Returns MPI's code, and where the results are.
+  std::pair<int, T*> run_chunk(Collective const& collective, std::size_t first, T* elements,
+                               [[maybe_unused]] bool on_device) {
+    std::size_t const length = length_from(first);
+    if constexpr (sends_integers) {
+      return {run_on_integers<IntegerForm>(collective, std::span(elements, length),
+                                           reinterpret_cast<std::int64_t*>(wire_),
+                                           reinterpret_cast<std::int64_t*>(spare_)),
+              elements};
+    } else {
+      Wire* const sent = Op::converts ? wire_ : reinterpret_cast<Wire*>(elements);
+      Wire* received = sent;
+      if (!collective.may_be_in_place())
+        received = spare_ + (Op::converts ? 0 : first % (2 * chunk));
+      if (collective.sends()) op_.encode(collective, elements, sent, length);
+      int const code = collective.run(sent, received, length, op_.operation());
+      T* const results = Op::converts ? elements : reinterpret_cast<T*>(received);
+      if (code == MPI_SUCCESS && collective.receives() && !on_device)
+        op_.decode(collective, received, results, length);
+      return {code, results};
+    }
   }
 
   /// Gives rank 0 the result of an exscan in device memory. Only the host can make the op's
