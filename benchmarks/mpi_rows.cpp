@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: BSD-3-Clause
 
-// C1 and C2, device Views, where there is a GPU; and C3, host values. Run on two ranks.
+// On two ranks, C1 and C2, device Views, where there is a GPU; and C3, host values. On more ranks,
+// C4 to C6, accumulators beside MPI's own sum.
 
 #include <benchmark/benchmark.h>
 #include <mpi.h>
 
 #include <algorithm>
+#include <cmath>
+#include <memory>
+#include <random>
 #include <sumac/mpi.hpp>
 
 #include "harness.hpp"
@@ -114,6 +118,76 @@ void add_view_rows() {
   }
 }
 
+void add_value_rows(int rank) {
+  double const mine = 0.37 + 0.21 * rank;
+  bench::add({.id = "C3",
+              .work = "one double",
+              .bytes = 8,
+              .sumac = [=] { return one_double_with_sumac(mine); },
+              .peers = {{.name = "MPI_Allreduce",
+                         .call = [=] { return one_double_by_hand(mine); },
+                         .allowance = 0.3}},
+              .fixed_calls = calls_and_samples});
+  bench::add(
+      {.id = "C3",
+       .work = "4 sums, 2 minima and 2 locations",
+       .bytes = 64,
+       .sumac = [=] { return mix_with_sumac(mine, rank); },
+       .peers = {{"one MPI_Allreduce for each kind", [=] { return mix_by_hand(mine, rank); }, 1}},
+       .fixed_calls = calls_and_samples});
+}
+
+/// The peer is timed with MPI_SUM, and gives the result to check with the op that suits the row.
+template <class A>
+void add_element_row(char const* id, std::string const& name, int rank, int binades, MPI_Op alike,
+                     double goal) {
+  constexpr int size = 1 << 17;
+  auto const send = std::make_shared<std::vector<double>>(size);
+  auto const recv = std::make_shared<std::vector<double>>(size);
+  std::mt19937_64 random(rank);
+  for (double& x : *send) {
+    x = std::ldexp(std::uniform_real_distribution(1.0, 2.0)(random),
+                   -static_cast<int>(random() % binades));
+    if (random() % 4 == 0) x = -x;
+  }
+  auto const by_mpi = [=](MPI_Op op) {
+    MPI_Allreduce(send->data(), recv->data(), size, MPI_DOUBLE, op, MPI_COMM_WORLD);
+    return recv->back();
+  };
+  double const expected = by_mpi(alike);
+  bench::add({.id = id,
+              .work = name,
+              .bytes = 8.0 * size,
+              .sumac =
+                  [=] {
+                    sumac::mpi::allreduce(MPI_COMM_WORLD, *send, *recv, A());
+                    return recv->back();
+                  },
+              .peers = {{"MPI_Allreduce", [=] { return by_mpi(MPI_SUM), expected; }, goal}},
+              .fixed_calls = std::pair(1, 7)});
+}
+
+void add_many_rank_rows(int rank) {
+  using Exact = sumac::ExactSum<double>;
+  double const mine = 0.37 + 0.21 * rank;
+  Exact local;
+  local.add(mine);
+  bench::add({.id = "C4",
+              .work = "one ExactSum",
+              .bytes = 8,
+              .sumac =
+                  [=] {
+                    Exact sum = local;
+                    sumac::mpi::allreduce(MPI_COMM_WORLD, sum);
+                    return sum.value();
+                  },
+              .peers = {{"MPI_Allreduce", [=] { return one_double_by_hand(mine); }, 0.65}},
+              .fixed_calls = calls_and_samples});
+  add_element_row<sumac::Max<double>>("C5", "1 MiB with Max", rank, 40, MPI_MAX, 0.7);
+  add_element_row<Exact>("C6", "1 MiB with ExactSum, 40 binades", rank, 40, MPI_SUM, 0.1);
+  add_element_row<Exact>("C6", "1 MiB with ExactSum, 400 binades", rank, 400, MPI_SUM, 0);
+}
+
 }  // namespace
 
 // NOLINTNEXTLINE(bugprone-exception-escape): an error should end the benchmark
@@ -134,23 +208,15 @@ int main(int argc, char** argv) {
   bench::describe_build();
   benchmark::AddCustomContext("mpi", sumac::mpi::gpu_support().library);
 
-  add_view_rows();
-  double const mine = 0.37 + 0.21 * rank;
-  bench::add({.id = "C3",
-              .work = "one double",
-              .bytes = 8,
-              .sumac = [=] { return one_double_with_sumac(mine); },
-              .peers = {{.name = "MPI_Allreduce",
-                         .call = [=] { return one_double_by_hand(mine); },
-                         .allowance = 0.3}},
-              .fixed_calls = calls_and_samples});
-  bench::add(
-      {.id = "C3",
-       .work = "4 sums, 2 minima and 2 locations",
-       .bytes = 64,
-       .sumac = [=] { return mix_with_sumac(mine, rank); },
-       .peers = {{"one MPI_Allreduce for each kind", [=] { return mix_by_hand(mine, rank); }, 1}},
-       .fixed_calls = calls_and_samples});
+  int ranks = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  if (ranks <= 2) {
+    add_view_rows();
+    add_value_rows(rank);
+  } else {
+    benchmark::AddCustomContext("ranks", std::to_string(ranks));
+    add_many_rank_rows(rank);
+  }
   benchmark::RunSpecifiedBenchmarks();
   // The rows hold Views, which must go before Kokkos does.
   benchmark::ClearRegisteredBenchmarks();

@@ -27,7 +27,7 @@ SHORTEST_ROW = "sum of 1[|]"
 
 def run_program(command: list[str], only: str) -> dict[str, Any]:
     listed = subprocess.run(
-        [command[-1], "--benchmark_list_tests"], capture_output=True, text=True, check=True
+        [*command, "--benchmark_list_tests"], capture_output=True, text=True, check=True
     )
     if not re.search(only, listed.stdout, re.MULTILINE):
         return {"context": {}, "benchmarks": []}
@@ -100,7 +100,9 @@ def results_of(
         software.append(f"Kokkos Kernels {version // 10000}.{version // 100 % 100}.{version % 100}")
     if "mpi" in context:
         software.append(" ".join(re.split(r"[,\n]", context["mpi"])[0].split()))
-    if "gpu" in context:
+    if "ranks" in context:
+        hardware = f"{processor()}, {context['ranks']} ranks"
+    elif "gpu" in context:
         hardware = context["gpu"]
         model = re.search(r"\w*\d\w*", hardware)
         machine = machine or (model[0] if model else "GPU")
@@ -132,6 +134,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build folder with the benchmarks enabled")
     parser.add_argument("--mpiexec", help="the MPI launcher; without it, MPI rows are left out")
+    parser.add_argument("--ranks", type=int, default=0, help="3 or more, to run rows C4 to C6 on")
     parser.add_argument("--only", default=".", help="a regular expression for 'row|work'")
     parser.add_argument("--results", type=Path, help="default: results/ in the build folder")
     parser.add_argument("--machine", help="its name in the manual; default: the GPU's, or 'host'")
@@ -149,7 +152,10 @@ def main() -> None:
         if (programs / name).exists()
     }
     if arguments.mpiexec:
-        commands["-mpi"] = [arguments.mpiexec, "-n", "2", str(programs / "sumac_benchmarks_mpi")]
+        on_ranks = str(programs / "sumac_benchmarks_mpi")
+        commands["-mpi"] = [arguments.mpiexec, "-n", "2", on_ranks]
+        if arguments.ranks > 2:
+            commands["-many-ranks"] = [arguments.mpiexec, "-n", str(arguments.ranks), on_ranks]
     folder = arguments.results or arguments.build / "results"
     folder.mkdir(parents=True, exist_ok=True)
 

@@ -94,6 +94,9 @@ CASES = (
     Case("one double across two ranks", "MPI_Allreduce", "one double"),
     Case("a device View of 64 MiB across them, staged", "a kept mirror", "64 MiB, staged"),
     Case("the same, direct through CUDA-aware MPI", "MPI_Allreduce", "64 MiB, direct"),
+    Case("one `ExactSum` across 14 ranks", "MPI_Allreduce", "one ExactSum"),
+    Case("1 MiB of doubles across them, with `Max`", "MPI_Allreduce", "1 MiB with Max"),
+    Case("the same with `ExactSum`", "MPI_Allreduce", "1 MiB with ExactSum, 40 binades"),
     Case("compiling a file with one reduction", "Kokkos", "compile a file with one reduction"),
 )
 
