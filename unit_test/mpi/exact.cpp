@@ -110,6 +110,23 @@ TEMPLATE_TEST_CASE("Exact sums of elements keep every bit, whatever digits they 
   CHECK(same(found, world.rank == world.size - 1 ? totals : mine));
 }
 
+TEST_CASE("Accumulators as ops take ranges of several chunks, also in place") {
+  Communicator const world;
+  auto const wrong_with = [&](auto const& accumulator, double factor) {
+    std::vector<double> numbers(300001);
+    for (Index i = 0; i < std::ssize(numbers); ++i)
+      numbers[i] = static_cast<double>(i * (world.rank + 1));
+    sumac::mpi::allreduce(world.comm, numbers, accumulator);
+    Index wrong = 0;
+    for (Index i = 0; i < std::ssize(numbers); ++i)
+      wrong += numbers[i] != static_cast<double>(i) * factor ? 1 : 0;
+    return wrong;
+  };
+  CHECK(wrong_with(Exact(), world.size * (world.size + 1) / 2.0) == 0);
+  CHECK(wrong_with(sumac::Max<double>(), world.size) == 0);
+  CHECK(wrong_with(sumac::Min<double>(), 1) == 0);
+}
+
 TEST_CASE("The words of an exact sum hold the carries of any number of ranks") {
   using Words = sumac::detail::ExactWords<double>;
   int const ranks = GENERATE(1024, 1 << 20, std::numeric_limits<int>::max());

@@ -23,11 +23,11 @@ std::size_t words_for(std::size_t elements) {
   return std::max(std::min(elements * longest, tuning::mpi_chunk_bytes / 8), longest);
 }
 
-/// Makes the blocking collective in place. `sent` has `words_for` at least as many elements, and so
-/// has `spare` unless the collective may be in place.
+/// Makes the blocking collective. `results` may be the elements. `sent` has `words_for` at least as
+/// many elements, and so has `spare` unless the collective may be in place.
 template <class Form, class T>
-int run_on_integers(Collective const& collective, std::span<T> elements, std::int64_t* sent,
-                    std::int64_t* spare) {
+int run_on_integers(Collective const& collective, std::span<T const> elements, T* results,
+                    std::int64_t* sent, std::int64_t* spare) {
   int ranks = 0;
   if (int const code = MPI_Comm_size(collective.comm, &ranks); code != MPI_SUCCESS) return code;
   auto reach = Form::whole_reach;
@@ -51,7 +51,7 @@ int run_on_integers(Collective const& collective, std::span<T> elements, std::in
     if (!collective.receives()) continue;
     if (collective.receives_empty()) std::fill_n(received, part.size() * length, 0);
     for (std::size_t i = 0; i < part.size(); ++i)
-      part[i] = form.template decode<T>(received + i * length);
+      results[first + i] = form.template decode<T>(received + i * length);
   }
   return MPI_SUCCESS;
 }

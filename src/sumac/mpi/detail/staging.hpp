@@ -29,7 +29,6 @@
 #include <sumac/mpi/detail/staging_buffer.hpp>
 #include <sumac/planning/tuning.hpp>
 #include <type_traits>
-#include <utility>
 
 namespace sumac::detail {
 
@@ -183,41 +182,47 @@ class Transfer {
   /// While MPI works on the chunk in one half of the buffer, `exec` empties and refills the other.
   void run_chunks(Collective const& collective, bool on_device) {
     auto const half = [&](std::size_t first) { return buffer_ + first % (2 * chunk); };
+    bool const packs = !is_converted_where_it_lies(send_);
+    bool const unpacks = collective.receives() && !is_converted_where_it_lies(recv_);
 
-    pack(collective, 0, length_from(0), half(0));
+    if (packs) pack(collective, 0, length_from(0), half(0));
     wait();
     for (std::size_t first = 0; first < size_; first += chunk) {
       std::size_t const next = first + chunk;
-      if (next < size_) pack(collective, next, length_from(next), half(next));
-      auto const [code, results] = run_chunk(collective, first, half(first), on_device);
+      if (packs && next < size_) pack(collective, next, length_from(next), half(next));
+      T* const elements = packs ? half(first) : send_.elements.data + first;
+      T* results = unpacks || !collective.receives() ? half(first) : recv_.elements.data + first;
+      if (!Op::converts && !collective.may_be_in_place())
+        results = reinterpret_cast<T*>(spare_) + first % (2 * chunk);
+      int const code = run_chunk(collective, elements, results, length_from(first), on_device);
       // Also after a failure: no copy may outlive the loan of the buffer.
       if (size_ > chunk) wait();
       check_mpi(collective.call, code);
-      if (collective.receives()) unpack(collective, first, length_from(first), results);
+      if (unpacks) unpack(collective, first, length_from(first), results);
     }
-    if (collective.receives()) wait();
+    if (unpacks) wait();
   }
 
-  /// Returns MPI's code, and where the results are.
-  std::pair<int, T*> run_chunk(Collective const& collective, std::size_t first, T* elements,
-                               [[maybe_unused]] bool on_device) {
-    std::size_t const length = length_from(first);
+  static bool is_converted_where_it_lies(Operand<T> const& operand) {
+    return Op::converts && operand.memory == Memory::host && operand.elements.contiguous();
+  }
+
+  /// Returns MPI's code.
+  int run_chunk(Collective const& collective, T* elements, T* results, std::size_t length,
+                [[maybe_unused]] bool on_device) {
     if constexpr (sends_integers) {
-      return {run_on_integers<IntegerForm>(collective, std::span(elements, length),
-                                           reinterpret_cast<std::int64_t*>(wire_),
-                                           reinterpret_cast<std::int64_t*>(spare_)),
-              elements};
+      return run_on_integers<IntegerForm>(collective, std::span<T const>(elements, length), results,
+                                          reinterpret_cast<std::int64_t*>(wire_),
+                                          reinterpret_cast<std::int64_t*>(spare_));
     } else {
       Wire* const sent = Op::converts ? wire_ : reinterpret_cast<Wire*>(elements);
-      Wire* received = sent;
-      if (!collective.may_be_in_place())
-        received = spare_ + (Op::converts ? 0 : first % (2 * chunk));
+      Wire* received = reinterpret_cast<Wire*>(results);
+      if constexpr (Op::converts) received = collective.may_be_in_place() ? wire_ : spare_;
       if (collective.sends()) op_.encode(collective, elements, sent, length);
       int const code = collective.run(sent, received, length, op_.operation());
-      T* const results = Op::converts ? elements : reinterpret_cast<T*>(received);
       if (code == MPI_SUCCESS && collective.receives() && !on_device)
         op_.decode(collective, received, results, length);
-      return {code, results};
+      return code;
     }
   }
 
