@@ -118,7 +118,8 @@ inline void add(Row added) {
         // Ranks must make the same calls, so they cannot go by their own clocks.
         bool const settled = !row->fixed_calls && is_far_behind(seconds, latest->front());
         if (checks && !settled) {
-          // Sumac first, which overwrites whatever the timed calls have left.
+          // Clears what the timed calls have left, into which a row may merge.
+          if (row->take_result) row->take_result();
           double const ours = row->result_of(row->sumac);
           double const theirs = row->result_of(contender.call);
           if (!(std::abs(ours - theirs) <= row->tolerance * std::abs(theirs))) {

@@ -46,13 +46,18 @@ def run_program(command: list[str], only: str) -> dict[str, Any]:
         return raw
 
 
+def errors_of(runs: list[dict[str, Any]]) -> set[str]:
+    return {f"{run['name']}: {run['error_message']}" for run in runs if run.get("error_occurred")}
+
+
 def compare(runs: list[dict[str, Any]]) -> list[Comparison]:
+    """Leaves out the work in which any contender had an error."""
+    failed = {run["name"].split("|")[1] for run in runs if run.get("error_occurred")}
     rounds: dict[tuple[str, str, str], list[dict[str, Any]]] = defaultdict(list)
     for run in runs:
-        if run.get("error_occurred"):
-            sys.exit(f"{run['name']}: {run['error_message']}")
         row, work, contender, _ = run["name"].split("|")
-        rounds[row, work, contender].append(run)
+        if work not in failed:
+            rounds[row, work, contender].append(run)
     medians = {key: statistics.median(r["real_time"] for r in rs) for key, rs in rounds.items()}
 
     comparisons = []
@@ -160,8 +165,10 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
 
     measured = False
+    errors: set[str] = set()
     for suffix, command in commands.items():
         output = run_program(command, arguments.only)
+        errors |= errors_of(output["benchmarks"])
         comparisons = compare(output["benchmarks"])
         # Six builds with nvcc take about as long as all other rows, so there they run on request.
         if not suffix and re.search(arguments.only, "|".join(COMPILE_TIME_ROW)):
@@ -182,6 +189,8 @@ def main() -> None:
         cells = subprocess.run([sweep], stdout=subprocess.PIPE, text=True, check=True).stdout
         (folder / SWEEP_FILE).write_text(cells)
         print(f"{cells}\nWrote {folder / SWEEP_FILE}")
+    if errors:
+        sys.exit("\n".join(sorted(errors)))
     if not measured:
         sys.exit(f"no row matches {arguments.only!r}")
 
