@@ -15,7 +15,8 @@
 using namespace test;
 using Sum = sumac::Sum<double>;
 
-namespace {
+// With a name, since nvcc would report that nothing calls `final`.
+namespace running_max {
 
 struct Tag {};
 
@@ -32,8 +33,14 @@ struct RunningMax {
   KOKKOS_FUNCTION void join(Tag const&, Index& into, Index const& from) const {
     into = Kokkos::max(into, from);
   }
-  [[maybe_unused]] KOKKOS_FUNCTION void final(Tag const&, Index& value) const { value = 0; }
+  KOKKOS_FUNCTION void final(Tag const&, Index& value) const { value = 0; }
 };
+
+}  // namespace running_max
+
+namespace {
+
+using namespace running_max;
 
 struct LeastSoFar {
   Kokkos::View<Index*> out;
