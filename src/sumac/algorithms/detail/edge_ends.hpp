@@ -116,7 +116,8 @@ class EdgeEnds {
   int last_inner_ = -1;
   int bin_below_ = -1;
   int bin_above_ = -1;
-  bool closed_ = false;
+  /// Only the host reads it.
+  [[maybe_unused]] bool closed_ = false;
 };
 
 }  // namespace sumac::detail
