@@ -77,7 +77,7 @@ TEST_CASE("A small histogram of many items is in shared memory on every multipro
 
 TEST_CASE("Bins are owned wherever a warp's fit, in a launch that covers the items", "[planning]") {
   auto random = seeded(26);
-  for (DeviceLimits const& device : every_device) {
+  for (DeviceLimits const& device : {h100, v100, mi250x, mi250x_without_shuffles, narrow_warps}) {
     for (int trial = 0; trial < 5000; ++trial) {
       ValueShape const value = pick_value(random, trial % 3 == 0 ? 18 : 5);
       KernelResources const kernel = pick_kernel(random, device);
@@ -89,7 +89,7 @@ TEST_CASE("Bins are owned wherever a warp's fit, in a launch that covers the ite
       CAPTURE(device.multiprocessors, trial, value.bytes, kernel.max_block_threads, bins, items);
       Count const copy_bytes = std::max<Count>(bins, 1) * value.bytes;
       Count const room = device.shared_bytes_per_block - kernel.static_shared_bytes;
-      auto const mask_bytes = static_cast<Count>(device.lanes / 8);
+      Count const mask_bytes = device.lanes > 32 ? 8 : 4;
       if (!plan) {
         REQUIRE((suits_atomics || device.lanes == 1 || kernel.max_block_threads < device.lanes ||
                  copy_bytes + value.alignment + 520 * mask_bytes > room));

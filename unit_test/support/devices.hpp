@@ -21,6 +21,8 @@ inline constexpr DeviceLimits mi250x{110, 64, 1024, 2048, 32, 131072, 64 * kib, 
 /// The same device as the portable back end describes it.
 inline constexpr DeviceLimits mi250x_without_shuffles{110, 1,        1024,     2048,    32,
                                                       0,   64 * kib, 64 * kib, 64 * gib};
+/// A made-up one, whose warps do not fill a lane mask.
+inline constexpr DeviceLimits narrow_warps{64, 16, 1024, 2048, 32, 65536, 64 * kib, 64 * kib, gib};
 
 inline constexpr sumac::detail::KernelResources light_kernel{1024, 32};
 

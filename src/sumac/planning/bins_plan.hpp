@@ -36,7 +36,8 @@ constexpr std::optional<OwnedBinsPlan> plan_owned_bins(DeviceLimits const& devic
                                                        std::uint64_t bins, std::uint64_t items) {
   using Count = std::uint64_t;
   auto const lanes = static_cast<Count>(device.lanes);
-  Count const claim_bytes = lanes / 8;
+  // The size of a `LaneMask`.
+  Count const claim_bytes = lanes == 1 ? 0 : std::max<Count>(lanes, 32) / 8;
   Count const padding = value.alignment + 2 * claim_bytes;
   Count const taken = padding + tuning::most_claims * claim_bytes + kernel.static_shared_bytes;
   Count const room = std::max<Count>(device.shared_bytes_per_block, taken) - taken;
