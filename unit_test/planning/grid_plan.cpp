@@ -74,3 +74,11 @@ TEST_CASE("Values of neighbouring threads start in different banks") {
   for (std::size_t const doubles : {1, 2, 16, 32, 180})
     CHECK(slot_stride({8 * doubles, 8}) / 8 % 2 == 1);
 }
+
+TEST_CASE("A block whose warps confer has no more of them than a warp has lanes") {
+  for (DeviceLimits const& device : {h100, mi250x, narrow_warps}) {
+    GridPlan const plan = plan_grid(device, light_kernel, Placement::warps, {264, 8}, 1 << 28);
+    CHECK(plan.block_threads / device.lanes <= device.lanes);
+    CHECK(plan.block_threads >= 256);
+  }
+}

@@ -120,7 +120,8 @@ constexpr int choose_block_threads(DeviceLimits const& device, KernelResources c
     std::size_t const shared = shared_bytes_for(device, placement, value, threads);
     if (shared > device.shared_bytes_per_block) continue;
     // The warps of a block spare each other work, and those of the last share the final merge.
-    if (placement == Placement::warps) return threads;
+    // When they confer, each lane reads one warp's value.
+    if (placement == Placement::warps) return std::min(threads, device.lanes * device.lanes);
     int const resident = threads * blocks_at_once(device, kernel, shared, threads);
     // Smaller blocks mean more partial values to merge, so they must gain a tenth.
     if (resident > best_resident + best_resident / 10) {
