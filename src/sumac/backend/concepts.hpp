@@ -43,7 +43,7 @@ concept ThreadBlock = requires(Block const& block, unsigned* word) {
 };
 
 /// A block that is made of warps, whose lanes exchange values directly. All lanes of a warp make
-/// each call.
+/// each call. The back end's limits must allow a block no more warps than a warp has lanes.
 template <class Block>
 concept LaneBlock = ThreadBlock<Block> && requires(Block const& block, double value) {
   { block.vote(true) } -> std::same_as<LaneMask<Block::lanes>>;
