@@ -87,9 +87,7 @@ CASES = (
         "exclusive sum of 2^26 doubles",
     ),
     Case("the same", "CUB scan", "exclusive sum of 2^28 doubles"),
-    Case(
-        "compaction of as many", BEST_KOKKOS, "compaction of 2^28", "compaction of 2^26"
-    ),
+    Case("compaction of as many", BEST_KOKKOS, "compaction of 2^28", "compaction of 2^26"),
     Case("scan of 2^24 with `ExactSum`", "plain sum", "scan with ExactSum, 2^24"),
     Case("one double across two ranks", "MPI_Allreduce", "one double"),
     Case("a device View of 64 MiB across them, staged", "a kept mirror", "64 MiB, staged"),

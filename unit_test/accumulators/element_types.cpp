@@ -39,7 +39,7 @@ struct AddHalves {
 
 struct WeightedHalves {
   KOKKOS_FUNCTION auto operator()(Index i) const {
-    return sumac::weighted(half_t(static_cast<float>(i)), bhalf_t(0.5F));
+    return sumac::weighted(static_cast<half_t>(static_cast<float>(i)), static_cast<bhalf_t>(0.5F));
   }
 };
 

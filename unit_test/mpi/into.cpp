@@ -94,7 +94,7 @@ TEST_CASE("Arrays of accumulators cross ranks") {
 TEST_CASE("An accumulator of floats is an op on halves") {
   using Kokkos::Experimental::half_t;
   Communicator const world;
-  auto const view = to_device<half_t>({half_t(static_cast<float>(world.rank))});
+  auto const view = to_device<half_t>({static_cast<half_t>(static_cast<float>(world.rank))});
   mpi::allreduce(Exec(), world.comm, view, sumac::Max<float>());
   CHECK(static_cast<int>(to_vector(view)[0]) == world.size - 1);
 }

@@ -37,7 +37,8 @@ constexpr ScanPlan plan_tiled_scan(DeviceLimits const& device, KernelResources c
     return shared_bytes(used_rows) + kernel.static_shared_bytes <= device.shared_bytes_per_block;
   };
   if (device.lanes == 1) {
-    threads = std::min<int>(threads, std::bit_floor<unsigned>(kernel.max_block_threads));
+    threads =
+        std::min(threads, static_cast<int>(std::bit_floor<unsigned>(kernel.max_block_threads)));
     while (threads > 1 && !fits(rows)) threads /= 2;
   }
   Count most_rows = rows;

@@ -113,13 +113,11 @@ struct ElementsFrom {
 
 template <class A, class Policy, class Out, class... Total>
 constexpr bool check_prefixes() {
-  if constexpr (!check_scan<Policy, Total...>() || !check_not_at_indices<Out>()) {
-    return false;
-  } else if constexpr (!(check_result<A, Total>() && ...)) {
-    return false;
-  } else {
-    return check_output<A, OutputView<Kokkos::DefaultExecutionSpace, Out, 1>>();
+  if constexpr (check_scan<Policy, Total...>() && check_not_at_indices<Out>()) {
+    if constexpr ((check_result<A, Total>() && ...))
+      return check_output<A, OutputView<Kokkos::DefaultExecutionSpace, Out, 1>>();
   }
+  return false;
 }
 
 template <class... Views>
