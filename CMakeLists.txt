@@ -5,6 +5,7 @@ project(Sumac VERSION 0.1.0 DESCRIPTION "Reductions for Kokkos, from thread to M
 
 option(Sumac_ENABLE_MPI "Provide Sumac::mpi" ON)
 option(Sumac_ENABLE_KokkosKernels "Provide Sumac::kokkos_kernels" OFF)
+option(Sumac_USE_PORTABLE_BACKEND "On NVIDIA GPUs, use the back end of HIP and SYCL" OFF)
 option(Sumac_ENABLE_INFO "Build and install sumac-info" ${PROJECT_IS_TOP_LEVEL})
 option(Sumac_ENABLE_TESTS "Build the tests (needs Catch2 3)" OFF)
 option(Sumac_ENABLE_EXAMPLES "Build the examples" OFF)
@@ -35,6 +36,9 @@ target_include_directories(Sumac_sumac INTERFACE
   $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(Sumac_sumac INTERFACE Kokkos::kokkos)
+if(Sumac_USE_PORTABLE_BACKEND)
+  target_compile_definitions(Sumac_sumac INTERFACE SUMAC_USE_PORTABLE_BACKEND)
+endif()
 
 add_library(Sumac_all_libs INTERFACE)
 target_link_libraries(Sumac_all_libs INTERFACE Sumac_sumac)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 
-#include "cub_sum.hpp"
+#include "library_sum.hpp"
 #include "rows.hpp"
 #include "workloads.hpp"
 
@@ -228,7 +228,7 @@ void add_accuracy_rows(Values const& x) {
          binades == 0 ? "ExactSum, uniform" : "ExactSum, " + std::to_string(binades) + " binades",
          bytes,
          [data] { return value_of<Exact>(data); },
-         {limit_of(x, 0.90), {"CUB's plain sum", cub_sum(data, large)}}});
+         {limit_of(x, 0.90), {library + "'s plain sum", library_sum(data, large)}}});
     std::string const spread = binades == 0 ? "uniform" : std::to_string(binades) + " binades";
     add_functor_rows(spread, x, data, binades == 0);
     // Products of the widest data would overflow.
@@ -242,7 +242,7 @@ void add_accuracy_rows(Values const& x) {
   add_array_row("64^3", x, 1 << 18);
   add_blocks_row("64^3", x, 1 << 18);
   add_blocks_row("256^3", x, 1 << 24);
-  Contender const plain{"CUB's plain sum", cub_sum(x, large)};
+  Contender const plain{library + "'s plain sum", library_sum(x, large)};
   add({"E1",
        "exact dot product of 2^27",
        bytes,
@@ -253,7 +253,7 @@ void add_accuracy_rows(Values const& x) {
        "ExactSum of 2^20",
        8.0 * (1 << 20),
        [few] { return value_of<Exact>(few); },
-       {{"CUB's plain sum", cub_sum(x, 1 << 20)}}});
+       {{library + "'s plain sum", library_sum(x, 1 << 20)}}});
 
   auto const step = [x] {
     sumac::MinLoc<double> least;

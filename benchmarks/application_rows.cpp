@@ -9,8 +9,8 @@
 #include "harness.hpp"
 #include "rows.hpp"
 
-#ifdef KOKKOS_ENABLE_CUDA
-#include "cub_sum.hpp"
+#ifdef SUMAC_BENCHMARK_GPU
+#include "library_sum.hpp"
 #endif
 
 namespace bench {
@@ -64,7 +64,7 @@ void add_box_rows(Values const& x) {
                                     return sum;
                                   },
                                   on_host ? parity : 1.2}};
-#ifdef KOKKOS_ENABLE_CUDA
+#ifdef SUMAC_BENCHMARK_GPU
     peers.push_back(limit_of(x, of_limit));
 #endif
     add_sum_row("A1", work, bytes, box, functor, 1.2, peers);

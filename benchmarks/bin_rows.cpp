@@ -125,7 +125,7 @@ void add_accumulator_row(char const* id, std::string const& name, Values const& 
          *ours_ran = false;
        }),
        against_atomics ? goal : 0}};
-#ifdef KOKKOS_ENABLE_CUDA
+#ifdef SUMAC_BENCHMARK_GPU
   if (!against_atomics) peers.insert(peers.begin(), limit_of(x, goal));
 #endif
   add({.id = id,

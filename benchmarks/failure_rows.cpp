@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 
-#include "cub_sum.hpp"
+#include "library_sum.hpp"
 #include "rows.hpp"
 #include "workloads.hpp"
 

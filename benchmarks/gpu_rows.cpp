@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 
-#include <memory>
-#include <stdexcept>
-
-#include "cub_sum.hpp"
+#include "library_sum.hpp"
 #include "rows.hpp"
 #include "workloads.hpp"
 
@@ -12,11 +9,14 @@ namespace {
 
 template <class T>
 Row sum_row(std::string id, std::string name, Kokkos::View<T*, Exec> const& x, int size,
-            double goal) {
+            [[maybe_unused]] double goal) {
   Row row =
       against_kokkos(std::move(id), std::move(name), 1.0 * size * sizeof(T), sum_of_first(size, x));
-  row.peers.push_back({"CUB", cub_sum(x, size), goal});
-  row.peers.push_back({"CUB into pinned memory", cub_sum(x, size, CubResult::written_to_pinned)});
+#ifdef KOKKOS_ENABLE_CUDA
+  row.peers.push_back({"CUB", library_sum(x, size), goal});
+  row.peers.push_back(
+      {"CUB into pinned memory", library_sum(x, size, ResultRoute::written_to_pinned)});
+#endif
   row.tolerance = sizeof(T) == 4 ? 1e-4 : 1e-9;
   return row;
 }
@@ -162,52 +162,6 @@ void add_team_rows(Values const& x, std::function<Contender(double)> const& limi
   }
 }
 
-void require_success(cudaError_t code) {
-  if (code != cudaSuccess) throw std::runtime_error(cudaGetErrorString(code));
-}
-
-/// A chain of small reductions into device memory, as in a solver.
-void add_graph_row(Values const& x) {
-  constexpr int calls = 20;
-  constexpr Index size = 10000;
-  Exec const exec = Kokkos::Experimental::partition_space(Exec(), std::vector{1})[0];
-  Values const sums("sums", calls);
-  auto const launch = [=] {
-    for (int k = 0; k < calls; ++k)
-      sumac::parallel_reduce(Range(exec, k * size, (k + 1) * size), AddElements<Values>{x},
-                             Kokkos::subview(sums, k));
-  };
-  Kokkos::fence();
-  launch();  // Only a warm call can be captured.
-  exec.fence();
-
-  cudaGraph_t graph = nullptr;
-  require_success(cudaStreamBeginCapture(exec.cuda_stream(), cudaStreamCaptureModeGlobal));
-  launch();
-  require_success(cudaStreamEndCapture(exec.cuda_stream(), &graph));
-  cudaGraphExec_t executable = nullptr;
-  require_success(cudaGraphInstantiateWithFlags(&executable, graph, 0));
-  cudaGraphDestroy(graph);
-  std::shared_ptr<CUgraphExec_st> const chain(executable, cudaGraphExecDestroy);
-
-  auto const replayed = [=] {
-    require_success(cudaGraphLaunch(chain.get(), exec.cuda_stream()));
-    exec.fence();
-    return 0.0;
-  };
-  auto const launched = [=] {
-    launch();
-    exec.fence();
-    return 0.0;
-  };
-  add({.id = "G1",
-       .work = "20 sums of 10,000, from a CUDA graph",
-       .bytes = 8.0 * calls * size,
-       .sumac = replayed,
-       .peers = {{"the same calls launched", launched, 1}},
-       .take_result = [sums] { return take_sum(sums); }});
-}
-
 }  // namespace
 
 void add_gpu_rows(Values const& x) {
@@ -238,7 +192,6 @@ void add_gpu_rows(Values const& x) {
   add(against_kokkos("R6", "64 power sums", bytes, sums_of<64>(Range(0, large), PowerSums<64>{x}),
                      2));
   add_team_rows(x, limit);
-  add_graph_row(x);
 }
 
 }  // namespace bench

@@ -92,6 +92,16 @@ inline void describe_build() {
   benchmark::AddCustomContext("gpu", Exec().cuda_device_prop().name);
   software += ", CUDA " + std::to_string(CUDART_VERSION / 1000) + '.' +
               std::to_string(CUDART_VERSION % 1000 / 10);
+#elif defined(KOKKOS_ENABLE_HIP)
+  hipDeviceProp_t device{};
+  static_cast<void>(hipGetDeviceProperties(&device, Exec().hip_device()));
+  benchmark::AddCustomContext("gpu", device.name);
+  software +=
+      ", HIP " + std::to_string(HIP_VERSION_MAJOR) + '.' + std::to_string(HIP_VERSION_MINOR);
+#elif defined(KOKKOS_ENABLE_SYCL)
+  benchmark::AddCustomContext(
+      "gpu", Exec().sycl_queue().get_device().get_info<sycl::info::device::name>());
+  software += " with SYCL";
 #else
   benchmark::AddCustomContext("threads", std::to_string(Exec().concurrency()));
   software += std::string(" with ") + Exec::name();

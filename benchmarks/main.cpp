@@ -26,8 +26,6 @@ int main(int argc, char** argv) {
 #ifdef SUMAC_BENCHMARK_KOKKOS_KERNELS
   bench::add_blas_rows(x);
   bench::add_sparse_rows(x);
-#elif defined(SUMAC_DETAIL_BACKEND)
-  bench::add_scan_rows(x);
 #else
 #ifdef SUMAC_BENCHMARK_GPU
   bench::add_gpu_rows(x);
@@ -40,8 +38,11 @@ int main(int argc, char** argv) {
   bench::add_axis_rows(x);
   bench::add_segment_rows(x);
   bench::add_bin_rows(x);
-#ifdef SUMAC_BENCHMARK_GPU
+#ifdef KOKKOS_ENABLE_CUDA
   bench::add_key_rows(x);
+#ifndef SUMAC_USE_PORTABLE_BACKEND
+  bench::add_graph_row(x);
+#endif
 #endif
   bench::add_scan_rows(x);
   bench::add_application_rows(x);

@@ -11,8 +11,8 @@
 #include "rows.hpp"
 #include "workloads.hpp"
 
-#ifdef KOKKOS_ENABLE_CUDA
-#include "cub_sum.hpp"
+#ifdef SUMAC_BENCHMARK_GPU
+#include "library_sum.hpp"
 #endif
 
 namespace bench {
@@ -54,7 +54,7 @@ inline double take_outputs(Values const& out) {
 template <class Work>
 void add_row(char const* id, std::string const& name, Values const& x, [[maybe_unused]] double goal,
              Values const& out, Work const& work, std::vector<Contender> peers) {
-#ifdef KOKKOS_ENABLE_CUDA
+#ifdef SUMAC_BENCHMARK_GPU
   peers.insert(peers.begin(), limit_of(x, goal));
 #else
   static_cast<void>(x);

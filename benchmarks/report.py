@@ -14,10 +14,11 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from results import SWEEP_FILE, Comparison, Results, duration
+from results import SWEEP_FILE, Comparison, Results, beside_best_kokkos, duration
 
 COMPILE_TIME_ROW = ("Everywhere", "compile a file with one reduction")
 COMPILE_TIME_GOAL = 1 / 1.3
@@ -73,6 +74,21 @@ def compare(runs: list[dict[str, Any]]) -> list[Comparison]:
             goal = f"+{first['allowance']} us"
         comparisons.append(Comparison(row, work, peer, ours, theirs, ratio, goal))
     return comparisons
+
+
+def of_portable(portable: list[Comparison], native: list[Comparison]) -> list[Comparison]:
+    """Rows P1, P2 and S5, from the same work on the portable back end and on CUDA's."""
+    beside_kokkos = {c.work: c for c in beside_best_kokkos(portable)}
+    native_us = {c.work: c.sumac_us for c in native}
+    rows = []
+    for work, ours in {c.work: c.sumac_us for c in portable}.items():
+        name = f"portable: {work}"
+        if c := beside_kokkos.get(work):
+            row, goal = ("S5", "1.00") if c.row in ("S1", "S2", "S3") else ("P1", "0.95")
+            rows.append(replace(c, row=row, work=name, goal=goal))
+        elif theirs := native_us.get(work):
+            rows.append(Comparison("P2", name, "CUDA back end", ours, theirs, theirs / ours, "0.50"))
+    return rows
 
 
 def compile_microseconds(build: Path, library: str) -> float:
@@ -166,10 +182,15 @@ def main() -> None:
 
     measured = False
     errors: set[str] = set()
+    native: list[Comparison] = []
     for suffix, command in commands.items():
         output = run_program(command, arguments.only)
         errors |= errors_of(output["benchmarks"])
         comparisons = compare(output["benchmarks"])
+        if not suffix:
+            native = comparisons
+        elif suffix == "-portable":
+            comparisons = of_portable(comparisons, native)
         # Six builds with nvcc take about as long as all other rows, so there they run on request.
         if not suffix and re.search(arguments.only, "|".join(COMPILE_TIME_ROW)):
             output = output if comparisons else run_program(command, SHORTEST_ROW)

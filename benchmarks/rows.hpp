@@ -3,14 +3,20 @@
 
 #include <Kokkos_Core.hpp>
 
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
+#define SUMAC_BENCHMARK_GPU
+#endif
+
 namespace bench {
 
 using Values = Kokkos::View<double*, Kokkos::DefaultExecutionSpace>;
 
 // In each, `x` has 2^28 elements.
 
-/// R1 to R6, T1 to T3, and G1.
+/// R1 to R6, and T1 to T3.
 void add_gpu_rows(Values const& x);
+/// G1.
+void add_graph_row(Values const& x);
 /// E1 to E3, X1 and X2.
 void add_accuracy_rows(Values const& x);
 /// X3, N1, N2, W1 and W2.

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 
-// Scans: S1 to S4 on a GPU, and S5 on the host or the portable back end.
+// Scans: S1 to S4 on a GPU, and S5 on the host.
 
 #include <bit>
 #include <string>
@@ -20,14 +20,6 @@ template <class T>
 using Vector = Kokkos::View<T*, Space>;
 /// As most codes write it.
 using Policy = Kokkos::RangePolicy<Space>;
-
-#ifdef SUMAC_DETAIL_BACKEND
-constexpr bool measures_s5 = true;
-constexpr char const* back_end = "portable: ";
-#else
-constexpr bool measures_s5 = on_host;
-constexpr char const* back_end = "";
-#endif
 
 template <class T>
 struct ExclusiveSum {
@@ -101,12 +93,12 @@ std::string count_name(int items) {
 template <class Functor, class Out>
 Row functor_row(char const* id, std::string const& work, double bytes, int items,
                 Functor const& functor, Out const& out, double goal) {
-  return {.id = measures_s5 ? "S5" : id,
-          .work = back_end + work,
+  return {.id = on_host ? "S5" : id,
+          .work = work,
           .bytes = bytes,
           .sumac = fenced([=] { sumac::parallel_scan(Policy(0, items), functor); }),
           .peers = {{"Kokkos", fenced([=] { Kokkos::parallel_scan(Policy(0, items), functor); }),
-                     measures_s5 ? 1 : goal}},
+                     on_host ? 1 : goal}},
           .take_result = [out] { return take_sum(out); }};
 }
 
@@ -121,7 +113,7 @@ void add_sum_row(char const* id, char const* type, Vector<T> const& all, Vector<
     cub::DeviceScan::ExclusiveSum(storage, bytes, all.data(), out.data(), items,
                                   Space().cuda_stream());
   };
-  row.peers.push_back({"CUB scan", with_storage(with_cub), measures_s5 ? 0 : goal});
+  row.peers.push_back({"CUB scan", with_storage(with_cub), goal});
 #endif
   add(row);
 }
@@ -158,7 +150,7 @@ Vector<int> small_integers(Values const& x, int items) {
 }  // namespace
 
 void add_scan_rows(Values const& x) {
-  constexpr int most = measures_s5 ? 1 << 26 : 1 << 28;
+  constexpr int most = on_host ? 1 << 26 : 1 << 28;
   Values const out("out", most);
   Vector<int> const integers = small_integers(x, most);
   Vector<int> const places("places", most);
@@ -172,7 +164,7 @@ void add_scan_rows(Values const& x) {
                   kept, 3));
   add(functor_row("S3", "offsets of 2^16 neighbour lists", 8.0 * (1 << 16), 1 << 16,
                   CountNeighbours{x, places}, Vector<int>(places.data(), 1 << 16), parity));
-  if constexpr (!measures_s5) {
+  if constexpr (!on_host) {
     add_accumulator_row<sumac::Max<double>>("Max", x, out, 1 << 26, 2);
     add_accumulator_row<sumac::MinLoc<double>>("MinLoc", x, out, 1 << 26, 2);
     add_accumulator_row<sumac::CompensatedSum<double>>("CompensatedSum", x, out, 1 << 26, 2);

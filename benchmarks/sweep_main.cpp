@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <vector>
 
-#include "cub_sum.hpp"
+#include "library_sum.hpp"
 #include "sweep.hpp"
 
 namespace {
@@ -25,9 +25,9 @@ void measure_all(std::vector<Cell>& cells) {
 
 int main(int argc, char** argv) {
   Kokkos::ScopeGuard const kokkos(argc, argv);
-  double const limit =
-      8.0 * bench::large /
-      seconds_of(bench::cub_sum(bench::random_values<double, Exec>(bench::large), bench::large));
+  double const limit = 8.0 * bench::large /
+                       seconds_of(bench::library_sum(
+                           bench::random_values<double, Exec>(bench::large), bench::large));
   std::vector<Cell> cells;
   measure_all<double>(cells);
   measure_all<float>(cells);

@@ -7,7 +7,7 @@
 #include <string>
 #include <sumac/linalg/blas.hpp>
 
-#include "cub_sum.hpp"
+#include "library_sum.hpp"
 #include "rows.hpp"
 
 namespace bench {
@@ -39,7 +39,7 @@ void add_axis_row(char const* id, std::string const& work, Values const& x, Inde
                   double goal) {
   Matrix const a(x.data(), (Index{1} << 27) / width, width);
   Values const out("out", a.extent(1 - Axis));
-  auto const sum_of_all = cub_sum(x, static_cast<int>(a.size()));
+  auto const sum_of_all = library_sum(x, static_cast<int>(a.size()));
   add({.id = id,
        .work = work,
        .bytes = 8.0 * static_cast<double>(a.size()),
@@ -61,7 +61,7 @@ void add_exact_rows(Values const& x) {
        "ExactSum of floats",
        4.0 * large,
        [=] { return sumac::reduce<sumac::ExactSum<float>>(Exec(), floats).value(); },
-       {limit_of(x, 0.7), {"CUB's plain sum", cub_sum(floats, large)}},
+       {limit_of(x, 0.7), {library + "'s plain sum", library_sum(floats, large)}},
        1e-5});
 
   Values const left(x.data(), large / 2);
@@ -88,7 +88,7 @@ void add_narrow_row(std::string const& work, Values const& x) {
        [=] {
          return static_cast<double>(sumac::reduce<sumac::Sum<std::int64_t>>(Exec(), items).value());
        },
-       {{"CUB", cub_sum<T, std::int64_t>(items, large), 0.95}, limit_of(x, 0)},
+       {{library, library_sum<T, std::int64_t>(items, large), 0.95}, limit_of(x, 0)},
        0});
 }
 

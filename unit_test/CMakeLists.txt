@@ -64,23 +64,25 @@ if(sumac_host_only)
   set_tests_properties(Sumac.native PROPERTIES PROCESSORS 2 ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
 endif()
 
-# The back end of HIP and SYCL, on whatever this Kokkos has.
-set(portable_tests ${engine_tests})
-list(REMOVE_ITEM portable_tests accumulators/wide_items.cpp)
-sumac_add_program(sumac_tests_portable SOURCES ${test_main} ${portable_tests} LINK sumac_test_support)
-target_compile_definitions(sumac_tests_portable PRIVATE "SUMAC_DETAIL_BACKEND=<sumac/backend/portable/backend.hpp>")
-add_test(NAME Sumac.portable COMMAND sumac_tests_portable "~[long]")
+# The portable back end, where it is not the usual one. On the host it has no lanes.
+if(sumac_host_only OR Kokkos_ENABLE_CUDA)
+  set(portable_tests ${engine_tests})
+  list(REMOVE_ITEM portable_tests accumulators/wide_items.cpp)
+  sumac_add_program(sumac_tests_portable SOURCES ${test_main} ${portable_tests} LINK sumac_test_support)
+  target_compile_definitions(sumac_tests_portable PRIVATE
+    "$<IF:$<BOOL:${Kokkos_ENABLE_CUDA}>,SUMAC_USE_PORTABLE_BACKEND,SUMAC_DETAIL_BACKEND=<sumac/backend/portable/backend.hpp$<ANGLE-R>>")
+  add_test(NAME Sumac.portable COMMAND sumac_tests_portable "~[long]")
+  set_tests_properties(Sumac.portable PROPERTIES PROCESSORS 2 TIMEOUT 300 ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
+endif()
 
-# The GPU's kernels, with their shuffles and votes, in the warps of NVIDIA and of AMD.
+# The GPU's kernels, with their shuffles and votes, in the warps of NVIDIA, of AMD and of Intel.
+set(Sumac_TEST_LANES 64 32 16 CACHE STRING "The widths of warp to emulate on the host")
+mark_as_advanced(Sumac_TEST_LANES)
 if(sumac_host_only)
   set(lane_tests ${engine_tests})
   list(FILTER lane_tests EXCLUDE REGEX "team|rules|workspace|kokkos_order")
-  foreach(lanes 32 64)
+  foreach(lanes IN LISTS Sumac_TEST_LANES)
     set(target sumac_tests_lanes${lanes})
-    if(lanes EQUAL 64)
-      # What these test does not depend on the width of a warp.
-      list(FILTER lane_tests EXCLUDE REGEX "wide_items|results")
-    endif()
     sumac_add_program(${target} SOURCES ${test_main} ${lane_tests} LINK sumac_test_support)
     target_compile_definitions(${target} PRIVATE SUMAC_TEST_LANES=${lanes}
       "SUMAC_DETAIL_BACKEND=\"${CMAKE_CURRENT_SOURCE_DIR}/emulation/backend.hpp\"")
@@ -88,10 +90,19 @@ if(sumac_host_only)
     target_compile_options(${target} PRIVATE -O1 -U_FORTIFY_SOURCE)
     add_test(NAME Sumac.lanes${lanes} COMMAND ${target} "~[long]~[teams]")
     set_tests_properties(Sumac.lanes${lanes} PROPERTIES TIMEOUT 600 ENVIRONMENT "OMP_NUM_THREADS=1;OMP_PROC_BIND=false")
+    # What these test does not depend on the width of a warp.
+    list(FILTER lane_tests EXCLUDE REGEX "wide_items|results")
   endforeach()
 endif()
 
-set_tests_properties(Sumac.unit Sumac.long Sumac.reference Sumac.portable Sumac.fast_math PROPERTIES
+# For the linters; the scripts that compile for HIP and SYCL use the files themselves.
+if(Sumac_ENABLE_MPI)
+  add_library(sumac_kernel_families OBJECT EXCLUDE_FROM_ALL kernel_families/spill_free.cpp kernel_families/others.cpp)
+  target_link_libraries(sumac_kernel_families PRIVATE Sumac::mpi)
+  sumac_compile_as_kokkos(sumac_kernel_families)
+endif()
+
+set_tests_properties(Sumac.unit Sumac.long Sumac.reference Sumac.fast_math PROPERTIES
   PROCESSORS 2 TIMEOUT 300 ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
 set_tests_properties(Sumac.reference PROPERTIES SKIP_RETURN_CODE ${all_skipped})
 

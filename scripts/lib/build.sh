@@ -61,19 +61,31 @@ use_conda_open_mpi() {
     "-DMPIEXEC_EXECUTABLE=$deps/open-mpi/bin/mpiexec")
 }
 
-# Sets $kokkos_name, which keeps apart the build folders of different installs.
+# use_compiler_of <KokkosConfigCommon.cmake>: unless CXX is set, or CMake compiles the GPU's language.
+use_compiler_of() {
+  [[ -z ${CXX:-} ]] && ! grep -qsiE 'set\(Kokkos_COMPILE_LANGUAGE.*(CUDA|HIP)' "$1" || return 0
+  if [[ $kokkos_gpu == CUDA && -x $Kokkos_ROOT/bin/nvcc_wrapper ]]; then
+    export CXX=$Kokkos_ROOT/bin/nvcc_wrapper
+  elif [[ $kokkos_gpu == HIP || $kokkos_gpu == SYCL ]]; then
+    CXX=$(sed -n 's/^set(Kokkos_CXX_COMPILER "\(.*\)")$/\1/Ip' "$1")
+    [[ -x $CXX ]] || die "Kokkos was built with '$CXX', which is not here; set CXX to its $kokkos_gpu compiler"
+    export CXX
+  fi
+}
+
+# Sets $kokkos_name, which keeps apart the build folders of different installs, and $kokkos_gpu,
+# which is CUDA, HIP, SYCL or empty.
 need_kokkos() {
+  kokkos_gpu=
   if [[ -n ${Kokkos_ROOT:-} ]]; then
     local config
     config=$(find -L "$Kokkos_ROOT" -maxdepth 6 -name KokkosConfig.cmake -print -quit 2>/dev/null || true)
     [[ -n $config ]] || die "Kokkos_ROOT is $Kokkos_ROOT, which has no KokkosConfig.cmake; name an install prefix"
     Kokkos_ROOT=$(cd "$Kokkos_ROOT" && pwd)
     kokkos_name=kokkos-$(printf %s "$Kokkos_ROOT" | cksum | cut -d' ' -f1)
-    if grep -qsi 'set(Kokkos_DEVICES.*CUDA' "${config%/*}/KokkosConfigCommon.cmake" &&
-      ! grep -qsi 'set(Kokkos_COMPILE_LANGUAGE.*CUDA' "${config%/*}/KokkosConfigCommon.cmake" &&
-      [[ -x $Kokkos_ROOT/bin/nvcc_wrapper ]]; then
-      export CXX=${CXX:-$Kokkos_ROOT/bin/nvcc_wrapper}
-    fi
+    config=${config%/*}/KokkosConfigCommon.cmake
+    kokkos_gpu=$(sed -nE 's/^set\(Kokkos_DEVICES.*(CUDA|HIP|SYCL).*/\1/Ip' "$config" 2>/dev/null || true)
+    use_compiler_of "$config"
   else
     on_debian_12 || explain_requirements "Kokkos_ROOT is not set"
     kokkos_name=kokkos${SUMAC_DEBIAN_KOKKOS:-5}

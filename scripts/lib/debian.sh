@@ -97,16 +97,6 @@ fill_kokkos4() {
   unpack_with_libraries "$1" libtrilinos-kokkos-kernels-dev
 }
 
-# headers_with_backend <folder> <Kokkos in $deps> <BACKEND> <Backend> <macro after KOKKOS_>...
-headers_with_backend() {
-  cp -r "$deps/$2/usr/include/kokkos/." "$1"
-  printf '#define KOKKOS_%s\n' "ENABLE_$3" "${@:5}" >>"$1/KokkosCore_config.h"
-  echo "#include <decl/Kokkos_Declare_$3.hpp>" >>"$1/KokkosCore_Config_DeclareBackend.hpp"
-  echo "#include <fwd/Kokkos_Fwd_$3.hpp>" >>"$1/KokkosCore_Config_FwdBackend.hpp"
-  echo "#include <setup/Kokkos_Setup_$4.hpp>" >>"$1/KokkosCore_Config_SetupBackend.hpp"
-  echo "#define DESUL_ATOMICS_ENABLE_$3" >>"$1/desul/atomics/Config.hpp"
-}
-
 # Those libraries need a newer glibc than Debian 12's, so programs are linked to load this one.
 fill_runtime() {
   unpack "$1" trixie libc6 libstdc++6 libgcc-s1 libgomp1

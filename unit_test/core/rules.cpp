@@ -105,8 +105,8 @@ TEST_CASE("A warm call is one labelled kernel on the caller's instance, and allo
 // Teams on the host are left out: they run in Kokkos's parallel_reduce, which builds a string.
 TEST_CASE("A warm call does not touch the heap") {
   Calls calls;
-#ifdef SUMAC_DETAIL_BACKEND
-  if (on_gpu) SKIP("this back end runs on Kokkos's teams, whose launch builds strings");
+#if !defined(KOKKOS_ENABLE_CUDA) || defined(SUMAC_USE_PORTABLE_BACKEND)
+  if (on_gpu) SKIP("Kokkos's copies, and HIP's and SYCL's runtimes, may allocate");
 #endif
   auto const lambda = KOKKOS_LAMBDA(Index i, double& sum) { sum += static_cast<double>(i); };
   auto const call_all = [&] {

@@ -102,12 +102,12 @@ class EmulatedBlock {
   int thread_ = fibers().thread();
 };
 
-struct EmulatedBackend : sumac::detail::PortableBackend {
+struct EmulatedBackend : sumac::detail::PortableBackend<Kokkos::DefaultExecutionSpace> {
   using Call = sumac::detail::Call;
 
   static constexpr int lanes = EmulatedBlock::lanes;
   /// As on the GPUs of each width, so that both kinds of scan run with lanes.
-  static constexpr bool blocks_may_wait = lanes == 32;
+  static constexpr bool blocks_may_wait = lanes != 16;
 
   /// A small GPU, so that modest inputs take several rounds of blocks.
   static sumac::detail::DeviceLimits limits(auto const&) {

@@ -37,11 +37,20 @@ KOKKOS_FORCEINLINE_FUNCTION void atomic_or(Word* into, Word bits) {
 #endif
 }
 
-/// Orders nothing else. On CUDA, Kokkos's own is many times slower in shared memory.
+#ifdef __SYCL_DEVICE_ONLY__
+template <class Word>
+using RelaxedRef = sycl::atomic_ref<Word, sycl::memory_order::relaxed, sycl::memory_scope::device>;
+#endif
+
+/// Orders nothing else. On a GPU, Kokkos's own can be a compare-and-swap, and many times slower.
 template <class Word>
 KOKKOS_FORCEINLINE_FUNCTION Word relaxed_load(Word* word) {
 #ifdef __CUDA_ARCH__
   return *static_cast<Word volatile*>(word);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  return __hip_atomic_load(word, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+#elif defined(__SYCL_DEVICE_ONLY__)
+  return RelaxedRef<Word>(*word).load();
 #else
   return Kokkos::atomic_load(word);
 #endif
@@ -51,6 +60,10 @@ template <class Word>
 KOKKOS_FORCEINLINE_FUNCTION void relaxed_store(Word* word, Word x) {
 #ifdef __CUDA_ARCH__
   *static_cast<Word volatile*>(word) = x;
+#elif defined(__HIP_DEVICE_COMPILE__)
+  __hip_atomic_store(word, x, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+#elif defined(__SYCL_DEVICE_ONLY__)
+  RelaxedRef<Word>(*word).store(x);
 #else
   Kokkos::atomic_store(word, x);
 #endif
@@ -60,6 +73,9 @@ KOKKOS_FORCEINLINE_FUNCTION void relaxed_store(Word* word, Word x) {
 KOKKOS_FORCEINLINE_FUNCTION void pause([[maybe_unused]] unsigned nanoseconds) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
   __nanosleep(nanoseconds);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  // Takes only a constant, in units of 64 cycles.
+  __builtin_amdgcn_s_sleep(2);
 #endif
 }
 

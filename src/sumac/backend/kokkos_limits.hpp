@@ -33,6 +33,36 @@ KernelResources resources_from(Attributes const& kernel) {
   return {kernel.maxThreadsPerBlock, kernel.numRegs, kernel.localSizeBytes, kernel.sharedSizeBytes};
 }
 
+#ifdef KOKKOS_ENABLE_SYCL
+/// For sub-groups of `lanes`.
+inline DeviceLimits sycl_limits(Kokkos::SYCL const& exec, int lanes) {
+  namespace info = sycl::info::device;
+  namespace intel = sycl::ext::intel::info::device;
+  sycl::device const device = exec.sycl_queue().get_device();
+  auto multiprocessors = static_cast<int>(device.get_info<info::max_compute_units>());
+  auto const threads_per_block = static_cast<int>(device.get_info<info::max_work_group_size>());
+  int resident = std::max(exec.concurrency() / multiprocessors, threads_per_block);
+  if (device.is_gpu() && device.has(sycl::aspect::ext_intel_gpu_eu_count_per_subslice) &&
+      device.has(sycl::aspect::ext_intel_gpu_hw_threads_per_eu)) {
+    // Intel counts vector engines as compute units, though several run a block and share its
+    // memory.
+    auto const engines = static_cast<int>(device.get_info<intel::gpu_eu_count_per_subslice>());
+    multiprocessors = std::max(multiprocessors / engines, 1);
+    resident = engines * static_cast<int>(device.get_info<intel::gpu_hw_threads_per_eu>()) * lanes;
+  }
+  std::size_t const shared = device.get_info<info::local_mem_size>();
+  return {.multiprocessors = multiprocessors,
+          .lanes = lanes,
+          .threads_per_block = threads_per_block,
+          .threads_per_multiprocessor = resident,
+          .blocks_per_multiprocessor = resident / lanes,
+          .registers_per_multiprocessor = 0,
+          .shared_bytes_per_multiprocessor = shared,
+          .shared_bytes_per_block = shared,
+          .memory_bytes = device.get_info<info::global_mem_size>()};
+}
+#endif
+
 template <class Exec>
 DeviceLimits device_limits(Exec const& exec) {
   if constexpr (requires { exec.cuda_device_prop(); }) {
@@ -44,35 +74,21 @@ DeviceLimits device_limits(Exec const& exec) {
     return limits;
   } else if constexpr (requires { exec.hip_device_prop(); }) {
     return limits_from(exec.hip_device_prop(), exec.hip_device_prop().sharedMemPerBlock);
+  } else if constexpr (requires { exec.sycl_queue(); }) {
+    return sycl_limits(exec, Kokkos::TeamPolicy<Exec>::vector_length_max());
   } else {
     // All that Kokkos itself tells of a device, as one large multiprocessor.
     using Teams = Kokkos::TeamPolicy<Exec>;
     auto const shared = static_cast<std::size_t>(Teams::scratch_size_max(0));
-    DeviceLimits limits{
-        .multiprocessors = 1,
-        .lanes = can_access<Exec, Kokkos::HostSpace> ? 1 : Teams::vector_length_max(),
-        .threads_per_block = exec.concurrency(),
-        .threads_per_multiprocessor = exec.concurrency(),
-        .blocks_per_multiprocessor = exec.concurrency(),
-        .registers_per_multiprocessor = 0,
-        .shared_bytes_per_multiprocessor = shared,
-        .shared_bytes_per_block = shared,
-        .memory_bytes = std::numeric_limits<std::size_t>::max()};
-#ifdef KOKKOS_ENABLE_SYCL
-    if constexpr (requires { exec.sycl_queue(); }) {
-      sycl::device const device = exec.sycl_queue().get_device();
-      limits.multiprocessors =
-          static_cast<int>(device.get_info<sycl::info::device::max_compute_units>());
-      limits.threads_per_block =
-          static_cast<int>(device.get_info<sycl::info::device::max_work_group_size>());
-      limits.threads_per_multiprocessor =
-          std::max(exec.concurrency() / limits.multiprocessors, limits.threads_per_block);
-      limits.shared_bytes_per_block = device.get_info<sycl::info::device::local_mem_size>();
-      limits.shared_bytes_per_multiprocessor = limits.shared_bytes_per_block;
-      limits.memory_bytes = device.get_info<sycl::info::device::global_mem_size>();
-    }
-#endif
-    return limits;
+    return {.multiprocessors = 1,
+            .lanes = can_access<Exec, Kokkos::HostSpace> ? 1 : Teams::vector_length_max(),
+            .threads_per_block = exec.concurrency(),
+            .threads_per_multiprocessor = exec.concurrency(),
+            .blocks_per_multiprocessor = exec.concurrency(),
+            .registers_per_multiprocessor = 0,
+            .shared_bytes_per_multiprocessor = shared,
+            .shared_bytes_per_block = shared,
+            .memory_bytes = std::numeric_limits<std::size_t>::max()};
   }
 }
 

@@ -15,13 +15,13 @@ namespace sumac::detail {
 
 template <class Exec>
 struct BackendFor {
-  using type = PortableBackend;
+  using type = PortableBackend<Exec>;
 };
 
 // Sumac's tests define this as a back end's header, to run that in place of the usual ones.
 #ifndef SUMAC_DETAIL_BACKEND
 
-#ifdef KOKKOS_ENABLE_CUDA
+#if defined(KOKKOS_ENABLE_CUDA) && !defined(SUMAC_USE_PORTABLE_BACKEND)
 template <>
 struct BackendFor<Kokkos::Cuda> {
   using type = CudaBackend;

@@ -24,6 +24,7 @@
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
+#include <sumac/core/kokkos_compat.hpp>
 #include <sumac/core/linkage.hpp>
 #include <sumac/core/profiling.hpp>
 #include <sumac/planning/tuning.hpp>
@@ -56,7 +57,7 @@ class WorkspacePool {
   using Marker = typename backend_for<Exec>::Marker;
 
   struct Entry final : WorkspaceMemory<Exec> {
-    Entry(WorkspacePool& pool, int device) : pool(pool), device(device) {}
+    Entry(WorkspacePool& pool, std::size_t device) : pool(pool), device(device) {}
 
     std::byte* grow(Call const& call, Exec const& exec, Area area, std::size_t bytes) override {
       auto const number = static_cast<std::size_t>(area);
@@ -85,7 +86,7 @@ class WorkspacePool {
     }
 
     WorkspacePool& pool;
-    int device;
+    std::size_t device;
     std::uint64_t queue = 0;
     std::uint64_t last_loan = 0;
     /// Its bytes, but at least so many that the budget bounds the number of entries too.
@@ -110,7 +111,7 @@ class WorkspacePool {
   /// Lends a workspace until its `give_back`. No lock is held during the loan, so threads that wait
   /// cannot block one another.
   WorkspaceMemory<Exec>& lend(Call const& call, Exec const& exec) {
-    int const device = Kokkos::Tools::Experimental::DeviceTypeTraits<Exec>::device_id(exec);
+    std::size_t const device = compat::device_key(exec);
     std::uint64_t const queue = backend_for<Exec>::queue_id(call, exec);
     std::scoped_lock const lock(mutex_);
     auto entry = std::find_if(entries_.begin(), entries_.end(), [&](Entry const& other) {
@@ -129,11 +130,11 @@ class WorkspacePool {
   }
 
  private:
-  static bool is_free(Entry const& entry, int device) {
+  static bool is_free(Entry const& entry, std::size_t device) {
     return entry.device == device && !entry.lent.load(std::memory_order_acquire);
   }
 
-  auto longest_unused(int device) {
+  auto longest_unused(std::size_t device) {
     auto oldest = entries_.end();
     for (auto entry = entries_.begin(); entry != entries_.end(); ++entry) {
       if (is_free(*entry, device) &&
@@ -144,7 +145,7 @@ class WorkspacePool {
   }
 
   /// Whether a device's workspaces exceed the budget even without the `exempt` largest.
-  [[nodiscard]] bool exceed_budget(int device, std::size_t exempt) const {
+  [[nodiscard]] bool exceed_budget(std::size_t device, std::size_t exempt) const {
     std::size_t largest[tuning::workspaces_of_any_size] = {};
     std::size_t rest = 0;
     for (Entry const& entry : entries_) {
@@ -159,7 +160,7 @@ class WorkspacePool {
 
   /// Whether one more workspace could break the bound. It still holds after each eviction, so
   /// steady calls cannot make and evict workspaces in turn.
-  [[nodiscard]] bool is_full(int device) const {
+  [[nodiscard]] bool is_full(std::size_t device) const {
     return exceed_budget(device, tuning::workspaces_of_any_size - 1);
   }
 

@@ -4,8 +4,11 @@
 // Every use of Kokkos's internals, and every branch on its version, is in this header.
 
 #include <Kokkos_Core.hpp>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -41,6 +44,20 @@ std::uintptr_t instance_key(Exec const& exec) {
   }
 }
 
+/// A number that is the same for instances which can use one another's memory.
+template <class Exec>
+std::size_t device_key(Exec const& exec) {
+  return Kokkos::Tools::Experimental::DeviceTypeTraits<Exec>::device_id(exec);
+}
+
+#ifdef KOKKOS_ENABLE_SYCL
+/// Kokkos Tools gives every instance the id of the default device.
+inline std::size_t device_key(Kokkos::SYCL const& exec) {
+  return std::hash<sycl::device>()(exec.sycl_queue().get_device()) ^
+         std::rotl(std::hash<sycl::context>()(exec.sycl_queue().get_context()), 32);
+}
+#endif
+
 /// The memory space of the device that `exec` runs on, which need not be the default device. With
 /// asynchronous allocation a memory space frees on its stream, so it gets the default stream, which
 /// nobody destroys.
@@ -50,6 +67,8 @@ MemorySpace memory_on_device_of([[maybe_unused]] Exec const& exec) {
     return MemorySpace::impl_create(exec.cuda_device(), nullptr);
   } else if constexpr (requires { MemorySpace::impl_create(exec.hip_device(), nullptr); }) {
     return MemorySpace::impl_create(exec.hip_device(), nullptr);
+  } else if constexpr (requires { MemorySpace(exec.sycl_queue()); }) {
+    return MemorySpace(exec.sycl_queue());
   } else {
     return MemorySpace();
   }
@@ -207,14 +226,17 @@ KOKKOS_FUNCTION void reduce_lanes([[maybe_unused]] Member const& team,
   if constexpr (ReducesLanes<Member, Reducer>) team.vector_reduce(reducer);
 }
 
-#ifdef KOKKOS_ENABLE_CUDA
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
 /// The member that Kokkos would give the team `league_rank` in this block.
-__device__ inline Kokkos::TeamPolicy<Kokkos::Cuda>::member_type cuda_team_member(
+template <class Exec>
+__device__ inline typename Kokkos::TeamPolicy<Exec>::member_type team_member(
     void* shared, std::size_t buffer_bytes, std::size_t level0_bytes, void* level1,
     std::size_t level1_bytes, int league_rank, int league_size) {
   return {shared, buffer_bytes, level0_bytes, level1, level1_bytes, league_rank, league_size};
 }
+#endif
 
+#ifdef KOKKOS_ENABLE_CUDA
 /// The attributes of the very kernel that Kokkos launches for a functor and the owner of its join.
 template <class Policy, class Functor, class Owner, class Value>
 cudaFuncAttributes kokkos_kernel_attributes(Kokkos::Cuda const& exec) {
@@ -242,6 +264,25 @@ cudaFuncAttributes kokkos_fused_kernel_attributes(Kokkos::Cuda const& exec) {
 
 /// Atomics on wide types use a table of locks, whose address each translation unit must publish.
 [[maybe_unused]] static void publish_atomic_locks() { desul::ensure_cuda_lock_arrays_on_device(); }
+#elif defined(KOKKOS_ENABLE_HIP)
+[[maybe_unused]] static void publish_atomic_locks() { desul::ensure_hip_lock_arrays_on_device(); }
+
+inline constexpr int hip_wavefront = Kokkos::Impl::HIPTraits::WarpSize;
+#elif defined(KOKKOS_ENABLE_SYCL)
+[[maybe_unused]] static void publish_atomic_locks(sycl::queue const& queue) {
+  desul::ensure_sycl_lock_arrays_on_device(queue);
+}
+
+/// The only width of a sub-group on NVIDIA's and AMD's GPUs. All of Intel's have 16, which leaves
+/// each lane twice the registers of 32.
+inline constexpr int sycl_sub_group =
+#if defined(KOKKOS_IMPL_ARCH_NVIDIA_GPU)
+    32;
+#elif defined(KOKKOS_ARCH_AMD_GPU)
+    std::string_view(KOKKOS_ARCH_AMD_GPU).starts_with("gfx9") ? 64 : 32;
+#else
+    16;
+#endif
 #endif
 
 }  // namespace sumac::detail::compat

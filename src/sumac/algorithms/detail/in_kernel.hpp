@@ -111,7 +111,7 @@ KOKKOS_FUNCTION void reduce_nested_into(Range const& range, Functor const& funct
   Tuple<decltype(earlier_value(results))...> earlier{{earlier_value(results)}...};
   Padded<typename Combiner::value_type> held{};
   reduce_nested(range, combiner, held, [&](typename Combiner::value_type* value, auto... indices) {
-    UpdateInPlace<void>::apply<PortableBackend>(functor, Combiner::arguments(value), indices...);
+    UpdateInPlace<void>::apply<TeamLauncher>(functor, Combiner::arguments(value), indices...);
   });
   combiner.final(&held.value);
   (deliver_in_kernel(combiner.template part<Is>(), results, element<Is>(earlier),

@@ -14,7 +14,7 @@
 #include <list>
 #include <mutex>
 #include <span>
-#include <sumac/backend/cuda/error.hpp>
+#include <sumac/backend/portable/runtime.hpp>
 #include <sumac/backend/workspace_memory.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/linkage.hpp>
@@ -27,8 +27,8 @@ namespace sumac::detail {
 class SideStream {
  public:
   SideStream(Call const& call, int device) {
-    check_cuda(call, cudaSetDevice(device));
-    check_cuda(call, cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking));
+    check_runtime(call, cudaSetDevice(device));
+    check_runtime(call, cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking));
     cudaThreadExchangeStreamCaptureMode(&mode_);
   }
   SideStream(SideStream const&) = delete;
@@ -72,8 +72,8 @@ class GraphWorkspaces {
 
     void upload(Call const& call, Kokkos::Cuda const&, void* to, void const* from,
                 std::size_t bytes) override {
-      check_cuda(call,
-                 cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, SideStream(call, device)));
+      check_runtime(call,
+                    cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, SideStream(call, device)));
     }
 
     void give_back(Kokkos::Cuda const&, bool) noexcept override { lent = false; }
@@ -104,7 +104,7 @@ class GraphWorkspaces {
     auto status = cudaStreamCaptureStatusNone;
     unsigned long long capture = 0;
     cudaGraph_t graph = nullptr;
-    check_cuda(call, cudaStreamGetCaptureInfo(exec.cuda_stream(), &status, &capture, &graph));
+    check_runtime(call, cudaStreamGetCaptureInfo(exec.cuda_stream(), &status, &capture, &graph));
     if (status == cudaStreamCaptureStatusNone) return nullptr;
     if (status == cudaStreamCaptureStatusInvalidated)
       call.fail("an earlier call has made the capture of this stream fail; end the capture");
@@ -144,9 +144,9 @@ class GraphWorkspaces {
       get().any_abandoned_ = true;
     };
     cudaUserObject_t object = nullptr;
-    check_cuda(call,
-               cudaUserObjectCreate(&object, &entry, abandon, 1, cudaUserObjectNoDestructorSync));
-    check_cuda(call, cudaGraphRetainUserObject(graph, object, 1, cudaGraphUserObjectMove));
+    check_runtime(
+        call, cudaUserObjectCreate(&object, &entry, abandon, 1, cudaUserObjectNoDestructorSync));
+    check_runtime(call, cudaGraphRetainUserObject(graph, object, 1, cudaGraphUserObjectMove));
   }
 
   void free_abandoned(Call const& call) {

@@ -6,7 +6,7 @@
 #ifdef KOKKOS_ENABLE_CUDA
 
 #include <cstdint>
-#include <sumac/backend/cuda/error.hpp>
+#include <sumac/backend/portable/runtime.hpp>
 #include <sumac/core/error.hpp>
 
 namespace sumac::detail {
@@ -40,7 +40,7 @@ class CudaMarker {
   /// Makes later work on `exec` follow the marked work.
   void make_wait(Call const& call, Kokkos::Cuda const& exec) {
     if (state_ != State::recorded) return wait();
-    check_cuda(call, cudaStreamWaitEvent(exec.cuda_stream(), event_));
+    check_runtime(call, cudaStreamWaitEvent(exec.cuda_stream(), event_));
   }
 
  private:

@@ -141,7 +141,7 @@ void reduce_league_in_kokkos(Call const& call, Policy const& policy, Functor con
   using Exec = typename Policy::execution_space;
   using Held = std::remove_extent_t<typename TeamValue<Combiner>::type>;
   Exec const& exec = policy.space();
-  launch_and_deliver<PortableBackend>(
+  launch_and_deliver<KokkosQueue>(
       call, exec, combiner, destinations,
       [&](Workspace<Exec>& workspace, ResultSink<Combiner> const& sink) {
         auto const length = TeamValue<Combiner>::count(combiner);

@@ -13,6 +13,7 @@
 #include <sumac/engine/team/kernel.hpp>
 #include <sumac/planning/league_plan.hpp>
 #include <sumac/planning/team_request.hpp>
+#include <utility>
 
 namespace sumac::detail {
 
@@ -127,7 +128,8 @@ class NativeLeague {
   }
 
   Call const& call_;
-  Exec const& exec_;
+  /// A reference on CUDA; HIP's policies return a copy.
+  decltype(std::declval<Policy const&>().space()) exec_;
   Functor const& functor_;
   Combiner const& combiner_;
   LeaguePlanner planner_;

@@ -11,25 +11,47 @@
 #endif
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <sumac/mpi/detail/environment.hpp>
 #include <sumac/mpi/detail/vendors.hpp>
+#include <type_traits>
 
 namespace sumac::detail {
 
+#ifdef KOKKOS_ENABLE_SYCL
+/// An MPI takes a pointer of SYCL's other back ends for the host's.
+inline bool is_level_zero(sycl::device const& device) {
+  return device.get_backend() == sycl::backend::ext_oneapi_level_zero;
+}
+#endif
+
+/// Kokkos need not be running.
 inline Gpu gpu_of_kokkos() {
 #if defined(KOKKOS_ENABLE_CUDA)
   return Gpu::cuda;
 #elif defined(KOKKOS_ENABLE_HIP)
   return Gpu::hip;
 #elif defined(KOKKOS_ENABLE_SYCL)
-  // An MPI takes a pointer of the OpenCL back end for the host's.
-  bool const level_zero =
-      sycl::device(sycl::gpu_selector_v).get_backend() == sycl::backend::ext_oneapi_level_zero;
-  return level_zero ? Gpu::level_zero : Gpu::other;
+  auto const gpus = sycl::device::get_devices(sycl::info::device_type::gpu);
+  return std::ranges::any_of(gpus, is_level_zero) ? Gpu::level_zero : Gpu::other;
 #else
   return Gpu::none;
+#endif
+}
+
+/// Whether what was detected holds for the device of an instance. SYCL's may be of several kinds.
+template <class Exec>
+bool is_of_detected_kind([[maybe_unused]] Exec const& exec) {
+#ifdef KOKKOS_ENABLE_SYCL
+  if constexpr (std::is_same_v<Exec, Kokkos::SYCL>) {
+    return is_level_zero(exec.sycl_queue().get_device());
+  } else {
+    return Kokkos::is_initialized() && is_of_detected_kind(Kokkos::SYCL());
+  }
+#else
+  return true;
 #endif
 }
 

@@ -4,6 +4,7 @@
 // Decides which collectives give MPI device memory: by the user's setting, or else by detection.
 
 #include <sumac/core/error.hpp>
+#include <sumac/mpi/detail/collective.hpp>
 #include <sumac/mpi/detail/detection.hpp>
 #include <sumac/mpi/detail/environment.hpp>
 #include <sumac/mpi/detail/vendors.hpp>
@@ -15,6 +16,12 @@ inline DirectPaths direct_paths(Call const& call) {
   mpi::GpuAware const setting = gpu_aware_setting(call);
   if (setting == mpi::GpuAware::automatic) return detection().direct;
   return setting == mpi::GpuAware::on ? DirectPaths::all() : DirectPaths{};
+}
+
+/// Whether a blocking call hands MPI the device memory of `exec`.
+inline bool goes_direct(Collective const& collective, auto const& exec) {
+  return direct_paths(collective.call).include(collective.pattern) &&
+         (is_of_detected_kind(exec) || gpu_aware_setting(collective.call) == mpi::GpuAware::on);
 }
 
 }  // namespace sumac::detail

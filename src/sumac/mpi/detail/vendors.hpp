@@ -4,8 +4,10 @@
 // Which calls each MPI can take device memory in. Only an answer that can be trusted counts as
 // yes: staging is always safe, and a wrong yes is a crash. docs/mpi.md gives the sources.
 
+#include <charconv>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -79,9 +81,24 @@ inline Detection detect_intel_mpi(MpiFacts const& facts) {
   return switched_by(facts, "I_MPI_OFFLOAD", {true, false, false, true});
 }
 
+/// For an MPI that has MPICH's query.
+inline Detection asked(MpiFacts const& facts, DirectPaths direct) {
+  std::optional<bool> const answer = facts.query();
+  if (!answer) return {{}, "this MPI has no query for this kind of GPU"};
+  return {*answer ? direct : DirectPaths{},
+          text("MPIX_GPU_query_support says ", *answer ? "yes" : "no")};
+}
+
 inline Detection detect_mvapich(MpiFacts const& facts) {
-  if (!facts.version.starts_with("MVAPICH2") || facts.gpu != Gpu::cuda)
-    return {{}, "only MVAPICH2 with CUDA is known to take device memory"};
+  if (facts.gpu != Gpu::cuda) return {{}, "MVAPICH is known to take CUDA's device memory only"};
+  if (!facts.version.starts_with("MVAPICH2")) {
+    auto const number = facts.version.find_first_of("0123456789");
+    int major = 0;
+    if (number != std::string::npos)
+      std::from_chars(&facts.version[number], std::to_address(facts.version.end()), major);
+    if (major < 4) return {{}, "MVAPICH 3 is not known to take device memory"};
+    return asked(facts, {.allreduce = true});
+  }
   // Other builds ignore the variable.
   if (facts.version.find("--enable-cuda") == std::string::npos)
     return {{}, "this MVAPICH2 was not configured with --enable-cuda"};
@@ -100,12 +117,7 @@ inline Detection detect(MpiFacts const& facts) {
     // With the variable set and no GPU transport layer linked, MPI_Init has already failed.
     return switched_by(facts, "MPICH_GPU_SUPPORT_ENABLED", {true, true, false, true});
   }
-  if (facts.version.starts_with("MPICH Version")) {
-    if (std::optional<bool> const answer = facts.query()) {
-      return {*answer ? DirectPaths::all() : DirectPaths{},
-              text("MPIX_GPU_query_support says ", *answer ? "yes" : "no")};
-    }
-  }
+  if (facts.version.starts_with("MPICH Version")) return asked(facts, DirectPaths::all());
   return {{}, "this MPI has no query for this kind of GPU"};
 }
 

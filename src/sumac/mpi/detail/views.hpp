@@ -137,8 +137,8 @@ RequestUnless<blocking> exchange_views(Collective const& collective, Agreement& 
   auto const combiner = element_combiner<T>(call, op);
   using Combiner = std::remove_const_t<decltype(combiner)>;
   // By type, so that the ranks of a reduce that ignore `recv` decide as the root does.
-  [[maybe_unused]] bool const direct = direct_paths(call).include(collective.pattern) &&
-                                       memory_of<typename Recv::memory_space> == Memory::device;
+  [[maybe_unused]] bool const direct =
+      goes_direct(collective, exec) && memory_of<typename Recv::memory_space> == Memory::device;
   auto const confirm = [&](Transfer<Exec, T, Combiner> const& transfer) {
     if (!agreement.owed()) return;
     using Types = Tuple<T, Combiner>;

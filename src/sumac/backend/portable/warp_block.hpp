@@ -1,23 +1,24 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// What a kernel sees of its block on the CUDA back end.
+// What a kernel sees of its block on CUDA and HIP.
+
+#include <sumac/backend/portable/runtime.hpp>
+
+#ifdef SUMAC_DETAIL_HAS_WARPS
 
 #include <Kokkos_Core.hpp>
-
-#ifdef KOKKOS_ENABLE_CUDA
-
 #include <cstddef>
 #include <cstring>
 #include <limits>
+#include <sumac/backend/concepts.hpp>
+#include <sumac/backend/portable/warp_lanes.hpp>
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/kokkos_compat.hpp>
 
 namespace sumac::detail {
 
-struct CudaBlock {
-  static constexpr int lanes = 32;
-
+struct WarpBlock : WarpLanes {
   __device__ static int thread() { return static_cast<int>(threadIdx.x); }
   __device__ static int threads() { return static_cast<int>(blockDim.x); }
   __device__ static int index() { return static_cast<int>(blockIdx.x); }
@@ -34,12 +35,6 @@ struct CudaBlock {
   /// A barrier that tells whether any thread passed true.
   __device__ static bool any(bool mine) { return __syncthreads_or(mine) != 0; }
 
-  // All lanes of a warp call these.
-  __device__ static void warp_barrier() { __syncwarp(); }
-  /// A bit for each lane that passed true.
-  __device__ static unsigned vote(bool mine) { return __ballot_sync(~0U, mine); }
-  __device__ static int from_lane(int value, int lane) { return __shfl_sync(~0U, value, lane); }
-
   /// The or of all that the threads of the block pass.
   __device__ static unsigned collect_bits(unsigned mine) {
     unsigned all = 0;
@@ -55,12 +50,12 @@ struct CudaBlock {
     unsigned words[(sizeof(T) + 3) / 4] = {};
     memcpy(words, &value, sizeof(T));
 #pragma unroll
-    for (unsigned& word : words) word = __shfl_xor_sync(~0U, word, distance);
-    memcpy(&received, words, sizeof(T));
+    for (unsigned& word : words) word = from_partner(word, distance);
+    memcpy(static_cast<void*>(&received), words, sizeof(T));
   }
 
   /// True in the one block that gets here last, which then sees all that the others wrote.
-  __device__ static bool arrives_last(unsigned* arrivals) {
+  __device__ __forceinline__ static bool arrives_last(unsigned* arrivals) {
     __syncthreads();
     unsigned const others = gridDim.x - 1;
     return __syncthreads_or(threadIdx.x + threadIdx.y == 0 &&
@@ -82,7 +77,7 @@ struct CudaBlock {
   /// Returns the old count. The increment that passes `others` wraps it to zero.
   __device__ static unsigned count_arrival(unsigned* arrivals, unsigned others) {
     unsigned before = 0;
-#if __CUDA_ARCH__ >= 700
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
     // 0.3 us sooner than the two fences below, on an H100.
     asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
                  : "=r"(before)
@@ -99,7 +94,7 @@ struct CudaBlock {
 
 /// A block laid out as a Kokkos team, with vector lanes along x. It shows one thread for each
 /// member.
-struct CudaTeamBlock : CudaBlock {
+struct WarpTeamBlock : WarpBlock {
   __device__ static int lane() { return static_cast<int>(threadIdx.x); }
   __device__ static int vector_length() { return static_cast<int>(blockDim.x); }
   __device__ static int team_rank() { return static_cast<int>(threadIdx.y); }
@@ -113,9 +108,11 @@ struct CudaTeamBlock : CudaBlock {
   template <unsigned Size, class Work>
   __device__ __forceinline__ static void favouring(Work const& work) {
     if (blockDim.x == 1 && blockDim.y == Size) {
+#ifdef __CUDA_ARCH__
       __builtin_assume(blockDim.x == 1);
       __builtin_assume(blockDim.y == Size);
       __builtin_assume(threadIdx.y < Size);
+#endif
       work();
     } else {
       work();
@@ -123,11 +120,12 @@ struct CudaTeamBlock : CudaBlock {
   }
 
   template <class Teams>
-  __device__ static Kokkos::TeamPolicy<Kokkos::Cuda>::member_type member(Teams const& teams,
-                                                                         int league_rank) {
-    return compat::cuda_team_member(shared_memory<double>(), teams.buffer_bytes, teams.level0_bytes,
-                                    teams.level1 + teams.level1_bytes * blockIdx.x,
-                                    teams.level1_bytes, league_rank, teams.league_size);
+  __device__ static Kokkos::TeamPolicy<WarpSpace>::member_type member(Teams const& teams,
+                                                                      int league_rank) {
+    return compat::team_member<WarpSpace>(shared_memory<double>(), teams.buffer_bytes,
+                                          teams.level0_bytes,
+                                          teams.level1 + teams.level1_bytes * blockIdx.x,
+                                          teams.level1_bytes, league_rank, teams.league_size);
   }
 
   /// Merges the members in each warp into its first, word by word, so that a value may have any
@@ -137,12 +135,11 @@ struct CudaTeamBlock : CudaBlock {
     int const per_warp = lanes / vector_length();
     int const place = team_rank() % per_warp;
     int const members = min(per_warp, threads() - (team_rank() - place));
-    unsigned const mask = ~0U >> (lanes - members * vector_length());
     for (int distance = 1; distance < members; distance *= 2) {
       auto const move = [&](std::size_t offset, std::size_t bytes) {
         unsigned word = 0;
         memcpy(&word, reinterpret_cast<char const*>(&value) + offset, bytes);
-        word = __shfl_down_sync(mask, word, distance * vector_length());
+        word = from_above(word, distance * vector_length(), members * vector_length());
         memcpy(reinterpret_cast<char*>(&received) + offset, &word, bytes);
       };
 #pragma unroll 4
@@ -157,6 +154,8 @@ struct CudaTeamBlock : CudaBlock {
  private:
   static constexpr int beyond = std::numeric_limits<int>::max() / 2;
 };
+
+static_assert(LaneBlock<WarpBlock>);
 
 }  // namespace sumac::detail
 

@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
+// A call for each family of kernels that spill_free.cpp leaves out.
+
+#include <mpi.h>
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <sumac/mpi.hpp>
+#include <sumac/sumac.hpp>
+
+namespace test {
+
+using Exec = Kokkos::DefaultExecutionSpace;
+using Teams = Kokkos::TeamPolicy<>;
+using Values = Kokkos::View<double*>;
+using Indices = Kokkos::View<int*>;
+using Sum = sumac::Sum<double>;
+
+struct Histogram {
+  using value_type = double[];
+  std::size_t value_count;
+  Indices bin;
+
+  KOKKOS_FUNCTION void operator()(int i, double* counts) const { counts[bin(i)] += 1; }
+};
+
+void wide_values(Values const& x, Indices const& bin, sumac::TopK<double, 8>& top) {
+  top = sumac::reduce<sumac::TopK<double, 8>>(Exec(), x);
+  sumac::parallel_reduce(bin.size(), Histogram{x.size(), bin}, x);
+}
+
+void large_functor(Kokkos::Array<double, 600> const& table, double& sum,
+                   sumac::Failures& failures) {
+  sumac::parallel_reduce(
+      600,
+      KOKKOS_LAMBDA(int i, double& s, sumac::Failures& found) {
+        if (SUMAC_CHECK(found, table[i] > 0, i, "not positive")) s += table[i];
+      },
+      sum, failures);
+}
+
+void teams(Values const& x, double& sum) {
+  using Exact = sumac::ExactSum<double>;
+  sumac::Collector<Sum> const collector;
+  sumac::parallel_reduce(
+      Teams(100, Kokkos::AUTO),
+      KOKKOS_LAMBDA(Teams::member_type const& team, double& s) {
+        Exact row;
+        sumac::parallel_reduce(
+            Kokkos::TeamThreadRange(team, 100), [&](int i, Exact& r) { r += x(i); }, row);
+        collector.contribute(team, Sum());
+        s += row.value();
+      },
+      sum);
+}
+
+void many_outputs(Values const& x, Kokkos::View<double**> const& rows, Indices const& keys,
+                  Values const& out, Kokkos::View<sumac::MinLoc<double>*> const& least) {
+  auto const item = KOKKOS_LAMBDA(std::int64_t i) { return x(i); };
+  auto const binned = KOKKOS_LAMBDA(std::int64_t i) { return Kokkos::pair{keys(i), x(i)}; };
+  std::int64_t runs = 0;
+  sumac::reduce_axes<Sum, 1>(Exec(), rows, out);
+  sumac::reduce_segments<Sum>(Exec(), keys, item, out);
+  sumac::reduce_by_key<Sum>(Exec(), keys, item, keys, out, runs);
+  sumac::reduce_bins<Sum>(x.size(), binned, out);
+  sumac::reduce_bins<sumac::MinLoc<double>>(x.size(), binned, least);
+}
+
+void across_ranks(MPI_Comm comm, Values const& x, Kokkos::View<double**> const& rows) {
+  sumac::mpi::inclusive_scan<Sum>(Exec(), comm, x, x);
+  sumac::mpi::allreduce(Exec(), comm, Kokkos::subview(rows, 0, Kokkos::ALL), MPI_SUM);
+}
+
+}  // namespace test
