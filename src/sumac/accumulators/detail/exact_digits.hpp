@@ -188,8 +188,8 @@ struct ExactDigits {
 
   /// Turns words that hold waiting items into digits.
   SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void settle(Word* sum) {
-    Word items[Waiting::length];
-    for (int k = 0; k < Waiting::length; ++k) items[k] = sum[k];
+    Word items[Waiting::end];
+    for (int k = Waiting::first; k < Waiting::end; ++k) items[k] = sum[k];
     for (int k = 0; k < words; ++k) sum[k] = 0;
     for (int place = 0; place < Waiting::places; ++place) {
       ExactDigits const settled{sum, 1};

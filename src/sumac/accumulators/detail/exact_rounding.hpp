@@ -76,6 +76,8 @@ class ExactMagnitude {
 
   [[nodiscard]] KOKKOS_FUNCTION int bit_width() const {
     int top = count_;
+    // Unrolled, each step would hold a mask in two of AMD's scalar registers.
+    SUMAC_DETAIL_UNROLL(1)
     while (top > 0 && digits_[top] == 0) --top;
     return top * base_bits +
            Kokkos::Experimental::bit_width_builtin(static_cast<std::uint64_t>(digits_[top]));

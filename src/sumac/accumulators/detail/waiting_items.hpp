@@ -20,7 +20,10 @@ struct WaitingItems {
   enum Kind : std::uint8_t { vacant, single, product };
   static constexpr int places = 3;
   static constexpr int length = 3 * places;
-  static_assert(length < Words);
+  /// Not 0: for AMD, Clang 21 takes that word to overlap all others, and keeps the sum in memory.
+  static constexpr int first = 1;
+  static constexpr int end = first + length;
+  static_assert(end < Words);
 
   struct Item {
     int kind = vacant;
@@ -39,24 +42,25 @@ struct WaitingItems {
   /// Makes an empty sum of any words.
   KOKKOS_FORCEINLINE_FUNCTION static void begin_in(Word* sum) {
     SUMAC_DETAIL_UNROLL()
-    for (int k = 0; k < length; ++k) sum[k] = 0;
+    for (int k = first; k < end; ++k) sum[k] = 0;
     sum[Words - 1] = -1;
   }
 
   /// False if no place is vacant.
   KOKKOS_FORCEINLINE_FUNCTION static bool push(Word* sum, Kind kind, T a, T b) {
-    if (sum[length - 3] != vacant) return false;
+    Word* const words = sum + first;
+    if (words[length - 3] != vacant) return false;
     SUMAC_DETAIL_UNROLL()
-    for (int k = length - 1; k >= 3; --k) sum[k] = sum[k - 3];
-    sum[0] = kind;
-    sum[1] = static_cast<Word>(FloatFormat<T>::bits(a));
-    sum[2] = static_cast<Word>(FloatFormat<T>::bits(b));
+    for (int k = length - 1; k >= 3; --k) words[k] = words[k - 3];
+    words[0] = kind;
+    words[1] = static_cast<Word>(FloatFormat<T>::bits(a));
+    words[2] = static_cast<Word>(FloatFormat<T>::bits(b));
     return true;
   }
 
   /// Place 0 has the latest item.
   KOKKOS_FORCEINLINE_FUNCTION static Item at(Word const* sum, int place) {
-    Word const* const words = sum + 3 * place;
+    Word const* const words = sum + first + 3 * place;
     return {static_cast<int>(words[0]), Kokkos::bit_cast<T>(static_cast<Bits>(words[1])),
             Kokkos::bit_cast<T>(static_cast<Bits>(words[2]))};
   }
