@@ -228,5 +228,10 @@ TEST_CASE("Each vendor's MPI goes direct only on evidence") {
   CHECK(direct(mvapich, Gpu::cuda, {}, {{"MV2_USE_CUDA", "1"}}) == "a");
   CHECK(direct(mvapich, Gpu::cuda, true).empty());
   CHECK(direct("MVAPICH2 Version :\t2.3.7", Gpu::cuda, {}, {{"MV2_USE_CUDA", "1"}}).empty());
+  char const* const mvapich4 = "MVAPICH Version:      4.1\nMVAPICH Release date: 2025";
+  CHECK(direct(mvapich4, Gpu::cuda, true) == "a");
+  CHECK(direct(mvapich4, Gpu::cuda, false).empty());
+  CHECK(direct(mvapich4, Gpu::hip, true).empty());
+  CHECK(direct("MVAPICH Version:\t3.0", Gpu::cuda, true).empty());
   CHECK(direct("Another MPI 1.0", Gpu::cuda, true).empty());
 }
