@@ -127,7 +127,8 @@ struct DrawPlacesKernel {
     if (wanted && !follows)
       place = Kokkos::atomic_fetch_add(counts + bin, lane == 0 ? popcount_builtin(alike) : 1);
     int const first_place = block.from_lane(static_cast<int>(place), 0);
-    return follows ? first_place + popcount_builtin(alike << (Block::lanes - lane)) : place;
+    auto const lanes_below = (LaneMask<Block::lanes>{1} << lane) - 1;
+    return follows ? first_place + popcount_builtin(alike & lanes_below) : place;
   }
 };
 

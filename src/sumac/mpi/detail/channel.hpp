@@ -119,7 +119,7 @@ class Channel {
   }
 
   [[nodiscard]] Operation operation(bool order_free) const {
-    return {type_.handle, op_->handle(order_free)};
+    return {type_.handle, op_->handle(order_free), value_bytes_ == 0 ? 0U : 1U};
   }
 
   /// Room for the caller's value number 0 or 1.

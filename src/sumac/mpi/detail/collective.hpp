@@ -74,6 +74,8 @@ struct Collective {
   /// Makes the blocking MPI call, and returns its code. A broadcast uses `recv` alone.
   [[nodiscard]] int run(void const* send, void* recv, std::size_t count, Operation with) const {
     auto const n = static_cast<int>(count * with.items);
+    // MVAPICH 4.1 aborts if an op that keeps rank order is given no bytes.
+    if (n == 0) with = {MPI_BYTE, MPI_BOR};
     void const* const from = source(send, recv);
     switch (pattern) {
       case Pattern::allreduce:
