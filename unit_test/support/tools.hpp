@@ -22,6 +22,11 @@ struct Events {
   int unclosed = 0;
 };
 
+/// With SYCL, Kokkos passes every functor through a few buffers of its own, and waits to reuse one.
+inline bool is_for_a_sycl_functor(std::string_view event) {
+  return event.find("USMObject") != std::string_view::npos;
+}
+
 /// Kokkos fences around the kernels that a tool watches, which no graph capture survives.
 template <class Action>
 Events events_of(Action const& action, bool watch_kernels = true) {
@@ -50,11 +55,12 @@ Events events_of(Action const& action, bool watch_kernels = true) {
   tools::set_pop_region_callback([] { --seen.unclosed; });
   tools::set_begin_fence_callback([](char const* name, std::uint32_t instance, std::uint64_t*) {
     // Kokkos adds these for a tool that does not decline them.
-    if (std::string(name).find("Kokkos::Tools") == std::string::npos)
-      seen.fenced_instances.push_back(instance);
+    if (std::string_view(name).find("Kokkos::Tools") != std::string_view::npos) return;
+    if (!is_for_a_sycl_functor(name)) seen.fenced_instances.push_back(instance);
   });
   tools::set_allocate_data_callback(
       [](Kokkos::Tools::SpaceHandle, char const* label, void const*, std::uint64_t bytes) {
+        if (is_for_a_sycl_functor(label)) return;
         // On CUDA, Kokkos reports an allocation of no bytes for every team launch.
         if (bytes > 0) ++seen.allocations;
         seen.allocated_bytes += bytes;
