@@ -87,7 +87,8 @@ def of_portable(portable: list[Comparison], native: list[Comparison]) -> list[Co
             row, goal = ("S5", "1.00") if c.row in ("S1", "S2", "S3") else ("P1", "0.95")
             rows.append(replace(c, row=row, work=name, goal=goal))
         elif theirs := native_us.get(work):
-            rows.append(Comparison("P2", name, "CUDA back end", ours, theirs, theirs / ours, "0.50"))
+            ratio = theirs / ours
+            rows.append(Comparison("P2", name, "CUDA back end", ours, theirs, ratio, "0.50"))
     return rows
 
 
