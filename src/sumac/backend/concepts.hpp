@@ -95,6 +95,8 @@ concept GridBackendOf = BackendOf<Backend, Exec> && requires(Call const& call, E
   { Backend::lanes } -> std::convertible_to<int>;
   // Whether Sumac may add launch bounds of its own.
   { Backend::takes_tuned_bounds } -> std::convertible_to<bool>;
+  // Whether the first launch of a kernel may wait for the driver to compile it.
+  { Backend::compiles_at_launch } -> std::convertible_to<bool>;
   // Whether a block that has started keeps running while others wait for it.
   { Backend::blocks_may_wait } -> std::convertible_to<bool>;
   { Backend::limits(exec) } -> std::same_as<DeviceLimits>;

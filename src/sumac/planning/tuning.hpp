@@ -95,8 +95,10 @@ inline constexpr std::size_t most_per_result_bytes = 768;
 inline constexpr int most_block_copies = 32;
 inline constexpr std::size_t most_shared_part_bytes = 30 << 10;
 
-/// Calls of a functor whose items are held at once, for so many results with a block form.
-KOKKOS_FUNCTION constexpr int block_form_unroll(int forms) {
+/// Calls of a functor whose items are held at once, for so many results with a block form. Intel's
+/// SYCL driver for CPUs takes a minute to compile 16 of them, and 10 seconds for one.
+KOKKOS_FUNCTION constexpr int block_form_unroll(int forms, bool compiled_at_launch) {
+  if (compiled_at_launch) return 1;
   if (forms == 1) return form_unroll;
   return forms <= 6 ? 4 : 1;
 }

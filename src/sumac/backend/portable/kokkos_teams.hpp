@@ -90,6 +90,7 @@ struct TeamLauncher {
   static constexpr int lanes = 1;
   static constexpr bool blocks_may_wait = false;
   static constexpr bool takes_tuned_bounds = false;
+  static constexpr bool compiles_at_launch = false;
 
   SUMAC_DETAIL_USER_CALLS(KOKKOS_FORCEINLINE_FUNCTION)
 

@@ -36,6 +36,7 @@ struct SubGroupLauncher {
   /// SYCL promises work-groups no progress beside one another.
   static constexpr bool blocks_may_wait = false;
   static constexpr bool takes_tuned_bounds = false;
+  static constexpr bool compiles_at_launch = true;
 
   SUMAC_DETAIL_USER_CALLS(KOKKOS_FORCEINLINE_FUNCTION)
 

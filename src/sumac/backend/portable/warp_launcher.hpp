@@ -80,6 +80,7 @@ struct WarpLauncher {
   static constexpr int lanes = WarpBlock::lanes;
   static constexpr bool blocks_may_wait = true;
   static constexpr bool takes_tuned_bounds = may_add_bounds;
+  static constexpr bool compiles_at_launch = false;
 
   SUMAC_DETAIL_USER_CALLS(__device__ __forceinline__)
 

@@ -243,7 +243,10 @@ struct GridKernel<Backend, Invoker, Placement::per_result> {
       // Once a call leaves an accumulator no longer fresh, the thread keeps them all to the end. So
       // a functor that adds in a loop does not pay for a merge after each call.
       bool outgrown = false;
-      walk_grid<(checks ? tuning::checked_run : tuning::block_form_unroll(Parts::forms)), run>(
+      constexpr int unroll =
+          checks ? tuning::checked_run
+                 : tuning::block_form_unroll(Parts::forms, Backend::compiles_at_launch);
+      walk_grid<unroll, run>(
           block, domain,
           [&](auto... indices) SUMAC_DETAIL_INLINED {
             if (outgrown) {
