@@ -6,6 +6,13 @@ if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
   set(sumac_host_only ON)
 endif()
 
+# Seconds. SYCL's driver may compile each kernel at its first launch.
+if(Kokkos_ENABLE_SYCL)
+  set(sumac_test_timeout 7200)
+else()
+  set(sumac_test_timeout 300)
+endif()
+
 function(sumac_compile_as_kokkos target)
   if(Kokkos_COMPILE_LANGUAGE AND NOT Kokkos_COMPILE_LANGUAGE STREQUAL "CXX")
     get_target_property(sources ${target} SOURCES)
@@ -44,6 +51,6 @@ endfunction()
 
 function(sumac_set_up_ranks name ranks)
   # Ranks may outnumber cores; Open MPI refuses that unless told, and others ignore the request.
-  set_tests_properties(${name} PROPERTIES PROCESSORS ${ranks} TIMEOUT 300 ENVIRONMENT
+  set_tests_properties(${name} PROPERTIES PROCESSORS ${ranks} TIMEOUT ${sumac_test_timeout} ENVIRONMENT
     "OMP_NUM_THREADS=1;OMP_PROC_BIND=false;OMPI_MCA_rmaps_base_oversubscribe=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe")
 endfunction()

@@ -48,7 +48,7 @@ add_test(NAME Sumac.long COMMAND sumac_tests "[long]")
 add_test(NAME Sumac.reference COMMAND sumac_tests "[reference]")
 
 add_test(NAME Sumac.threads COMMAND sumac_tests "[threads]")
-set_tests_properties(Sumac.threads PROPERTIES TIMEOUT 300 ENVIRONMENT "OMP_NUM_THREADS=8;OMP_PROC_BIND=false")
+set_tests_properties(Sumac.threads PROPERTIES TIMEOUT ${sumac_test_timeout} ENVIRONMENT "OMP_NUM_THREADS=8;OMP_PROC_BIND=false")
 
 # Linking with the flag also makes the processor flush subnormals to zero.
 sumac_add_program(sumac_tests_fast_math SOURCES support/main.cpp accumulators/exact_sum.cpp accumulators/exact_sum_functors.cpp LINK sumac_test_support)
@@ -72,7 +72,7 @@ if(sumac_host_only OR Kokkos_ENABLE_CUDA)
   target_compile_definitions(sumac_tests_portable PRIVATE
     "$<IF:$<BOOL:${Kokkos_ENABLE_CUDA}>,SUMAC_USE_PORTABLE_BACKEND,SUMAC_DETAIL_BACKEND=<sumac/backend/portable/backend.hpp$<ANGLE-R>>")
   add_test(NAME Sumac.portable COMMAND sumac_tests_portable "~[long]")
-  set_tests_properties(Sumac.portable PROPERTIES PROCESSORS 2 TIMEOUT 300 ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
+  set_tests_properties(Sumac.portable PROPERTIES PROCESSORS 2 TIMEOUT ${sumac_test_timeout} ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
 endif()
 
 # The GPU's kernels, with their shuffles and votes, in the warps of NVIDIA, of AMD and of Intel.
@@ -103,7 +103,7 @@ if(Sumac_ENABLE_MPI)
 endif()
 
 set_tests_properties(Sumac.unit Sumac.long Sumac.reference Sumac.fast_math PROPERTIES
-  PROCESSORS 2 TIMEOUT 300 ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
+  PROCESSORS 2 TIMEOUT ${sumac_test_timeout} ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
 set_tests_properties(Sumac.reference PROPERTIES SKIP_RETURN_CODE ${all_skipped})
 
 if(Kokkos_ENABLE_CUDA)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 
-// Calls that are captured in a CUDA graph.
+// Calls that are captured in a graph.
 
 #include <Kokkos_Core.hpp>
 
@@ -222,6 +222,37 @@ TEST_CASE("A workspace outlives the stream that used it") {
     succeed(cudaStreamDestroy(stream));
     CHECK(to_host(Kokkos::subview(bins, 0))() == item_sum(0, round));
   }
+}
+
+#elif defined(KOKKOS_ENABLE_SYCL) && defined(SYCL_EXT_ONEAPI_GRAPH)
+
+#include <sumac/sumac.hpp>
+
+#include "../support/common.hpp"
+#include "../support/thrown.hpp"
+
+using namespace test;
+
+TEST_CASE("A call on a queue that is being recorded is refused") {
+  Exec const exec = Kokkos::Experimental::partition_space(Exec(), 1, 1)[0];
+  auto const count = KOKKOS_LAMBDA(Index, Index & sum) { ++sum; };
+  Kokkos::View<Index> const on_device("count");
+  Index on_host = 0;
+  auto const into = [&](auto& result) {
+    sumac::parallel_reduce(Range(exec, 0, 1000), count, result);
+  };
+  into(on_device);
+  exec.fence();
+
+  sycl::queue& queue = exec.sycl_queue();
+  sycl::ext::oneapi::experimental::command_graph graph(queue.get_context(), queue.get_device());
+  graph.begin_recording(queue);
+  CHECK(error_of([&] { into(on_device); }).find("captured in a graph") != std::string::npos);
+  CHECK(error_of([&] { into(on_host); }).find("captured in a graph") != std::string::npos);
+  graph.end_recording();
+  CHECK(graph.get_nodes().empty());
+  into(on_host);
+  CHECK(on_host == 1000);
 }
 
 #endif

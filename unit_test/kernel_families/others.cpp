@@ -56,6 +56,22 @@ void teams(Values const& x, double& sum) {
       sum);
 }
 
+struct Wide {
+  double sums[1100] = {};
+
+  KOKKOS_FUNCTION void operator+=(Wide const& other) {
+    for (int k = 0; k < 1100; ++k) sums[k] += other.sums[k];
+  }
+};
+
+/// Kokkos's own kernel for this value compiles on CUDA, and does not on HIP.
+auto plan_of_wide_teams(Wide& wide) {
+  return sumac::plan(
+      "wide", Teams(10, Kokkos::AUTO),
+      KOKKOS_LAMBDA(Teams::member_type const& team, Wide& w) { w.sums[team.league_rank()] += 1; },
+      wide);
+}
+
 void many_outputs(Values const& x, Kokkos::View<double**> const& rows, Indices const& keys,
                   Values const& out, Kokkos::View<sumac::MinLoc<double>*> const& least) {
   auto const item = KOKKOS_LAMBDA(std::int64_t i) { return x(i); };

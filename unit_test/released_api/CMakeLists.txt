@@ -17,7 +17,7 @@ target_compile_definitions(sumac_released_api PRIVATE
 if(NOT Sumac_ENABLE_MPI)
   add_test(NAME Sumac.released_api COMMAND sumac_released_api)
   set_tests_properties(Sumac.released_api PROPERTIES
-    PROCESSORS 2 TIMEOUT 300 ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
+    PROCESSORS 2 TIMEOUT ${sumac_test_timeout} ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
   return()
 endif()
 

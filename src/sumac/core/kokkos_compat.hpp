@@ -285,4 +285,14 @@ inline constexpr int sycl_sub_group =
 #endif
 #endif
 
+// The values that Kokkos's reduction over teams keeps in static shared memory, and how much of
+// that memory compiles.
+#ifdef KOKKOS_ENABLE_HIP
+inline constexpr std::size_t static_team_values = 8;
+inline constexpr std::size_t most_static_shared_bytes = 64 << 10;
+#else
+inline constexpr std::size_t static_team_values = 4;
+inline constexpr std::size_t most_static_shared_bytes = 48 << 10;
+#endif
+
 }  // namespace sumac::detail::compat

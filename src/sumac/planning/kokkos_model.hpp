@@ -55,13 +55,13 @@ constexpr std::size_t kokkos_value_bytes(ValueShape value, int threads) {
   return value.bytes * static_cast<std::size_t>(threads + 2);
 }
 
-/// A team of fixed-size values merges through four of them in static shared memory.
+/// A team of fixed-size values merges through a few of them in static shared memory.
 constexpr std::size_t kokkos_static_bytes(std::size_t value_bytes) {
-  return 4 * round_up(value_bytes, 8);
+  return compat::static_team_values * round_up(value_bytes, 8);
 }
 
-/// What no CUDA kernel's static shared memory may exceed, less a word that Kokkos keeps there.
-inline constexpr std::size_t compilable_static_bytes = (48 << 10) - 8;
+/// What no kernel's static shared memory may exceed, less a word that Kokkos keeps there.
+inline constexpr std::size_t compilable_static_bytes = compat::most_static_shared_bytes - 8;
 
 /// The violation of a fixed-size value that is not made of whole 4-byte words. Kokkos loses its
 /// last bytes, or does not compile.

@@ -56,6 +56,11 @@ struct KokkosQueue {
   static bool is_capturing([[maybe_unused]] Call const& call, [[maybe_unused]] Exec const& exec) {
 #ifdef SUMAC_DETAIL_HAS_WARPS
     if constexpr (std::is_same_v<Exec, WarpSpace>) return is_being_captured(call, exec);
+#elif defined(KOKKOS_ENABLE_SYCL) && defined(SYCL_EXT_ONEAPI_GRAPH)
+    if constexpr (std::is_same_v<Exec, Kokkos::SYCL>) {
+      return exec.sycl_queue().ext_oneapi_get_state() ==
+             sycl::ext::oneapi::experimental::queue_state::recording;
+    }
 #endif
     return false;
   }
