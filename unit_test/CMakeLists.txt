@@ -6,6 +6,11 @@ find_package(Threads REQUIRED)
 add_library(sumac_test_support INTERFACE)
 target_link_libraries(sumac_test_support INTERFACE Sumac::sumac Catch2::Catch2 Threads::Threads)
 target_compile_definitions(sumac_test_support INTERFACE SUMAC_REFERENCE_DATA="${Sumac_REFERENCE_DATA}")
+# By default Intel's compiler would reorder the oracles' arithmetic, and flush subnormals.
+if(CMAKE_CXX_COMPILER_ID STREQUAL IntelLLVM)
+  add_compile_options(-fp-model=precise)
+  add_link_options(-fp-model=precise)
+endif()
 
 set(engine_tests engine/range.cpp engine/mdrange.cpp core/results.cpp engine/value_sizes.cpp core/rules.cpp engine/teams.cpp algorithms/team_reduce.cpp
   accumulators/failures.cpp accumulators/exact_sum.cpp accumulators/exact_sum_functors.cpp engine/working_forms.cpp engine/axes.cpp engine/segments.cpp engine/bins.cpp engine/scan.cpp accumulators/wide_items.cpp engine/kokkos_order.cpp backend/workspace.cpp)
@@ -51,7 +56,8 @@ add_test(NAME Sumac.threads COMMAND sumac_tests "[threads]")
 set_tests_properties(Sumac.threads PROPERTIES TIMEOUT ${sumac_test_timeout} ENVIRONMENT "OMP_NUM_THREADS=8;OMP_PROC_BIND=false")
 
 # Linking with the flag also makes the processor flush subnormals to zero.
-sumac_add_program(sumac_tests_fast_math SOURCES support/main.cpp accumulators/exact_sum.cpp accumulators/exact_sum_functors.cpp LINK sumac_test_support)
+sumac_add_program(sumac_tests_fast_math SOURCES support/main.cpp accumulators/exact_sum.cpp accumulators/exact_sum_functors.cpp
+  algorithms/edges_at_zero.cpp LINK sumac_test_support)
 target_compile_options(sumac_tests_fast_math PRIVATE "$<IF:$<BOOL:${Kokkos_ENABLE_CUDA}>,--use_fast_math,-O3;-ffast-math>")
 target_link_options(sumac_tests_fast_math PRIVATE -ffast-math)
 add_test(NAME Sumac.fast_math COMMAND sumac_tests_fast_math)

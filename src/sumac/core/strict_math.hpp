@@ -4,6 +4,7 @@
 // For accumulators whose accuracy depends on floating-point operations being done as written.
 
 #include <Kokkos_Core.hpp>
+#include <cstdint>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/float_format.hpp>
 
@@ -11,6 +12,7 @@
 #if defined(__clang__) && !defined(__NVCC__) && \
     (defined(__HIP__) || defined(__CUDA__) || defined(SYCL_LANGUAGE_VERSION))
 // GPU targets have only the narrower pragma.
+#define SUMAC_DETAIL_MAY_DROP_ZEROS
 #define SUMAC_DETAIL_AS_WRITTEN _Pragma("clang fp reassociate(off)")
 #elif defined(__clang__) && !defined(__NVCC__)
 #define SUMAC_DETAIL_AS_WRITTEN _Pragma("float_control(precise, on)")
@@ -34,10 +36,17 @@ constexpr bool check_strict_real() {
   return true;
 }
 
-/// Keeps a caller's product from fusing, unrounded, into the additions that follow.
+/// Keeps a caller's product from fusing, unrounded, into the additions that follow, and turns -0
+/// into 0.
 KOKKOS_FORCEINLINE_FUNCTION double rounded(double x) {
+#ifdef SUMAC_DETAIL_MAY_DROP_ZEROS
+  // That pragma lets a compiler drop an addition of zero, as Intel's does by default.
+  auto const bits = Kokkos::bit_cast<std::uint64_t>(x);
+  return Kokkos::bit_cast<double>(bits << 1 == 0 ? 0 : bits);
+#else
   SUMAC_DETAIL_AS_WRITTEN
   return x + 0.0;
+#endif
 }
 
 /// Hides where a value came from. GCC has no pragma against reordering sums, and nvcc reorders
@@ -48,3 +57,5 @@ KOKKOS_FORCEINLINE_FUNCTION double pinned(double x) {
 }
 
 }  // namespace sumac::detail
+
+#undef SUMAC_DETAIL_MAY_DROP_ZEROS

@@ -100,12 +100,13 @@ constexpr KokkosLaunch kokkos_range_launch(KokkosLimits const& limits,
 inline LimitViolation plain_team_violation(KokkosLimits const& limits, TeamRequest const& request,
                                            int team_size, int largest_team) {
   LimitViolation const size = exceeds(Limit::team_size, team_size, largest_team);
-  if (!limits.enforces_scratch_limits) return size;
-  // A GPU's largest team already allows for the level-0 scratch.
-  return first_of(
-      size,
+  LimitViolation const level0 =
       exceeds(Limit::level0_scratch, request.level0_bytes(team_size),
-              limits.on_gpu ? limits.launch_shared_bytes : limits.level0_bytes),
+              limits.on_gpu ? limits.launch_shared_bytes : limits.level0_bytes);
+  // A GPU's memory is a limit in any version, and SYCL's largest team overlooks that.
+  if (!limits.enforces_scratch_limits) return limits.on_gpu ? first_of(size, level0) : size;
+  return first_of(
+      size, level0,
       exceeds(Limit::level1_scratch, request.level1.bytes(team_size), limits.level1_bytes));
 }
 
