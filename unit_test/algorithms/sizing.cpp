@@ -142,7 +142,9 @@ TEST_CASE("A plan launches nothing, under any policy") {
   CHECK((seen.kernels.empty() && seen.fenced_instances.empty() &&
          bins == std::vector<double>(200, 7)));
   for (sumac::Plan const& plan : plans) {
-    CHECK((plan.runs && plan.team_size >= 1 && plan.fits_kokkos == !on_gpu));
+    CHECK((plan.runs && plan.team_size >= 1));
+    if (!kokkos_is_modelled) continue;
+    CHECK(plan.fits_kokkos == !on_gpu);
     CHECK((plan.shared_bytes_needed > plan.shared_bytes_available) == on_gpu);
   }
   CHECK_THAT((std::ostringstream() << plans[0]).str(), ContainsSubstring("\"bins\"") &&

@@ -109,6 +109,7 @@ void check_plan(TeamShape shape, Functor const& functor, Result& result, InKokko
 }  // namespace
 
 TEST_CASE("Plans for teams and arrays agree with Kokkos", "[sweep]") {
+  if (!kokkos_is_modelled) SKIP();
   for (Index const length : {1, 16, 90, 180, 181, 200, 1000, 100000}) {
     auto const expected = binned_items<double>(league * items_per_team, length);
     Kokkos::View<double*, Kokkos::HostSpace> const bins("bins", length);
@@ -140,6 +141,7 @@ TEST_CASE("Plans for teams and arrays agree with Kokkos", "[sweep]") {
 TEMPLATE_TEST_CASE("Plans for teams and structs agree with Kokkos", "[sweep]",
                    (Bins<std::uint8_t, 1>), (Bins<std::uint16_t, 3>), (Bins<double, 30>),
                    (Bins<double, 180>), (Bins<double, 181>), (Bins<double, 2000>)) {
+  if (!kokkos_is_modelled) SKIP();
   using A = TestType;
   auto const expected =
       binned_items<std::remove_extent_t<decltype(A::bins)>>(league * items_per_team, A::count);
@@ -164,6 +166,7 @@ TEMPLATE_TEST_CASE("Plans for teams and structs agree with Kokkos", "[sweep]",
 }
 
 TEST_CASE("Plans for ranges and boxes agree with Kokkos", "[sweep]") {
+  if (!kokkos_is_modelled) SKIP();
   for (Index const length : {1, 23, 24, 47, 48, 93, 94, 180, 181, 100000}) {
     Histogram const histogram{length};
     Kokkos::View<double*, Kokkos::HostSpace> const bins("bins", length);

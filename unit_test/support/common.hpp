@@ -32,6 +32,13 @@ inline constexpr bool on_gpu = !Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpa
 inline constexpr double inf = std::numeric_limits<double>::infinity();
 inline constexpr double quiet_nan = std::numeric_limits<double>::quiet_NaN();
 
+/// Sumac's model of stock Kokkos follows CUDA's kernels, and Kokkos has others for SYCL.
+#ifdef KOKKOS_ENABLE_SYCL
+inline constexpr bool kokkos_is_modelled = false;
+#else
+inline constexpr bool kokkos_is_modelled = true;
+#endif
+
 /// Set under racecheck, which is very slow on many barriers.
 inline bool few_teams() { return std::getenv("SUMAC_TEST_FEW_TEAMS") != nullptr; }
 

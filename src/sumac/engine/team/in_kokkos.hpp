@@ -5,6 +5,7 @@
 // the value as Sumac's kernels do.
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstddef>
 #include <stdexcept>
 #include <string>
@@ -113,11 +114,12 @@ struct TeamFunctor {
   }
 };
 
-/// Returns `query()`, or 0 if no team size fits. Kokkos then answers 0 on CUDA, but throws on HIP.
+/// Returns `query()`, or 0 if no team size fits. Kokkos then answers 0 on CUDA, throws on HIP, and
+/// answers a negative number on SYCL.
 template <class Query>
 int team_size_or_zero(Query const& query) {
   try {
-    return query();
+    return std::max(query(), 0);
   } catch (std::runtime_error const&) {
     return 0;
   }
