@@ -103,8 +103,9 @@ inline LimitViolation plain_team_violation(KokkosLimits const& limits, TeamReque
   LimitViolation const level0 =
       exceeds(Limit::level0_scratch, request.level0_bytes(team_size),
               limits.on_gpu ? limits.launch_shared_bytes : limits.level0_bytes);
-  // A GPU's memory is a limit in any version, and SYCL's largest team overlooks that.
-  if (!limits.enforces_scratch_limits) return limits.on_gpu ? first_of(size, level0) : size;
+  // A GPU's largest team already allows for that scratch, which is the reason if there is none.
+  if (limits.on_gpu && largest_team == 0) return first_of(level0, size);
+  if (!limits.enforces_scratch_limits) return size;
   return first_of(
       size, level0,
       exceeds(Limit::level1_scratch, request.level1.bytes(team_size), limits.level1_bytes));

@@ -83,10 +83,11 @@ KernelResources stock_kernel(Policy const& policy, [[maybe_unused]] Functor cons
                                                  typename StockResult<Results>::type...>(
         policy.space());
   } else if constexpr (TeamPolicy<Policy>) {
-    // Elsewhere Kokkos tells only the largest team of a like kernel.
+    // Elsewhere Kokkos tells only the largest team of a like kernel. If there is none, memory is
+    // short, which the model finds.
     int const largest =
         largest_team_in_kokkos<UpdateInPlace<typename Policy::work_tag>>(policy, functor, combiner);
-    return {largest * compat::vector_length(policy)};
+    return largest > 0 ? KernelResources{largest * compat::vector_length(policy)} : unknown;
   } else {
     return unknown;
   }
