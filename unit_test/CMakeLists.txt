@@ -33,7 +33,7 @@ set(all_skipped 4)
 sumac_add_program(sumac_tests
   SOURCES ${test_main} ${engine_tests} algorithms/reduce.cpp algorithms/scans.cpp algorithms/errors.cpp accumulators/extrema.cpp accumulators/moments.cpp planning/grid_plan.cpp
           algorithms/stock_kokkos.cpp planning/league_plan.cpp algorithms/sizing.cpp algorithms/sizing_sweep.cpp algorithms/every_reducer.cpp
-          ${every_accumulator_tests} accumulators/numerics.cpp linalg/blas.cpp algorithms/edges.cpp algorithms/bad_results.cpp backend/graphs.cpp
+          ${every_accumulator_tests} accumulators/numerics.cpp linalg/blas.cpp algorithms/edges.cpp algorithms/edges_at_zero.cpp algorithms/bad_results.cpp backend/graphs.cpp
           algorithms/into.cpp algorithms/containers.cpp accumulators/arrays.cpp accumulators/element_types.cpp
           planning/axes_plan.cpp planning/bins_plan.cpp planning/box_plan.cpp algorithms/nested_reduce.cpp
   LINK sumac_test_support)

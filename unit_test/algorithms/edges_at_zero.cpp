@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 
-// Built with -ffast-math, which lets a compiler treat the two zeros as one.
+// Also built with -ffast-math, which lets a compiler treat the two zeros as one.
 
 #include <cstdint>
 #include <sumac/sumac.hpp>
