@@ -247,8 +247,8 @@ TEST_CASE("A call on a queue that is being recorded is refused") {
   sycl::queue& queue = exec.sycl_queue();
   sycl::ext::oneapi::experimental::command_graph graph(queue.get_context(), queue.get_device());
   graph.begin_recording(queue);
-  CHECK(error_of([&] { into(on_device); }).find("captured in a graph") != std::string::npos);
-  CHECK(error_of([&] { into(on_host); }).find("captured in a graph") != std::string::npos);
+  CHECK_THAT(error_of([&] { into(on_device); }), ContainsSubstring("captured in a graph"));
+  CHECK_THAT(error_of([&] { into(on_host); }), ContainsSubstring("captured in a graph"));
   graph.end_recording();
   CHECK(graph.get_nodes().empty());
   into(on_host);

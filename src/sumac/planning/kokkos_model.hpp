@@ -100,14 +100,15 @@ constexpr KokkosLaunch kokkos_range_launch(KokkosLimits const& limits,
 inline LimitViolation plain_team_violation(KokkosLimits const& limits, TeamRequest const& request,
                                            int team_size, int largest_team) {
   LimitViolation const size = exceeds(Limit::team_size, team_size, largest_team);
-  LimitViolation const level0 =
-      exceeds(Limit::level0_scratch, request.level0_bytes(team_size),
-              limits.on_gpu ? limits.launch_shared_bytes : limits.level0_bytes);
+  auto const level0 = [&] {
+    return exceeds(Limit::level0_scratch, request.level0_bytes(team_size),
+                   limits.on_gpu ? limits.launch_shared_bytes : limits.level0_bytes);
+  };
   // A GPU's largest team already allows for that scratch, which is the reason if there is none.
-  if (limits.on_gpu && largest_team == 0) return first_of(level0, size);
+  if (limits.on_gpu && largest_team == 0) return first_of(level0(), size);
   if (!limits.enforces_scratch_limits) return size;
   return first_of(
-      size, level0,
+      size, level0(),
       exceeds(Limit::level1_scratch, request.level1.bytes(team_size), limits.level1_bytes));
 }
 
