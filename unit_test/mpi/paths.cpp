@@ -12,6 +12,7 @@
 #include "device_space.hpp"
 
 using namespace test;
+using sumac::detail::DirectPaths;
 namespace mpi = sumac::mpi;
 
 namespace {
@@ -67,8 +68,8 @@ class Trial {
   mutable std::vector<Kokkos::View<Index*>> kept_;
 };
 
-/// `reductions` and `broadcasts` say whether those should go direct. Even sizes go to root 0.
-void check_every_call(Shape shape, Imitation* imitation, bool reductions, bool broadcasts) {
+/// `expected` has the calls that should go direct. Even sizes go to root 0.
+void check_every_call(Shape shape, Imitation* imitation, DirectPaths expected) {
   CAPTURE(shape.size, shape.stride, shape.in_place);
   Communicator const world;
   MPI_Comm comm = world.comm;
@@ -78,15 +79,16 @@ void check_every_call(Shape shape, Imitation* imitation, bool reductions, bool b
   Index const all = triangle(world.size);
   auto const on_root = world.rank == root ? all : nothing;
   bool const dense = shape.size > 0 && shape.stride == 1;
-  bool const direct = reductions && dense;
+  DirectPaths const direct = dense ? expected : DirectPaths{};
 
-  CHECK(trial.check(all, [&](auto... v) { mpi::allreduce(exec, comm, v..., MPI_SUM); }) == direct);
+  CHECK(trial.check(all, [&](auto... v) { mpi::allreduce(exec, comm, v..., MPI_SUM); }) ==
+        direct.allreduce);
   CHECK(trial.check(on_root, [&](auto... v) { mpi::reduce(exec, comm, root, v..., MPI_SUM); }) ==
-        (direct && !(shape.in_place && world.rank == root && root != 0)));
+        (direct.reduce && !(shape.in_place && world.rank == root && root != 0)));
   CHECK(trial.check(triangle(world.rank + 1),
-                    [&](auto... v) { mpi::scan(exec, comm, v..., MPI_SUM); }) == direct);
+                    [&](auto... v) { mpi::scan(exec, comm, v..., MPI_SUM); }) == direct.scans);
   CHECK(trial.check(triangle(world.rank),
-                    [&](auto... v) { mpi::exscan(exec, comm, v..., MPI_SUM); }) == direct);
+                    [&](auto... v) { mpi::exscan(exec, comm, v..., MPI_SUM); }) == direct.scans);
   CHECK(!trial.check(all, [&](auto... v) { mpi::iallreduce(exec, comm, v..., MPI_SUM).wait(); }));
   CHECK(!trial.check(on_root,
                      [&](auto... v) { mpi::ireduce(exec, comm, root, v..., MPI_SUM).wait(); }));
@@ -97,14 +99,14 @@ void check_every_call(Shape shape, Imitation* imitation, bool reductions, bool b
   if (!shape.in_place) return;
   CHECK(trial.check(root + 1, [&](auto... v) {
     if constexpr (sizeof...(v) == 1) mpi::broadcast(exec, comm, root, v...);
-  }) == (broadcasts && dense));
+  }) == direct.broadcast);
 }
 
-void check_every_shape(Imitation* imitation, bool reductions, bool broadcasts) {
+void check_every_shape(Imitation* imitation, DirectPaths expected) {
   for (Shape const shape :
        {Shape{0, 1, true}, Shape{151, 1, false}, Shape{151, 3, true}, Shape{2 * chunk + 5, 1, true},
         Shape{chunk + 2, 1, true}, Shape{2 * chunk + 5, 2, false}}) {
-    check_every_call(shape, imitation, reductions, broadcasts);
+    check_every_call(shape, imitation, expected);
   }
 }
 
@@ -112,7 +114,8 @@ void check_every_shape(Imitation* imitation, bool reductions, bool broadcasts) {
 
 TEST_CASE("Every call is right on the real MPI, on the path that gpu_support reports") {
   mpi::GpuSupport const support = mpi::gpu_support();
-  check_every_shape(nullptr, support.direct, support.direct_broadcast);
+  check_every_shape(nullptr, {support.direct, support.direct_reduce, support.direct_scan,
+                              support.direct_broadcast});
 }
 
 TEST_CASE("No device memory reaches an MPI that cannot take it, and the rest goes direct") {
@@ -120,8 +123,10 @@ TEST_CASE("No device memory reaches an MPI that cannot take it, and the rest goe
   if (on_gpu && awareness != Awareness::none) return;
   Setting const automatic(mpi::GpuAware::automatic);
   Imitation imitation(awareness);
+  bool const reductions = awareness != Awareness::none;
   for (Shape const shape : {Shape{151, 1, true}, Shape{151, 1, false}, Shape{151, 2, true}})
-    check_every_call(shape, &imitation, awareness != Awareness::none, awareness == Awareness::full);
+    check_every_call(shape, &imitation,
+                     {reductions, reductions, reductions, awareness == Awareness::full});
 }
 
 TEST_CASE("In a reduce, all ranks hand MPI the same kind of memory") {
@@ -156,7 +161,7 @@ TEST_CASE("Ranks that choose different paths still agree") {
   bool const aware = Communicator().rank % 2 == 0;
   Setting const automatic(mpi::GpuAware::automatic);
   Imitation imitation(aware ? Awareness::blocking_reductions : Awareness::none);
-  check_every_call({2 * chunk + 5, 1, true}, &imitation, aware, false);
+  check_every_call({2 * chunk + 5, 1, true}, &imitation, {aware, aware, aware, false});
 }
 
 TEST_CASE("The double catches device memory that leaks into MPI") {
