@@ -7,8 +7,10 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <memory>
+#include <numeric>
 #include <random>
 #include <sumac/mpi.hpp>
 
@@ -137,6 +139,13 @@ void add_value_rows(int rank) {
        .fixed_calls = calls_and_samples});
 }
 
+/// A quarter are negative.
+double spread_over(int binades, std::mt19937_64& random) {
+  double const fraction = std::uniform_real_distribution(1.0, 2.0)(random);
+  double const x = std::ldexp(fraction, -static_cast<int>(random() % binades));
+  return random() % 4 == 0 ? -x : x;
+}
+
 /// The peer is timed with MPI_SUM, and gives the result to check with the op that suits the row.
 template <class A>
 void add_element_row(char const* id, std::string const& name, int rank, int binades, MPI_Op alike,
@@ -145,11 +154,7 @@ void add_element_row(char const* id, std::string const& name, int rank, int bina
   auto const send = std::make_shared<std::vector<double>>(size);
   auto const recv = std::make_shared<std::vector<double>>(size);
   std::mt19937_64 random(rank);
-  for (double& x : *send) {
-    x = std::ldexp(std::uniform_real_distribution(1.0, 2.0)(random),
-                   -static_cast<int>(random() % binades));
-    if (random() % 4 == 0) x = -x;
-  }
+  for (double& x : *send) x = spread_over(binades, random);
   auto const by_mpi = [=](MPI_Op op) {
     MPI_Allreduce(send->data(), recv->data(), size, MPI_DOUBLE, op, MPI_COMM_WORLD);
     return recv->back();
@@ -167,22 +172,44 @@ void add_element_row(char const* id, std::string const& name, int rank, int bina
               .fixed_calls = std::pair(1, 7)});
 }
 
-void add_many_rank_rows(int rank) {
-  using Exact = sumac::ExactSum<double>;
-  double const mine = 0.37 + 0.21 * rank;
-  Exact local;
-  local.add(mine);
+using Exact = sumac::ExactSum<double>;
+
+template <int Count>
+void add_exact_row(std::string const& name, int rank, int binades, double goal) {
+  Kokkos::Array<Exact, Count> exact;
+  std::array<double, Count> plain{};
+  std::mt19937_64 random(rank);
+  for (int term = 0; term < 1000 * Count; ++term) {
+    double const x = spread_over(binades, random);
+    exact[term % Count].add(x);
+    plain[term % Count] += x;
+  }
+  auto const with_sumac = [=] {
+    auto sums = exact;
+    sumac::mpi::allreduce(MPI_COMM_WORLD, sums);
+    double total = 0;
+    for (int k = 0; k < Count; ++k) total += sums[k].value();
+    return total;
+  };
+  auto const by_hand = [=] {
+    auto sums = plain;
+    MPI_Allreduce(MPI_IN_PLACE, sums.data(), Count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    return std::reduce(sums.begin(), sums.end());
+  };
   bench::add({.id = "C4",
-              .work = "one ExactSum",
-              .bytes = 8,
-              .sumac =
-                  [=] {
-                    Exact sum = local;
-                    sumac::mpi::allreduce(MPI_COMM_WORLD, sum);
-                    return sum.value();
-                  },
-              .peers = {{"MPI_Allreduce", [=] { return one_double_by_hand(mine); }, 0.65}},
+              .work = name,
+              .bytes = 8 * Count,
+              .sumac = with_sumac,
+              .peers = {{"MPI_Allreduce", by_hand, goal}},
               .fixed_calls = calls_and_samples});
+}
+
+void add_many_rank_rows(int rank) {
+  add_exact_row<1>("one ExactSum", rank, 40, 0.65);
+  add_exact_row<1>("one ExactSum, 400 binades", rank, 400, 0.65);
+  add_exact_row<5>("five ExactSums", rank, 40, 0);
+  // Last, since the next calls then skip the short form too.
+  add_exact_row<1>("one ExactSum, 1,000 binades", rank, 1000, 0);
   add_element_row<sumac::Max<double>>("C5", "1 MiB with Max", rank, 40, MPI_MAX, 0.7);
   add_element_row<Exact>("C6", "1 MiB with ExactSum, 40 binades", rank, 40, MPI_SUM, 0.1);
   add_element_row<Exact>("C6", "1 MiB with ExactSum, 400 binades", rank, 400, MPI_SUM, 0);

@@ -124,7 +124,7 @@ if(Sumac_ENABLE_MPI)
   sumac_add_program(sumac_tests_mpi SOURCES ${test_main} mpi/double.cpp mpi/host_values.cpp mpi/kernels.cpp
     mpi/into.cpp mpi/views.cpp mpi/paths.cpp mpi/elements.cpp mpi/requests.cpp mpi/agreement.cpp mpi/failures.cpp
     mpi/exact.cpp mpi/scans.cpp mpi/many_outputs.cpp mpi/blas.cpp mpi/kept_memory.cpp ${every_accumulator_mpi_tests}
-    mpi/host_ranges.cpp mpi/containers.cpp
+    mpi/host_ranges.cpp mpi/containers.cpp mpi/short_values.cpp
     LINK sumac_test_support Sumac::mpi)
   target_compile_definitions(sumac_tests_mpi PRIVATE SUMAC_TEST_WITH_MPI)
   foreach(ranks 1 2 3 4 7)

@@ -81,7 +81,9 @@ extern "C" {
 
 int MPI_Allreduce(void const* send, void* recv, int n, MPI_Datatype type, MPI_Op op,
                   MPI_Comm comm) {
-  return intercept({send, recv, n, comm, op}, true,
+  int bytes = 0;
+  PMPI_Type_size(type, &bytes);
+  return intercept({send, recv, n, comm, op, std::int64_t{n} * bytes}, true,
                    [&] { return PMPI_Allreduce(send, recv, n, type, op, comm); });
 }
 

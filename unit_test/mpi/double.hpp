@@ -20,8 +20,9 @@ struct Collective {
   void const* recv;
   int count;
   MPI_Comm comm;
-  /// Recorded for MPI_Allreduce alone.
+  /// These two are recorded for MPI_Allreduce alone.
   MPI_Op op = MPI_OP_NULL;
+  std::int64_t bytes = 0;
 };
 
 inline std::vector<Collective>* recorded_collectives = nullptr;

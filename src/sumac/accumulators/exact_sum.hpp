@@ -12,7 +12,9 @@
 #include <sumac/accumulators/detail/exact_rounding.hpp>
 #include <sumac/accumulators/detail/exact_words.hpp>
 #include <sumac/accumulators/detail/internals.hpp>
+#include <sumac/accumulators/detail/short_digits.hpp>
 #include <sumac/core/accumulator_traits.hpp>
+#include <sumac/core/array_traits.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/conversions.hpp>
 #include <sumac/core/float_format.hpp>
@@ -230,6 +232,8 @@ class ExactSum<Kokkos::complex<T>> {
   }
 
  private:
+  friend detail::accumulator_traits<ExactSum>;
+
   template <class X>
   KOKKOS_FORCEINLINE_FUNCTION void add_item(X const& x) {
     auto const [real, imaginary] = detail::parts_of(x);
@@ -263,6 +267,8 @@ struct accumulator_traits<ExactSum<Value>> : default_accumulator_traits<ExactSum
   using atomic_form = ExactAtomics<A, T>;
   using thread_form = ExactThreadForm<A, T>;
   using integer_form = ExactWords<T>;
+  /// A sum of floats is that short already.
+  using short_form = std::conditional_t<sizeof(T) == 8, ShortDigits<A>, void>;
   /// Columns are as fast for any exponents, but cannot take floats as fast as memory brings them.
   using column_form = std::conditional_t<sizeof(T) == 8, DigitColumn<A, T>, void>;
   template <int Copies, class Atomics>
@@ -286,9 +292,26 @@ struct accumulator_traits<ExactSum<Value>> : default_accumulator_traits<ExactSum
 template <FloatOrDouble T>
 struct accumulator_traits<ExactSum<Kokkos::complex<T>>>
     : default_accumulator_traits<ExactSum<Kokkos::complex<T>>> {
+  using A = ExactSum<Kokkos::complex<T>>;
+  using Parts = ArrayShortForm<ExactSum<T>, 2>;
+
+  struct ShortParts : Parts {
+    ShortParts() = default;
+    explicit ShortParts(A const& sum)
+        : Parts(Kokkos::Array<ExactSum<T>, 2>{sum.real_, sum.imaginary_}) {}
+
+    void restore(A& sum) const {
+      Kokkos::Array<ExactSum<T>, 2> parts;
+      Parts::restore(parts);
+      sum.real_ = parts[0];
+      sum.imaginary_ = parts[1];
+    }
+  };
+
   static constexpr AccessPattern access = AccessPattern::indexed;
   static constexpr bool order_free = true;
   static constexpr bool value_is_item = true;
+  using short_form = short_form_around<ExactSum<T>, ShortParts>;
 
   template <class Item>
   static constexpr bool narrows = exceeds_digits<Item, T>;

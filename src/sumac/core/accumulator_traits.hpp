@@ -46,6 +46,11 @@ struct default_accumulator_traits {
   /// mpi/detail/integer_sums.hpp.
   using integer_form = void;
 
+  /// A smaller accumulator that is made from this one, for a message between ranks. If it still
+  /// `is_complete()` after its merges, `restore(A&)` gives what merging the whole ones would have.
+  /// Whether it is must not depend on their order: see mpi/detail/short_values.hpp.
+  using short_form = void;
+
   /// Whether adding `value()` to another accumulator does what merging would, up to rounding.
   static constexpr bool value_is_item = false;
 
@@ -116,6 +121,11 @@ struct accumulator_traits<A> : default_accumulator_traits<A> {
     }
   }
 };
+
+/// `Form`, which is built on the short form of `Inner`, if that has one.
+template <class Inner, class Form>
+using short_form_around =
+    std::conditional_t<std::is_void_v<typename accumulator_traits<Inner>::short_form>, void, Form>;
 
 template <class A, class Item>
 concept TakesBatches = requires(A& accumulator, Item (*item)(int)) {

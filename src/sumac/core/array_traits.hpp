@@ -4,7 +4,9 @@
 // The traits of a `Kokkos::Array` of accumulators, which follow from those of its elements.
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/concepts.hpp>
 #include <type_traits>
@@ -72,9 +74,36 @@ class ArrayBlockForm<A, Form, std::index_sequence<Ks...>> {
 };
 
 template <class A, std::size_t N>
+class ArrayShortForm {
+  using Form = typename accumulator_traits<A>::short_form;
+
+ public:
+  ArrayShortForm() = default;
+  explicit ArrayShortForm(Kokkos::Array<A, N> const& array) {
+    for (std::size_t k = 0; k != N; ++k) forms_[k] = Form(array[k]);
+  }
+
+  KOKKOS_FUNCTION void merge(ArrayShortForm const& other) {
+    for (std::size_t k = 0; k != N; ++k) forms_[k].merge(other.forms_[k]);
+  }
+
+  [[nodiscard]] bool is_complete() const {
+    return std::all_of(forms_.data(), forms_.data() + N, std::mem_fn(&Form::is_complete));
+  }
+
+  void restore(Kokkos::Array<A, N>& array) const {
+    for (std::size_t k = 0; k != N; ++k) forms_[k].restore(array[k]);
+  }
+
+ private:
+  Kokkos::Array<Form, N> forms_;
+};
+
+template <class A, std::size_t N>
 struct accumulator_traits<Kokkos::Array<A, N>> : default_accumulator_traits<Kokkos::Array<A, N>> {
   static constexpr AccessPattern access = accumulator_traits<A>::access;
   static constexpr bool order_free = accumulator_traits<A>::order_free;
+  using short_form = short_form_around<A, ArrayShortForm<A, N>>;
 
   template <int Copies, class Atomics,
             class Form = typename accumulator_traits<A>::template block_form<Copies, Atomics>>

@@ -3,7 +3,8 @@
 
 // The calls of `sumac::blas` for vectors whose rows are spread over the ranks, in rank order:
 // `call([label,] exec, comm, [result,] inputs...)` or `call(comm, [label,] [result,] inputs...)`.
-// Each makes one collective, gives every rank the same bits, and returns with its result in place.
+// Each sends all columns at once, gives every rank the same bits, and returns with its result in
+// place.
 
 #include <sumac/linalg/detail/operations.hpp>
 #include <sumac/mpi/detail/blas_collective.hpp>

@@ -45,6 +45,15 @@ class ExactNorm {
     accumulator_traits<ExactSum<double>>::thread_form squares_;
   };
 
+  /// Has no room for outliers.
+  struct ShortForm : ShortDigits<ExactSum<double>> {
+    ShortForm() = default;
+    explicit ShortForm(ExactNorm const& norm) : ShortDigits(norm.squares_) {
+      if (norm.kind_ != none) give_up();
+    }
+    void restore(ExactNorm& norm) const { ShortDigits::restore(norm.squares_); }
+  };
+
   template <class Item>
   KOKKOS_FORCEINLINE_FUNCTION void add(Item const& item) {
     add_through(squares_, item);

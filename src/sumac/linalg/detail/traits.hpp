@@ -87,11 +87,19 @@ class TermsThreadForm {
   typename accumulator_traits<ExactSum<T>>::thread_form sum_;
 };
 
+template <class T, class Base = typename accumulator_traits<ExactSum<T>>::short_form>
+struct ShortTerms : Base {
+  ShortTerms() = default;
+  explicit ShortTerms(ExactTerms<T> const& terms) : Base(terms.sum) {}
+  void restore(ExactTerms<T>& terms) const { Base::restore(terms.sum); }
+};
+
 template <class T>
 struct accumulator_traits<ExactTerms<T>> : default_accumulator_traits<ExactTerms<T>> {
   static constexpr AccessPattern access = AccessPattern::indexed;
   static constexpr bool order_free = true;
   using thread_form = std::conditional_t<is_complex<T>, void, TermsThreadForm<T>>;
+  using short_form = short_form_around<ExactSum<T>, ShortTerms<T>>;
 
   template <BatchOf<Factors<double>> Items>
   static void add_batch(ExactTerms<T>& terms, std::int64_t, int count, Items const& items) {
@@ -105,6 +113,7 @@ struct accumulator_traits<ExactNorm<Real>> : default_accumulator_traits<ExactNor
   static constexpr AccessPattern access = AccessPattern::indexed;
   static constexpr bool order_free = true;
   using thread_form = typename ExactNorm<Real>::ThreadForm;
+  using short_form = typename ExactNorm<Real>::ShortForm;
 
   template <BatchOf<double> Items>
   static void add_batch(ExactNorm<Real>& norm, std::int64_t, int count, Items const& items) {

@@ -11,6 +11,7 @@
 #include <new>
 #include <string_view>
 #include <sumac/backend/workspace.hpp>
+#include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/destinations.hpp>
@@ -41,6 +42,34 @@ struct ColumnShare {
     }
     rows += later.rows;
   }
+};
+
+template <class Op>
+struct ShortShare {
+  using Part = typename accumulator_traits<typename Op::A>::short_form;
+
+  Part part;
+  std::int64_t rows = 0;
+
+  ShortShare() = default;
+  explicit ShortShare(ColumnShare<Op> const& share) : part(share.part), rows(share.rows) {}
+
+  KOKKOS_FUNCTION void merge(ShortShare const& later) {
+    part.merge(later.part);
+    rows += later.rows;
+  }
+  [[nodiscard]] bool is_complete() const { return part.is_complete(); }
+  void restore(ColumnShare<Op>& share) const {
+    part.restore(share.part);
+    share.rows = rows;
+  }
+};
+
+template <class Op>
+  requires(!Locating<typename Op::A>)
+struct accumulator_traits<ColumnShare<Op>> : default_accumulator_traits<ColumnShare<Op>> {
+  static constexpr bool order_free = accumulator_traits<typename Op::A>::order_free;
+  using short_form = short_form_around<typename Op::A, ShortShare<Op>>;
 };
 
 /// Reduces each column over this rank's rows and then over the ranks. Returns `finish(shares)`,

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Sends one value, made of any mix of accumulators and reducers, through one collective.
+// Sends one value, made of any mix of accumulators and reducers, through a collective.
 
 #include <mpi.h>
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
+#include <sumac/core/combiner_traits.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/destinations.hpp>
 #include <sumac/core/results.hpp>
@@ -15,6 +16,7 @@
 #include <sumac/mpi/detail/collective.hpp>
 #include <sumac/mpi/detail/join_op.hpp>
 #include <sumac/mpi/detail/rank_stamp.hpp>
+#include <sumac/mpi/detail/short_values.hpp>
 #include <sumac/mpi/request.hpp>
 #include <type_traits>
 #include <typeinfo>
@@ -59,13 +61,22 @@ class TravellingValue {
     fill(reduction_, value());
     if (collective.pattern != Pattern::broadcast)
       stamp_rank(reduction_.combiner, value(), collective.rank, typename Combiner::part_indices{});
-    agreement.confirm({reduction_.combiner.length(), &typeid(typename Compared<Combiner>::type)});
+    // A functor's own `join` decides both, and is not among the types that are compared.
+    constexpr int op = (is_order_free<Combiner> ? 1 : 0) + (ShortValue<Combiner>::pays ? 2 : 0);
+    agreement.confirm(
+        {reduction_.combiner.length(), &typeid(typename Compared<Combiner>::type), op});
   }
 
   /// Prepares, and runs a blocking collective.
   template <class Fill>
   void exchange(Collective const& collective, Agreement& agreement, Fill const& fill) const {
     prepare(collective, agreement, fill);
+    if constexpr (ShortValue<Combiner>::pays) {
+      // Only there do all ranks see the total.
+      if (collective.pattern == Pattern::allreduce &&
+          ShortValue<Combiner>::allreduce(collective, reduction_.combiner, value()))
+        return;
+    }
     check_mpi(collective.call, collective.run(sendable(collective), value(), 1, operation()));
   }
 

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// Sends a value with its accumulators in their `short_form`, since a short message arrives sooner.
+// If the total does not fit those forms, every rank learns that from the same bytes, and the caller
+// sends the whole value after all.
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <cstring>
+#include <new>
+#include <sumac/core/combiner.hpp>
+#include <sumac/core/combiner_traits.hpp>
+#include <sumac/core/tuple.hpp>
+#include <sumac/mpi/detail/checks.hpp>
+#include <sumac/mpi/detail/collective.hpp>
+#include <sumac/mpi/detail/join_op.hpp>
+#include <sumac/mpi/detail/short_pauses.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace sumac::detail {
+
+/// How one of a reduction's results travels in a short value: in its short form, if it has one.
+template <class Part, class Form = typename PartTraits<Part>::accumulator::short_form>
+struct ShortPart {
+  using Whole = typename Part::value_type;
+  using Combiner = SingleCombiner<std::conditional_t<Part::is_array, Form[], Form>>;
+
+  static Combiner combiner(Part const& part) { return {{}, part.length()}; }
+  static void shorten(Whole const& whole, Form* form) { new (form) Form(whole); }
+  static bool is_complete(Form const& form) { return form.is_complete(); }
+  static void restore(Form const& form, Whole* whole) { form.restore(*whole); }
+};
+
+template <class Part>
+struct ShortPart<Part, void> {
+  using Whole = typename Part::value_type;
+  using Combiner = Part;
+
+  static Part const& combiner(Part const& part) { return part; }
+  static void shorten(Whole const& whole, Whole* copy) { restore(whole, copy); }
+  static bool is_complete(Whole const&) { return true; }
+  static void restore(Whole const& copy, Whole* whole) {
+    std::memcpy(static_cast<void*>(whole), static_cast<void const*>(&copy), sizeof(Whole));
+  }
+};
+
+template <class Combiner, class Parts = typename Combiner::part_indices>
+class ShortValue;
+
+template <class Whole, std::size_t... Is>
+class ShortValue<Whole, std::index_sequence<Is...>> {
+  template <std::size_t I>
+  using Part = ShortPart<part_of<Whole, I>>;
+  using Joins =
+      std::conditional_t<sizeof...(Is) == 1, typename Part<0>::Combiner,
+                         FusedCombiner<std::index_sequence<Is...>, typename Part<Is>::Combiner...>>;
+  using Value = typename Whole::value_type;
+
+  struct Short : Joins {
+    static constexpr bool order_free = is_order_free<Whole>;
+  };
+
+ public:
+  /// A smaller saving would not pay for the calls that must be repeated.
+  static constexpr bool pays = 2 * sizeof(typename Joins::value_type) <= sizeof(Value);
+
+  /// Merges `value` over the ranks, or returns false on all of them and leaves it as it is.
+  static bool allreduce(Collective const& collective, Whole const& whole, Value* value) {
+    int ranks = 0;
+    check_mpi(collective.call, MPI_Comm_size(collective.comm, &ranks));
+    if (ranks == 1 || ShortPauses::get().skips_call(collective.comm)) return false;
+
+    Short const joins{joins_of(whole)};
+    JoinOp const op(collective.call, joins);
+    auto* const sent = op.spare_value(0);
+    for (std::size_t k = 0; k < whole.length(); ++k) {
+      (Part<Is>::shorten(Whole::template slice<Is>(value)[k], Short::template slice<Is>(sent) + k),
+       ...);
+    }
+    check_mpi(collective.call, collective.run(sent, sent, 1, op.operation()));
+    for (std::size_t k = 0; k < whole.length(); ++k) {
+      if ((Part<Is>::is_complete(Short::template slice<Is>(sent)[k]) && ...)) continue;
+      ShortPauses::get().begin(collective.call, collective.comm);
+      return false;
+    }
+    for (std::size_t k = 0; k < whole.length(); ++k) {
+      (Part<Is>::restore(Short::template slice<Is>(sent)[k], Whole::template slice<Is>(value) + k),
+       ...);
+    }
+    return true;
+  }
+
+ private:
+  static Joins joins_of(Whole const& whole) {
+    if constexpr (sizeof...(Is) == 1) {
+      return Part<0>::combiner(whole.template part<0>());
+    } else {
+      return {{{Part<Is>::combiner(whole.template part<Is>())}...}};
+    }
+  }
+};
+
+}  // namespace sumac::detail
