@@ -208,7 +208,6 @@ void add_many_rank_rows(int rank) {
   add_exact_row<1>("one ExactSum", rank, 40, 0.65);
   add_exact_row<1>("one ExactSum, 400 binades", rank, 400, 0.65);
   add_exact_row<5>("five ExactSums", rank, 40, 0);
-  // Last, since the next calls then skip the short form too.
   add_exact_row<1>("one ExactSum, 1,000 binades", rank, 1000, 0);
   add_element_row<sumac::Max<double>>("C5", "1 MiB with Max", rank, 40, MPI_MAX, 0.7);
   add_element_row<Exact>("C6", "1 MiB with ExactSum, 40 binades", rank, 40, MPI_SUM, 0.1);

@@ -2,6 +2,7 @@
 
 // Exact sums travel in a short form, and again whole if their total does not fit that.
 
+#include <catch2/catch_template_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <cmath>
 #include <random>
@@ -16,14 +17,6 @@ using Complex = Kokkos::complex<double>;
 namespace mpi = sumac::mpi;
 
 namespace {
-
-/// A communicator on which no earlier total has failed to fit.
-struct Fresh : Communicator {
-  Fresh() { MPI_Comm_dup(MPI_COMM_WORLD, &comm); }
-  Fresh(Fresh const&) = delete;
-  Fresh& operator=(Fresh const&) = delete;
-  ~Fresh() { MPI_Comm_free(&comm); }
-};
 
 std::vector<double> terms_of(int rank, int lowest, int binades) {
   auto random = seeded(90 + rank);
@@ -69,6 +62,18 @@ struct AddToEach {
   }
 };
 
+struct AddOne {
+  template <class T>
+  KOKKOS_FUNCTION void operator()(Index, T& sum) const {
+    sum += 1;
+  }
+};
+
+struct AddOneWithInit : AddOne {
+  KOKKOS_FUNCTION static void init(Exact& sum) { sum = Exact(); }
+  KOKKOS_FUNCTION static void init(Index& sum) { sum = 0; }
+};
+
 struct AddWithOwnJoin {
   KOKKOS_FUNCTION void operator()(Index, Exact& sum) const { sum.add(1); }
   KOKKOS_FUNCTION static void join(Exact& into, Exact const& from) {
@@ -82,7 +87,7 @@ TEST_CASE("An exact sum keeps every bit across ranks, wherever its terms lie") {
   int const binades = GENERATE(1, 100, 400, 520, 600, 2000);
   for (int lowest = -1074; lowest + binades <= 1025; lowest += binades == 1 ? 1049 : 149) {
     CAPTURE(lowest, binades);
-    Fresh const world;
+    Communicator const world;
     Exact sum = sum_of(terms_of(world.rank, lowest, binades));
     auto const sizes = bytes_of([&] { mpi::allreduce(world.comm, sum); });
     CHECK(rest_of(sum, world.size, lowest, binades) == 0);
@@ -93,7 +98,7 @@ TEST_CASE("An exact sum keeps every bit across ranks, wherever its terms lie") {
 TEST_CASE("Short forms carry infinities, overflow and cancellation") {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   constexpr double largest = std::numeric_limits<double>::max();
-  Fresh const world;
+  Communicator const world;
   if (world.size == 1) return;
   auto const total = [&](double first, double second, int doublings = 0) {
     Exact sum = sum_of({world.rank == 0 ? first : 0, world.rank == 1 ? second : 0});
@@ -109,35 +114,25 @@ TEST_CASE("Short forms carry infinities, overflow and cancellation") {
   CHECK(total(largest, -largest, 60) == 0);
 }
 
-TEST_CASE("A total that does not fit is sent whole, and so are the next") {
-  // The second communicator is likely to get the handle of the first.
-  for (int round = 0; round < 2; ++round) {
-    Fresh const world;
-    if (world.size == 1) return;
-    auto const sizes_for = [&](double first) {
-      Exact sum = sum_of({world.rank == 0 ? first : 1});
-      auto const sizes = bytes_of([&] { mpi::allreduce(world.comm, sum); });
-      sum.add(1 - world.size);
-      CHECK(sum.value() == first);
-      return sizes;
-    };
-    CHECK(sizes_for(3) == std::vector{brief});
-    CHECK(sizes_for(1e-300) == std::vector{brief, whole});
-    for (int call = 0; call < sumac::detail::tuning::calls_without_short_forms; ++call)
-      CHECK(sizes_for(1e-300) == std::vector{whole});
-    CHECK(sizes_for(3) == std::vector{brief});
-    CHECK(sizes_for(1e300) == std::vector{brief, whole});
+TEST_CASE("A total that does not fit is sent whole, and leaves no trace") {
+  Communicator const world;
+  if (world.size == 1) return;
+  for (double const first : {3.0, 1e-300, 3.0, 1e300}) {
+    Exact sum = sum_of({world.rank == 0 ? first : 1});
+    auto const sizes = bytes_of([&] { mpi::allreduce(world.comm, sum); });
+    CHECK(sizes == (first == 3 ? std::vector{brief} : std::vector{brief, whole}));
+    sum.add(1 - world.size);
+    CHECK(sum.value() == first);
   }
 }
 
 TEST_CASE("Exact sums are short in reducers, arrays, complex numbers and mixes") {
   double const first = GENERATE(3.0, 1e-300);
-  Fresh const world;
+  Communicator const world;
   if (world.size == 1) return;
   double const mine = world.rank == 0 ? first : 1;
   auto const check = [&](int sums, auto const& call) {
-    Fresh const fresh;
-    auto const sizes = bytes_of([&] { call(fresh.comm); });
+    auto const sizes = bytes_of(call);
     CHECK(sizes.size() == (first == 3 ? 1 : 2));
     CHECK(sizes[0] <= sums * brief + 16);
   };
@@ -148,42 +143,40 @@ TEST_CASE("Exact sums are short in reducers, arrays, complex numbers and mixes")
 
   Exact wrapped = sum_of({mine});
   int count = 1;
-  check(1, [&](MPI_Comm comm) {
-    mpi::allreduce(comm, Kokkos::Sum<int>(count), sumac::reducer(wrapped));
-  });
+  check(1, [&] { mpi::allreduce(world.comm, Kokkos::Sum<int>(count), sumac::reducer(wrapped)); });
   CHECK(is_total(wrapped));
   CHECK(count == world.size);
 
   Kokkos::Array<Exact, 2> pair{sum_of({1}), sum_of({mine})};
   sumac::ExactSum<Complex> complex;
   complex.add(Complex(mine, 2));
-  check(4, [&](MPI_Comm comm) { mpi::allreduce(comm, pair, complex); });
+  check(4, [&] { mpi::allreduce(world.comm, pair, complex); });
   CHECK(pair[0].value() == world.size);
   CHECK(is_total(pair[1]));
   complex.add(1 - world.size);
   CHECK(complex.value() == Complex(first, 2 * world.size));
 
   std::vector<Exact> three(3);
-  check(3, [&](MPI_Comm comm) { mpi::parallel_reduce(comm, 1, AddToEach{3, mine}, three); });
+  check(3, [&] { mpi::parallel_reduce(world.comm, 1, AddToEach{3, mine}, three); });
   CHECK(three[1].value() == world.size);
   CHECK(is_total(three[2]));
 
   auto const x = to_device<double>({mine});
   auto const ones = to_device<double>({1});
   double found = 0;
-  check(1, [&](MPI_Comm comm) { found = mpi::blas::reproducible::dot(comm, x, ones); });
+  check(1, [&] { found = mpi::blas::reproducible::dot(world.comm, x, ones); });
   CHECK(found == first + (world.size - 1));
-  check(1, [&](MPI_Comm comm) { found = mpi::blas::reproducible::nrm2(comm, x); });
+  check(1, [&] { found = mpi::blas::reproducible::nrm2(world.comm, x); });
   CHECK(found == std::sqrt(first * first + (world.size - 1)));
 }
 
 TEST_CASE("A functor's own join of exact sums sees them whole") {
-  Fresh const world;
+  Communicator const world;
   Exact greatest;
   auto const with_own_join = [&] {
     mpi::parallel_reduce(world.comm, 1, AddWithOwnJoin{}, greatest);
   };
-  CHECK(bytes_of(with_own_join) == std::vector{whole});
+  CHECK(bytes_of(with_own_join).back() == whole);
   CHECK(greatest.value() == 1);
 
   if (world.size == 1) return;
@@ -192,6 +185,28 @@ TEST_CASE("A functor's own join of exact sums sees them whole") {
       error_of([&] { world.rank == 0 ? with_own_join() : mpi::allreduce(world.comm, greatest); }),
       ContainsSubstring("the ranks disagree on the op"));
   mpi::set_check_collectives(false);
+}
+
+TEMPLATE_TEST_CASE("Ranks make the same calls if only some of their functors have an init", "",
+                   Exact, Index) {
+  Communicator const world;
+  mpi::set_check_collectives(GENERATE(false, true));
+  TestType total{};
+  auto const made = collectives_of([&] {
+    if (world.rank == 0) return mpi::parallel_reduce(world.comm, 10, AddOneWithInit{}, total);
+    mpi::parallel_reduce(world.comm, 10, AddOne{}, total);
+  });
+  mpi::set_check_collectives(false);
+  int commutes = 0;
+  MPI_Op_commutative(made.back().op, &commutes);
+  CHECK(commutes != 0);
+  Exact found;
+  if constexpr (std::is_same_v<TestType, Exact>) {
+    found = total;
+  } else {
+    found.add(static_cast<double>(total));
+  }
+  CHECK(found.value() == 10 * world.size);
 }
 
 TEST_CASE("The short form holds the carries of any number of ranks") {

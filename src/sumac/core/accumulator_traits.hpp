@@ -48,7 +48,8 @@ struct default_accumulator_traits {
 
   /// A smaller accumulator that is made from this one, for a message between ranks. If it still
   /// `is_complete()` after its merges, `restore(A&)` gives what merging the whole ones would have.
-  /// Whether it is must not depend on their order: see mpi/detail/short_values.hpp.
+  /// Whether it is must not depend on their order, and after `give_up()` it never is: see
+  /// mpi/detail/short_values.hpp.
   using short_form = void;
 
   /// Whether adding `value()` to another accumulator does what merging would, up to rounding.

@@ -91,6 +91,8 @@ class ArrayShortForm {
     return std::all_of(forms_.data(), forms_.data() + N, std::mem_fn(&Form::is_complete));
   }
 
+  void give_up() { std::for_each_n(forms_.data(), N, std::mem_fn(&Form::give_up)); }
+
   void restore(Kokkos::Array<A, N>& array) const {
     for (std::size_t k = 0; k != N; ++k) forms_[k].restore(array[k]);
   }

@@ -51,8 +51,12 @@ struct PartTraits<SingleCombiner<Value, Owner, Tag>> {
       reducer_commutes<Owner> || (left_alone && (is_plain_number<T> || Accumulates<T>));
   using accumulator = std::conditional_t<(left_alone || is_transparent<Owner>) && Accumulates<T>,
                                          accumulator_traits<T>, default_accumulator_traits<T>>;
-  static constexpr bool order_free =
-      accumulator::order_free || (std::is_integral_v<T> && takes_any_order);
+
+  /// Whether the values join in their own way, however they start.
+  static constexpr bool joins_as_itself = !Members::join || is_transparent<Owner>;
+  static constexpr bool order_free = std::is_integral_v<T>
+                                         ? joins_as_itself || reducer_commutes<Owner>
+                                         : joins_as_itself && accumulator_traits<T>::order_free;
 };
 
 /// The accumulator traits of one of a reduction's results, or of the elements if that is an array.

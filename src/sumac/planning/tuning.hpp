@@ -298,9 +298,6 @@ inline constexpr std::size_t mpi_chunk_bytes = std::size_t{1} << 20;
 /// Up to this size, exact sums of elements send all their digits, which spares the round in which
 /// ranks agree on those that they need.
 inline constexpr std::size_t most_bytes_in_one_round = 4 << 10;
-/// Calls that send their whole value, after one whose total did not fit its short form. Every rank
-/// must use the same figure.
-inline constexpr int calls_without_short_forms = 100;
 /// Up to this size of all ranks' totals, a scan gathers them, in one collective in place of two.
 inline constexpr std::size_t most_gathered_bytes = 64 << 10;
 

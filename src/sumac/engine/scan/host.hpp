@@ -112,8 +112,11 @@ void scan_on_host(Call const& call, Exec const& exec, Line<Index> const& line, S
   bool const serial =
       !seeded && workers > 1 && line.count <= tuning::most_probed_scan_items && pass.probe();
   auto const run_pass = [&] {
-    if (!serial) return HostBackend::for_each_worker(exec, static_cast<int>(workers), pass);
-    for (int worker = 0; std::cmp_less(worker, workers); ++worker) pass(worker);
+    if (serial) {
+      for (int worker = 0; std::cmp_less(worker, workers); ++worker) pass(worker);
+    } else {
+      HostBackend::for_each_worker(exec, static_cast<int>(workers), pass);
+    }
   };
   run_pass();
 

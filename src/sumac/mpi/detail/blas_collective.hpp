@@ -59,6 +59,7 @@ struct ShortShare {
     rows += later.rows;
   }
   [[nodiscard]] bool is_complete() const { return part.is_complete(); }
+  void give_up() { part.give_up(); }
   void restore(ColumnShare<Op>& share) const {
     part.restore(share.part);
     share.rows = rows;

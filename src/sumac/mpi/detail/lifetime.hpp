@@ -17,15 +17,6 @@
 
 namespace sumac::detail {
 
-/// Puts an attribute on `comm`, so that MPI calls `callback` when it ends that communicator.
-inline void call_when_freed(Call const& call, MPI_Comm comm,
-                            MPI_Comm_delete_attr_function* callback) {
-  int key = MPI_KEYVAL_INVALID;
-  check_mpi(call, MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, callback, &key, nullptr));
-  check_mpi(call, MPI_Comm_set_attr(comm, key, nullptr));
-  check_mpi(call, MPI_Comm_free_keyval(&key));
-}
-
 /// Owns the caches of MPI handles, and empties them before MPI ends.
 ///
 /// MPI announces its end only by deleting the attributes of a communicator. So Sumac puts one on a
@@ -119,6 +110,7 @@ class MpiLifetime {
 #endif
   }
 
+  /// Puts an attribute on `comm`, so that MPI calls `forget` when it ends that communicator.
   void watch(Call const& call, MPI_Comm comm) {
     {
       // Not held below: another thread may wait for it in `forget`, with MPI's own lock.
@@ -126,7 +118,10 @@ class MpiLifetime {
       if (!watched_.insert(comm).second) return;
       switch_caches();
     }
-    call_when_freed(call, comm, &forget);
+    int key = MPI_KEYVAL_INVALID;
+    check_mpi(call, MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, &forget, &key, nullptr));
+    check_mpi(call, MPI_Comm_set_attr(comm, key, nullptr));
+    check_mpi(call, MPI_Comm_free_keyval(&key));
   }
 
   static int forget(MPI_Comm comm, int /*key*/, void* /*attribute*/, void* /*state*/) {

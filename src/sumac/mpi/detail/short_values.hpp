@@ -3,33 +3,45 @@
 
 // Sends a value with its accumulators in their `short_form`, since a short message arrives sooner.
 // If the total does not fit those forms, every rank learns that from the same bytes, and the caller
-// sends the whole value after all.
+// sends the whole value after all. Only the results' types choose the message, since ranks may
+// differ in their functors, and in which of a process's libraries made the earlier calls.
 
 #include <mpi.h>
 
 #include <cstddef>
 #include <cstring>
 #include <new>
+#include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/combiner_traits.hpp>
+#include <sumac/core/concepts.hpp>
 #include <sumac/core/tuple.hpp>
 #include <sumac/mpi/detail/checks.hpp>
 #include <sumac/mpi/detail/collective.hpp>
 #include <sumac/mpi/detail/join_op.hpp>
-#include <sumac/mpi/detail/short_pauses.hpp>
 #include <type_traits>
 #include <utility>
 
 namespace sumac::detail {
 
+template <class Part, class Owner = decltype(Part::owner)>
+using short_form_of =
+    std::conditional_t<KokkosReducer<Owner> && !is_transparent<Owner>, void,
+                       typename accumulator_traits<typename Part::value_type>::short_form>;
+
 /// How one of a reduction's results travels in a short value: in its short form, if it has one.
-template <class Part, class Form = typename PartTraits<Part>::accumulator::short_form>
+template <class Part, class Form = short_form_of<Part>>
 struct ShortPart {
   using Whole = typename Part::value_type;
   using Combiner = SingleCombiner<std::conditional_t<Part::is_array, Form[], Form>>;
+  static constexpr bool order_free = accumulator_traits<Whole>::order_free;
 
   static Combiner combiner(Part const& part) { return {{}, part.length()}; }
-  static void shorten(Whole const& whole, Form* form) { new (form) Form(whole); }
+  static void shorten(Whole const& whole, Form* form) {
+    new (form) Form(whole);
+    // A functor's own `join` needs the whole values.
+    if constexpr (!PartTraits<Part>::joins_as_itself) form->give_up();
+  }
   static bool is_complete(Form const& form) { return form.is_complete(); }
   static void restore(Form const& form, Whole* whole) { form.restore(*whole); }
 };
@@ -38,6 +50,7 @@ template <class Part>
 struct ShortPart<Part, void> {
   using Whole = typename Part::value_type;
   using Combiner = Part;
+  static constexpr bool order_free = PartTraits<Part>::order_free;
 
   static Part const& combiner(Part const& part) { return part; }
   static void shorten(Whole const& whole, Whole* copy) { restore(whole, copy); }
@@ -60,7 +73,7 @@ class ShortValue<Whole, std::index_sequence<Is...>> {
   using Value = typename Whole::value_type;
 
   struct Short : Joins {
-    static constexpr bool order_free = is_order_free<Whole>;
+    static constexpr bool order_free = (Part<Is>::order_free && ...);
   };
 
  public:
@@ -71,7 +84,7 @@ class ShortValue<Whole, std::index_sequence<Is...>> {
   static bool allreduce(Collective const& collective, Whole const& whole, Value* value) {
     int ranks = 0;
     check_mpi(collective.call, MPI_Comm_size(collective.comm, &ranks));
-    if (ranks == 1 || ShortPauses::get().skips_call(collective.comm)) return false;
+    if (ranks == 1) return false;
 
     Short const joins{joins_of(whole)};
     JoinOp const op(collective.call, joins);
@@ -82,9 +95,7 @@ class ShortValue<Whole, std::index_sequence<Is...>> {
     }
     check_mpi(collective.call, collective.run(sent, sent, 1, op.operation()));
     for (std::size_t k = 0; k < whole.length(); ++k) {
-      if ((Part<Is>::is_complete(Short::template slice<Is>(sent)[k]) && ...)) continue;
-      ShortPauses::get().begin(collective.call, collective.comm);
-      return false;
+      if (!(Part<Is>::is_complete(Short::template slice<Is>(sent)[k]) && ...)) return false;
     }
     for (std::size_t k = 0; k < whole.length(); ++k) {
       (Part<Is>::restore(Short::template slice<Is>(sent)[k], Whole::template slice<Is>(value) + k),

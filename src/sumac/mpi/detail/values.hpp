@@ -61,8 +61,8 @@ class TravellingValue {
     fill(reduction_, value());
     if (collective.pattern != Pattern::broadcast)
       stamp_rank(reduction_.combiner, value(), collective.rank, typename Combiner::part_indices{});
-    // A functor's own `join` decides both, and is not among the types that are compared.
-    constexpr int op = (is_order_free<Combiner> ? 1 : 0) + (ShortValue<Combiner>::pays ? 2 : 0);
+    // A functor's own `join` can change the op, and is not among the types that are compared.
+    constexpr int op = is_order_free<Combiner> ? 1 : 0;
     agreement.confirm(
         {reduction_.combiner.length(), &typeid(typename Compared<Combiner>::type), op});
   }
