@@ -15,7 +15,7 @@ from results import BEST_KOKKOS, Comparison, SweepCell, beside_best_kokkos, find
 Machines = dict[str, list[Comparison]]
 
 SUMAC, PEER, RULE = "#b3261e", "#8a97a3", "#222222"
-MARKS = ((SUMAC, "o"), ("#e08a1e", "D"), ("#2a6496", "s"))
+MARKS = ((SUMAC, "o"), ("#e08a1e", "D"), ("#2a6496", "s"), ("#555555", "^"))
 HEADLINES = {
     "sum of 2^28 doubles": "sum",
     "sum, min, max and sum of squares": "sum, min, max and squares",
@@ -66,7 +66,8 @@ def new_chart(labels: list[str], row_height: float, title: str, measure: str) ->
 
 
 def add_legend(axes: Any) -> None:  # noqa: ANN401
-    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, frameon=False, borderpad=0)
+    spacing = {"borderpad": 0, "columnspacing": 0.6, "handletextpad": 0.2}
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=4, frameon=False, **spacing)
 
 
 def bandwidth_chart(machines: Machines) -> Figure | None:

@@ -18,7 +18,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from results import SWEEP_FILE, Comparison, Results, beside_best_kokkos, duration
+from results import PORTABLE, SWEEP_FILE, Comparison, Results, beside_best_kokkos, duration
 
 COMPILE_TIME_ROW = ("Everywhere", "compile a file with one reduction")
 COMPILE_TIME_GOAL = 1 / 1.3
@@ -82,7 +82,7 @@ def of_portable(portable: list[Comparison], native: list[Comparison]) -> list[Co
     native_us = {c.work: c.sumac_us for c in native}
     rows = []
     for work, ours in {c.work: c.sumac_us for c in portable}.items():
-        name = f"portable: {work}"
+        name = PORTABLE + work
         if c := beside_kokkos.get(work):
             row, goal = ("S5", "1.00") if c.row in ("S1", "S2", "S3") else ("P1", "0.95")
             rows.append(replace(c, row=row, work=name, goal=goal))

@@ -10,6 +10,8 @@ from pathlib import Path
 
 SETUP = ("machine", "hardware", "software")
 SWEEP_FILE = "sweep.csv"
+PORTABLE = "portable: "
+"""Begins the name of work that ran on the portable back end in place of CUDA's."""
 BEST_KOKKOS = "best Kokkos"
 """Stands for the fastest of a work's peers that are written with Kokkos."""
 

@@ -8,6 +8,7 @@ import argparse
 import re
 import sys
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ import charts
 from charts import Machines
 from results import (
     BEST_KOKKOS,
+    PORTABLE,
     SWEEP_FILE,
     Comparison,
     Results,
@@ -111,9 +113,9 @@ def peer_name(peer: str) -> str:
 
 def cases_table(machines: Machines) -> str:
     def cell(case: Case, comparisons: list[Comparison]) -> str:
-        c = find(comparisons, case.work, case.peer) or find(
-            comparisons, case.host_work or case.work, case.host_peer or case.peer
-        )
+        c = find(comparisons, case.work, case.peer)
+        if not c and any(other.row.startswith("H") for other in comparisons):
+            c = find(comparisons, case.host_work or case.work, case.host_peer or case.peer)
         return f"{duration(c.sumac_us)}, **{c.ratio:.2f}**" if c else ""
 
     rows = []
@@ -187,7 +189,9 @@ def main() -> None:
         sys.exit(f"{arguments.results} has no results")
     machines: Machines = defaultdict(list)
     for results in files.values():
-        machines[results.machine] += results.comparisons
+        for c in results.comparisons:
+            machine = results.machine + (", portable" if c.work.startswith(PORTABLE) else "")
+            machines[machine].append(replace(c, work=c.work.removeprefix(PORTABLE)))
 
     path = arguments.docs / "performance.md"
     page = path.read_text()
