@@ -73,16 +73,32 @@ inline std::vector<double> random_reals(std::uint64_t seed, Index count) {
   return reals;
 }
 
+/// As bytes: nvcc takes minutes over the kernels with which Kokkos could copy a wide element.
+template <class To, class From>
+void copy_bytes(To const& to, From const& from) {
+  std::size_t const bytes = from.span() * sizeof(typename From::value_type);
+  Kokkos::deep_copy(
+      Kokkos::View<char*, typename To::memory_space>(reinterpret_cast<char*>(to.data()), bytes),
+      Kokkos::View<char const*, typename From::memory_space>(
+          reinterpret_cast<char const*>(from.data()), bytes));
+}
+
 template <class T>
 Kokkos::View<T*> to_device(std::vector<T> const& values) {
   Kokkos::View<T*> const view("values", values.size());
-  Kokkos::deep_copy(view, Kokkos::View<T const*, Kokkos::HostSpace>(values.data(), values.size()));
+  copy_bytes(view, Kokkos::View<T const*, Kokkos::HostSpace>(values.data(), values.size()));
   return view;
 }
 
 template <class View>
 auto to_host(View const& view) {
-  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view);
+  if constexpr (sizeof(typename View::value_type) > 1024) {
+    auto const host = Kokkos::create_mirror(Kokkos::WithoutInitializing, view);
+    copy_bytes(host, view);
+    return host;
+  } else {
+    return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view);
+  }
 }
 
 template <class View>

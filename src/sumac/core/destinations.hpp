@@ -78,10 +78,14 @@ struct Destination {
   }
 
  private:
+  /// As bytes: for each element type Kokkos compiles kernels, which takes minutes for a wide one.
   template <class To, class From, class Exec>
   static void copy(Exec const& exec, Slot* to, Slot const* from, std::size_t length) {
-    Kokkos::deep_copy(exec, Kokkos::View<Slot*, To, Kokkos::MemoryUnmanaged>(to, length),
-                      Kokkos::View<Slot const*, From, Kokkos::MemoryUnmanaged>(from, length));
+    std::size_t const bytes = length * sizeof(Slot);
+    Kokkos::deep_copy(
+        exec, Kokkos::View<char*, To, Kokkos::MemoryUnmanaged>(reinterpret_cast<char*>(to), bytes),
+        Kokkos::View<char const*, From, Kokkos::MemoryUnmanaged>(
+            reinterpret_cast<char const*>(from), bytes));
     fence(exec);
   }
 };
