@@ -119,7 +119,8 @@ class ElementOp {
     } else {
       std::optional<Operation> native = native_operation<Traits>(call);
       if constexpr (builtin) native = combiner.trusted();
-      operation_ = native ? *native : join_.emplace(call, combiner_).operation();
+      if (!native) join_ = JoinOp(call, combiner_);
+      operation_ = native ? *native : join_.operation();
     }
   }
   ElementOp(ElementOp const&) = delete;
@@ -163,7 +164,8 @@ class ElementOp {
 
  private:
   Combiner combiner_;
-  std::optional<JoinOp<Combiner>> join_;
+  /// Not an `optional`, whose destructor makes GCC 12 warn of uninitialised memory.
+  JoinOp<Combiner> join_;
   Operation operation_{};
 };
 

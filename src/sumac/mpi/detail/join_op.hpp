@@ -30,10 +30,13 @@ class JoinOp {
   static_assert(CheckTravelsAsBytes<Value>::value || true);
 
  public:
+  JoinOp() = default;
   JoinOp(Call const& call, Combiner const& combiner)
       : channel_(Channel::borrow(call, value_bytes(combiner))) {
     channel_->set_join(&join, &combiner);
   }
+
+  explicit operator bool() const { return channel_ != nullptr; }
 
   [[nodiscard]] Operation operation() const {
     if constexpr (requires { Combiner::order_free; }) {
