@@ -85,7 +85,8 @@ TEMPLATE_TEST_CASE("Real numbers of every width have the four arithmetic ops", "
 
 TEMPLATE_TEST_CASE("Complex numbers add and multiply", "", Kokkos::complex<float>,
                    Kokkos::complex<double>, std::complex<long double>) {
-  auto const value = [](int rank) { return TestType(1, static_cast<float>(-rank)); };
+  // Small, so that the product of many ranks is exact in any order.
+  auto const value = [](int rank) { return TestType(1, static_cast<float>(-(rank % 3))); };
   check_op(MPI_SUM, TestType(0), value, std::plus());
   check_op(MPI_PROD, TestType(1), value, std::multiplies());
 }
