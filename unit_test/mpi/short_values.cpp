@@ -50,6 +50,12 @@ std::vector<Index> bytes_of(Action const& action) {
   return sizes;
 }
 
+bool commutes(MPI_Op op) {
+  int declared = 0;
+  MPI_Op_commutative(op, &declared);
+  return declared != 0;
+}
+
 constexpr Index whole = sizeof(Exact);
 constexpr Index brief = sizeof(sumac::detail::accumulator_traits<Exact>::short_form);
 
@@ -74,6 +80,11 @@ struct AddOneWithInit : AddOne {
   KOKKOS_FUNCTION static void init(Index& sum) { sum = 0; }
 };
 
+struct AddOneWithJoin : AddOne {
+  KOKKOS_FUNCTION static void join(Exact& into, Exact const& from) { into.merge(from); }
+  KOKKOS_FUNCTION static void join(Index& into, Index const& from) { into += from; }
+};
+
 struct AddWithOwnJoin {
   KOKKOS_FUNCTION void operator()(Index, Exact& sum) const { sum.add(1); }
   KOKKOS_FUNCTION static void join(Exact& into, Exact const& from) {
@@ -91,7 +102,7 @@ TEST_CASE("An exact sum keeps every bit across ranks, wherever its terms lie") {
     Exact sum = sum_of(terms_of(world.rank, lowest, binades));
     auto const sizes = bytes_of([&] { mpi::allreduce(world.comm, sum); });
     CHECK(rest_of(sum, world.size, lowest, binades) == 0);
-    if (world.size > 1 && binades <= 400) CHECK(sizes == std::vector{brief});
+    if (binades <= 400) CHECK(sizes == std::vector{brief});
   }
 }
 
@@ -178,12 +189,33 @@ TEST_CASE("A functor's own join of exact sums sees them whole") {
   };
   CHECK(bytes_of(with_own_join).back() == whole);
   CHECK(greatest.value() == 1);
+}
 
+TEST_CASE("Ranks make the same calls if only some have their own join of exact sums") {
+  Communicator const world;
+  mpi::set_check_collectives(GENERATE(false, true));
+  Exact total;
+  auto const made = collectives_of([&] {
+    if (world.rank == 0) return mpi::parallel_reduce(world.comm, 10, AddOneWithJoin{}, total);
+    mpi::allreduce(world.comm, total);
+  });
+  mpi::set_check_collectives(false);
+  CHECK(total.value() == 10);
+  CHECK(made.back().bytes == whole);
+  CHECK_FALSE(commutes(made.back().op));
+}
+
+TEST_CASE("The check of collectives finds a join of integers that only some ranks have") {
+  Communicator const world;
   if (world.size == 1) return;
+  Index total = 0;
   mpi::set_check_collectives(true);
-  CHECK_THAT(
-      error_of([&] { world.rank == 0 ? with_own_join() : mpi::allreduce(world.comm, greatest); }),
-      ContainsSubstring("the ranks disagree on the op"));
+  CHECK_THAT(error_of([&] {
+               if (world.rank == 0)
+                 return mpi::parallel_reduce(world.comm, 10, AddOneWithJoin{}, total);
+               mpi::parallel_reduce(world.comm, 10, AddOne{}, total);
+             }),
+             ContainsSubstring("the ranks disagree on the op"));
   mpi::set_check_collectives(false);
 }
 
@@ -197,9 +229,7 @@ TEMPLATE_TEST_CASE("Ranks make the same calls if only some of their functors hav
     mpi::parallel_reduce(world.comm, 10, AddOne{}, total);
   });
   mpi::set_check_collectives(false);
-  int commutes = 0;
-  MPI_Op_commutative(made.back().op, &commutes);
-  CHECK(commutes != 0);
+  CHECK(commutes(made.back().op));
   Exact found;
   if constexpr (std::is_same_v<TestType, Exact>) {
     found = total;

@@ -45,6 +45,7 @@ class JoinOp {
       return channel_->operation(is_order_free<Combiner>);
     }
   }
+  [[nodiscard]] Operation in_rank_order() const { return channel_->operation(false); }
   /// Room for the caller's value number 0 or 1.
   [[nodiscard]] Value* spare_value(std::size_t number) const {
     return reinterpret_cast<Value*>(channel_->spare_value(number));

@@ -82,10 +82,6 @@ class ShortValue<Whole, std::index_sequence<Is...>> {
 
   /// Merges `value` over the ranks, or returns false on all of them and leaves it as it is.
   static bool allreduce(Collective const& collective, Whole const& whole, Value* value) {
-    int ranks = 0;
-    check_mpi(collective.call, MPI_Comm_size(collective.comm, &ranks));
-    if (ranks == 1) return false;
-
     Short const joins{joins_of(whole)};
     JoinOp const op(collective.call, joins);
     auto* const sent = op.spare_value(0);

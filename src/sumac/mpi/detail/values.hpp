@@ -62,7 +62,7 @@ class TravellingValue {
     if (collective.pattern != Pattern::broadcast)
       stamp_rank(reduction_.combiner, value(), collective.rank, typename Combiner::part_indices{});
     // A functor's own `join` can change the op, and is not among the types that are compared.
-    constexpr int op = is_order_free<Combiner> ? 1 : 0;
+    int const op = is_order_free<Combiner> && !tries_short(collective) ? 1 : 0;
     agreement.confirm(
         {reduction_.combiner.length(), &typeid(typename Compared<Combiner>::type), op});
   }
@@ -71,13 +71,15 @@ class TravellingValue {
   template <class Fill>
   void exchange(Collective const& collective, Agreement& agreement, Fill const& fill) const {
     prepare(collective, agreement, fill);
+    Operation whole = operation();
     if constexpr (ShortValue<Combiner>::pays) {
-      // Only there do all ranks see the total.
-      if (collective.pattern == Pattern::allreduce &&
-          ShortValue<Combiner>::allreduce(collective, reduction_.combiner, value()))
-        return;
+      if (tries_short(collective)) {
+        if (ShortValue<Combiner>::allreduce(collective, reduction_.combiner, value())) return;
+        // The cause may be another rank's own `join`.
+        whole = op_.in_rank_order();
+      }
     }
-    check_mpi(collective.call, collective.run(sendable(collective), value(), 1, operation()));
+    check_mpi(collective.call, collective.run(sendable(collective), value(), 1, whole));
   }
 
   /// Applies `final` to what was received, and stores it in the caller's results.
@@ -90,6 +92,12 @@ class TravellingValue {
   }
 
  private:
+  /// All ranks must see the total, and be there to send it again.
+  static bool tries_short(Collective const& collective) {
+    return ShortValue<Combiner>::pays && collective.blocking &&
+           collective.pattern == Pattern::allreduce;
+  }
+
   Described const& reduction_;
   JoinOp<Combiner> op_;
 };
