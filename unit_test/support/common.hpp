@@ -93,7 +93,7 @@ Kokkos::View<T*> to_device(std::vector<T> const& values) {
 template <class View>
 auto to_host(View const& view) {
   if constexpr (sizeof(typename View::value_type) > 1024) {
-    auto const host = Kokkos::create_mirror(Kokkos::WithoutInitializing, view);
+    auto host = Kokkos::create_mirror(Kokkos::WithoutInitializing, view);
     copy_bytes(host, view);
     return host;
   } else {
