@@ -52,7 +52,7 @@ struct ShortPart<Part, void> {
   using Combiner = Part;
   static constexpr bool order_free = PartTraits<Part>::order_free;
 
-  static Part const& combiner(Part const& part) { return part; }
+  static Part combiner(Part const& part) { return part; }
   static void shorten(Whole const& whole, Whole* copy) { restore(whole, copy); }
   static bool is_complete(Whole const&) { return true; }
   static void restore(Whole const& copy, Whole* whole) {
