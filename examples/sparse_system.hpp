@@ -4,18 +4,13 @@
 // The matrices of the conjugate-gradient example, on the host.
 
 #include <KokkosSparse_CrsMatrix.hpp>
-#include <KokkosSparse_IOUtils.hpp>
 #include <Kokkos_Core.hpp>
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <fstream>
-#include <map>
-#include <set>
-#include <sstream>
 #include <stdexcept>
 #include <string>
-#include <utility>
+
+#include "matrix_market.hpp"
 
 namespace example {
 
@@ -49,79 +44,33 @@ inline HostMatrix laplacian(std::int64_t side) {
   return {"Laplacian", n * n, n * n, entries, values, row_map, columns};
 }
 
-/// Whether the line holds these numbers, and nothing else.
-template <class... Numbers>
-bool read_all(std::string const& line, Numbers&... numbers) {
-  std::istringstream words(line);
-  char more = 0;
-  return (words >> ... >> numbers) && !(words >> more);
-}
-
-/// Kokkos Kernels' reader takes the entries on trust: it would make some up for a file that is cut
-/// short, and drop others. Returns what is wrong, if anything.
-inline std::string fault_in_file(std::string const& path) {
-  std::ifstream file(path);
-  std::string line;
-  if (!file) return "cannot be opened";
-  if (!path.ends_with(".mtx") || !std::getline(file, line) || !line.starts_with("%%MatrixMarket"))
-    return "is not a Matrix Market file with a name that ends in .mtx";
-  auto const says = [&](char const* word) { return line.find(word) != std::string::npos; };
-  if (!says("coordinate") || !(says("real") || says("integer")))
-    return "is not a real or integer matrix in coordinate format";
-  bool const one_triangle = !says("general");
-  while (std::getline(file, line) && line.starts_with('%')) {
-  }
-  if (read_all(line)) return "has no size on the line after its comments";
-  int rows = 0;
-  int columns = 0;
-  std::int64_t entries = 0;
-  if (!read_all(line, rows, columns, entries) || rows < 1 || rows != columns || entries < rows)
-    return "does not declare a square matrix with an entry for each row";
-  std::set<std::pair<int, int>> places;
-  int positive_on_diagonal = 0;
-  for (std::int64_t k = 1; k <= entries; ++k) {
-    int row = 0;
-    int column = 0;
-    double value = 0;
-    if (!std::getline(file, line) || !read_all(line, row, column, value) || row < 1 || row > rows ||
-        column < 1 || column > columns)
-      return "has a missing or bad entry, number " + std::to_string(k);
-    if (row == column && value > 0) ++positive_on_diagonal;
-    if (one_triangle && column > row) std::swap(row, column);
-    if (!places.emplace(row, column).second)
-      return "repeats a place, in entry " + std::to_string(k);
-  }
-  if (file >> line) return "has more entries than it declares";
-  if (positive_on_diagonal < rows)
-    return "is not positive definite: a diagonal entry is not positive";
-  return {};
-}
-
-inline bool is_symmetric(HostMatrix const& matrix) {
-  std::map<std::pair<int, int>, double> differences;
-  for (int row = 0; row < matrix.numRows(); ++row) {
-    auto const entries = matrix.rowConst(row);
-    for (int k = 0; k < entries.length; ++k) {
-      int const column = entries.colidx(k);
-      if (column != row)
-        differences[std::minmax(row, column)] += (column < row ? 1 : -1) * entries.value(k);
-    }
-  }
-  return std::ranges::all_of(differences, [](auto const& entry) { return entry.second == 0; });
-}
-
+/// Reads a Matrix Market file, which must hold a symmetric matrix with a positive diagonal.
 inline HostMatrix read_matrix(std::string const& path) {
-  std::string fault = fault_in_file(path);
-  if (fault.empty()) {
-    try {
-      auto const matrix = KokkosSparse::Impl::read_kokkos_crst_matrix<HostMatrix>(path.c_str());
-      if (is_symmetric(matrix)) return matrix;
-      fault = "is not symmetric";
-    } catch (std::runtime_error const& error) {
-      fault = std::string("cannot be read: ") + error.what();
-    }
+  auto const [rows, entries] = MatrixMarketReader(path).read();
+  auto const refuse = [&](char const* fault, int row, int column) {
+    throw std::invalid_argument(path + fault + MatrixMarketReader::name_of({row, column}));
+  };
+  for (int row = 0; row < rows; ++row) {
+    auto const diagonal = entries.find({row, row});
+    if (diagonal == entries.end() || diagonal->second <= 0)
+      refuse(" is not positive definite: it has no positive entry at ", row, row);
   }
-  throw std::invalid_argument(path + ' ' + fault);
+
+  HostMatrix::row_map_type::non_const_type const row_map("row map", rows + 1);
+  HostMatrix::index_type const columns("columns", entries.size());
+  HostMatrix::values_type const values("values", entries.size());
+  std::size_t next = 0;
+  for (auto const& [place, value] : entries) {
+    auto const [row, column] = place;
+    auto const mirror = entries.find({column, row});
+    if (value != (mirror == entries.end() ? 0 : mirror->second))
+      refuse(" is not symmetric, at ", row, column);
+    columns(next) = column;
+    values(next++) = value;
+    // No row is empty, as each has its diagonal entry.
+    row_map(row + 1) = next;
+  }
+  return {path, rows, rows, entries.size(), values, row_map, columns};
 }
 
 }  // namespace example
