@@ -31,7 +31,7 @@ endfunction()
 
 if(Sumac_ENABLE_TESTS)
   set(rank_counts 1 2 3 7)
-  sumac_add_example_test(advection_diffusion "50;12" "limiting cell" "was conserved, with [1-9]")
+  sumac_add_example_test(advection_diffusion "50;12" "limiting cell" "first retry, [^\n]*did not converge.*was conserved, with [1-9]")
   sumac_add_example_test(beam 100000 "Charge along z" "are the design")
 
   set(rank_counts 1 2 3 4)

@@ -122,6 +122,7 @@ bool simulate(MPI_Comm comm, Index side, Index steps) {
   double const initial_mass = survey(comm, exec, grid, flow, dye, sediment).mass.value();
   bool conserved = true;
   long long retries = 0;
+  sumac::Failures first_retry;
   for (Index n = 0; n <= steps; ++n) {
     Survey const now = survey(comm, exec, grid, flow, dye, sediment);
     sumac::mpi::abort_if_any(comm, now.failures);
@@ -137,7 +138,7 @@ bool simulate(MPI_Comm comm, Index side, Index steps) {
           try_settling(comm, exec, grid, step, next, sediment, next_sediment, log);
       if (!failures) break;
       if (attempt == 20) sumac::mpi::abort_if_any(comm, failures);
-      if (retries++ == 0 && rank == 0) std::cerr << "Retrying, since " << failures << '\n';
+      if (retries++ == 0) first_retry = failures;
     }
 
     if (rank == 0 && (n % (steps / 10 + 1) == 0 || n == steps)) {
@@ -151,9 +152,12 @@ bool simulate(MPI_Comm comm, Index side, Index steps) {
     std::swap(sediment, next_sediment);
     flow.time += step;
   }
-  if (rank == 0)
+  if (rank == 0) {
+    // Not on standard error, which MPI's launcher would splice into the table at any point.
+    if (first_retry) std::cout << "\nBefore the first retry, " << first_retry << '\n';
     std::printf("\nThe mass was %sconserved, with %lld retries.\n", conserved ? "" : "NOT ",
                 retries);
+  }
   return conserved;
 }
 

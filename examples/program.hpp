@@ -43,10 +43,10 @@ int run(int argc, char** argv, char const* usage, Body const& body) {
   try {
     sound = body(Arguments{{argv + 1, argv + argc}});
   } catch (std::invalid_argument const& error) {
-    // Every rank sees the same arguments, so all of them get here.
-    std::cerr << error.what() << "; usage: " << usage << '\n';
+    // Every rank sees the same arguments, so all of them get here. One write keeps a line whole.
+    std::cerr << std::string(error.what()) + "; usage: " + usage + '\n';
   } catch (std::exception const& error) {
-    std::cerr << error.what() << '\n';
+    std::cerr << std::string(error.what()) + '\n';
     MPI_Abort(MPI_COMM_WORLD, 1);
   }
   MPI_Finalize();

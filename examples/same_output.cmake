@@ -14,6 +14,8 @@ foreach(ranks IN LISTS RANKS)
     message(FATAL_ERROR "Unexpected output on ${ranks} rank(s):\n${output}")
   endif()
   string(SUBSTRING "${output}" ${start} -1 output)
+  # A failure's report names the rank that had the cell.
+  string(REGEX REPLACE " on rank [0-9]+" "" output "${output}")
   if(DEFINED previous AND NOT output STREQUAL previous)
     message(FATAL_ERROR "On ${ranks} ranks:\n${output}\nOn fewer, or in the reference:\n${previous}")
   endif()
