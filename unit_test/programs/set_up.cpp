@@ -56,9 +56,8 @@ void first_call_in_finalize() {
   at_finalize(false);
   MPI_Finalize();
   expect(rounds_of_calls == 1, "the callback ran");
-#if defined(MPICH_VERSION)
-  expect(live_handles() == 0, "MPI_Finalize releases the handles");
-#endif
+  if (sumac::detail::is_built_on_mpich())
+    expect(live_handles() == 0, "MPI_Finalize releases the handles");
   expect_refusal_of(MPI_COMM_WORLD);
 }
 

@@ -13,8 +13,8 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <optional>
-#include <string>
 #include <sumac/mpi/detail/environment.hpp>
+#include <sumac/mpi/detail/library_version.hpp>
 #include <sumac/mpi/detail/vendors.hpp>
 #include <type_traits>
 
@@ -84,13 +84,6 @@ inline std::optional<bool> ask_mpi() {
 #else
   return std::nullopt;
 #endif
-}
-
-inline std::string mpi_version() {
-  char version[MPI_MAX_LIBRARY_VERSION_STRING] = {};
-  int length = 0;
-  MPI_Get_library_version(version, &length);
-  return version;
 }
 
 /// What was detected, on the first call. MPI must be running: before MPI_Init, the queries exit or

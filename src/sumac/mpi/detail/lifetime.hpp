@@ -13,6 +13,7 @@
 #include <sumac/core/error.hpp>
 #include <sumac/core/linkage.hpp>
 #include <sumac/mpi/detail/checks.hpp>
+#include <sumac/mpi/detail/library_version.hpp>
 #include <vector>
 
 namespace sumac::detail {
@@ -103,11 +104,7 @@ class MpiLifetime {
   /// first call may come from one of its callbacks in MPI_Finalize, where a new attribute makes
   /// MPICH follow freed memory. MPICH ends MPI_COMM_WORLD just afterwards, which Open MPI does not.
   static MPI_Comm ended_by_finalize() {
-#if defined(MPICH_VERSION)
-    return MPI_COMM_WORLD;
-#else
-    return MPI_COMM_SELF;
-#endif
+    return is_built_on_mpich() ? MPI_COMM_WORLD : MPI_COMM_SELF;
   }
 
   /// Puts an attribute on `comm`, so that MPI calls `forget` when it ends that communicator.
