@@ -51,7 +51,7 @@ class Sumac(CMakePackage, CudaPackage, ROCmPackage):
         depends_on(f"kokkos cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
     for arch in ROCmPackage.amdgpu_targets:
         depends_on(f"kokkos amdgpu_target={arch}", when=f"+rocm amdgpu_target={arch}")
-    depends_on("cuda@12:", when="+cuda")
+    depends_on("cuda@12.2:", when="+cuda")
     depends_on("cmake@3.25.2:", type="build", when="^kokkos+cmake_lang")
 
     # Kokkos's own recipe finds this out only when it installs.
@@ -90,6 +90,8 @@ class Sumac(CMakePackage, CudaPackage, ROCmPackage):
         """Builds a program against the install, and runs a reduction."""
         source = Path(self.test_suite.current_test_cache_dir, "use")
         cmake = self.spec["cmake"].command
-        cmake("-S", str(source), "-B", "build", f"-DWHERE={self.prefix}", *self.compiler_args())
+        # Spack sets no CXX for a test, so CMake would take the system's compiler.
+        compiler = self.compiler_args() or [self.define("CMAKE_CXX_COMPILER", self["cxx"].cxx)]
+        cmake("-S", str(source), "-B", "build", f"-DWHERE={self.prefix}", *compiler)
         cmake("--build", "build")
         Executable("build/consumer")()
