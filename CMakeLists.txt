@@ -12,6 +12,12 @@ option(Sumac_ENABLE_EXAMPLES "Build the examples" OFF)
 option(Sumac_ENABLE_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OFF)
 set(Sumac_REFERENCE_DATA "" CACHE PATH "Folder with reference data for the tests: nist/ and 1138_bus.mtx")
 
+# A TriBITS project switches these on for all its packages, but Sumac's need an installed Kokkos.
+if(COMMAND tribits_package)
+  set(Sumac_ENABLE_TESTS OFF)
+  set(Sumac_ENABLE_EXAMPLES OFF)
+endif()
+
 include(GNUInstallDirs)
 
 if(PROJECT_IS_TOP_LEVEL)

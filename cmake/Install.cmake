@@ -14,6 +14,13 @@ install(DIRECTORY src/sumac ${PROJECT_BINARY_DIR}/include/sumac
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(EXPORT SumacTargets NAMESPACE Sumac:: DESTINATION ${sumac_package_dir})
 
+# The packages that a TriBITS project builds along with Sumac.
+foreach(package Kokkos KokkosKernels)
+  if(Sumac_ENABLE_${package} AND ${package}_PACKAGE_BUILD_STATUS STREQUAL "INTERNAL")
+    list(APPEND sumac_sibling_packages ${package})
+  endif()
+endforeach()
+
 configure_package_config_file(cmake/SumacConfig.cmake.in SumacConfig.cmake
   INSTALL_DESTINATION ${sumac_package_dir})
 # Every release keeps the programs of earlier ones working.
@@ -21,3 +28,11 @@ write_basic_package_version_file(SumacConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/SumacConfig.cmake ${PROJECT_BINARY_DIR}/SumacConfigVersion.cmake
   DESTINATION ${sumac_package_dir})
+
+# TriBITS exports its packages from the build tree too, and those that use Sumac look for it here.
+if(COMMAND tribits_package)
+  set(sumac_build_package_dir ${CMAKE_BINARY_DIR}/cmake_packages/Sumac)
+  export(EXPORT SumacTargets NAMESPACE Sumac:: FILE ${sumac_build_package_dir}/SumacTargets.cmake)
+  file(COPY ${PROJECT_BINARY_DIR}/SumacConfig.cmake ${PROJECT_BINARY_DIR}/SumacConfigVersion.cmake
+    DESTINATION ${sumac_build_package_dir})
+endif()
