@@ -3,10 +3,10 @@
 
 // Reductions across MPI ranks, and all of <sumac/sumac.hpp>.
 //
-// Every rank of the communicator makes the same call. A call throws `sumac::Error`, before it
-// communicates, if MPI is not running, the communicator is null or an inter-communicator, or an
-// argument is invalid on this rank. The other ranks then wait for ever, unless
-// `set_check_collectives` is on. Under `MPI_ERRORS_RETURN`, a failure of MPI throws too.
+// Every rank of the communicator makes the same call. A call throws `sumac::Error` on all
+// ranks if they disagree or an argument is invalid on one, and the communicator stays usable; a
+// non-blocking call throws that when its request ends. It throws on this rank alone if MPI is not
+// running, the communicator is null or an inter-communicator, or MPI reports a failure.
 
 #include <sumac/sumac.hpp>
 

@@ -30,6 +30,7 @@
 #include <sumac/algorithms/edge_options.hpp>
 #include <sumac/algorithms/explicit_edges.hpp>
 #include <sumac/algorithms/failure_log.hpp>
+#include <sumac/algorithms/fence.hpp>
 #include <sumac/algorithms/fit.hpp>
 #include <sumac/algorithms/log_edges.hpp>
 #include <sumac/algorithms/nested_reduce.hpp>

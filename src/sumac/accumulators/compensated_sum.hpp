@@ -4,6 +4,7 @@
 #include <Kokkos_Core.hpp>
 #include <concepts>
 #include <sumac/core/accumulator_traits.hpp>
+#include <sumac/core/conversions.hpp>
 #include <sumac/core/float_format.hpp>
 #include <sumac/core/half.hpp>
 #include <sumac/core/strict_math.hpp>
@@ -17,7 +18,15 @@ class CompensatedSum {
   static_assert(detail::check_strict_real<T>());
 
  public:
-  KOKKOS_FUNCTION void add(T x) { add_rounded(detail::rounded(detail::widened(x))); }
+  /// Takes any real number or integer, with all its bits.
+  template <detail::ItemFor<double> Item = double>
+  KOKKOS_FORCEINLINE_FUNCTION void add(Item const& x) {
+    if constexpr (detail::WiderThan<Item, double>) {
+      detail::for_each_piece(x, [this](double piece) { add_rounded(detail::rounded(piece)); });
+    } else {
+      add_rounded(detail::rounded(detail::item_as<double>(x)));
+    }
+  }
 
   KOKKOS_FUNCTION void merge(CompensatedSum const& other) {
     SUMAC_DETAIL_AS_WRITTEN
@@ -26,9 +35,9 @@ class CompensatedSum {
     error_ += other_error;
   }
 
-  template <detail::ItemFor<T> Item>
+  template <detail::ItemFor<double> Item>
   KOKKOS_FORCEINLINE_FUNCTION CompensatedSum& operator+=(Item const& x) {
-    add(detail::widened(x));
+    add(x);
     return *this;
   }
 

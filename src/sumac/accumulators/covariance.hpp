@@ -25,14 +25,13 @@ class Covariance {
   using Point = Kokkos::Array<double, N>;
 
  public:
-  template <class Real = T>
-  KOKKOS_FUNCTION void add(Kokkos::Array<Real, N> const& sample, T sample_weight = 1) {
+  /// A sample with weight 0 counts in no statistic but `count()`.
+  template <class Item = double, detail::ItemFor<double> Weight = double>
+  KOKKOS_FUNCTION void add(Kokkos::Array<Item, N> const& sample, Weight const& sample_weight = 1) {
     SUMAC_DETAIL_AS_WRITTEN
-    double const weight = detail::widened(sample_weight);
+    auto const weight = detail::item_as<double>(sample_weight);
     Point x;
-    each([&](int i) {
-      x[i] = detail::rounded(detail::widened(static_cast<T>(detail::widened(sample[i]))));
-    });
+    each([&](int i) { x[i] = detail::rounded(detail::item_as<double>(sample[i])); });
     ++count_;
     if (!weight_.admits(weight)) {
       rescale(weight_.scale_for(weight));
@@ -40,7 +39,7 @@ class Covariance {
     }
     double const w = weight * weight_.scale;
     weight_.sum += w;
-    each([&](int i) { x[i] -= centre_[i]; });
+    each([&](int i) { x[i] = detail::deviation(sample[i], centre_[i], weight); });
     each([&](int i) { s1_[i] += w * x[i]; });
     each_pair([&](int i, int j) { s2_[pair(i, j)] += w * x[i] * x[j]; });
   }

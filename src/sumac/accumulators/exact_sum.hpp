@@ -21,18 +21,6 @@
 #include <sumac/core/half.hpp>
 
 namespace sumac {
-namespace detail {
-
-/// A floating-point item of a wider type may lie beyond the digits. Those hold any integer.
-template <class Item, class T>
-inline constexpr bool exceeds_digits =
-    WiderThan<Item, T> && std::is_floating_point_v<number_of<Item>>;
-template <class Real, class T>
-inline constexpr bool exceeds_digits<Kokkos::complex<Real>, T> = exceeds_digits<Real, T>;
-template <class Real, class T>
-inline constexpr bool exceeds_digits<std::complex<Real>, T> = exceeds_digits<Real, T>;
-
-}  // namespace detail
 
 /// The true sum of any number of terms, rounded once. Its value does not depend on their order, and
 /// so is the same on every back end and at every thread and rank count.
@@ -64,29 +52,10 @@ class ExactSum<Value> {
     add_factors(a, b);
   }
 
-  template <detail::ItemFor<T> X>
-    requires detail::exceeds_digits<X, T>
-  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add(X const& x) {
-    add_item(x);
-  }
-
-  template <detail::ItemFor<T> X, detail::ItemFor<T> Y>
-    requires(detail::exceeds_digits<X, T> || detail::exceeds_digits<Y, T>)
-  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add_product(X const& a, Y const& b) {
-    add_factors(a, b);
-  }
-
   KOKKOS_FUNCTION void merge(ExactSum const& other) { digits().merge(other.words_); }
 
   template <detail::ItemFor<T> X>
   KOKKOS_FORCEINLINE_FUNCTION ExactSum& operator+=(X const& x) {
-    add_item(x);
-    return *this;
-  }
-
-  template <detail::ItemFor<T> X>
-    requires detail::exceeds_digits<X, T>
-  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION ExactSum& operator+=(X const& x) {
     add_item(x);
     return *this;
   }
@@ -148,6 +117,7 @@ class ExactSum<Value> {
 
   template <bool Negated = false, class X, class Y>
   KOKKOS_FORCEINLINE_FUNCTION void add_factors(X const& a, Y const& b) {
+    static_assert(Digits::template takes<X> && Digits::template takes<Y>);
     if constexpr (detail::WiderThan<X, T> || detail::WiderThan<Y, T>) {
       detail::for_each_factor_pair(
           a, b, [this](auto left, auto right) { this->template add_pair<Negated>(left, right); });
@@ -174,32 +144,14 @@ class ExactSum<Kokkos::complex<T>> {
   using Complex = Kokkos::complex<T>;
 
  public:
-  using guarded_as = ExactSum;
-
-  KOKKOS_FUNCTION void add(Complex const& x) { add_item(x); }
-
-  template <detail::RealOrComplex X>
+  template <detail::RealOrComplex X = Complex>
   KOKKOS_FUNCTION void add(X const& x) {
     add_item(x);
   }
 
   /// Conjugates neither.
-  KOKKOS_FUNCTION void add_product(Complex const& a, Complex const& b) { add_factors(a, b); }
-
   template <detail::RealOrComplex X = Complex, detail::RealOrComplex Y = Complex>
   KOKKOS_FUNCTION void add_product(X const& a, Y const& b) {
-    add_factors(a, b);
-  }
-
-  template <detail::RealOrComplex X>
-    requires detail::exceeds_digits<X, T>
-  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add(X const& x) {
-    add_item(x);
-  }
-
-  template <detail::RealOrComplex X = Complex, detail::RealOrComplex Y = Complex>
-    requires(detail::exceeds_digits<X, T> || detail::exceeds_digits<Y, T>)
-  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add_product(X const& a, Y const& b) {
     add_factors(a, b);
   }
 
@@ -211,13 +163,6 @@ class ExactSum<Kokkos::complex<T>> {
   template <detail::ItemFor<Complex> X = Complex>
   KOKKOS_FUNCTION ExactSum& operator+=(X const& x) {
     add(detail::widened(x));
-    return *this;
-  }
-
-  template <detail::ItemFor<Complex> X>
-    requires detail::exceeds_digits<X, T>
-  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION ExactSum& operator+=(X const& x) {
-    add_item(x);
     return *this;
   }
 
@@ -280,9 +225,6 @@ struct accumulator_traits<ExactSum<Value>> : default_accumulator_traits<ExactSum
     add_exact_batch(sum.digits(), count, [&](int k) { return converted<double>(items(k)); });
   }
 
-  template <class Item>
-  static constexpr bool narrows = exceeds_digits<Item, T>;
-
   template <class Out>
   KOKKOS_FUNCTION static Out read(A const& sum) {
     return sum.template rounded<Out>();
@@ -312,9 +254,6 @@ struct accumulator_traits<ExactSum<Kokkos::complex<T>>>
   static constexpr bool order_free = true;
   static constexpr bool value_is_item = true;
   using short_form = short_form_around<ExactSum<T>, ShortParts>;
-
-  template <class Item>
-  static constexpr bool narrows = exceeds_digits<Item, T>;
 };
 
 }  // namespace detail

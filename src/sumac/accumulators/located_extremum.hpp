@@ -3,7 +3,10 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <sumac/accumulators/detail/location.hpp>
 #include <sumac/accumulators/detail/ranking.hpp>
+#include <sumac/core/accumulator_traits.hpp>
+#include <sumac/core/conversions.hpp>
 #include <sumac/core/half.hpp>
 #include <type_traits>
 
@@ -19,20 +22,10 @@ class LocatedExtremum {
  public:
   using location_type = Loc;
 
-  KOKKOS_FUNCTION void add(T x, Loc const& location) {
-    keep_better(Rank::key(x), location);
+  template <ItemFor<T> Item = T>
+  KOKKOS_FUNCTION void add(Item const& x, GivenLocation<Loc> const& at) {
+    keep_better(Rank::key(exact_item_as<T>(x)), at.location);
     filled_ = 1;
-  }
-
-  template <WiderThan<T> Item>
-  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add(Item const& x, Loc const& location) {
-    add(saturated<T>(static_cast<number_of<Item>>(x)), location);
-  }
-
-  template <Half Item>
-    requires(!std::is_same_v<Item, T>)
-  KOKKOS_FUNCTION void add(Item const& x, Loc const& location) {
-    add(widened(x), location);
   }
 
   KOKKOS_FUNCTION void merge(LocatedExtremum const& other) {
@@ -66,19 +59,19 @@ class LocatedExtremum {
 
 /// `Min` with the place where it was found. Ties, between NaNs too, go to the lowest location.
 template <class T, class Loc = std::int64_t>
-struct MinLoc : detail::LocatedExtremum<T, Loc, detail::Winner::least> {
-  using guarded_as = MinLoc;
-};
+struct MinLoc : detail::LocatedExtremum<T, Loc, detail::Winner::least> {};
 
 /// `Max` with the place where it was found. Ties, between NaNs too, go to the lowest location.
 template <class T, class Loc = std::int64_t>
-struct MaxLoc : detail::LocatedExtremum<T, Loc, detail::Winner::greatest> {
-  using guarded_as = MaxLoc;
-};
+struct MaxLoc : detail::LocatedExtremum<T, Loc, detail::Winner::greatest> {};
 
 template <class T, class Loc>
-struct detail::accumulator_traits<MinLoc<T, Loc>> : RankedLocationTraits<MinLoc<T, Loc>, T> {};
+struct detail::accumulator_traits<MinLoc<T, Loc>> : default_accumulator_traits<MinLoc<T, Loc>> {
+  static constexpr bool order_free = true;
+};
 template <class T, class Loc>
-struct detail::accumulator_traits<MaxLoc<T, Loc>> : RankedLocationTraits<MaxLoc<T, Loc>, T> {};
+struct detail::accumulator_traits<MaxLoc<T, Loc>> : default_accumulator_traits<MaxLoc<T, Loc>> {
+  static constexpr bool order_free = true;
+};
 
 }  // namespace sumac

@@ -24,18 +24,20 @@ class Moments {
   static constexpr Real nan = detail::quiet_nan;
 
  public:
-  /// A sample with weight 2 counts in every statistic as two samples would.
-  KOKKOS_FUNCTION void add(T sample, T sample_weight = 1) {
+  /// A sample with weight 2 counts in every statistic as two samples would, and one with weight 0
+  /// in none but `count()`.
+  template <detail::ItemFor<double> Item = double, detail::ItemFor<double> Weight = double>
+  KOKKOS_FUNCTION void add(Item const& sample, Weight const& sample_weight = 1) {
     SUMAC_DETAIL_AS_WRITTEN
-    Real const x = detail::rounded(detail::widened(sample));
-    Real const weight = detail::widened(sample_weight);
+    Real const x = detail::rounded(detail::item_as<Real>(sample));
+    auto const weight = detail::item_as<Real>(sample_weight);
     ++count_;
     if (!weight_.admits(weight)) {
       rescale(weight_.scale_for(weight));
       recentre_for(x, weight * weight_.scale);
     }
     Real const w = weight * weight_.scale;
-    Real const d = x - centre_;
+    Real const d = detail::deviation(sample, centre_, weight);
     Real const wd2 = w * d * d;
     weight_.sum += w;
     s1_ += w * d;
@@ -80,10 +82,10 @@ class Moments {
     return static_cast<T>(detail::ratio(central().s2(), weight_.sum));
   }
 
-  /// The squared deviations over `weight() - 1`.
+  /// The squared deviations over `weight() - 1`. It takes a weight of two samples or more.
   [[nodiscard]] KOKKOS_FUNCTION T sample_variance() const {
-    return static_cast<T>(
-        detail::ratio(central().s2(), Kokkos::max(weight_.sum - weight_.scale, 0.0)));
+    Real const freedom = weight_.sum - weight_.scale;
+    return static_cast<T>(detail::ratio(central().s2(), freedom >= weight_.scale ? freedom : 0));
   }
 
   /// The third central moment over the cube of the standard deviation.

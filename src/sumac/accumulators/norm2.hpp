@@ -23,7 +23,7 @@ class Norm2 {
   using Format = detail::FloatFormat<double>;
 
  public:
-  template <detail::ItemFor<T> Item>
+  template <detail::ItemFor<double> Item>
   KOKKOS_FUNCTION void add(Item const& item) {
     SUMAC_DETAIL_AS_WRITTEN
     double const x = detail::converted<double>(item);

@@ -2,55 +2,68 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <concepts>
+#include <sumac/accumulators/detail/sum_total.hpp>
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/concepts.hpp>
-#include <sumac/core/half.hpp>
-#include <type_traits>
+#include <sumac/core/conversions.hpp>
+#include <sumac/core/fault.hpp>
 
 namespace sumac {
-namespace detail {
 
-/// A struct that says what its zero is, which its default constructor need not give.
-template <class T>
-concept NamesItsZero = std::is_class_v<T> && !is_complex<T> && !Half<T> &&
-                       requires { Kokkos::reduction_identity<T>::sum(); };
-
-template <class T>
-KOKKOS_FORCEINLINE_FUNCTION constexpr T zero() {
-  if constexpr (NamesItsZero<T>) {
-    return Kokkos::reduction_identity<T>::sum();
-  } else {
-    return T{};
-  }
-}
-
-}  // namespace detail
-
-/// A plain sum, in `T`'s own arithmetic. `T` is any type that `Kokkos::Sum` takes.
+/// A plain sum of any type that `Kokkos::Sum` takes. Halves and floats total in double, and
+/// integers of under 64 bits in 64, so that the sum neither stalls nor wraps.
 template <class T>
 class Sum {
- public:
-  KOKKOS_FUNCTION constexpr void add(T const& x) { sum_ += x; }
-  KOKKOS_FUNCTION constexpr void merge(Sum const& other) { sum_ += other.sum_; }
+  using Total = detail::total_of<T>;
+  static_assert(std::is_trivially_destructible_v<T>,
+                "Sumac: a Sum is copied as bytes, so its type must own nothing. Reduce such a "
+                "value with parallel_reduce on the host.");
 
-  // As templates, these yield to a program's own +=, and do not slice a derived class.
-  template <detail::ItemFor<T> Item = T>
-  KOKKOS_FUNCTION constexpr Sum& operator+=(Item const& x) {
-    add(detail::widened(x));
+ public:
+  using guarded_as = Sum;
+
+  template <detail::ItemFor<Total> Item = Total>
+  KOKKOS_FORCEINLINE_FUNCTION constexpr void add(Item const& x) {
+    static_assert(detail::CheckItem<Item, detail::sums_items<T, Item>()>::value);
+    if constexpr (std::is_same_v<Item, Total>) {
+      total_ += x;
+    } else {
+      total_ += detail::item_as<Total>(x);
+    }
+  }
+
+  KOKKOS_FUNCTION constexpr void merge(Sum const& other) { total_ += other.total_; }
+
+  template <detail::ItemFor<Total> Item = Total>
+  KOKKOS_FORCEINLINE_FUNCTION constexpr Sum& operator+=(Item const& x) {
+    add(x);
     return *this;
   }
 
+  /// A template, so that it does not slice a derived class.
   template <std::same_as<Sum> Other>
   KOKKOS_FUNCTION constexpr Sum& operator+=(Other const& other) {
     merge(other);
     return *this;
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION constexpr T value() const { return sum_; }
+  /// A total that `T` cannot hold throws `sumac::Error`, or aborts on a device.
+  [[nodiscard]] KOKKOS_FUNCTION constexpr T value() const {
+    if constexpr (detail::may_exceed<Total, T>()) {
+      if (detail::Fault const fault = detail::overflow_of<T>(total_)) refuse(fault);
+    }
+    return static_cast<T>(total_);
+  }
 
  private:
-  T sum_ = detail::zero<T>();
+  friend detail::accumulator_traits<Sum>;
+
+  KOKKOS_FUNCTION static void refuse([[maybe_unused]] detail::Fault const& fault) {
+    KOKKOS_IF_ON_HOST((fault.fail({"sumac::Sum::value", {}});))
+    KOKKOS_IF_ON_DEVICE((Kokkos::abort("Sumac: the total of a Sum does not fit its type");))
+  }
+
+  Total total_ = detail::zero<Total>();
 };
 
 template <class T>
@@ -60,7 +73,30 @@ template <class T>
 struct detail::accumulator_traits<Sum<T>> : default_accumulator_traits<Sum<T>> {
   static constexpr bool order_free = std::is_integral_v<T>;
   static constexpr bool value_is_item = true;
-  using summand = T;
+  using summand = total_of<T>;
+
+  /// Short integers go through 32 bits, of which vector units and GPUs add twice as many at once.
+  template <class Items, class Item = std::invoke_result_t<Items const&, int>>
+    requires(Integer<T> && Integer<Item> && sizeof(Item) <= 2)
+  KOKKOS_FORCEINLINE_FUNCTION static void add_batch(Sum<T>& sum, std::int64_t, int count,
+                                                    Items const& items) {
+    std::int32_t part = 0;
+    for (int k = 0; k < count; ++k) part += items(k);
+    sum.add(part);
+  }
+
+  template <class Out>
+  static constexpr bool may_overflow = may_exceed<summand, Out>();
+
+  template <class Out>
+  KOKKOS_FORCEINLINE_FUNCTION static Fault overflow(Sum<T> const& sum) {
+    return overflow_of<Out>(sum.total_);
+  }
+
+  template <class Out>
+  KOKKOS_FORCEINLINE_FUNCTION static Out read(Sum<T> const& sum) {
+    return static_cast<Out>(sum.total_);
+  }
 };
 
 }  // namespace sumac

@@ -4,9 +4,12 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <sumac/accumulators/detail/location.hpp>
 #include <sumac/accumulators/detail/ranking.hpp>
 #include <sumac/accumulators/detail/subscript.hpp>
 #include <sumac/accumulators/detail/warp_top_k.hpp>
+#include <sumac/core/accumulator_traits.hpp>
+#include <sumac/core/conversions.hpp>
 #include <sumac/core/half.hpp>
 #include <sumac/core/unroll.hpp>
 #include <type_traits>
@@ -23,24 +26,13 @@ class TopK {
 
  public:
   using location_type = Loc;
-  using guarded_as = TopK;
 
-  KOKKOS_FUNCTION void add(T x, Loc const& location) {
-    auto const key = Rank::key(x);
+  template <detail::ItemFor<T> Item = T>
+  KOKKOS_FUNCTION void add(Item const& x, detail::GivenLocation<Loc> const& at) {
+    auto const key = Rank::key(detail::exact_item_as<T>(x));
     if (Rank::beats(entries_[last].key, key)) [[likely]]
       return;
-    insert({Rank::with_equal_nans(key), location});
-  }
-
-  template <detail::WiderThan<T> Item>
-  SUMAC_DETAIL_NARROWS KOKKOS_FUNCTION void add(Item const& x, Loc const& location) {
-    add(detail::saturated<T>(static_cast<detail::number_of<Item>>(x)), location);
-  }
-
-  template <detail::Half Item>
-    requires(!std::is_same_v<Item, T>)
-  KOKKOS_FUNCTION void add(Item const& x, Loc const& location) {
-    add(detail::widened(x), location);
+    insert({Rank::with_equal_nans(key), at.location});
   }
 
   KOKKOS_FUNCTION void merge(TopK const& other) {
@@ -96,7 +88,8 @@ class TopK {
 };
 
 template <class T, std::size_t K, class Loc>
-struct detail::accumulator_traits<TopK<T, K, Loc>> : RankedLocationTraits<TopK<T, K, Loc>, T> {
+struct detail::accumulator_traits<TopK<T, K, Loc>> : default_accumulator_traits<TopK<T, K, Loc>> {
+  static constexpr bool order_free = true;
   static constexpr AccessPattern access = AccessPattern::indexed;
   using warp_form = WarpTopK<TopK<T, K, Loc>, T>;
 };

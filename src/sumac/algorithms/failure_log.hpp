@@ -9,6 +9,7 @@
 #include <sumac/accumulators/failures.hpp>
 #include <sumac/algorithms/detail/failure_table.hpp>
 #include <sumac/algorithms/detail/log_owner.hpp>
+#include <sumac/backend/late_errors.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/domain.hpp>
 #include <sumac/core/kokkos_compat.hpp>
@@ -40,6 +41,10 @@ class FailureLog {
       // Other instances may record too.
       detail::fence(exec);
       on_device_ = table.data();
+      owner_().check_instance = [exec](detail::Call const& call) {
+        detail::require_no_capture(call, exec);
+        detail::fence_and_check(call, exec);
+      };
       owner_().drain_instance = detail::DrainDevice<Exec>{exec, table};
     }
   }

@@ -10,7 +10,6 @@
 // that differ, and arguments that overlap in any other way, throw `sumac::Error`.
 
 #include <string_view>
-#include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/scans.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/view_like.hpp>
@@ -21,9 +20,8 @@ namespace sumac {
 /// Gives each element of `out` the reduction of the items up to and including its own.
 template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::OutputLike Out,
           class... Total>
-void inclusive_scan(detail::Label<A, detail::scanned_item<ExecOrPolicy, Input>> label,
-                    ExecOrPolicy const& exec_or_policy, Input const& input, Out const& out,
-                    Total&&... total) {
+void inclusive_scan(std::string_view label, ExecOrPolicy const& exec_or_policy, Input const& input,
+                    Out const& out, Total&&... total) {
   detail::Call const call{"sumac::inclusive_scan", label};
   detail::scan_items<A, true>(call, detail::ScanHere{call}, exec_or_policy, input, out,
                               std::forward<Total>(total)...);
@@ -38,22 +36,11 @@ void inclusive_scan(ExecOrPolicy const& exec_or_policy, Input const& input, Out 
                            std::forward<Total>(total)...);
 }
 
-/// Without a label, and with a warning that the items lose bits in `A`.
-template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::OutputLike Out,
-          class... Total>
-  requires detail::Narrows<A, detail::scanned_item<ExecOrPolicy, Input>>
-SUMAC_DETAIL_NARROWS void inclusive_scan(ExecOrPolicy const& exec_or_policy, Input const& input,
-                                         Out const& out, Total&&... total) {
-  sumac::inclusive_scan<A>(std::string_view(), exec_or_policy, input, out,
-                           std::forward<Total>(total)...);
-}
-
 /// Gives each element of `out` the reduction of the items before its own.
 template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::OutputLike Out,
           class... Total>
-void exclusive_scan(detail::Label<A, detail::scanned_item<ExecOrPolicy, Input>> label,
-                    ExecOrPolicy const& exec_or_policy, Input const& input, Out const& out,
-                    Total&&... total) {
+void exclusive_scan(std::string_view label, ExecOrPolicy const& exec_or_policy, Input const& input,
+                    Out const& out, Total&&... total) {
   detail::Call const call{"sumac::exclusive_scan", label};
   detail::scan_items<A, false>(call, detail::ScanHere{call}, exec_or_policy, input, out,
                                std::forward<Total>(total)...);
@@ -64,16 +51,6 @@ template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::Outpu
           class... Total>
 void exclusive_scan(ExecOrPolicy const& exec_or_policy, Input const& input, Out const& out,
                     Total&&... total) {
-  sumac::exclusive_scan<A>(std::string_view(), exec_or_policy, input, out,
-                           std::forward<Total>(total)...);
-}
-
-/// Without a label, and with a warning that the items lose bits in `A`.
-template <class A, detail::ExecOrPolicy ExecOrPolicy, class Input, detail::OutputLike Out,
-          class... Total>
-  requires detail::Narrows<A, detail::scanned_item<ExecOrPolicy, Input>>
-SUMAC_DETAIL_NARROWS void exclusive_scan(ExecOrPolicy const& exec_or_policy, Input const& input,
-                                         Out const& out, Total&&... total) {
   sumac::exclusive_scan<A>(std::string_view(), exec_or_policy, input, out,
                            std::forward<Total>(total)...);
 }

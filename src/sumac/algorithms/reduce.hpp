@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string_view>
-#include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/whole_view.hpp>
 #include <sumac/core/accumulator_result.hpp>
 #include <sumac/core/concepts.hpp>
@@ -19,8 +18,7 @@ namespace sumac {
 /// The View has any rank and layout, in memory that `exec` can read. It waits for `exec`. It throws
 /// `sumac::Error` if the View has no memory, or a position does not fit `A::location_type`.
 template <class A, detail::ExecutionSpace Exec, detail::ViewLike View>
-[[nodiscard]] A reduce(detail::Label<A, typename View::value_type> label, Exec const& exec,
-                       View const& view) {
+[[nodiscard]] A reduce(std::string_view label, Exec const& exec, View const& view) {
   if constexpr (detail::check_accumulator<A>() && detail::check_view_location<A, View>()) {
     detail::Call const call{"sumac::reduce", label};
     detail::require_kokkos_running(call);
@@ -36,18 +34,10 @@ template <class A, detail::ExecutionSpace Exec, detail::ViewLike View>
   return sumac::reduce<A>(std::string_view(), exec, view);
 }
 
-/// Without a label, and with a warning that the items lose bits in `A`.
-template <class A, detail::ExecutionSpace Exec, detail::ViewLike View>
-  requires detail::Narrows<A, typename View::value_type>
-SUMAC_DETAIL_NARROWS [[nodiscard]] A reduce(Exec const& exec, View const& view) {
-  return sumac::reduce<A>(std::string_view(), exec, view);
-}
-
 /// The same with a `result`: an `A` or what `A::value()` returns, in a variable or a rank-0 View,
 /// or `into` one. It does not wait if that is a View that `exec` can write.
 template <class A, detail::ExecutionSpace Exec, detail::ViewLike View, class Result>
-void reduce(detail::Label<A, typename View::value_type> label, Exec const& exec, View const& view,
-            Result&& result) {
+void reduce(std::string_view label, Exec const& exec, View const& view, Result&& result) {
   if constexpr (detail::check_result<A, Result>() && detail::check_view_location<A, View>()) {
     detail::Call const call{"sumac::reduce", label};
     detail::require_kokkos_running(call);
@@ -59,13 +49,6 @@ void reduce(detail::Label<A, typename View::value_type> label, Exec const& exec,
 /// Without a label.
 template <class A, detail::ExecutionSpace Exec, detail::ViewLike View, class Result>
 void reduce(Exec const& exec, View const& view, Result&& result) {
-  sumac::reduce<A>(std::string_view(), exec, view, std::forward<Result>(result));
-}
-
-/// Without a label, and with a warning that the items lose bits in `A`.
-template <class A, detail::ExecutionSpace Exec, detail::ViewLike View, class Result>
-  requires detail::Narrows<A, typename View::value_type>
-SUMAC_DETAIL_NARROWS void reduce(Exec const& exec, View const& view, Result&& result) {
   sumac::reduce<A>(std::string_view(), exec, view, std::forward<Result>(result));
 }
 

@@ -7,7 +7,6 @@
 #include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/axes.hpp>
 #include <sumac/algorithms/detail/axes_arguments.hpp>
-#include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/domain.hpp>
@@ -23,8 +22,7 @@ namespace sumac {
 /// not match, or `out` overlaps `in`.
 template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::ViewLike In,
           detail::OutputLike Out>
-void reduce_axes(detail::Label<A, typename In::value_type> label, Exec const& exec, In const& in,
-                 Out const& out) {
+void reduce_axes(std::string_view label, Exec const& exec, In const& in, Out const& out) {
   using Arguments = detail::AxesArguments<A, Exec, detail::rank_of<In>, Out, Axes...>;
   if constexpr (Arguments::check()) {
     detail::Call const call{"sumac::reduce_axes", label};
@@ -43,8 +41,7 @@ void reduce_axes(detail::Label<A, typename In::value_type> label, Exec const& ex
 /// 0, wherever the policy's do, unless it stands in `at_indices`.
 template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy, class Function,
           detail::OutputLike Out>
-void reduce_axes(detail::Label<A, detail::item_of<Function, Policy>> label, Policy const& policy,
-                 Function const& f, Out const& out) {
+void reduce_axes(std::string_view label, Policy const& policy, Function const& f, Out const& out) {
   using Arguments =
       detail::AxesArguments<A, typename Policy::execution_space, Policy::rank, Out, Axes...>;
   if constexpr (Arguments::check()) {
@@ -60,14 +57,6 @@ void reduce_axes(detail::Label<A, detail::item_of<Function, Policy>> label, Poli
 /// Without a label.
 template <class A, std::size_t... Axes, class ExecOrPolicy, class Input, detail::OutputLike Out>
 void reduce_axes(ExecOrPolicy const& exec_or_policy, Input const& input, Out const& out) {
-  sumac::reduce_axes<A, Axes...>(std::string_view(), exec_or_policy, input, out);
-}
-
-/// Without a label, and with a warning that the items lose bits in `A`.
-template <class A, std::size_t... Axes, class ExecOrPolicy, class Input, detail::OutputLike Out>
-  requires detail::Narrows<A, typename detail::AxesItem<ExecOrPolicy, Input>::type>
-SUMAC_DETAIL_NARROWS void reduce_axes(ExecOrPolicy const& exec_or_policy, Input const& input,
-                                      Out const& out) {
   sumac::reduce_axes<A, Axes...>(std::string_view(), exec_or_policy, input, out);
 }
 

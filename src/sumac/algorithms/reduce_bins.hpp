@@ -4,7 +4,6 @@
 #include <string_view>
 #include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/bins.hpp>
-#include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/domain.hpp>
@@ -17,8 +16,9 @@ namespace sumac {
 
 /// Reduces items into bins, as for a histogram. `f(indices...)` returns `Kokkos::pair{bin, item}`,
 /// and `out` gets each bin's `A`, or what `A::value()` returns. An item whose bin lies outside
-/// `out` is skipped; `skipped`, an optional `std::int64_t` or rank-0 View of one, gets their
-/// number. `f` may read `out`, which is written only after its last call.
+/// `out` is an error, unless `skipped` is given: a `std::int64_t` or a rank-0 View of one, which
+/// gets their number, or `std::ignore`. `f` may read `out`, which is written only after its last
+/// call.
 ///
 /// On a GPU it waits only if `skipped` is a variable, or the kernel cannot write a result. It
 /// throws `sumac::Error` if results overlap or have no memory. On a GPU, the last bits of a
@@ -26,19 +26,19 @@ namespace sumac {
 /// where the bins do not fit in shared memory.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputLike Out,
           class... Skipped>
-void reduce_bins(detail::Label<A, detail::binned_item_of<Function, PolicyOrCount>> label,
-                 PolicyOrCount const& policy_or_count, Function const& f, Out const& out,
-                 Skipped&&... skipped) {
+void reduce_bins(std::string_view label, PolicyOrCount const& policy_or_count, Function const& f,
+                 Out const& out, Skipped&&... skipped) {
   if constexpr (detail::check_bins<A, PolicyOrCount, Function, Out, Skipped...>()) {
     detail::Call const call{"sumac::reduce_bins", label};
     auto const& policy = detail::as_policy<Function>(call, policy_or_count);
     auto const& output = detail::bins_view<Function, PolicyOrCount>(call, out);
-    auto const counted = detail::make_destinations(
-        detail::destination_of<detail::space_of<Function, PolicyOrCount>>(call, skipped, 1)...);
+    auto const counted =
+        detail::count_destinations<detail::space_of<Function, PolicyOrCount>>(call, skipped...);
     detail::require_apart(call, counted, output);
     detail::require_deliverable(call, policy.space(), counted);
     detail::fill_output(call, policy.space(), output, [&](auto const& array) {
-      detail::bins_into<A>(call, policy, f, detail::container_of(out), array, counted);
+      detail::bins_into<A, (sizeof...(Skipped) > 0)>(call, policy, f, detail::container_of(out),
+                                                     array, counted);
     });
   }
 }
@@ -48,16 +48,6 @@ template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::
           class... Skipped>
 void reduce_bins(PolicyOrCount const& policy_or_count, Function const& f, Out const& out,
                  Skipped&&... skipped) {
-  sumac::reduce_bins<A>(std::string_view(), policy_or_count, f, out,
-                        std::forward<Skipped>(skipped)...);
-}
-
-/// Without a label, and with a warning that the items lose bits in `A`.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputLike Out,
-          class... Skipped>
-  requires detail::Narrows<A, detail::binned_item_of<Function, PolicyOrCount>>
-SUMAC_DETAIL_NARROWS void reduce_bins(PolicyOrCount const& policy_or_count, Function const& f,
-                                      Out const& out, Skipped&&... skipped) {
   sumac::reduce_bins<A>(std::string_view(), policy_or_count, f, out,
                         std::forward<Skipped>(skipped)...);
 }

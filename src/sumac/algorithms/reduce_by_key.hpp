@@ -6,7 +6,6 @@
 #include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/by_key.hpp>
 #include <sumac/algorithms/detail/key_arguments.hpp>
-#include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/view_like.hpp>
 #include <type_traits>
@@ -18,14 +17,13 @@ namespace sumac {
 /// `out` have one size, and get an entry for each run, and then default keys and empty values.
 /// `count`, a `std::int64_t` or a rank-0 View of one, gets the number of runs.
 ///
-/// With a variable for `count` it waits, and throws `sumac::Error` if there are more runs than
-/// entries. With a View the surplus runs are dropped, and on a GPU it waits only if `exec` cannot
-/// write a result. Results that overlap the keys or one another throw too.
+/// On a GPU it waits only if `count` is a variable, or `exec` cannot write a result. More runs than
+/// entries throw `sumac::Error`, or are a late error if it does not wait. Results that overlap the
+/// keys or one another throw too.
 template <class A, detail::ExecutionSpace Exec, detail::ViewLike Keys, class Function,
           detail::ViewLike RunKeys, detail::OutputLike Out, class Count>
-void reduce_by_key(detail::Label<A, detail::item_of<Function>> label, Exec const& exec,
-                   Keys const& keys, Function const& f, RunKeys const& run_keys, Out const& out,
-                   Count&& count) {
+void reduce_by_key(std::string_view label, Exec const& exec, Keys const& keys, Function const& f,
+                   RunKeys const& run_keys, Out const& out, Count&& count) {
   using namespace detail;
   using Key = typename PlainView<Exec, Keys, 1>::non_const_value_type;
   using RunKeysView = PlainView<Exec, RunKeys, 1>;
@@ -49,14 +47,6 @@ void reduce_by_key(detail::Label<A, detail::item_of<Function>> label, Exec const
 /// Without a label.
 template <class A, detail::ExecutionSpace Exec, class Keys, class Function, class... Results>
 void reduce_by_key(Exec const& exec, Keys const& keys, Function const& f, Results&&... results) {
-  sumac::reduce_by_key<A>(std::string_view(), exec, keys, f, std::forward<Results>(results)...);
-}
-
-/// Without a label, and with a warning that the items lose bits in `A`.
-template <class A, detail::ExecutionSpace Exec, class Keys, class Function, class... Results>
-  requires detail::Narrows<A, detail::item_of<Function>>
-SUMAC_DETAIL_NARROWS void reduce_by_key(Exec const& exec, Keys const& keys, Function const& f,
-                                        Results&&... results) {
   sumac::reduce_by_key<A>(std::string_view(), exec, keys, f, std::forward<Results>(results)...);
 }
 

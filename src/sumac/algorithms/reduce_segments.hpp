@@ -3,7 +3,6 @@
 
 #include <string_view>
 #include <sumac/algorithms/detail/arguments.hpp>
-#include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/algorithms/detail/segments.hpp>
 #include <sumac/core/concepts.hpp>
@@ -18,11 +17,11 @@ namespace sumac {
 ///
 /// On a GPU it waits only if `exec` cannot write `out`. Sizes that do not match throw
 /// `sumac::Error`. So do offsets that decrease or exceed the index type of `f`, if the call waits;
-/// if it does not, the device prints a message, and every output is NaN or empty.
+/// if it does not, they are a late error, which `sumac::fence` throws.
 template <class A, detail::ExecutionSpace Exec, detail::ViewLike Offsets, class Function,
           detail::OutputLike Out>
-void reduce_segments(detail::Label<A, detail::item_of<Function>> label, Exec const& exec,
-                     Offsets const& offsets, Function const& f, Out const& out) {
+void reduce_segments(std::string_view label, Exec const& exec, Offsets const& offsets,
+                     Function const& f, Out const& out) {
   if constexpr (detail::check_not_at_indices<Out>() &&
                 detail::check_segments<A, detail::PlainView<Exec, Offsets, 1>,
                                        detail::OutputView<Exec, Out, 1>>()) {
@@ -43,15 +42,6 @@ void reduce_segments(detail::Label<A, detail::item_of<Function>> label, Exec con
 template <class A, detail::ExecutionSpace Exec, detail::ViewLike Offsets, class Function,
           detail::OutputLike Out>
 void reduce_segments(Exec const& exec, Offsets const& offsets, Function const& f, Out const& out) {
-  sumac::reduce_segments<A>(std::string_view(), exec, offsets, f, out);
-}
-
-/// Without a label, and with a warning that the items lose bits in `A`.
-template <class A, detail::ExecutionSpace Exec, detail::ViewLike Offsets, class Function,
-          detail::OutputLike Out>
-  requires detail::Narrows<A, detail::item_of<Function>>
-SUMAC_DETAIL_NARROWS void reduce_segments(Exec const& exec, Offsets const& offsets,
-                                          Function const& f, Out const& out) {
   sumac::reduce_segments<A>(std::string_view(), exec, offsets, f, out);
 }
 

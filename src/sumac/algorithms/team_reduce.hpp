@@ -3,7 +3,6 @@
 
 #include <Kokkos_Core.hpp>
 #include <sumac/algorithms/detail/in_kernel.hpp>
-#include <sumac/algorithms/nested_reduce.hpp>
 #include <sumac/core/into.hpp>
 #include <sumac/core/kokkos_compat.hpp>
 #include <sumac/engine/team/nested.hpp>
@@ -33,13 +32,6 @@ KOKKOS_FUNCTION void team_reduce(Member const& team, Result&& result, Flag activ
     if (!active) combiner.init(&value);
     detail::merge_over_team(team, combiner, value);
   }
-}
-
-/// Another name for `sumac::parallel_reduce` over a nested range.
-template <detail::compat::NestedRange Range, class Functor, class First, class... Rest>
-KOKKOS_FUNCTION void team_reduce(Range const& range, Functor const& functor, First&& first,
-                                 Rest&&... rest) {
-  sumac::parallel_reduce(range, functor, std::forward<First>(first), std::forward<Rest>(rest)...);
 }
 
 }  // namespace sumac

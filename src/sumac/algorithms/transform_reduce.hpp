@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string_view>
-#include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/transform.hpp>
 #include <sumac/core/accumulator_result.hpp>
 #include <sumac/core/concepts.hpp>
@@ -20,8 +19,8 @@ namespace sumac {
 /// It waits for the policy's instance. It throws `sumac::Error` if the indices do not fit the
 /// parameters of `f` or the location type.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
-[[nodiscard]] A transform_reduce(detail::Label<A, detail::item_of<Function, PolicyOrCount>> label,
-                                 PolicyOrCount const& policy_or_count, Function const& f) {
+[[nodiscard]] A transform_reduce(std::string_view label, PolicyOrCount const& policy_or_count,
+                                 Function const& f) {
   A result{};
   if constexpr (detail::check_accumulator<A>() && detail::check_transform<PolicyOrCount>()) {
     detail::Call const call{"sumac::transform_reduce", label};
@@ -37,19 +36,11 @@ template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
   return sumac::transform_reduce<A>(std::string_view(), policy_or_count, f);
 }
 
-/// Without a label, and with a warning that the items lose bits in `A`.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
-  requires detail::Narrows<A, detail::item_of<Function, PolicyOrCount>>
-SUMAC_DETAIL_NARROWS [[nodiscard]] A transform_reduce(PolicyOrCount const& policy_or_count,
-                                                      Function const& f) {
-  return sumac::transform_reduce<A>(std::string_view(), policy_or_count, f);
-}
-
 /// The same with a `result`: an `A` or what `A::value()` returns, in a variable or a rank-0 View,
 /// or `into` one. It does not wait if that is a View that the policy's instance can write.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function, class Result>
-void transform_reduce(detail::Label<A, detail::item_of<Function, PolicyOrCount>> label,
-                      PolicyOrCount const& policy_or_count, Function const& f, Result&& result) {
+void transform_reduce(std::string_view label, PolicyOrCount const& policy_or_count,
+                      Function const& f, Result&& result) {
   if constexpr (detail::check_result<A, Result>() && detail::check_transform<PolicyOrCount>()) {
     detail::Call const call{"sumac::transform_reduce", label};
     auto const& policy = detail::as_policy<Function>(call, policy_or_count);
@@ -62,14 +53,6 @@ void transform_reduce(detail::Label<A, detail::item_of<Function, PolicyOrCount>>
 /// Without a label.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function, class Result>
 void transform_reduce(PolicyOrCount const& policy_or_count, Function const& f, Result&& result) {
-  sumac::transform_reduce<A>(std::string_view(), policy_or_count, f, std::forward<Result>(result));
-}
-
-/// Without a label, and with a warning that the items lose bits in `A`.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, class Result>
-  requires detail::Narrows<A, detail::item_of<Function, PolicyOrCount>>
-SUMAC_DETAIL_NARROWS void transform_reduce(PolicyOrCount const& policy_or_count, Function const& f,
-                                           Result&& result) {
   sumac::transform_reduce<A>(std::string_view(), policy_or_count, f, std::forward<Result>(result));
 }
 

@@ -3,6 +3,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <sumac/core/atomics.hpp>
 
 namespace sumac::detail {
 
@@ -14,33 +15,28 @@ KOKKOS_FORCEINLINE_FUNCTION void issue_loads() {
 #endif
 }
 
-/// On CUDA, Kokkos's own hides from the compiler that an address is in shared memory.
+/// Adds to a number that other threads add to. NVIDIA's shared memory has an instruction for that
+/// in 32 bits but not in 64, so there an integer goes by halves, and mostly needs only the lower.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION void atomic_add(T* into, T x) {
 #ifdef __CUDA_ARCH__
-  if constexpr (requires { ::atomicAdd(into, x); }) {
-    ::atomicAdd(into, x);
+  if constexpr (std::is_integral_v<T> && sizeof(T) == 8) {
+    auto const bits = static_cast<unsigned long long>(x);
+    if (!__isShared(into)) {
+      ::atomicAdd(reinterpret_cast<unsigned long long*>(into), bits);
+      return;
+    }
+    auto* const halves = reinterpret_cast<unsigned*>(into);
+    auto const low = static_cast<unsigned>(bits);
+    unsigned const carry = ::atomicAdd(halves, low) + low < low ? 1 : 0;
+    if (unsigned const high = static_cast<unsigned>(bits >> 32) + carry; high != 0)
+      ::atomicAdd(halves + 1, high);
   } else
 #endif
   {
-    Kokkos::atomic_add(into, x);
+    detail::atomic_fetch_add(into, x);
   }
 }
-
-/// Likewise.
-template <class Word>
-KOKKOS_FORCEINLINE_FUNCTION void atomic_or(Word* into, Word bits) {
-#ifdef __CUDA_ARCH__
-  ::atomicOr(into, bits);
-#else
-  Kokkos::atomic_or(into, bits);
-#endif
-}
-
-#ifdef __SYCL_DEVICE_ONLY__
-template <class Word>
-using RelaxedRef = sycl::atomic_ref<Word, sycl::memory_order::relaxed, sycl::memory_scope::device>;
-#endif
 
 /// Orders nothing else. On a GPU, Kokkos's own can be a compare-and-swap, and many times slower.
 template <class Word>
@@ -113,7 +109,7 @@ struct SharedAtomics {
                  : "memory");
     return before;
 #else
-    return Kokkos::atomic_fetch_add(into, x);
+    return detail::atomic_fetch_add(into, x);
 #endif
   }
 };

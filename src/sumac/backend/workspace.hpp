@@ -49,17 +49,12 @@ class Workspace {
     return reinterpret_cast<T*>(reserve(area, saturated_bytes(count, sizeof(T)), alignof(T)));
   }
 
-  /// Copies host data into reserved memory, in time for the next kernel.
-  void upload(void* to, void const* from, std::size_t bytes) {
-    memory_->upload(call_, exec_, to, from, bytes);
-  }
-
   /// This workspace's counters, in device memory.
   Counters* counters() {
     if (memory_->counters == nullptr) {
       static constexpr Counters zero{};
       auto* const counters = reserve<Counters>(Area::counters, 1);
-      upload(counters, &zero, sizeof zero);
+      memory_->upload(call_, exec_, counters, &zero, sizeof zero);
       memory_->counters = counters;
     }
     return memory_->counters;

@@ -32,7 +32,7 @@ struct Counters {
   /// Counts the blocks that have finished.
   unsigned arrivals;
   /// Raised by a kernel that meets bad input, for the next kernel of the same call.
-  unsigned alarm;
+  unsigned bad_input;
 };
 
 /// The memory behind a `Workspace`. It belongs to the pool, or to a graph that is being captured.
@@ -51,7 +51,8 @@ class WorkspaceMemory {
 
   /// Replaces an area with one of at least `bytes`.
   virtual std::byte* grow(Call const& call, Exec const& exec, Area area, std::size_t bytes) = 0;
-  /// Copies host data into an area, in time for the next kernel on `exec`.
+  /// Copies host data into an area, in time for the next kernel on `exec`. The data must be static,
+  /// since the copy may read them after this returns.
   virtual void upload(Call const& call, Exec const& exec, void* to, void const* from,
                       std::size_t bytes) = 0;
   /// Ends the loan. If `in_use`, work that is queued on `exec` still needs the memory.

@@ -76,7 +76,6 @@ class WorkspacePool {
 
     void upload(Call const& call, Exec const& exec, void* to, void const* from,
                 std::size_t bytes) override {
-      // CUDA and HIP have read pageable memory by the time that a copy from it returns.
       backend_for<Exec>::copy(call, exec, to, from, bytes);
     }
 

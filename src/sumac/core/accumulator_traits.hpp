@@ -55,9 +55,6 @@ struct default_accumulator_traits {
   /// Whether adding `value()` to another accumulator does what merging would, up to rounding.
   static constexpr bool value_is_item = false;
 
-  /// The type in which `add` takes an item, where overloads hide that.
-  using item_type = void;
-
   /// Has `merge(A*, A const&)`, and perhaps `add(A*, item)`, which many threads may call at once.
   using atomic_form = void;
 
@@ -86,9 +83,10 @@ struct default_accumulator_traits {
   /// can vectorise. It may ask for an item more than once.
   static constexpr int longest_batch = 512;
 
-  /// Whether `add` may lose bits of such an item, where that can change more than the last digit.
-  template <class Item>
-  static constexpr bool narrows = false;
+  /// Whether a value can be too large for an `Out`. If so, `overflow<Out>(A const&)` returns a
+  /// `Fault` for one that is.
+  template <class Out>
+  static constexpr bool may_overflow = false;
 
   /// The value as an `Out`.
   template <class Out>
@@ -101,25 +99,26 @@ template <class A>
 struct accumulator_traits : default_accumulator_traits<A> {};
 
 /// A user's class that derives from one of Sumac's may have more state, so it gets no fast path. It
-/// keeps what protects its answers. Those that have any such trait name themselves `guarded_as`.
+/// is still read as its base is, if that has a `read` of its own and names itself `guarded_as`.
 template <class A>
   requires(!std::is_same_v<typename A::guarded_as, A>)
 struct accumulator_traits<A> : default_accumulator_traits<A> {
   using Base = typename A::guarded_as;
-  using item_type = typename accumulator_traits<Base>::item_type;
-
-  template <class Item>
-  static constexpr bool narrows = accumulator_traits<Base>::template narrows<Item>;
+  static constexpr bool inherits_value =
+      requires { requires std::is_same_v<decltype(&A::value), decltype(&Base::value)>; };
+  using Reading =
+      std::conditional_t<inherits_value, accumulator_traits<Base>, default_accumulator_traits<A>>;
 
   template <class Out>
+  static constexpr bool may_overflow = Reading::template may_overflow<Out>;
+
+  template <class Out>
+  KOKKOS_FUNCTION static auto overflow(A const& accumulator) {
+    return Reading::template overflow<Out>(accumulator);
+  }
+  template <class Out>
   KOKKOS_FUNCTION static Out read(A const& accumulator) {
-    if constexpr (requires {
-                    requires std::is_same_v<decltype(&A::value), decltype(&Base::value)>;
-                  }) {
-      return accumulator_traits<Base>::template read<Out>(accumulator);
-    } else {
-      return default_accumulator_traits<A>::template read<Out>(accumulator);
-    }
+    return Reading::template read<Out>(accumulator);
   }
 };
 

@@ -21,11 +21,12 @@ inline constexpr bool is_at_indices<AtIndices<View>> = true;
 template <class Out>
 inline constexpr bool follows_indices = is_at_indices<std::remove_cvref_t<Target<Out>>>;
 
-/// For the calls that keep no axes of their input.
+/// For the calls whose outputs have no indices to follow.
 template <class... Outs>
 constexpr bool check_not_at_indices() {
   constexpr bool valid = !(follows_indices<Outs> || ...);
-  static_assert(valid, "Sumac: only reduce_axes takes at_indices. Pass the View without it.");
+  static_assert(
+      valid, "Sumac: only reduce_axes and reduce_bins take at_indices. Pass the View without it.");
   return valid;
 }
 
@@ -36,6 +37,8 @@ constexpr bool check_not_at_indices() {
 ///
 /// Elements outside the input's bounds get the empty value. The call throws `sumac::Error` if a
 /// kept index lies outside `out`.
+///
+/// Around an OffsetView of `reduce_bins`, it says that the index -1 is a bin like any other.
 template <detail::ViewLike Out>
 [[nodiscard]] detail::AtIndices<Out> at_indices(Out const& out) {
   return {out};

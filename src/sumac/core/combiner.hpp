@@ -32,13 +32,35 @@ KOKKOS_FUNCTION void start_from_identity([[maybe_unused]] T& value) {
   if constexpr (SummedByElement<T>) {
     for (std::size_t k = 0; k != T::size(); ++k) start_from_identity(value[k]);
   } else if constexpr (HasSumIdentity<T>) {
-    value = Kokkos::reduction_identity<T>::sum();
+    value = zero<T>();
+  }
+}
+
+/// Whether a value may own something. Only the host takes those, and constructs each before the
+/// engine writes to it. All others are written into raw memory.
+template <class T>
+inline constexpr bool has_destructor = !std::is_trivially_destructible_v<T>;
+
+template <class Value>
+struct CheckOwnsNothing : std::true_type {
+  static_assert(!has_destructor<Value>,
+                "Sumac: a GPU copies values as bytes, and destroys none. Use a type that owns no "
+                "memory and has no destructor.");
+};
+
+/// Makes `*to` a `T` of the arguments.
+template <class T, class... Arguments>
+KOKKOS_FORCEINLINE_FUNCTION void overwrite(T* to, Arguments const&... arguments) {
+  if constexpr (has_destructor<T>) {
+    *to = T(arguments...);
+  } else {
+    new (to) T(arguments...);
   }
 }
 
 /// The combiner for one result, a `T` or a `T[]`. It uses the init, join and final of `Owner`, a
-/// functor or reducer. Where that lacks one, the value starts as `T()`, and is merged if it is an
-/// accumulator and otherwise added. A `Kokkos::Array` goes element by element.
+/// functor or reducer. Where that lacks one, the value starts as its type's zero, and is merged if
+/// it is an accumulator and otherwise added. A `Kokkos::Array` goes element by element.
 template <class Value, class Owner = NoMembers, class Tag = void>
 struct SingleCombiner {
   using value_type = std::remove_extent_t<Value>;
@@ -54,16 +76,17 @@ struct SingleCombiner {
 
   [[nodiscard]] KOKKOS_FUNCTION std::size_t length() const { return is_array ? array_length : 1; }
 
-  /// Makes an empty value in raw memory.
+  /// Makes an empty value, as `overwrite` does.
   KOKKOS_FUNCTION void init(value_type* value) const {
     if constexpr (!(members::init && is_array && std::is_arithmetic_v<value_type>)) {
-      for (std::size_t i = 0; i < length(); ++i) new (value + i) value_type();
+      for (std::size_t i = 0; i < length(); ++i) overwrite(value + i);
     }
     if constexpr (members::init && std::is_void_v<Tag>) {
       owner.init(pass(value));
     } else if constexpr (members::init) {
       owner.init(Tag{}, pass(value));
-    } else if constexpr (!members::join && SummedByElement<value_type>) {
+    } else if constexpr (!members::join &&
+                         (SummedByElement<value_type> || HasSumIdentity<value_type>)) {
       for (std::size_t i = 0; i < length(); ++i) start_from_identity(value[i]);
     }
   }
@@ -171,6 +194,10 @@ struct Unfinished : Base {
 
 template <class Combiner, std::size_t I>
 using part_of = std::remove_cvref_t<decltype(std::declval<Combiner const&>().template part<I>())>;
+
+/// A `Tuple` of the types that a functor takes after its indices.
+template <class Combiner>
+using arguments_of = decltype(Combiner::arguments(nullptr));
 
 template <class Combiner>
 std::size_t value_bytes(Combiner const& combiner) {

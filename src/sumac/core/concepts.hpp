@@ -75,8 +75,7 @@ template <class T>
 concept Accumulates = accumulators_in<T> > 0;
 
 template <class T>
-concept HasSumIdentity =
-    std::is_class_v<T> && !Accumulator<T> && requires { Kokkos::reduction_identity<T>::sum(); };
+concept Integer = std::is_integral_v<T> && !std::is_same_v<T, bool>;
 
 template <class T>
 inline constexpr bool is_complex = false;
@@ -84,6 +83,20 @@ template <class Real>
 inline constexpr bool is_complex<Kokkos::complex<Real>> = true;
 template <class Real>
 inline constexpr bool is_complex<std::complex<Real>> = true;
+
+/// A struct that says what its zero is, which its default constructor need not give.
+template <class T>
+concept HasSumIdentity = std::is_class_v<T> && !is_complex<T> && !Accumulator<T> &&
+                         requires { Kokkos::reduction_identity<T>::sum(); };
+
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T zero() {
+  if constexpr (HasSumIdentity<T>) {
+    return Kokkos::reduction_identity<T>::sum();
+  } else {
+    return T{};
+  }
+}
 
 /// Asserts that `A` is an accumulator, and returns whether it is. A public call skips its body if a
 /// `check_` function fails, so the user sees one error, where a constraint would list every

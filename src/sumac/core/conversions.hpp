@@ -12,17 +12,6 @@
 #include <sumac/core/half.hpp>
 #include <type_traits>
 
-/// Marks the overload of a call that is chosen if items lose bits. A deprecation is the one warning
-/// that compilers show at the caller's line, even for a system header.
-#ifdef SUMAC_ALLOW_NARROWING
-#define SUMAC_DETAIL_NARROWS
-#else
-#define SUMAC_DETAIL_NARROWS                                                                     \
-  [[deprecated(                                                                                  \
-      "Sumac: the accumulator's type cannot hold every item, so the result may be wrong. Widen " \
-      "it to the items' type, or cast the items, or define SUMAC_ALLOW_NARROWING.")]]
-#endif
-
 namespace sumac::detail {
 
 /// Also `__int128`, which is no integral type under `-std=c++20`.
@@ -50,23 +39,39 @@ inline constexpr bool holds_every =
 template <class Item, class T>
 concept WiderThan = Number<number_of<Item>> && !holds_every<T, number_of<Item>>;
 
-/// The `T` that is nearest to `x`. Unlike a cast between integers, it never reverses an order.
-template <class T, Number Item>
-KOKKOS_FORCEINLINE_FUNCTION constexpr T saturated(Item x) {
-  if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
-    using Limits = std::numeric_limits<T>;
-    constexpr bool real = std::is_floating_point_v<Item>;
-    if constexpr (std::numeric_limits<Item>::is_signed && !holds_every<T, Item>) {
-      if (x < 0 &&
-          (!Limits::is_signed || x < static_cast<Item>(Kokkos::Experimental::finite_min_v<T>)))
-        return Kokkos::Experimental::finite_min_v<T>;
-    }
-    if constexpr (real || std::numeric_limits<Item>::digits > Limits::digits) {
-      if (x >= static_cast<Item>(Kokkos::Experimental::finite_max_v<T>))
-        return Kokkos::Experimental::finite_max_v<T>;
-    }
+/// A real item with more bits or range than `T`, or a complex one with such parts.
+template <class Item, class T>
+inline constexpr bool is_wider_real =
+    WiderThan<Item, T> && std::is_floating_point_v<number_of<Item>>;
+template <class Item, class T>
+  requires is_complex<Item>
+inline constexpr bool is_wider_real<Item, T> = is_wider_real<typename Item::value_type, T>;
+
+/// Stops the compilation unless an accumulator `holds` its items. `Item` gives each type an error
+/// of its own.
+template <class Item, bool holds>
+struct CheckItem : std::true_type {
+  static_assert(holds,
+                "Sumac: the accumulator cannot hold every item of this type. Widen the "
+                "accumulator's type, or cast the items.");
+};
+
+/// An item as the `T` in which an accumulator takes it, also where one of them is a half.
+template <class T, class Item>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T item_as(Item const& x) {
+  if constexpr (std::is_same_v<Item, T>) {
+    return x;
+  } else {
+    return static_cast<T>(widened(x));
   }
-  return static_cast<T>(x);
+}
+
+/// The same for an accumulator that would give a wrong result if two items rounded to one `T`.
+template <class T, class Item>
+KOKKOS_FORCEINLINE_FUNCTION constexpr T exact_item_as(Item const& x) {
+  static_assert(CheckItem < Item, std::is_same_v<Item, T> || !WiderThan < FloatIfHalf<Item>,
+                T >> ::value);
+  return item_as<T>(x);
 }
 
 /// The greatest double that is not above `x`. It compares with any double as `x` does, by < and >=.

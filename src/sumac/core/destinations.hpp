@@ -25,9 +25,10 @@ struct NoInstance {};
 /// returns, or `Merging` of either.
 template <class Part, class Slot, class T>
 KOKKOS_FORCEINLINE_FUNCTION void store_element([[maybe_unused]] Part const& part, Slot* slots,
-                                               T const* value, std::size_t i) {
+                                               T const* value, std::size_t i,
+                                               [[maybe_unused]] Alarm const& alarm) {
   if constexpr (!std::is_same_v<Slot, Merging<T>>) {
-    store_output(slots[i], value[i]);
+    store_output(slots[i], value[i], alarm);
   } else if constexpr (Part::joins_by_element) {
     SingleCombiner<T>{}.join(&slots[i].held, value + i);
   } else {
@@ -58,12 +59,17 @@ struct Destination {
   }
 
   template <class Exec, class Part, class T>
-  void store([[maybe_unused]] Exec const& exec, Part const& part, T const* value) const {
+  void store([[maybe_unused]] Call const& call, [[maybe_unused]] Exec const& exec, Part const& part,
+             T const* value) const {
     std::size_t const length = part.length();
     if constexpr (host_accessible && std::is_same_v<Slot, T>) {
       for (std::size_t i = 0; i < length; ++i) address[i] = value[i];
     } else if constexpr (host_accessible) {
-      for (std::size_t i = 0; i < length; ++i) store_element(part, address, value, i);
+      Fault fault;
+      for (std::size_t i = 0; i < length; ++i) store_element(part, address, value, i, {&fault});
+      if constexpr (may_overflow<T, Slot>) {
+        if (fault) fault.fail(call);
+      }
     } else if constexpr (std::is_same_v<Slot, T>) {
       copy<MemorySpace, Kokkos::HostSpace>(exec, address, value, length);
     } else {
@@ -72,7 +78,7 @@ struct Destination {
       std::vector<Slot> many(length > few.size() ? length : 0);
       Slot* const staged = many.empty() ? few.data() : many.data();
       if (is_merging<Slot>) copy<Kokkos::HostSpace, MemorySpace>(exec, staged, address, length);
-      Destination<Slot>{staged}.store(exec, part, value);
+      Destination<Slot>{staged}.store(call, exec, part, value);
       copy<MemorySpace, Kokkos::HostSpace>(exec, address, staged, length);
     }
   }
@@ -127,6 +133,13 @@ struct DestinationList<std::index_sequence<Is...>, Each...> {
                       part_value<Combiner, Is>> &&
        ...);
 
+  /// Whether it may find that a part does not fit where it goes.
+  template <class Exec, class Combiner>
+  static constexpr bool needs_alarm =
+      (may_overflow<part_value<Combiner, Is>,
+                    typename Each::template slot_for<Exec, part_value<Combiner, Is>>> ||
+       ...);
+
   template <class Exec, class Combiner>
   using storing =
       Storing<Combiner, typename Each::template slot_for<Exec, part_value<Combiner, Is>>...>;
@@ -158,20 +171,22 @@ struct DestinationList<std::index_sequence<Is...>, Each...> {
 
   /// Stores all of a value that is on the host.
   template <class Exec, class Combiner>
-  void store([[maybe_unused]] Exec const& exec, [[maybe_unused]] Combiner const& combiner,
+  void store([[maybe_unused]] Call const& call, [[maybe_unused]] Exec const& exec,
+             [[maybe_unused]] Combiner const& combiner,
              [[maybe_unused]] typename Combiner::value_type const* value) const {
-    (element<Is>(items).store(exec, combiner.template part<Is>(),
+    (element<Is>(items).store(call, exec, combiner.template part<Is>(),
                               Combiner::template slice<Is>(value)),
      ...);
   }
 
   /// Stores the parts that the kernel did not write.
   template <class Exec, class Combiner>
-  void store_rest([[maybe_unused]] Exec const& exec, [[maybe_unused]] Combiner const& combiner,
+  void store_rest([[maybe_unused]] Call const& call, [[maybe_unused]] Exec const& exec,
+                  [[maybe_unused]] Combiner const& combiner,
                   [[maybe_unused]] typename Combiner::value_type const* value) const {
     ((element<Is>(items).template written_by<Exec>()
           ? void()
-          : element<Is>(items).store(exec, combiner.template part<Is>(),
+          : element<Is>(items).store(call, exec, combiner.template part<Is>(),
                                      Combiner::template slice<Is>(value))),
      ...);
   }

@@ -12,6 +12,8 @@
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/kokkos_compat.hpp>
+#include <sumac/core/parameters.hpp>
+#include <sumac/core/tuple.hpp>
 #include <sumac/core/views.hpp>
 #include <tuple>
 #include <type_traits>
@@ -74,37 +76,34 @@ struct TiledBox {
   }
 };
 
-template <class Result, class Functor, class... Parameters>
-std::tuple<std::remove_cvref_t<Parameters>...>* parameter_list(Result (Functor::*)(Parameters...)
-                                                                   const);
+template <class Policy>
+inline constexpr std::size_t indices_in = 1;
+template <compat::MDRangePolicy Policy>
+inline constexpr std::size_t indices_in<Policy> = Policy::rank;
 
-/// The type in which a functor takes its index number `Position`. That of an overloaded or generic
-/// functor cannot be seen, and is taken to be the policy's.
-template <class Policy, class Functor, std::size_t Position>
-auto index_parameter() {
-  if constexpr (!compat::hides_signature<Functor> &&
-                requires { parameter_list(&Functor::operator()); }) {
-    using List = std::remove_pointer_t<decltype(parameter_list(&Functor::operator()))>;
-    constexpr std::size_t at = Position + (std::is_void_v<typename Policy::work_tag> ? 0 : 1);
-    if constexpr (at < std::tuple_size_v<List>) {
-      return std::type_identity<std::tuple_element_t<at, List>>{};
-    } else {
-      return std::type_identity<typename Policy::index_type>{};
-    }
-  } else {
-    return std::type_identity<typename Policy::index_type>{};
-  }
-}
+template <class Policy, std::size_t>
+using index_of = typename Policy::index_type;
 
-template <class Policy, class Functor, std::size_t Position>
-using index_parameter_t = typename decltype(index_parameter<Policy, Functor, Position>())::type;
+/// How a functor takes the indices of a policy. `Tail` is a `Tuple` of its arguments after those.
+template <class Policy, class Functor, class Tail,
+          class Positions = std::make_index_sequence<indices_in<Policy>>>
+struct IndexParameters;
 
-/// A functor that takes `int` is walked in `int`: a narrowing cast per item stops vectorisation.
-template <class Policy, class Functor, std::size_t... Positions>
-auto walk_index(std::index_sequence<Positions...>)
-    -> std::conditional_t<(std::is_same_v<index_parameter_t<Policy, Functor, Positions>, int> &&
-                           ...),
-                          int, typename Policy::index_type>;
+template <class Policy, class Functor, class Numbers, class... Tail, std::size_t... Positions>
+struct IndexParameters<Policy, Functor, Elements<Numbers, Tail...>,
+                       std::index_sequence<Positions...>> {
+  using Tag = typename Policy::work_tag;
+
+  template <std::size_t Position>
+  using type =
+      typename decltype(index_parameter<
+                        Functor, TaggedArguments<Tag, index_of<Policy, Positions>&..., Tail...>,
+                        Position + (std::is_void_v<Tag> ? 0 : 1)>())::type;
+
+  /// A functor that takes `int` is walked in `int`: a narrowing cast per item stops vectorisation.
+  using walk_index = std::conditional_t<(std::is_same_v<type<Positions>, int> && ...), int,
+                                        typename Policy::index_type>;
+};
 
 /// Refuses indices in [begin, end) that would wrap on their way into a `Holder`.
 template <class Holder, class Index>
@@ -120,10 +119,11 @@ void require_indices_fit([[maybe_unused]] Call const& call, [[maybe_unused]] cha
   }
 }
 
-template <class Functor, class Policy>
+template <class Functor, class Tail = Tuple<>, class Policy>
 auto domain_of(Call const& call, Policy const& policy) {
-  using Index = decltype(walk_index<Policy, Functor>(std::index_sequence<0>{}));
-  require_indices_fit<index_parameter_t<Policy, Functor, 0>>(call, "the functor's index type",
+  using Parameters = IndexParameters<Policy, Functor, Tail>;
+  using Index = typename Parameters::walk_index;
+  require_indices_fit<typename Parameters::template type<0>>(call, "the functor's index type",
                                                              policy.begin(), policy.end());
   auto const count =
       static_cast<std::uint64_t>(policy.end()) - static_cast<std::uint64_t>(policy.begin());
@@ -131,16 +131,16 @@ auto domain_of(Call const& call, Policy const& policy) {
 }
 
 /// Without its tiles: the walk follows the policy's inner direction, which is memory order.
-template <class Functor, compat::MDRangePolicy Policy>
+template <class Functor, class Tail = Tuple<>, compat::MDRangePolicy Policy>
 auto domain_of(Call const& call, Policy const& policy) {
   constexpr std::size_t rank = Policy::rank;
   using Positions = std::make_index_sequence<rank>;
+  using Parameters = IndexParameters<Policy, Functor, Tail>;
   auto const& lower = compat::lower_bounds(policy);
   auto const& upper = compat::upper_bounds(policy);
 
-  Box<decltype(walk_index<Policy, Functor>(Positions{})), rank,
-      Policy::inner_direction == Kokkos::Iterate::Right>
-      box{{}, {}, 1};
+  Box<typename Parameters::walk_index, rank, Policy::inner_direction == Kokkos::Iterate::Right> box{
+      {}, {}, 1};
   for (std::size_t position = 0; position < rank; ++position) {
     std::uint64_t const extent =
         static_cast<std::uint64_t>(std::max(upper[position], lower[position])) - lower[position];
@@ -150,7 +150,7 @@ auto domain_of(Call const& call, Policy const& policy) {
                                                      lower[position], upper[position]);
   }
   [&]<std::size_t... Ps>(std::index_sequence<Ps...>) {
-    (require_indices_fit<index_parameter_t<Policy, Functor, Ps>>(call, "the functor's index type",
+    (require_indices_fit<typename Parameters::template type<Ps>>(call, "the functor's index type",
                                                                  lower[Ps], upper[Ps]),
      ...);
   }(Positions{});

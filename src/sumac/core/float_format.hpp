@@ -6,6 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <limits>
+#include <sumac/core/concepts.hpp>
 #include <sumac/core/half.hpp>
 #include <type_traits>
 
@@ -72,6 +73,21 @@ struct FloatFormat {
     return ordinal < 0 ? negated(magnitude) : magnitude;
   }
 };
+
+/// For any real or complex type.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION bool is_finite_number(T const& x) {
+  if constexpr (is_complex<T>) {
+    return is_finite_number(x.real()) && is_finite_number(x.imag());
+  } else if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
+    return FloatFormat<T>::is_finite(x);
+  } else if constexpr (std::is_floating_point_v<T>) {
+    // A finite long double may exceed every double.
+    return Kokkos::isfinite(x);
+  } else {
+    return is_finite_number(static_cast<float>(x));
+  }
+}
 
 /// `static_cast<T>(x)`, except that a subnormal float stays what it is under flush-to-zero.
 template <class T, class From>

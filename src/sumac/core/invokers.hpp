@@ -12,7 +12,9 @@
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/conversions.hpp>
 #include <sumac/core/half.hpp>
+#include <sumac/core/parameters.hpp>
 #include <sumac/core/tuple.hpp>
 #include <type_traits>
 #include <utility>
@@ -58,26 +60,15 @@ KOKKOS_FORCEINLINE_FUNCTION void require_merge_on([[maybe_unused]] Value& value)
 template <class A, class Result, class Parameter, class... Rest>
 std::remove_cvref_t<Parameter> first_parameter(Result (A::*)(Parameter, Rest...));
 
-/// The type in which `A::add` takes an item, or void if that is not known.
-template <class A>
-auto item_parameter() {
-  if constexpr (requires { typename A::stands_for; }) {
-    return item_parameter<typename A::stands_for>();
-  } else if constexpr (requires { first_parameter(&A::add); }) {
-    return std::type_identity<decltype(first_parameter(&A::add))>{};
-  } else {
-    return std::type_identity<typename accumulator_traits<A>::item_type>{};
-  }
-}
-
-/// Whether `A::add` takes an integer that is too short for an `Item`.
-template <class A, class Item, class Parameter = typename decltype(item_parameter<A>())::type>
-inline constexpr bool add_truncates = false;
-template <class A, class Item, std::integral Parameter>
-  requires std::is_arithmetic_v<Item>
-inline constexpr bool add_truncates<A, Item, Parameter> =
-    std::is_floating_point_v<Item> ||
-    std::numeric_limits<Item>::digits > std::numeric_limits<Parameter>::digits;
+/// Whether the one `add` of a user's accumulator takes a number that would cut an `Item` short.
+/// Sumac's own accumulators take any type, and check it themselves.
+template <class A, class Item>
+concept AddTruncates =
+    Number<decltype(first_parameter(&A::add))> &&
+    WiderThan<Item, decltype(first_parameter(&A::add))> &&
+    (std::is_floating_point_v<number_of<Item>> ||
+     (std::is_integral_v<decltype(first_parameter(&A::add))> &&
+      Precision<number_of<Item>>::digits > Precision<decltype(first_parameter(&A::add))>::digits));
 
 template <class A, class Item>
 concept Adds = requires(A& accumulator, Item const& item) { accumulator.add(item); } ||
@@ -110,6 +101,10 @@ struct UpdateInPlace {
       Functor const& functor, Elements<std::index_sequence<Is...>, Values...> values,
       Indices&&... indices) {
     if constexpr (CallableWithTag<Functor, Tag, Indices&..., Values&...>) {
+      using Arguments = TaggedArguments<Tag, Indices&..., Values...>;
+      static_assert(
+          CheckTakesReferences<Functor, Arguments, std::tuple_size_v<Arguments> - sizeof...(Values),
+                               std::index_sequence<Is...>>::value);
       (require_merge_on<Backend>(element<Is>(values)), ...);
       call_with_tag<Backend, Tag>(functor, indices..., element<Is>(values)...);
     } else {
@@ -245,10 +240,8 @@ struct AddReturned {
       add_weighted<Backend>(accumulator, item.item, item.weight);
     } else if constexpr (Half<Item> && !Adds<A, Item>) {
       add<Backend>(accumulator, widened(item), indices...);
-    } else if constexpr (add_truncates<A, Item>) {
-      static_assert(never<A>,
-                    "Sumac: the accumulator's integer type cannot hold these items. Widen it, or "
-                    "cast the items in transform_reduce.");
+    } else if constexpr (AddTruncates<A, Item>) {
+      static_assert(CheckItem<Item, false>::value);
     } else if constexpr (Locating<A>) {
       Backend::add(accumulator, item, location<typename A::location_type>(indices...));
     } else if constexpr (requires { accumulator.add(item); }) {

@@ -113,22 +113,43 @@ inline constexpr bool hides_signature =
     false;
 #endif
 
+/// Newer versions hide an MDRangePolicy's members behind accessors.
 template <class Policy>
-concept MDRangePolicy = requires(Policy const& policy) { policy.m_lower; };
+concept HasBoundAccessors = requires(Policy const& policy) {
+  policy.lower();
+  policy.upper();
+  policy.tile();
+};
+
+template <class Policy>
+concept MDRangePolicy =
+    HasBoundAccessors<Policy> || requires(Policy const& policy) { policy.m_lower; };
 
 template <MDRangePolicy Policy>
-auto const& lower_bounds(Policy const& policy) {
-  return policy.m_lower;
+auto lower_bounds(Policy const& policy) {
+  if constexpr (HasBoundAccessors<Policy>) {
+    return policy.lower();
+  } else {
+    return policy.m_lower;
+  }
 }
 
 template <MDRangePolicy Policy>
-auto const& upper_bounds(Policy const& policy) {
-  return policy.m_upper;
+auto upper_bounds(Policy const& policy) {
+  if constexpr (HasBoundAccessors<Policy>) {
+    return policy.upper();
+  } else {
+    return policy.m_upper;
+  }
 }
 
 template <MDRangePolicy Policy>
-auto const& tile_extents(Policy const& policy) {
-  return policy.m_tile;
+auto tile_extents(Policy const& policy) {
+  if constexpr (HasBoundAccessors<Policy>) {
+    return policy.tile();
+  } else {
+    return policy.m_tile;
+  }
 }
 
 template <MDRangePolicy Policy>

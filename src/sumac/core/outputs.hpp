@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/concepts.hpp>
+#include <sumac/core/fault.hpp>
 #include <sumac/core/half.hpp>
 #include <sumac/core/strided.hpp>
 #include <type_traits>
@@ -35,10 +36,15 @@ inline constexpr bool is_merging = !std::is_same_v<held_by<Slot>, Slot>;
 template <class A>
 using value_of = std::remove_cvref_t<decltype(std::declval<A const&>().value())>;
 
-/// Whether an `Out` can take what `A::value()` returns.
+template <class A>
+using summand_of = typename accumulator_traits<A>::summand;
+
+/// Whether an `Out` can take what `A::value()` returns. A plain sum may go into any number of its
+/// own kind, since it checks that its total fits.
 template <class A, class Out>
 concept ReadsAs =
-    std::is_same_v<value_of<A>, Out> || (FloatingPoint<value_of<A>> && FloatingPoint<Out>);
+    std::is_same_v<value_of<A>, Out> || (FloatingPoint<value_of<A>> && FloatingPoint<Out>) ||
+    (Integer<summand_of<A>> && Integer<Out>) || (is_complex<summand_of<A>> && is_complex<Out>);
 
 template <class A, class Out>
 concept StoresAs = !std::is_const_v<Out> && (std::is_same_v<Out, A> || ReadsAs<A, Out>);
@@ -47,7 +53,8 @@ concept StoresAs = !std::is_const_v<Out> && (std::is_same_v<Out, A> || ReadsAs<A
 template <class A, class Out>
 concept ResumesFrom = std::is_same_v<Out, A> ||
                       (accumulator_traits<A>::value_is_item &&
-                       (std::is_same_v<Out, value_of<A>> || sizeof(Out) < sizeof(value_of<A>)));
+                       (std::is_same_v<Out, value_of<A>> || sizeof(Out) < sizeof(value_of<A>) ||
+                        (!std::is_void_v<summand_of<A>> && sizeof(Out) <= sizeof(A))));
 
 template <class A, class Out>
 constexpr bool check_resumes() {
@@ -74,38 +81,77 @@ constexpr bool check_output() {
   }
 }
 
-template <class A, class Out>
-KOKKOS_FORCEINLINE_FUNCTION void store_output(Out& out, A const& accumulator) {
-  if constexpr (std::is_same_v<Out, A>) {
-    out = accumulator;
-  } else {
-    out = accumulator_traits<A>::template read<Out>(accumulator);
+/// Whether storing an `A` in a `Slot` can raise an alarm.
+template <class A, class Slot>
+inline constexpr bool may_overflow = !std::is_same_v<held_by<Slot>, A> &&
+                                     accumulator_traits<A>::template may_overflow<held_by<Slot>>;
+
+/// Marks an output that has no result, as NaN. Any other, and one that is merged into, keeps what
+/// it held.
+template <class Slot>
+KOKKOS_FUNCTION void store_void([[maybe_unused]] Slot& out) {
+  [[maybe_unused]] constexpr float nan = Kokkos::Experimental::quiet_NaN_v<float>;
+  if constexpr (FloatingPoint<Slot>) {
+    out = static_cast<Slot>(nan);
+  } else if constexpr (is_complex<Slot>) {
+    out = Slot(nan, nan);
   }
 }
 
-/// A stored value, as opposed to a stored accumulator, counts as one more item.
-template <class A, class Out>
-KOKKOS_FORCEINLINE_FUNCTION void store_output(Merging<Out>& out, A const& accumulator) {
-  if constexpr (std::is_same_v<Out, A>) {
-    out.held.merge(accumulator);
+/// Gives `out`, which is the slot or lies in it, the value of `total`.
+template <class A, class Slot, class Out>
+KOKKOS_FORCEINLINE_FUNCTION void store_value([[maybe_unused]] Slot& slot, Out& out, A const& total,
+                                             [[maybe_unused]] Alarm const& alarm) {
+  if constexpr (may_overflow<A, Slot>) {
+    if (Fault const fault = accumulator_traits<A>::template overflow<Out>(total)) [[unlikely]] {
+      alarm.raise(fault);
+      return store_void(slot);
+    }
+  }
+  out = accumulator_traits<A>::template read<Out>(total);
+}
+
+/// Only a store that `may_overflow` needs an alarm. A stored value that is merged into, as opposed
+/// to a stored accumulator, counts as one more item.
+template <class A, class Slot>
+KOKKOS_FORCEINLINE_FUNCTION void store_output(Slot& slot, A const& accumulator,
+                                              [[maybe_unused]] Alarm const& alarm = {}) {
+  if constexpr (std::is_same_v<Slot, A>) {
+    slot = accumulator;
+  } else if constexpr (!is_merging<Slot>) {
+    store_value(slot, slot, accumulator, alarm);
+  } else if constexpr (std::is_same_v<held_by<Slot>, A>) {
+    slot.held.merge(accumulator);
   } else {
     A total = accumulator;
-    total.add(static_cast<value_of<A>>(widened(out.held)));
-    store_output(out.held, total);
+    if constexpr (Integer<summand_of<A>>) {
+      total.merge(Kokkos::bit_cast<A>(static_cast<summand_of<A>>(slot.held)));
+    } else {
+      total.add(widened(slot.held));
+    }
+    store_value(slot, slot.held, total, alarm);
   }
 }
 
-/// Marks an output that has no result: as NaN where it can be, and otherwise as empty.
-template <class A, class Out>
-KOKKOS_FUNCTION void store_void(Out& out, [[maybe_unused]] A const& empty) {
-  if constexpr (is_merging<Out>) {
-    store_void(out.held, empty);
-  } else if constexpr (FloatingPoint<Out>) {
-    out = static_cast<Out>(Kokkos::Experimental::quiet_NaN_v<float>);
-  } else {
-    store_output(out, empty);
+/// What a kernel needs to store outputs that a fault may void.
+struct OutputGuard {
+  Alarm alarm;
+  /// The number of items that an earlier kernel of the call has skipped, if that is a fault.
+  std::int64_t const* skipped = nullptr;
+
+  /// Whether no output has a result. The one thread that `reports` raises the alarm.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool voids_all(bool reports) const {
+    if (skipped == nullptr || *skipped == 0) return false;
+    if (reports) alarm.raise({Fault::skipped_items, static_cast<double>(*skipped)});
+    return true;
   }
-}
+
+  template <class A, class Slot>
+  KOKKOS_FORCEINLINE_FUNCTION void store(Slot& slot, A const& accumulator, bool reports) const {
+    if (voids_all(reports)) return store_void(slot);
+    store_output(slot, accumulator, alarm);
+  }
+};
 
 /// The same elements, for a call that merges into them.
 template <class Out, std::size_t Rank, bool Dense>

@@ -172,13 +172,6 @@ constexpr bool holds_one_value() {
   }
 }
 
-/// An `init` from `Kokkos::reduction_identity`, with which Kokkos starts a plain sum that is one of
-/// several results.
-template <class T>
-struct FromSumIdentity {
-  KOKKOS_FUNCTION static void init(T& value) { value = Kokkos::reduction_identity<T>::sum(); }
-};
-
 /// The combiner for one of several results. As in Kokkos, it ignores the functor's init, join and
 /// final.
 template <class Result>
@@ -189,8 +182,7 @@ auto fused_part(Call const& call, Result& result) {
   using T = element_of<Result>;
   if constexpr (KokkosReducer<Result>) {
     return combiner_from(call, result);
-  } else if constexpr (HasSumIdentity<T>) {
-    return SingleCombiner<T, FromSumIdentity<T>>{};
+
   } else {
     return SingleCombiner<T>{};
   }

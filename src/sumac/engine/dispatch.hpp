@@ -6,6 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstdint>
+#include <sumac/backend/late_errors.hpp>
 #include <sumac/core/combiner_traits.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/destinations.hpp>
@@ -51,8 +52,9 @@ void reduce_policy(Call const& call, Policy const& policy, Functor const& functo
                           combiner_for<typename Policy::execution_space>(combiner, destinations),
                           destinations);
   } else {
+    using Tail = std::conditional_t<engine_adds<Invoker>, Tuple<>, arguments_of<Combiner>>;
     auto const domain = [&] {
-      auto const plain = domain_of<Functor>(call, policy);
+      auto const plain = domain_of<Functor, Tail>(call, policy);
       if constexpr (compat::MDRangePolicy<Policy> &&
                     runs_on_host<typename Policy::execution_space>) {
         return tiled_for_host(policy, plain, takes_any_order<Combiner>);
@@ -60,7 +62,7 @@ void reduce_policy(Call const& call, Policy const& policy, Functor const& functo
         return plain;
       }
     }();
-    KernelEvent const event(call.name(), policy.space());
+    auto const event = begin_kernels(call, policy.space());
     reduce_domain<Invoker, typename Policy::launch_bounds>(call, policy.space(),
                                                            schedule_of(policy, domain.count),
                                                            domain, functor, combiner, destinations);

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <string_view>
 #include <sumac/algorithms/detail/arguments.hpp>
-#include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/algorithms/detail/segments.hpp>
 #include <sumac/backend/selection.hpp>
@@ -24,8 +23,8 @@ namespace sumac::sparse {
 /// `out` has one element for each row and lies apart from the matrix.
 template <class A, detail::ExecutionSpace Exec, class Matrix, class Function,
           detail::OutputLike Out>
-void reduce_rows(detail::Label<A, detail::row_item_of<Matrix, Function>> label, Exec const& exec,
-                 Matrix const& matrix, Function const& f, Out const& out) {
+void reduce_rows(std::string_view label, Exec const& exec, Matrix const& matrix, Function const& f,
+                 Out const& out) {
   using namespace detail;
   if constexpr (check_not_at_indices<Out>() &&
                 check_rows<A, Matrix, Function, OutputView<Exec, Out, 1>>()) {
@@ -60,22 +59,13 @@ void reduce_rows(detail::Label<A, detail::row_item_of<Matrix, Function>> label, 
 
 /// The same for the values themselves.
 template <class A, detail::ExecutionSpace Exec, class Matrix, detail::OutputLike Out>
-void reduce_rows(detail::Label<A, detail::row_item_of<Matrix, Out>> label, Exec const& exec,
-                 Matrix const& matrix, Out const& out) {
+void reduce_rows(std::string_view label, Exec const& exec, Matrix const& matrix, Out const& out) {
   sparse::reduce_rows<A>(label, exec, matrix, detail::EntryValue{}, out);
 }
 
 /// Without a label.
 template <class A, detail::ExecutionSpace Exec, class Matrix, class Next, class... Rest>
 void reduce_rows(Exec const& exec, Matrix const& matrix, Next const& next, Rest const&... rest) {
-  sparse::reduce_rows<A>(std::string_view(), exec, matrix, next, rest...);
-}
-
-/// Without a label, and with a warning that the items lose bits in `A`.
-template <class A, detail::ExecutionSpace Exec, class Matrix, class Next, class... Rest>
-  requires detail::Narrows<A, detail::row_item_of<Matrix, Next>>
-SUMAC_DETAIL_NARROWS void reduce_rows(Exec const& exec, Matrix const& matrix, Next const& next,
-                                      Rest const&... rest) {
   sparse::reduce_rows<A>(std::string_view(), exec, matrix, next, rest...);
 }
 

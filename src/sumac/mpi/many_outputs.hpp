@@ -15,7 +15,6 @@
 #include <sumac/algorithms/detail/axes.hpp>
 #include <sumac/algorithms/detail/axes_arguments.hpp>
 #include <sumac/algorithms/detail/bins.hpp>
-#include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/algorithms/detail/segments.hpp>
 #include <sumac/core/at_indices.hpp>
@@ -44,9 +43,8 @@ namespace sumac::mpi {
 /// differ between ranks, unless `out` stands in `at_indices`.
 template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::ViewOrRange In,
           detail::OutputOrRange Given>
-void reduce_axes(std::string_view label, Exec const& exec,
-                 detail::Communicator<A, typename detail::AsView<In>::value_type> comm,
-                 In const& data, Given&& given) {
+void reduce_axes(std::string_view label, Exec const& exec, MPI_Comm comm, In const& data,
+                 Given&& given) {
   using Out = detail::AsOutput<Given>;
   Out const& out = detail::as_output(std::forward<Given>(given));
   auto const& in = detail::as_view(data);
@@ -54,50 +52,52 @@ void reduce_axes(std::string_view label, Exec const& exec,
       detail::AxesArguments<A, Exec, detail::rank_of<detail::AsView<In>>, Out, Axes...>;
   if constexpr (Arguments::check()) {
     detail::Call const call{"sumac::mpi::reduce_axes", label};
-    detail::outputs_across<A>(call, comm, exec, out, [&](auto const& across) {
-      auto const& input = Arguments::input(call, exec, in);
-      across(Arguments::output(call, out, detail::axes_in(in)), [&](auto const& local) {
-        detail::view_axes_into<A, Axes...>(call, exec, input, detail::origin_of(in), local,
-                                           Arguments::placement(out));
-      });
-    });
+    detail::outputs_across<A>(
+        call, comm, exec, out, [&](detail::Agreement& agreement, auto const& across) {
+          detail::require_same_kept_bounds<Out, Axes...>(agreement, detail::origin_of(in));
+          auto const& input = Arguments::input(call, exec, in);
+          across(Arguments::output(call, out, detail::axes_in(in)), [&](auto const& local) {
+            detail::view_axes_into<A, Axes...>(call, exec, input, detail::origin_of(in), local,
+                                               Arguments::placement(out));
+          });
+        });
   }
 }
 
 /// Without a label.
 template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::ViewOrRange In,
           detail::OutputOrRange Out>
-void reduce_axes(Exec const& exec,
-                 detail::Communicator<A, typename detail::AsView<In>::value_type> comm,
-                 In const& in, Out&& out) {
+void reduce_axes(Exec const& exec, MPI_Comm comm, In const& in, Out&& out) {
   mpi::reduce_axes<A, Axes...>(std::string_view(), exec, comm, in, std::forward<Out>(out));
 }
 
 /// The same for what `f(indices...)` returns over each rank's MDRangePolicy. Ranks that split a
-/// kept axis need `at_indices(out)`; without it, the first plane of each lands in `out(0)`.
+/// kept axis need `at_indices(out)`; without it, their lower bounds there must be equal.
 template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy, class Function,
           detail::OutputOrRange Given>
-void reduce_axes(detail::Communicator<A, detail::item_of<Function, Policy>> comm,
-                 std::string_view label, Policy const& policy, Function const& f, Given&& given) {
+void reduce_axes(MPI_Comm comm, std::string_view label, Policy const& policy, Function const& f,
+                 Given&& given) {
   using Out = detail::AsOutput<Given>;
   Out const& out = detail::as_output(std::forward<Given>(given));
   using Arguments =
       detail::AxesArguments<A, typename Policy::execution_space, Policy::rank, Out, Axes...>;
   if constexpr (Arguments::check()) {
     detail::Call const call{"sumac::mpi::reduce_axes", label};
-    detail::outputs_across<A>(call, comm, policy.space(), out, [&](auto const& across) {
-      across(Arguments::output(call, out, Policy::rank), [&](auto const& local) {
-        detail::policy_axes_into<A, Axes...>(call, policy, f, local, Arguments::placement(out));
-      });
-    });
+    detail::outputs_across<A>(
+        call, comm, policy.space(), out, [&](detail::Agreement& agreement, auto const& across) {
+          detail::require_same_kept_bounds<Out, Axes...>(agreement,
+                                                         detail::compat::lower_bounds(policy));
+          across(Arguments::output(call, out, Policy::rank), [&](auto const& local) {
+            detail::policy_axes_into<A, Axes...>(call, policy, f, local, Arguments::placement(out));
+          });
+        });
   }
 }
 
 /// Without a label.
 template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy, class Function,
           detail::OutputOrRange Out>
-void reduce_axes(detail::Communicator<A, detail::item_of<Function, Policy>> comm,
-                 Policy const& policy, Function const& f, Out&& out) {
+void reduce_axes(MPI_Comm comm, Policy const& policy, Function const& f, Out&& out) {
   mpi::reduce_axes<A, Axes...>(comm, std::string_view(), policy, f, std::forward<Out>(out));
 }
 
@@ -105,8 +105,7 @@ void reduce_axes(detail::Communicator<A, detail::item_of<Function, Policy>> comm
 /// throw.
 template <class A, detail::ExecutionSpace Exec, detail::ViewOrRange Offsets, class Function,
           detail::OutputOrRange Given>
-void reduce_segments(std::string_view label, Exec const& exec,
-                     detail::Communicator<A, detail::item_of<Function>> comm,
+void reduce_segments(std::string_view label, Exec const& exec, MPI_Comm comm,
                      Offsets const& offsets, Function const& f, Given&& given) {
   using Out = detail::AsOutput<Given>;
   Out const& out = detail::as_output(std::forward<Given>(given));
@@ -114,7 +113,7 @@ void reduce_segments(std::string_view label, Exec const& exec,
                 detail::check_segments<A, detail::PlainView<Exec, detail::AsView<Offsets>, 1>,
                                        detail::OutputView<Exec, Out, 1>>()) {
     detail::Call const call{"sumac::mpi::reduce_segments", label};
-    detail::outputs_across<A>(call, comm, exec, out, [&](auto const& across) {
+    detail::outputs_across<A>(call, comm, exec, out, [&](detail::Agreement&, auto const& across) {
       across(detail::output_view<Exec, 1>(call, out), [&](auto const& local) {
         detail::segments_into<A>(call, exec,
                                  detail::input_view<1>(call, exec, detail::as_view(offsets)), f,
@@ -127,18 +126,17 @@ void reduce_segments(std::string_view label, Exec const& exec,
 /// Without a label.
 template <class A, detail::ExecutionSpace Exec, detail::ViewOrRange Offsets, class Function,
           detail::OutputOrRange Out>
-void reduce_segments(Exec const& exec, detail::Communicator<A, detail::item_of<Function>> comm,
-                     Offsets const& offsets, Function const& f, Out&& out) {
+void reduce_segments(Exec const& exec, MPI_Comm comm, Offsets const& offsets, Function const& f,
+                     Out&& out) {
   mpi::reduce_segments<A>(std::string_view(), exec, comm, offsets, f, std::forward<Out>(out));
 }
 
 /// `sumac::reduce_bins`, with each bin merged over the ranks. `skipped` counts over all ranks too,
-/// which takes a second collective: pass it on all ranks or on none.
+/// and is passed on all ranks or on none.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputOrRange Given,
           class... Skipped>
-void reduce_bins(detail::Communicator<A, detail::binned_item_of<Function, PolicyOrCount>> comm,
-                 std::string_view label, PolicyOrCount const& policy_or_count, Function const& f,
-                 Given&& given, Skipped&&... skipped) {
+void reduce_bins(MPI_Comm comm, std::string_view label, PolicyOrCount const& policy_or_count,
+                 Function const& f, Given&& given, Skipped&&... skipped) {
   using Out = detail::AsOutput<Given>;
   Out const& out = detail::as_output(std::forward<Given>(given));
   using namespace detail;
@@ -146,23 +144,30 @@ void reduce_bins(detail::Communicator<A, detail::binned_item_of<Function, Policy
     Call const call{"sumac::mpi::reduce_bins", label};
     enter({call, Pattern::allreduce, comm}, [&](Collective const& collective,
                                                 Agreement& agreement) {
+      constexpr bool counts = !ignores_count<Skipped...>;
+      agreement.require_same(Term::count_or_total, 2 * sizeof...(Skipped) + (counts ? 1 : 0));
+      std::int64_t* const count = counts ? &agreement.tally() : nullptr;
       auto const& policy = as_policy<Function>(call, policy_or_count);
       auto const& output = bins_view<Function, PolicyOrCount>(call, out);
-      auto const counted =
-          make_destinations(destination_of<space_of<Function, PolicyOrCount>>(call, skipped, 1)...);
+      auto const counted = count_destinations<space_of<Function, PolicyOrCount>>(call, skipped...);
       require_apart(call, counted, output);
-      [[maybe_unused]] std::int64_t count = 0;
-      outputs_across<A>(
-          collective, agreement, policy.space(), output, origin_of(container_of(out)),
-          sizeof...(Skipped), [&](auto const& local) {
-            bins_into<A>(call, policy, f, container_of(out), local,
-                         make_destinations(
-                             Destination<element_of<std::remove_reference_t<Skipped>>>{&count}...));
-          });
-      if constexpr (sizeof...(Skipped) > 0) {
-        check_mpi(call, collective.run(&count, &count, 1, {MPI_INT64_T, MPI_SUM}));
-        counted.store(policy.space(), SingleCombiner<std::int64_t>{}, &count);
-      }
+      auto const fill = [&](auto const& local) {
+        auto const into_tally = [&] {
+          if constexpr (counts) {
+            return make_destinations(Destination<std::int64_t>{count});
+          } else {
+            return make_destinations();
+          }
+        };
+        bins_into<A, true>(call, policy, f, container_of(out), local, into_tally());
+      };
+      auto const require_none_lost = [&] {
+        if (sizeof...(Skipped) == 0 && *count != 0)
+          Fault{Fault::skipped_items, static_cast<double>(*count)}.fail(call);
+      };
+      outputs_across<A>(collective, agreement, policy.space(), output, origin_of(container_of(out)),
+                        fill, require_none_lost);
+      counted.store(call, policy.space(), SingleCombiner<std::int64_t>{}, count);
     });
   }
 }
@@ -170,8 +175,7 @@ void reduce_bins(detail::Communicator<A, detail::binned_item_of<Function, Policy
 /// Without a label.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputOrRange Out,
           class... Skipped>
-void reduce_bins(detail::Communicator<A, detail::binned_item_of<Function, PolicyOrCount>> comm,
-                 PolicyOrCount const& policy_or_count, Function const& f, Out&& out,
+void reduce_bins(MPI_Comm comm, PolicyOrCount const& policy_or_count, Function const& f, Out&& out,
                  Skipped&&... skipped) {
   mpi::reduce_bins<A>(comm, std::string_view(), policy_or_count, f, std::forward<Out>(out),
                       std::forward<Skipped>(skipped)...);

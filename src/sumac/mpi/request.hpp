@@ -38,8 +38,9 @@ class Request {
   /// Waits, and prints any error on standard error.
   ~Request() { wait_without_throwing(); }
 
-  /// Returns whether the collective has finished, without waiting for other ranks. If MPI reports a
-  /// failure, it throws `sumac::Error`, which ends the request.
+  /// Returns whether the collective has finished, without waiting for other ranks. If the ranks
+  /// disagree, one has refused the call or MPI reports a failure, it throws `sumac::Error`, which
+  /// ends the request.
   bool test() { return advance(false); }
   /// Blocks until the collective has finished. It throws as `test` does.
   void wait() { advance(true); }
@@ -92,34 +93,18 @@ struct Requests {
     return request;
   }
 
-  /// One request for two that are under way, or of which the first is none. `later` follows no
-  /// other.
+  /// Keeps a request whose values never set out from delivering them.
+  static void abandon(mpi::Request& request) {
+    if (request.state_) request.state_->abandon();
+  }
+
+  /// One request for two, of which either may be none. `later` delivers nothing if `earlier`
+  /// throws.
   static mpi::Request join(mpi::Request earlier, mpi::Request later) {
+    if (!later.state_) return earlier;
     later.state_->follow(std::move(earlier.state_));
     return later;
   }
-};
-
-/// The collectives of one call, with one request for them all unless they are blocking.
-template <bool blocking>
-class Collectives {
- public:
-  /// `make()` runs or starts one.
-  template <class Make>
-  void add(Make const& make) {
-    if constexpr (blocking) {
-      make();
-    } else {
-      request_ = Requests::join(std::move(request_), make());
-    }
-  }
-
-  RequestUnless<blocking> release() {
-    if constexpr (!blocking) return std::move(request_);
-  }
-
- private:
-  mpi::Request request_;
 };
 
 }  // namespace detail

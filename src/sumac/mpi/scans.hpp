@@ -3,7 +3,7 @@
 
 // Scans over the items of all ranks, in rank order. Each has the requirements of the call on one
 // device, and always waits. A prefix includes the items of all lower ranks, and the total those of
-// all ranks; pass it on all ranks or on none. A contiguous host range may stand for a View.
+// all ranks; it is passed on all ranks or on none. A contiguous host range may stand for a View.
 
 #include <mpi.h>
 
@@ -42,9 +42,8 @@ void parallel_scan(MPI_Comm comm, PolicyOrCount const& policy_or_count, Functor 
 /// `sumac::inclusive_scan` of each rank's View.
 template <class A, detail::ExecutionSpace Exec, detail::ViewOrRange In, detail::OutputOrRange Out,
           class... Total>
-void inclusive_scan(std::string_view label, Exec const& exec,
-                    detail::Communicator<A, typename detail::AsView<In>::value_type> comm,
-                    In const& in, Out&& out, Total&&... total) {
+void inclusive_scan(std::string_view label, Exec const& exec, MPI_Comm comm, In const& in,
+                    Out&& out, Total&&... total) {
   detail::scan_items_across<A, true>({"sumac::mpi::inclusive_scan", label}, comm, exec,
                                      detail::as_view(in), detail::as_output(std::forward<Out>(out)),
                                      std::forward<Total>(total)...);
@@ -53,9 +52,7 @@ void inclusive_scan(std::string_view label, Exec const& exec,
 /// Without a label.
 template <class A, detail::ExecutionSpace Exec, detail::ViewOrRange In, detail::OutputOrRange Out,
           class... Total>
-void inclusive_scan(Exec const& exec,
-                    detail::Communicator<A, typename detail::AsView<In>::value_type> comm,
-                    In const& in, Out&& out, Total&&... total) {
+void inclusive_scan(Exec const& exec, MPI_Comm comm, In const& in, Out&& out, Total&&... total) {
   detail::scan_items_across<A, true>({"sumac::mpi::inclusive_scan", {}}, comm, exec,
                                      detail::as_view(in), detail::as_output(std::forward<Out>(out)),
                                      std::forward<Total>(total)...);
@@ -64,9 +61,8 @@ void inclusive_scan(Exec const& exec,
 /// The same for what `f(i)` returns over each rank's policy.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputOrRange Out,
           class... Total>
-void inclusive_scan(detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm,
-                    std::string_view label, PolicyOrCount const& policy_or_count, Function const& f,
-                    Out&& out, Total&&... total) {
+void inclusive_scan(MPI_Comm comm, std::string_view label, PolicyOrCount const& policy_or_count,
+                    Function const& f, Out&& out, Total&&... total) {
   detail::scan_items_across<A, true>({"sumac::mpi::inclusive_scan", label}, comm, policy_or_count,
                                      f, detail::as_output(std::forward<Out>(out)),
                                      std::forward<Total>(total)...);
@@ -75,9 +71,8 @@ void inclusive_scan(detail::Communicator<A, detail::item_of<Function, PolicyOrCo
 /// Without a label.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputOrRange Out,
           class... Total>
-void inclusive_scan(detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm,
-                    PolicyOrCount const& policy_or_count, Function const& f, Out&& out,
-                    Total&&... total) {
+void inclusive_scan(MPI_Comm comm, PolicyOrCount const& policy_or_count, Function const& f,
+                    Out&& out, Total&&... total) {
   detail::scan_items_across<A, true>({"sumac::mpi::inclusive_scan", {}}, comm, policy_or_count, f,
                                      detail::as_output(std::forward<Out>(out)),
                                      std::forward<Total>(total)...);
@@ -86,9 +81,8 @@ void inclusive_scan(detail::Communicator<A, detail::item_of<Function, PolicyOrCo
 /// `sumac::exclusive_scan` of each rank's View.
 template <class A, detail::ExecutionSpace Exec, detail::ViewOrRange In, detail::OutputOrRange Out,
           class... Total>
-void exclusive_scan(std::string_view label, Exec const& exec,
-                    detail::Communicator<A, typename detail::AsView<In>::value_type> comm,
-                    In const& in, Out&& out, Total&&... total) {
+void exclusive_scan(std::string_view label, Exec const& exec, MPI_Comm comm, In const& in,
+                    Out&& out, Total&&... total) {
   detail::scan_items_across<A, false>(
       {"sumac::mpi::exclusive_scan", label}, comm, exec, detail::as_view(in),
       detail::as_output(std::forward<Out>(out)), std::forward<Total>(total)...);
@@ -97,9 +91,7 @@ void exclusive_scan(std::string_view label, Exec const& exec,
 /// Without a label.
 template <class A, detail::ExecutionSpace Exec, detail::ViewOrRange In, detail::OutputOrRange Out,
           class... Total>
-void exclusive_scan(Exec const& exec,
-                    detail::Communicator<A, typename detail::AsView<In>::value_type> comm,
-                    In const& in, Out&& out, Total&&... total) {
+void exclusive_scan(Exec const& exec, MPI_Comm comm, In const& in, Out&& out, Total&&... total) {
   detail::scan_items_across<A, false>(
       {"sumac::mpi::exclusive_scan", {}}, comm, exec, detail::as_view(in),
       detail::as_output(std::forward<Out>(out)), std::forward<Total>(total)...);
@@ -108,9 +100,8 @@ void exclusive_scan(Exec const& exec,
 /// The same for what `f(i)` returns over each rank's policy.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputOrRange Out,
           class... Total>
-void exclusive_scan(detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm,
-                    std::string_view label, PolicyOrCount const& policy_or_count, Function const& f,
-                    Out&& out, Total&&... total) {
+void exclusive_scan(MPI_Comm comm, std::string_view label, PolicyOrCount const& policy_or_count,
+                    Function const& f, Out&& out, Total&&... total) {
   detail::scan_items_across<A, false>({"sumac::mpi::exclusive_scan", label}, comm, policy_or_count,
                                       f, detail::as_output(std::forward<Out>(out)),
                                       std::forward<Total>(total)...);
@@ -119,9 +110,8 @@ void exclusive_scan(detail::Communicator<A, detail::item_of<Function, PolicyOrCo
 /// Without a label.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputOrRange Out,
           class... Total>
-void exclusive_scan(detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm,
-                    PolicyOrCount const& policy_or_count, Function const& f, Out&& out,
-                    Total&&... total) {
+void exclusive_scan(MPI_Comm comm, PolicyOrCount const& policy_or_count, Function const& f,
+                    Out&& out, Total&&... total) {
   detail::scan_items_across<A, false>({"sumac::mpi::exclusive_scan", {}}, comm, policy_or_count, f,
                                       detail::as_output(std::forward<Out>(out)),
                                       std::forward<Total>(total)...);

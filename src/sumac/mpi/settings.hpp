@@ -30,8 +30,9 @@ namespace mpi {
 /// Chooses whether this rank's later calls give MPI device memory. Overrides SUMAC_GPU_AWARE_MPI.
 inline void set_gpu_aware(GpuAware setting) { detail::gpu_aware_override = setting; }
 
-/// Has each later call first compare its arguments across the ranks, at the cost of one small
-/// blocking collective. All ranks must choose alike. Overrides SUMAC_CHECK_COLLECTIVES.
+/// Whether the ranks compare a call whose values are too large to travel with that comparison, as
+/// they do by default. Switching that off saves such a call one small collective, and leaves a
+/// disagreement to hang. All ranks must choose alike. Overrides SUMAC_CHECK_COLLECTIVES.
 inline void set_check_collectives(bool on) { detail::check_collectives_override = on; }
 
 }  // namespace mpi

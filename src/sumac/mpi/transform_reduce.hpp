@@ -4,7 +4,6 @@
 #include <mpi.h>
 
 #include <string_view>
-#include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/transform.hpp>
 #include <sumac/core/accumulator_result.hpp>
 #include <sumac/core/concepts.hpp>
@@ -21,8 +20,7 @@ namespace sumac::mpi {
 /// `sumac::transform_reduce` over the items of all ranks, in one kernel and one collective. It
 /// always waits. Locations are the indices of each rank's own policy.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function, class Result>
-void transform_reduce(detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm,
-                      std::string_view label, PolicyOrCount const& policy_or_count,
+void transform_reduce(MPI_Comm comm, std::string_view label, PolicyOrCount const& policy_or_count,
                       Function const& f, Result&& result) {
   using namespace detail;
   if constexpr (check_result<A, Result>() && check_transform<PolicyOrCount>()) {
@@ -41,17 +39,16 @@ void transform_reduce(detail::Communicator<A, detail::item_of<Function, PolicyOr
 
 /// Without a label.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function, class Result>
-void transform_reduce(detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm,
-                      PolicyOrCount const& policy_or_count, Function const& f, Result&& result) {
+void transform_reduce(MPI_Comm comm, PolicyOrCount const& policy_or_count, Function const& f,
+                      Result&& result) {
   mpi::transform_reduce<A>(comm, std::string_view(), policy_or_count, f,
                            std::forward<Result>(result));
 }
 
 /// Returns the accumulator.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
-[[nodiscard]] A transform_reduce(
-    detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm, std::string_view label,
-    PolicyOrCount const& policy_or_count, Function const& f) {
+[[nodiscard]] A transform_reduce(MPI_Comm comm, std::string_view label,
+                                 PolicyOrCount const& policy_or_count, Function const& f) {
   A result{};
   mpi::transform_reduce<A>(comm, label, policy_or_count, f, result);
   return result;
@@ -59,9 +56,8 @@ template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
 
 /// Without a label.
 template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
-[[nodiscard]] A transform_reduce(
-    detail::Communicator<A, detail::item_of<Function, PolicyOrCount>> comm,
-    PolicyOrCount const& policy_or_count, Function const& f) {
+[[nodiscard]] A transform_reduce(MPI_Comm comm, PolicyOrCount const& policy_or_count,
+                                 Function const& f) {
   return mpi::transform_reduce<A>(comm, std::string_view(), policy_or_count, f);
 }
 

@@ -293,6 +293,9 @@ inline constexpr std::uint64_t dynamic_pieces_per_thread = 64;
 /// small reduction ends before the first.
 inline constexpr int polls_per_stream_query = 1 << 16;
 
+/// The calls of different names, labels or instances whose late errors a device keeps apart.
+inline constexpr std::size_t alarms = 256;
+
 /// Bytes of a View in one blocking collective. Every rank must use the same figure.
 inline constexpr std::size_t mpi_chunk_bytes = std::size_t{1} << 20;
 /// Up to this size, exact sums of elements send all their digits, which spares the round in which

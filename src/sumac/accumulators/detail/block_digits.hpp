@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <sumac/accumulators/detail/exact_digits.hpp>
+#include <sumac/core/atomics.hpp>
 #include <sumac/core/unroll.hpp>
 
 namespace sumac::detail {
@@ -52,7 +53,7 @@ struct BlockDigits {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void raise(Word flags) const {
-    if (flags != 0) Kokkos::atomic_or(column + halves * Copies, static_cast<std::uint32_t>(flags));
+    if (flags != 0) detail::atomic_or(column + halves * Copies, static_cast<std::uint32_t>(flags));
   }
 
   /// Adds the words of a sum that has digits.

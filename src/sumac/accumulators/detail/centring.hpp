@@ -7,6 +7,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <limits>
+#include <sumac/core/conversions.hpp>
 #include <sumac/core/float_format.hpp>
 #include <sumac/core/strict_math.hpp>
 
@@ -17,6 +18,22 @@ inline constexpr double quiet_nan = std::numeric_limits<double>::quiet_NaN();
 /// `a / b`, or NaN if `b` is 0. Dividing by a quiet NaN raises no floating-point exception, where
 /// dividing by zero would.
 KOKKOS_INLINE_FUNCTION double ratio(double a, double b) { return a / (b != 0 ? b : quiet_nan); }
+
+/// A sample's deviation from `centre`. One that has more bits than a double keeps them, and one
+/// without weight has no deviation, even if it is a NaN.
+template <class Item>
+KOKKOS_FORCEINLINE_FUNCTION double deviation(Item const& sample, double centre, double weight) {
+  SUMAC_DETAIL_AS_WRITTEN
+  double distance = 0;
+  if constexpr (WiderThan<Item, double>) {
+    auto const wide = static_cast<number_of<Item>>(sample);
+    double const below = rounded_down(wide);
+    distance = (below - centre) + static_cast<double>(wide - static_cast<number_of<Item>>(below));
+  } else {
+    distance = rounded(item_as<double>(sample)) - centre;
+  }
+  return weight == 0 ? 0 : distance;
+}
 
 /// The mean once weight `w` has arrived at `x`, of samples whose deviations from `centre` sum to
 /// `deviations`. It steps from the heavier side, so that the step's rounding error is small.

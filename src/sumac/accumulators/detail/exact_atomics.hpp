@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <sumac/accumulators/detail/exact_digits.hpp>
 #include <sumac/accumulators/detail/internals.hpp>
+#include <sumac/core/atomics.hpp>
 #include <sumac/core/conversions.hpp>
 #include <sumac/core/unroll.hpp>
 
@@ -20,6 +21,7 @@ struct ExactAtomics {
   template <std::convertible_to<T> X>
     requires(!WiderThan<X, T> || sizeof(T) == 8)
   KOKKOS_FORCEINLINE_FUNCTION static void add(Sum* into, X const& item) {
+    static_assert(Digits::template takes<X>);
     auto const add_term = [into](T x) {
       Target{into}.deposit(Digits::term_of(x));
       add_flags(into, Digits::flags_of(x));
@@ -60,7 +62,7 @@ struct ExactAtomics {
     for (; addend != 0 && digit < Digits::digits; ++digit) {
       auto const step = static_cast<std::uint64_t>(addend);
       std::uint64_t const before =
-          Kokkos::atomic_fetch_add(reinterpret_cast<std::uint64_t*>(words + digit), step);
+          detail::atomic_fetch_add(reinterpret_cast<std::uint64_t*>(words + digit), step);
       std::uint64_t const after = before + step;
       if (((before ^ after) & (step ^ after)) >> 63 == 0) return;
       addend = addend > 0 ? wrap : -wrap;
@@ -68,7 +70,7 @@ struct ExactAtomics {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static void add_flags(Sum* into, std::int64_t flags) {
-    if (flags != 0) Kokkos::atomic_or(Internals::words(*into) + Digits::digits, flags);
+    if (flags != 0) detail::atomic_or(Internals::words(*into) + Digits::digits, flags);
   }
 };
 

@@ -100,9 +100,15 @@ struct ExactDigits {
     (*this)[digits - 1] += carried;
   }
 
-  /// A number of any type, as the doubles that it is the sum of.
+  /// Stops the compilation for a wider floating-point type, which may lie beyond the digits. They
+  /// hold any integer.
+  template <class X>
+  static constexpr bool takes = CheckItem<X, !is_wider_real<X, T>>::value;
+
+  /// An integer of any width, as the doubles that it is the sum of.
   template <class X>
   KOKKOS_FUNCTION void add_wide(X const& x) const {
+    static_assert(takes<X>);
     for_each_piece(x, [this](double piece) {
       if constexpr (sizeof(T) == 8) {
         add(piece);

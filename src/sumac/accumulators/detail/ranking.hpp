@@ -8,9 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/concepts.hpp>
-#include <sumac/core/conversions.hpp>
 #include <sumac/core/half.hpp>
 #include <type_traits>
 
@@ -129,18 +127,6 @@ struct LocationOrder<Kokkos::Array<Index, Rank>> {
     }
     return earlier;
   }
-};
-
-/// The traits of accumulators that keep the locations of their best items. Any item wider than `T`
-/// draws the narrowing warning: two that round to one `T` would tie, and the wrong location could
-/// win.
-template <class A, class T>
-struct RankedLocationTraits : default_accumulator_traits<A> {
-  static constexpr bool order_free = true;
-  using item_type = T;
-
-  template <class Item>
-  static constexpr bool narrows = WiderThan<Item, T>;
 };
 
 }  // namespace sumac::detail

@@ -25,13 +25,9 @@ class WarpTopK {
 
     Entry entry;
 
-    KOKKOS_FORCEINLINE_FUNCTION void add(T x, location_type const& location) {
-      entry = {Rank::with_equal_nans(Rank::key(x)), location};
-    }
-
-    template <WiderThan<T> X>
-    KOKKOS_FORCEINLINE_FUNCTION void add(X const& x, location_type const& location) {
-      add(saturated<T>(static_cast<number_of<X>>(x)), location);
+    template <ItemFor<T> Item>
+    KOKKOS_FORCEINLINE_FUNCTION void add(Item const& x, location_type const& location) {
+      entry = {Rank::with_equal_nans(Rank::key(exact_item_as<T>(x))), location};
     }
   };
 

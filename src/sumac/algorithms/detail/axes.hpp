@@ -8,9 +8,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <sumac/algorithms/detail/locations.hpp>
-#include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/output_window.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
+#include <sumac/backend/late_errors.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
@@ -93,7 +93,7 @@ struct SortedAxes {
       if (out.extent[number] != axis.extent) {
         call.fail("extent ", number, " of the output is ", out.extent[number], ", but axis ",
                   axis.dimension, " of the input, which it keeps, has ", axis.extent,
-                  "; make them equal");
+                  "; make them equal, or pass at_indices(out) for a part of a larger output");
       }
       domain.kept.count *= domain.kept.extent[next_kept] = outputs.extent[next_kept] = axis.extent;
       outputs.stride[next_kept] = out.stride[number];
@@ -105,7 +105,7 @@ struct SortedAxes {
   template <class A, class Exec, class Items>
   void reduce(Call const& call, Exec const& exec, Items const& items) const {
     auto const launch = [&](auto const& ready) {
-      KernelEvent const event(call.name(), exec);
+      auto const event = begin_kernels(call, exec);
       reduce_along_axes<A>(call, exec, domain, ready, outputs);
     };
     if constexpr (Locating<A>) {
@@ -217,12 +217,5 @@ void policy_axes_into(Call const& call, Policy const& policy, Function const& f,
     axes.template reduce<A>(call, policy.space(), Items{box, {f}});
   });
 }
-
-/// The item type of a `reduce_axes` that starts with either an instance and a View, or a policy and
-/// a function.
-template <class ExecOrPolicy, class Input>
-struct AxesItem : std::type_identity<item_of<Input, ExecOrPolicy>> {};
-template <ExecutionSpace Exec, ViewLike In>
-struct AxesItem<Exec, In> : std::type_identity<typename In::value_type> {};
 
 }  // namespace sumac::detail

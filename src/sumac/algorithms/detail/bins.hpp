@@ -6,16 +6,18 @@
 #include <cstddef>
 #include <cstdint>
 #include <sumac/algorithms/detail/arguments.hpp>
+#include <sumac/algorithms/detail/item_of.hpp>
 #include <sumac/algorithms/detail/locations.hpp>
-#include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/algorithms/detail/own_indices.hpp>
+#include <sumac/backend/late_errors.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/profiling.hpp>
 #include <sumac/core/view_like.hpp>
 #include <sumac/engine/bins/dispatch.hpp>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -33,8 +35,45 @@ constexpr std::size_t rank_of_bins() {
   }
 }
 
+/// Whether `std::ignore` stands for the count of skipped items.
+template <class... Skipped>
+inline constexpr bool ignores_count =
+    sizeof...(Skipped) == 1 &&
+    (std::is_same_v<std::remove_cvref_t<Skipped>, std::remove_cvref_t<decltype(std::ignore)>> &&
+     ...);
+
+/// The destination of that count, in a list that is empty if nothing takes it.
+template <class Exec, class... Skipped>
+auto count_destinations([[maybe_unused]] Call const& call, [[maybe_unused]] Skipped&... skipped) {
+  if constexpr (ignores_count<Skipped...>) {
+    return make_destinations();
+  } else {
+    return make_destinations(destination_of<Exec>(call, skipped, 1)...);
+  }
+}
+
+/// Edges give -1 for an item that has no bin, so an output may have that index only if the caller
+/// says that it is a bin.
+template <class Out>
+void require_no_bin_for_skipped([[maybe_unused]] Call const& call,
+                                [[maybe_unused]] Out const& out) {
+  if constexpr (OffsetViewLike<Container<Out>> && !follows_indices<Out>) {
+    auto const& bins = container_of(out);
+    Origin const origin = origin_of(bins);
+    for (std::size_t axis = 0; axis < rank_of<Container<Out>>; ++axis) {
+      if (origin[axis] < 0 && origin[axis] + static_cast<std::int64_t>(bins.extent(axis)) >= 0) {
+        call.fail("axis ", axis,
+                  " of the output has the index -1, which edges give to an item that has no bin. "
+                  "With edges, pass a subview that starts at 0; if -1 is a bin of your own, pass "
+                  "at_indices(out)");
+      }
+    }
+  }
+}
+
 template <class Function, class PolicyOrCount, class Out>
 decltype(auto) bins_view(Call const& call, Out const& out) {
+  require_no_bin_for_skipped(call, out);
   return output_view<space_of<Function, PolicyOrCount>,
                      rank_of_bins<item_of<Function, PolicyOrCount>>()>(call, out);
 }
@@ -48,7 +87,11 @@ constexpr bool check_bins() {
   } else {
     using View = std::remove_cvref_t<decltype(bins_view<Function, PolicyOrCount>(
         std::declval<Call>(), std::declval<Out const&>()))>;
-    return check_not_at_indices<Out>() && check_output<A, View>() && check_count<Skipped...>();
+    if constexpr (ignores_count<Skipped...>) {
+      return check_output<A, View>();
+    } else {
+      return check_output<A, View>() && check_count<Skipped...>();
+    }
   }
 }
 
@@ -64,17 +107,17 @@ decltype(auto) from_first_bin(Function const& f, [[maybe_unused]] Bins const& bi
 
 /// `f` returns indices of `bins`, whose results go to `out`. `skipped` is a list of one
 /// destination, or of none.
-template <class A, class Policy, class Function, class Bins, class Out, std::size_t Rank,
-          class... Skipped>
+template <class A, bool MaySkip, class Policy, class Function, class Bins, class Out,
+          std::size_t Rank, class... Skipped>
 void bins_into(Call const& call, Policy const& policy, Function const& f, Bins const& bins,
                Strided<Out, Rank> const& out, DestinationsFor<Skipped...> const& skipped) {
   auto const domain = domain_of<Function>(call, policy);
   if constexpr (Locating<A>) require_locations_fit<A>(call, policy);
   auto const& exec = policy.space();
-  KernelEvent const event(call.name(), exec);
+  auto const event = begin_kernels(call, exec);
   Workspace workspace(call, exec);
   [[maybe_unused]] std::int64_t const* const count =
-      reduce_into_bins<A, typename Policy::work_tag, typename Policy::launch_bounds>(
+      reduce_into_bins<A, typename Policy::work_tag, typename Policy::launch_bounds, MaySkip>(
           call, exec, workspace, domain, from_first_bin<typename Policy::execution_space>(f, bins),
           out);
   if constexpr (sizeof...(Skipped) > 0) deliver_count(call, exec, count, skipped);

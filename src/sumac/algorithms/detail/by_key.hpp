@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/algorithms/detail/segments.hpp>
+#include <sumac/backend/late_errors.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/into.hpp>
@@ -23,23 +24,32 @@
 
 namespace sumac::detail {
 
-/// Gives the entries after the last run a default key and an empty value.
+/// Gives the entries after the last run a default key and an empty value. If there are more runs
+/// than entries, it raises the alarm and voids all outputs.
 template <class A, class Key, class Out>
-struct EmptyFurtherRuns {
+struct FinishRuns {
   std::int64_t const* runs;
   Strided<Key> run_keys;
   Strided<Out> out;
   std::uint64_t threads;
+  Alarm alarm;
 
   KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
-    for (std::uint64_t run = *runs + thread; run < out.extent[0]; run += threads) {
+    std::uint64_t const room = out.extent[0];
+    if (static_cast<std::uint64_t>(*runs) > room) {
+      if (thread == 0)
+        alarm.raise({Fault::too_many_runs, static_cast<double>(*runs), static_cast<double>(room)});
+      for (std::uint64_t run = thread; run < room; run += threads) store_void(out(run));
+    }
+    for (std::uint64_t run = *runs + thread; run < room; run += threads) {
       run_keys(run) = Key();
-      store_output(out(run), A());
+      if constexpr (!is_merging<Out>) store_output(out(run), A());
     }
   }
 };
 
-/// Writes each run's key, and makes the entries after the last run empty segments.
+/// Writes each run's key, and makes the entries after the last run empty segments. If there are
+/// more runs than entries, all become empty.
 template <class Key>
 struct CloseRuns {
   std::int64_t const* runs;
@@ -48,9 +58,12 @@ struct CloseRuns {
   Strided<Key> run_keys;
 
   KOKKOS_FUNCTION void operator()(std::int64_t run) const {
-    if (run >= *runs) offsets[run] = static_cast<std::int64_t>(keys.extent[0]);
-    if (run < static_cast<std::int64_t>(run_keys.extent[0]))
-      run_keys(run) = run < *runs ? keys(offsets[run]) : Key();
+    auto const room = static_cast<std::int64_t>(run_keys.extent[0]);
+    if (run >= *runs || *runs > room) {
+      offsets[run] = static_cast<std::int64_t>(keys.extent[0]);
+    } else {
+      run_keys(run) = keys(offsets[run]);
+    }
   }
 };
 
@@ -79,12 +92,12 @@ void reduce_runs(Call const& call, Exec const& exec, Keys const& keys, Function 
   require_writable_output(call, exec, run_keys);
   require_writable_output(call, exec, out);
   auto const items = static_cast<std::int64_t>(keys.size());
-  if (items - 1 > index_limits<A, Exec, Function>().highest)
+  if (items - 1 > index_limits<A, Function>().highest)
     call.fail("there are ", items,
               " keys, more than the function's index type or the location type holds; make it "
               "std::int64_t");
 
-  KernelEvent const event(call.name(), exec);
+  auto const event = begin_kernels(call, exec);
   using Backend = backend_for<Exec>;
   using Key = typename RunKeys::value_type;
   using Counts = SingleCombiner<std::int64_t>;
@@ -93,36 +106,46 @@ void reduce_runs(Call const& call, Exec const& exec, Keys const& keys, Function 
   auto const key_elements = readable_elements(keys);
   Runs const runs{{key_elements.data, key_elements.extent, key_elements.stride}};
   Line<std::int64_t> const line{0, keys.size()};
-  constexpr bool checks_room = !ViewLike<std::remove_cvref_t<Target<Count>>>;
-  [[maybe_unused]] std::int64_t found = 0;
-  [[maybe_unused]] auto const on_host = make_destinations(Destination<std::int64_t>{&found});
-  [[maybe_unused]] auto const require_enough_room = [&] {
+  // A call that waits anyway refuses too many runs before it touches any output.
+  constexpr bool checks_first = runs_on_host<Exec> || !ViewLike<std::remove_cvref_t<Target<Count>>>;
+  constexpr bool merges = is_merging<typename Out::value_type>;
+  Workspace workspace(call, exec);
+  [[maybe_unused]] auto const require_room_for = [&](std::int64_t const* counted_runs) {
+    std::int64_t found = 0;
+    deliver_count(call, exec, counted_runs, make_destinations(Destination<std::int64_t>{&found}));
     if (found > room)
-      call.fail("there are ", found, " runs, and room for ", room, "; enlarge the outputs");
+      Fault{Fault::too_many_runs, static_cast<double>(found), static_cast<double>(room)}.fail(call);
   };
-  auto const fill = [&](auto const& work) {
+  // `reduce(run_keys, out, alarm)` queues the kernels that leave the number of runs at `total`.
+  auto const fill = [&](std::int64_t const* total, auto const& reduce) {
     fill_output(call, exec, run_keys, [&](auto const& key_array) {
-      fill_output(call, exec, out, [&](auto const& array) { work(key_array, array); });
+      fill_output(call, exec, out, [&]<class Stored>(Strided<Stored> const& array) {
+        with_alarm(call, exec, [&](Alarm const& alarm) {
+          reduce(key_array, array, alarm);
+          auto const threads = std::clamp<std::uint64_t>(room, 1, exec.concurrency());
+          for_each_index(exec, threads,
+                         FinishRuns<A, Key, Stored>{total, key_array, array, threads, alarm});
+        });
+      });
     });
+    // After too many runs, a count that is merged into keeps what it held, as the outputs do.
+    deliver_count(call, exec, total, counted, is_into<Count> ? room : items);
   };
 
-  Workspace workspace(call, exec);
   if constexpr (scans_in_one_pass<Exec, SingleCombiner<RunsSoFar<A>>>()) {
-    if constexpr (checks_room) {
+    auto* const totals = workspace.template reserve<RunsSoFar<A>>(Area::values, 2);
+    std::int64_t* const runs_ahead = &totals[1].runs;
+    if constexpr (checks_first || merges) {
       reduce_domain<UpdateInPlace<void>>(call, exec, StaticSchedule{}, line, runs, Counts{},
-                                         on_host);
-      require_enough_room();
+                                         left_in_workspace<Exec>(runs_ahead));
     }
-    auto* const total = workspace.template reserve<RunsSoFar<A>>(Area::values, 1);
-    fill([&]<class Stored>(Strided<Key> const& key_array, Strided<Stored> const& array) {
-      scan_line(call, exec, line,
-                RunSteps<Backend, A, Runs, Function, Stored>{{f}, runs, key_array, array},
-                SingleCombiner<RunsSoFar<A>>{}, left_in_workspace<Exec>(total));
-      std::uint64_t const threads = std::min<std::uint64_t>(room, exec.concurrency());
-      for_each_index(exec, threads,
-                     EmptyFurtherRuns<A, Key, Stored>{&total->runs, key_array, array, threads});
+    if constexpr (checks_first) require_room_for(runs_ahead);
+    fill(&totals->runs, [&]<class Stored>(Strided<Key> const& key_array,
+                                          Strided<Stored> const& array, Alarm const& alarm) {
+      using Steps = RunSteps<Backend, A, Runs, Function, Stored>;
+      scan_line(call, exec, line, Steps{{f}, runs, key_array, array, alarm, runs_ahead},
+                SingleCombiner<RunsSoFar<A>>{}, left_in_workspace<Exec>(totals));
     });
-    deliver_count(call, exec, &total->runs, counted);
   } else {
     auto* const total = workspace.template reserve<std::int64_t>(Area::values, room + 2);
     std::int64_t* const offsets = total + 1;
@@ -130,17 +153,13 @@ void reduce_runs(Call const& call, Exec const& exec, Keys const& keys, Function 
         call, exec, line,
         FunctorSteps<Backend, void, Counts, FindRuns<Runs>>{{FindRuns<Runs>{runs, offsets, room}}},
         Counts{}, left_in_workspace<Exec>(total));
-    if constexpr (checks_room) {
-      deliver_count(call, exec, total, on_host);
-      require_enough_room();
-    }
-    fill([&](auto const& key_array, auto const& array) {
+    if constexpr (checks_first) require_room_for(total);
+    fill(total, [&](auto const& key_array, auto const& array, Alarm const&) {
       for_each_index(exec, room + 1, CloseRuns<Key>{total, key_elements, offsets, key_array});
       reduce_over_segments<A>(call, exec,
                               Strided<std::int64_t const>{offsets, {array.size() + 1}, {1}}, f,
-                              array, index_limits<A, Exec, Function>());
+                              array, index_limits<A, Function>(), true);
     });
-    deliver_count(call, exec, total, counted);
   }
 }
 

@@ -53,7 +53,7 @@ template <class... Results, class Policy, class Functor, class Combiner>
 Findings examine_domain(Call const& call, Policy const& policy, Functor const& functor,
                         Combiner const& combiner) {
   using Exec = typename Policy::execution_space;
-  auto const domain = domain_of<Functor>(call, policy);
+  auto const domain = domain_of<Functor, arguments_of<Combiner>>(call, policy);
   KokkosLaunch const kokkos = kokkos_launch_over_domain<Results...>(policy, functor, combiner);
   Findings found{
       .subject = text(subject_of<Exec>(call, combiner), ", over ", domain.count, " items."),

@@ -29,8 +29,7 @@ KOKKOS_FUNCTION auto combiner_with([[maybe_unused]] Owner const& owner) {
   static_assert(CheckMembers<Found>::value || true);
   if constexpr (Found::any) {
     return SingleCombiner<Value, Owner>{owner};
-  } else if constexpr (HasSumIdentity<Value>) {
-    return SingleCombiner<Value, FromSumIdentity<Value>>{};
+
   } else {
     return SingleCombiner<Value>{};
   }

@@ -19,7 +19,7 @@ decltype(auto) from_first_key([[maybe_unused]] Call const& call, Function const&
   if constexpr (OffsetViewLike<Keys>) {
     std::int64_t const first = origin_of(keys)[0];
     std::int64_t const last = first + static_cast<std::int64_t>(keys.size()) - 1;
-    IndexLimits const limits = index_limits<A, Exec, Function>();
+    IndexLimits const limits = index_limits<A, Function>();
     if (first < limits.lowest || last > limits.highest) {
       call.fail("indices run from ", first, " to ", last, ", but ", limits.holder, " only ",
                 limits.lowest, " to ", limits.highest, "; ", limits.remedy);

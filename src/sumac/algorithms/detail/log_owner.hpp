@@ -23,6 +23,8 @@ namespace sumac::detail {
 struct LogOwner {
   std::string label;
   FailureTable on_host{};
+  /// Throws a late error of the log's instance. Null on the host.
+  std::function<void(Call const&)> check_instance;
   /// Fences the log's instance, and empties any table on its device into the arguments.
   std::function<void(Call const&, Failures&, FailureSites*)> drain_instance;
 
@@ -33,7 +35,7 @@ struct LogOwner {
   ~LogOwner() {
     if (!drain_instance) return;
     try {
-      if (Failures const lost = collect(nullptr)) {
+      if (Failures const lost = take(call(), nullptr)) {
         std::fputs(
             text("Sumac: the FailureLog \"", label, "\" was destroyed uncollected. ", lost, '\n')
                 .c_str(),
@@ -44,8 +46,16 @@ struct LogOwner {
     }
   }
 
+  /// A late error leaves the failures in the log.
   Failures collect(FailureSites* sites) {
-    Call const call{"sumac::FailureLog::collect", label};
+    if (check_instance && Kokkos::is_initialized()) check_instance(call());
+    return take(call(), sites);
+  }
+
+ private:
+  [[nodiscard]] Call call() const { return {"sumac::FailureLog::collect", label}; }
+
+  Failures take(Call const& call, FailureSites* sites) {
     require_kokkos_running(call);
     Region const region(call.name());
     Failures failures;

@@ -13,20 +13,6 @@
 namespace sumac::detail {
 
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION bool is_finite_number(T const& x) {
-  if constexpr (is_complex<T>) {
-    return is_finite_number(x.real()) && is_finite_number(x.imag());
-  } else if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
-    return FloatFormat<T>::is_finite(x);
-  } else if constexpr (std::is_floating_point_v<T>) {
-    // A finite long double may exceed every double.
-    return Kokkos::isfinite(x);
-  } else {
-    return is_finite_number(static_cast<float>(x));
-  }
-}
-
-template <class T>
 struct NonFiniteCount {
   std::int64_t count = 0;
 

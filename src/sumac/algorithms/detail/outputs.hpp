@@ -6,7 +6,9 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <sumac/algorithms/detail/arguments.hpp>
+#include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/error.hpp>
@@ -66,6 +68,7 @@ void fill_output(Call const& call, Exec const& exec, View const& view, Fill cons
       copy_run(call, exec, Packing::pack, row_major.flattened(), false, 0, row_major.size(),
                buffer);
     fill(row_major.packed_at(buffer).reversed());
+    fence_and_check(call, exec);
     copy_run(call, exec, Packing::unpack, row_major.flattened(), false, 0, row_major.size(),
              buffer);
   }
@@ -94,8 +97,11 @@ void require_apart(Call const& call, DestinationList<Indices, Each...> const& co
 /// Reads a count as a reduction of one item, so that it is delivered as any result is.
 struct ReadCount {
   std::int64_t const* count;
+  std::int64_t most;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t, std::int64_t& sum) const { sum += *count; }
+  KOKKOS_FUNCTION void operator()(std::int64_t, std::int64_t& sum) const {
+    sum += *count <= most ? *count : 0;
+  }
 };
 
 template <class Count>
@@ -118,12 +124,14 @@ constexpr bool check_count() {
   return one;
 }
 
-/// Gives a variable or a View the number that a kernel on `exec` leaves at `count`.
+/// Gives a variable or a View the number that a kernel on `exec` leaves at `count`, or 0 if that is
+/// above `most`.
 template <class Exec, class Destinations>
 void deliver_count(Call const& call, Exec const& exec, std::int64_t const* count,
-                   Destinations const& destinations) {
+                   Destinations const& destinations,
+                   std::int64_t most = std::numeric_limits<std::int64_t>::max()) {
   reduce_domain<UpdateInPlace<void>>(call, exec, StaticSchedule{}, Line<std::int64_t>{0, 1},
-                                     ReadCount{count}, SingleCombiner<std::int64_t>{},
+                                     ReadCount{count, most}, SingleCombiner<std::int64_t>{},
                                      destinations);
 }
 

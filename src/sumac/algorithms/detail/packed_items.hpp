@@ -51,10 +51,15 @@ class PackedItems {
     if (first >= 0 && first + length <= count_) {
       using Bits = std::conditional_t<sizeof(T) == 1, std::uint8_t, std::uint16_t>;
       Pack const pack = *reinterpret_cast<Pack const*>(data_ + first);
-      SUMAC_DETAIL_UNROLL()
-      for (std::size_t byte = 0; byte < sizeof(Pack); byte += sizeof(T)) {
-        auto const bits = static_cast<Bits>(pack.words[byte / 4] >> (byte % 4 * 8));
-        AddReturned<void>::add<Backend>(value, Kokkos::bit_cast<T>(bits));
+      auto const item = [&](int k) {
+        std::size_t const byte = k * sizeof(T);
+        return Kokkos::bit_cast<T>(static_cast<Bits>(pack.words[byte / 4] >> (byte % 4 * 8)));
+      };
+      if constexpr (TakesBatches<A, T>) {
+        accumulator_traits<A>::add_batch(value, first, length, item);
+      } else {
+        SUMAC_DETAIL_UNROLL()
+        for (int k = 0; k < length; ++k) AddReturned<void>::add<Backend>(value, item(k));
       }
     } else {
       SUMAC_DETAIL_UNROLL(1)

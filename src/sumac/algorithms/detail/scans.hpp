@@ -9,8 +9,9 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <sumac/algorithms/detail/arguments.hpp>
-#include <sumac/algorithms/detail/narrowing.hpp>
+#include <sumac/algorithms/detail/item_of.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
+#include <sumac/backend/late_errors.hpp>
 #include <sumac/core/accumulator_result.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
@@ -32,7 +33,7 @@ struct ScanHere {
   template <class Policy, class Index, class Steps, class Described>
   void operator()(Policy const& policy, Line<Index> const& line, Steps const& steps,
                   Described const& reduction) const {
-    ScanEvent const event(call.name(), policy.space());
+    auto const event = begin_kernels<ScanEvent>(call, policy.space());
     scan_line<typename Policy::launch_bounds>(call, policy.space(), line, steps, reduction.combiner,
                                               reduction.destinations);
   }
@@ -94,7 +95,11 @@ void scan_functor(Call const& call, Run const& run, PolicyOrCount const& policy_
                 "work tag if any, the index, a reference to the total's value type, and a bool.");
   if constexpr (matches) {
     using Backend = backend_for<typename Policy::execution_space>;
-    run(policy, domain_of<Functor>(call, policy),
+    using Partial = typename Combiner::reference;
+    using Arguments = TaggedArguments<Tag, typename Policy::index_type&, Partial, bool const&>;
+    static_assert(CheckTakesReferences<Functor, Arguments, std::tuple_size_v<Arguments> - 2,
+                                       std::index_sequence<0>>::value);
+    run(policy, domain_of<Functor, Tuple<Partial, bool const&>>(call, policy),
         FunctorSteps<Backend, Tag, Combiner, Functor>{{functor}},
         Reduction{Combiner{described.combiner}, described.destinations});
   }
@@ -145,8 +150,10 @@ void scan_function(Call const& call, Run const& run, Policy const& policy, Funct
   fill_output(call, policy.space(), out, [&]<class Stored>(Strided<Stored> const& array) {
     using Steps = ItemSteps<backend_for<typename Policy::execution_space>,
                             typename Policy::work_tag, Inclusive, A, Function, Stored>;
-    run(policy, line, Steps{{f}, array, static_cast<std::uint64_t>(line.begin)},
-        Reduction{SingleCombiner<A>{}, totals});
+    with_alarm<may_overflow<A, Stored>>(call, policy.space(), [&](Alarm const& alarm) {
+      run(policy, line, Steps{{f}, array, static_cast<std::uint64_t>(line.begin), alarm},
+          Reduction{SingleCombiner<A>{}, totals});
+    });
   });
 }
 
@@ -197,15 +204,5 @@ void scan_items(Call const& call, Run const& run, Policy const& policy_or_count,
 
 template <class T>
 concept ExecOrPolicy = ExecutionSpace<T> || PolicyOrCount<T>;
-
-/// The item type of a scan that starts with either an instance and a View, or a policy and a
-/// function.
-template <class ExecOrPolicy, class Input>
-struct ScannedItem : std::type_identity<item_of<Input, ExecOrPolicy>> {};
-template <ExecutionSpace Exec, ViewLike In>
-struct ScannedItem<Exec, In> : std::type_identity<typename In::value_type> {};
-
-template <class ExecOrPolicy, class Input>
-using scanned_item = typename ScannedItem<ExecOrPolicy, Input>::type;
 
 }  // namespace sumac::detail

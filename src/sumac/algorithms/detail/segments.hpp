@@ -9,6 +9,7 @@
 #include <limits>
 #include <sumac/accumulators/extremum.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
+#include <sumac/backend/late_errors.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/domain.hpp>
 #include <sumac/core/error.hpp>
@@ -22,7 +23,7 @@
 namespace sumac::detail {
 
 /// The item indices that both the parameter of `Function` and the location type of `A` can hold.
-template <class A, class Exec, class Function>
+template <class A, class Function>
 IndexLimits index_limits() {
   IndexLimits limits;
   auto const narrow_to = [&]<class Holder>(std::type_identity<Holder>) {
@@ -33,8 +34,7 @@ IndexLimits index_limits() {
         limits.highest = static_cast<std::int64_t>(Held::max());
     }
   };
-  narrow_to(
-      index_parameter<Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>, Function, 0>());
+  narrow_to(index_parameter<Function, std::tuple<std::int64_t&>, 0>());
   if constexpr (Locating<A>) narrow_to(std::type_identity<coordinate_of<A>>());
   return limits;
 }
@@ -94,17 +94,17 @@ constexpr bool check_segments() {
 template <class A, class Exec, class Offsets, class Items, class Out>
 void segments_into(Call const& call, Exec const& exec, Offsets const& offsets, Items const& items,
                    Strided<Out> const& out, bool may_wait,
-                   IndexLimits limits = index_limits<A, Exec, Items>()) {
+                   IndexLimits limits = index_limits<A, Items>()) {
   require_readable<Exec, Offsets>();
   require_memory(call, offsets);
   if (std::max<std::size_t>(offsets.size(), 1) != out.size() + 1)
     call.fail("there are ", offsets.size(), " offsets for ", out.size(),
               " outputs; there must be one offset more than outputs");
-  KernelEvent const event(call.name(), exec);
+  auto const event = begin_kernels(call, exec);
   if (may_wait && out.size() > 0)
     require_valid_offsets(call, exec, readable_elements(offsets),
                           static_cast<std::int64_t>(out.size()), limits);
-  reduce_over_segments<A>(call, exec, readable_elements(offsets), items, out, limits);
+  reduce_over_segments<A>(call, exec, readable_elements(offsets), items, out, limits, may_wait);
 }
 
 }  // namespace sumac::detail

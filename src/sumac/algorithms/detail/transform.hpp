@@ -4,7 +4,7 @@
 // Checks a reduction of what a function returns and starts it, for one rank or as the first step
 // across ranks.
 
-#include <sumac/algorithms/detail/narrowing.hpp>
+#include <sumac/algorithms/detail/item_of.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/domain.hpp>

@@ -9,6 +9,7 @@
 #include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/locations.hpp>
 #include <sumac/algorithms/detail/packed_items.hpp>
+#include <sumac/backend/late_errors.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/destinations.hpp>
@@ -58,7 +59,7 @@ void reduce_view(Call const& call, Exec const& exec, In const& in,
   auto const elements = readable_elements(view).permuted(order);
 
   auto const reduce_items = [&](auto const& domain, auto const& items) {
-    KernelEvent const event(call.name(), exec);
+    auto const event = begin_kernels(call, exec);
     reduce_domain<AddReturned<void>>(call, exec, StaticSchedule{}, domain, items,
                                      SingleCombiner<A>{}, destinations);
   };

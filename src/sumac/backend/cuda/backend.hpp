@@ -72,8 +72,10 @@ struct CudaBackend : WarpLauncher {
   }
 
   /// Whether the side that is to write to an address cannot reach it.
-  static bool is_misplaced(Call const& call, Kokkos::Cuda const&, void const* address,
+  static bool is_misplaced(Call const& call, Kokkos::Cuda const& exec, void const* address,
                            bool by_host) {
+    // Such a device, as in Grace Hopper, reaches all of the host's memory.
+    if (!by_host && exec.cuda_device_prop().pageableMemoryAccess != 0) return false;
     cudaPointerAttributes found{};
     check_runtime(call, cudaPointerGetAttributes(&found, address));
     return found.type == (by_host ? cudaMemoryTypeDevice : cudaMemoryTypeUnregistered);

@@ -65,8 +65,7 @@ class GraphWorkspaces {
       }
       auto const block = blocks.emplace_back(static_cast<std::byte*>(data), bytes);
       Kokkos::Tools::allocateData(Kokkos::Tools::make_space_handle("Cuda"), label, data, bytes);
-      // Arguments are uploaded once, not in each replay, so no two launches can share their memory.
-      if (area != Area::arguments) areas[static_cast<std::size_t>(area)] = block;
+      areas[static_cast<std::size_t>(area)] = block;
       return block.data();
     }
 

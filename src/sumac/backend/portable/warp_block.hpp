@@ -56,6 +56,10 @@ struct WarpBlock : WarpLanes {
 
   /// True in the one block that gets here last, which then sees all that the others wrote.
   __device__ __forceinline__ static bool arrives_last(unsigned* arrivals) {
+#ifdef KOKKOS_ENABLE_HIP
+    // An AMD wavefront passes a barrier while its stores are still under way.
+    __threadfence();
+#endif
     __syncthreads();
     unsigned const others = gridDim.x - 1;
     return __syncthreads_or(threadIdx.x + threadIdx.y == 0 &&

@@ -4,6 +4,8 @@
 // Launches Sumac's kernels through CUDA's or HIP's runtime. Kokkos's teams would hide a kernel's
 // registers from the planners, and on CUDA most of the shared memory.
 
+#include <algorithm>
+#include <cstring>
 #include <sumac/backend/portable/runtime.hpp>
 
 #ifdef SUMAC_DETAIL_HAS_WARPS
@@ -73,6 +75,18 @@ __global__ static void __launch_bounds__(Bounds::maxTperB, Bounds::minBperSM)
   prepared = true;
 }
 
+/// A kernel, and its argument: a piece of a larger argument of another kernel.
+template <std::size_t Bytes>
+struct StorePiece {
+  std::byte* to;
+  std::size_t size;
+  std::byte bytes[Bytes];
+
+  __device__ static void run(WarpBlock, StorePiece const& piece) {
+    for (std::size_t k = threadIdx.x; k < piece.size; k += blockDim.x) piece.to[k] = piece.bytes[k];
+  }
+};
+
 struct WarpLauncher {
   using TeamBlock = WarpTeamBlock;
 
@@ -130,7 +144,7 @@ struct WarpLauncher {
           Area::arguments, sizeof...(Args) * upload_alignment + argument_bytes<Args...>,
           upload_alignment);
       for (std::size_t i = 0; i < sizeof...(Args); ++i) {
-        workspace.upload(next, arguments[i], sizes[i]);
+        upload(call, exec, workspace, next, arguments[i], sizes[i]);
         uploaded[i] = next;
         arguments[i] = &uploaded[i];
         next += round_up(sizes[i], upload_alignment);
@@ -148,6 +162,19 @@ struct WarpLauncher {
 
   template <class... Args>
   static constexpr std::size_t argument_bytes = ((sizeof(Args) + alignof(Args)) + ...);
+
+  /// Sends an argument in pieces, each as the argument of a small kernel. An asynchronous copy
+  /// might read the caller's stack after the call has returned.
+  template <std::size_t Bytes = largest_arguments - 64>
+  static void upload(Call const& call, WarpSpace const& exec, auto& workspace, std::byte* to,
+                     void const* from, std::size_t bytes) {
+    for (std::size_t done = 0; done < bytes; done += Bytes) {
+      StorePiece<Bytes> piece{to + done, std::min(bytes - done, Bytes), {}};
+      std::memcpy(piece.bytes, static_cast<std::byte const*>(from) + done, piece.size);
+      launch<StorePiece<Bytes>, Kokkos::LaunchBounds<>>(call, exec, workspace,
+                                                        {1, tuning::spread_block, 1, 0}, piece);
+    }
+  }
 
   template <class Kernel, class Bounds, class... Args>
   static void const* entry_point() {

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/core/error.hpp>
@@ -30,10 +31,11 @@ unsigned axes_pass([[maybe_unused]] Call const& call, Exec const& exec, Args&&..
 /// of each output. They may lie in the workspace's `Area::values`.
 template <class Exec, class A, class Out, std::size_t Kept>
 void merge_copies(Call const& call, Exec const& exec, Workspace<Exec>& workspace,
-                  Strided<A, Kept + 1, true> const& copies, Strided<Out, Kept> const& outputs) {
+                  Strided<A, Kept + 1, true> const& copies, Strided<Out, Kept> const& outputs,
+                  OutputGuard const& guard) {
   if (outputs.size() == 0) return;
   std::uint64_t const count = copies.extent[Kept];
-  AxesSink<A, Out, Kept> sink{outputs};
+  AxesSink<A, Out, Kept> sink{outputs, guard};
   axes_pass(call, exec, workspace,
             AxesDomain<Kept, 1>{box_of(outputs), {{}, {count}, count}, outputs.size()}, copies,
             sink, false);
@@ -49,11 +51,13 @@ void reduce_along_axes(Call const& call, Exec const& exec, AxesDomain<Kept, Redu
   for (std::size_t axis = 0; axis < Reduced && domain.reduced.count == 0; ++axis)
     domain.reduced.extent[axis] = 1;
   Workspace workspace(call, exec);
-  AxesSink<A, Out, Kept> sink{outputs};
-  unsigned const splits = axes_pass(call, exec, workspace, domain, items, sink, true);
-  if (splits > 1)
-    merge_copies(call, exec, workspace, copies_of(outputs, sink.partials, splits, outputs.size()),
-                 outputs);
+  with_alarm<may_overflow<A, Out>>(call, exec, [&](Alarm const& alarm) {
+    AxesSink<A, Out, Kept> sink{outputs, {alarm}};
+    unsigned const splits = axes_pass(call, exec, workspace, domain, items, sink, true);
+    if (splits > 1)
+      merge_copies(call, exec, workspace, copies_of(outputs, sink.partials, splits, outputs.size()),
+                   outputs, sink.guard);
+  });
 }
 
 }  // namespace sumac::detail

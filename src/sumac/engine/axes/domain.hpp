@@ -67,13 +67,14 @@ Strided<A, Kept + 1, true> copies_of(Strided<Out, Kept> const& outputs, A* memor
 template <class A, class Out, std::size_t Kept>
 struct AxesSink {
   Strided<Out, Kept> outputs;
+  OutputGuard guard;
   A* partials = nullptr;
 
   template <class Place>
   KOKKOS_FORCEINLINE_FUNCTION void put(std::uint64_t output, Place const& place,
                                        std::uint64_t split, A const& value) const {
     if (partials == nullptr) {
-      store_output(outputs[place], value);
+      guard.store(outputs[place], value, output == 0);
     } else {
       partials[split * outputs.size() + output] = value;
     }

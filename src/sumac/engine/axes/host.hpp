@@ -67,7 +67,8 @@ struct AxesWorker {
           AddReturned<void>::add<HostBackend>(
               value, item_at<HostBackend>(items, beside(kept, j), ReducedPlace{r}));
         };
-        store_output(sink.outputs[beside(kept, j)], reduce_in_pairs<A>(length, add));
+        store_output(sink.outputs[beside(kept, j)], reduce_in_pairs<A>(length, add),
+                     sink.guard.alarm);
       }
     }
   }

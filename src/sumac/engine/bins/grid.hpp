@@ -15,6 +15,13 @@
 
 namespace sumac::detail {
 
+/// Bounds that allow a whole warp, which only so can own bins. A GPU gives a part of a warp the
+/// registers of a whole one, so that takes nothing from the user's function.
+template <class Backend, class Bounds>
+using WholeWarp =
+    std::conditional_t<(Bounds::maxTperB > 0 && Bounds::maxTperB < Backend::lanes),
+                       Kokkos::LaunchBounds<Backend::lanes, Bounds::minBperSM>, Bounds>;
+
 template <class A, class Tag, class PolicyBounds, class Exec, class Domain, class Function,
           std::size_t Rank>
 GlobalBins<A> bins_on_grid(Call const& call, Exec const& exec, Workspace<Exec>& workspace,
@@ -25,7 +32,8 @@ GlobalBins<A> bins_on_grid(Call const& call, Exec const& exec, Workspace<Exec>& 
   if constexpr (std::is_void_v<typename accumulator_traits<A>::atomic_form>) {
     std::uint64_t const count = numbers.box.count;
     using Kernel = OwnedBinsKernel<Backend, Tag>;
-    using Bounds = BinsBounds<Backend, PolicyBounds, tuning::owned_bins_bounds.max_block_threads,
+    using Bounds = BinsBounds<Backend, WholeWarp<Backend, PolicyBounds>,
+                              tuning::owned_bins_bounds.max_block_threads,
                               tuning::owned_bins_bounds.min_blocks>;
     auto const kernel = Backend::template resources<Kernel, Bounds>(
         call, exec, domain, f, numbers, GlobalBins<A>{}, OwnedBinsPlan{});

@@ -143,9 +143,11 @@ struct DealtBinsWorker {
 };
 
 /// `out` is null, or may serve as the only copy if all items are fetched before any is added.
+/// Unless the call `may_skip`, an item outside the bins ends the work before `out` is touched.
 template <class A, class Tag, class Exec, class Domain, class Function, std::size_t Rank>
 GlobalBins<A> bins_on_host(Exec const& exec, Workspace<Exec>& workspace, Domain const& domain,
-                           Function const& f, BinNumbers<Rank> const& numbers, A* out) {
+                           Function const& f, BinNumbers<Rank> const& numbers, A* out,
+                           bool may_skip) {
   using Items = HostBinItems<A, Tag, Function, Rank>;
   auto const& flat = untiled(domain);
   using Flat = std::remove_cvref_t<decltype(flat)>;
@@ -183,6 +185,7 @@ GlobalBins<A> bins_on_host(Exec const& exec, Workspace<Exec>& workspace, Domain 
               {memory + batch_bytes, stride}};
   do {
     for (bool const adding : {false, true}) {
+      if (!may_skip && one_round && *global.skipped != 0) return global;
       round.adding = adding;
       HostBackend::for_each_worker(exec, workers, round);
     }

@@ -175,10 +175,10 @@ GlobalBins<A> bins_by_sorting(Call const& call, Exec const& exec, Workspace<Exec
         FunctorSteps<Backend, void, Counts, CountsToOffsets>{{CountsToOffsets{batch.offsets}}},
         Counts{}, make_destinations());
     store_each(call, exec, workspace, count * Items::count, batch);
-    reduce_over_segments<A>(call, exec, Strided<unsigned const>{batch.offsets, {bins + 1}, {1}},
-                            dense<Item const>(batch.sorted, room),
-                            merging(dense(global.values, bins)),
-                            IndexLimits{0, static_cast<std::int64_t>(count * Items::count) - 1});
+    reduce_over_segments<A>(
+        call, exec, Strided<unsigned const>{batch.offsets, {bins + 1}, {1}},
+        dense<Item const>(batch.sorted, room), merging(dense(global.values, bins)),
+        IndexLimits{0, static_cast<std::int64_t>(count * Items::count) - 1}, true);
   }
   return global;
 }

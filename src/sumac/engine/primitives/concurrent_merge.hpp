@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <sumac/backend/intrinsics.hpp>
 #include <sumac/core/accumulator_traits.hpp>
+#include <sumac/core/atomics.hpp>
 #include <sumac/core/invokers.hpp>
 #include <type_traits>
 
@@ -33,7 +34,7 @@ struct Concurrent {
       auto const wanted = Kokkos::bit_cast<Word>(merged);
       // Most items change no minimum or maximum.
       if (wanted == seen) return;
-      Word const found = Kokkos::atomic_compare_exchange(word, seen, wanted);
+      Word const found = detail::atomic_compare_exchange(word, seen, wanted);
       if (found == seen) return;
       seen = found;
     }

@@ -149,7 +149,7 @@ constexpr bool gains_from_interleaving(std::index_sequence<Is...>) {
     return (sizeof(T) <= 8 && sizeof(T) == alignof(T)) ||
            is_complex<typename accumulator_traits<T>::summand>;
   };
-  return takes_any_order<Combiner> && !Combiner::is_array &&
+  return takes_any_order<Combiner> && !Combiner::is_array && !has_destructor<Value> &&
          sizeof(Value) <= tuning::largest_interleaved_value &&
          (is_single_number(decltype(Combiner::template slice<Is>(std::declval<Value*>())){}) &&
           ...);

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/destinations.hpp>
@@ -59,6 +60,7 @@ struct ResultSink {
   DeviceAddresses<Combiner::part_indices::size()> results{};
   Value* mailbox = nullptr;
   unsigned* mailbox_full = nullptr;
+  Alarm alarm{};
 
   KOKKOS_FORCEINLINE_FUNCTION void write(Combiner const& combiner, Value const* value,
                                          std::size_t thread, std::size_t threads) const {
@@ -116,7 +118,7 @@ struct ResultSink {
     if (results[I] == nullptr) return;
     if constexpr (NamesSlots<Combiner>) {
       using Address = std::remove_cvref_t<decltype(element<I>(typename Combiner::slots{}))>;
-      store_element(combiner.template part<I>(), static_cast<Address>(results[I]), part, i);
+      store_element(combiner.template part<I>(), static_cast<Address>(results[I]), part, i, alarm);
     } else {
       static_cast<T*>(results[I])[i] = part[i];
     }
@@ -150,9 +152,12 @@ template <class Backend, class Exec, class Combiner, class Destinations, class L
 void launch_and_deliver(Call const& call, Exec const& exec, Combiner const& combiner,
                         Destinations const& destinations, Launch const& launch) {
   using Value = typename Combiner::value_type;
+  static_assert(CheckOwnsNothing<Value>::value);
   require_deliverable(call, exec, destinations);
   Workspace workspace(call, exec);
   ResultSink<Combiner> sink{destinations.template device_addresses<Exec, Combiner>()};
+  if constexpr (Destinations::template needs_alarm<Exec, Combiner>)
+    sink.alarm = AlarmTable<Exec>::lend(call, exec);
   if (!destinations.template need_host<Exec>()) return launch(workspace, sink);
 
   // The flag has a cache line to itself.
@@ -163,7 +168,8 @@ void launch_and_deliver(Call const& call, Exec const& exec, Combiner const& comb
   launch(workspace, sink);
   Backend::wait(call, exec, sink.mailbox_full);
   workspace.mark_finished();
-  destinations.store_rest(exec, combiner, sink.mailbox);
+  throw_late_error(call, exec);
+  destinations.store_rest(call, exec, combiner, sink.mailbox);
 }
 
 }  // namespace sumac::detail

@@ -14,6 +14,7 @@
 #include <sumac/core/alignment.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/engine/primitives/host_walk.hpp>
+#include <sumac/engine/primitives/live_values.hpp>
 #include <sumac/planning/tuning.hpp>
 #include <type_traits>
 
@@ -47,7 +48,7 @@ struct HostWorker {
       // A local cannot alias the functor's data, so it can stay in registers.
       Value value{};
       accumulate(static_cast<std::uint64_t>(worker), &value);
-      new (slots[worker]) Value(value);
+      overwrite(slots[worker], value);
     } else {
       accumulate(static_cast<std::uint64_t>(worker), slots[worker]);
     }
@@ -87,6 +88,7 @@ void reduce_on_host(Call const& call, Exec const& exec, Schedule schedule, Domai
   Workspace workspace(call, exec);
   Slots<Value> const slots{
       workspace.reserve(Area::values, saturated_bytes(workers, stride), alignment), stride};
+  LiveValues const live(slots, workers, combiner.length());
 
   alignas(tuning::cache_line) std::atomic<std::uint64_t> next_unclaimed = 0;
   HostBackend::for_each_worker(
@@ -95,7 +97,7 @@ void reduce_on_host(Call const& call, Exec const& exec, Schedule schedule, Domai
 
   for (std::size_t worker = 1; worker < workers; ++worker) combiner.join(slots[0], slots[worker]);
   combiner.final(slots[0]);
-  destinations.store(exec, combiner, slots[0]);
+  destinations.store(call, exec, combiner, slots[0]);
 }
 
 }  // namespace sumac::detail

@@ -12,11 +12,11 @@
 
 namespace sumac::detail {
 
-/// `to` may be raw memory.
+/// As `overwrite` does.
 template <class Combiner, class Value>
 KOKKOS_FORCEINLINE_FUNCTION void copy_value(Combiner const& combiner, Value* to,
                                             Value const* from) {
-  for (std::size_t i = 0; i < combiner.length(); ++i) new (to + i) Value(from[i]);
+  for (std::size_t i = 0; i < combiner.length(); ++i) overwrite(to + i, from[i]);
 }
 
 template <class Combiner>

@@ -86,6 +86,9 @@ struct RunSteps {
   Runs runs;
   Strided<Key> run_keys;
   Strided<Out> out;
+  Alarm alarm;
+  /// For outputs that are merged into, the number of runs, which an earlier kernel has counted.
+  std::int64_t const* counted;
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool are_inner(std::int64_t first,
                                                            unsigned count) const {
@@ -109,13 +112,16 @@ struct RunSteps {
 
   KOKKOS_FORCEINLINE_FUNCTION void write(Note note, RunsSoFar<A> const* value) const {
     if (static_cast<std::uint64_t>(value->runs) > out.extent[0]) return;
+    if constexpr (is_merging<Out>) {
+      if (static_cast<std::uint64_t>(*counted) > out.extent[0]) return;
+    }
     if constexpr (any_key_will_do) {
       run_keys(value->runs - 1) = note;
     } else {
       if (runs.begins(note)) run_keys(value->runs - 1) = runs.keys(note);
       if (!runs.ends(note)) return;
     }
-    store_output(out(value->runs - 1), value->open);
+    store_output(out(value->runs - 1), value->open, alarm);
   }
 };
 

@@ -16,6 +16,7 @@
 #include <sumac/core/error.hpp>
 #include <sumac/core/unroll.hpp>
 #include <sumac/engine/primitives/host_walk.hpp>
+#include <sumac/engine/primitives/live_values.hpp>
 #include <sumac/engine/scan/block_scan.hpp>
 #include <sumac/engine/scan/steps.hpp>
 #include <sumac/planning/tuning.hpp>
@@ -104,6 +105,7 @@ void scan_on_host(Call const& call, Exec const& exec, Line<Index> const& line, S
   Workspace workspace(call, exec);
   Slots<Value> const slots{
       workspace.reserve(Area::values, saturated_bytes(pieces + 2, stride), alignment), stride};
+  LiveValues const live(slots, pieces + 2, combiner.length());
   Value* const running = slots[pieces];
   Value* const spare = slots[pieces + 1];
 
@@ -135,7 +137,7 @@ void scan_on_host(Call const& call, Exec const& exec, Line<Index> const& line, S
   if (pass.first_piece < pieces) run_pass();
 
   combiner.final(slots[pieces - 1]);
-  total.store(exec, combiner, slots[pieces - 1]);
+  total.store(call, exec, combiner, slots[pieces - 1]);
 }
 
 }  // namespace sumac::detail

@@ -71,6 +71,7 @@ struct ItemSteps {
   Strided<Out> out;
   /// The index of the first output.
   std::uint64_t begin;
+  Alarm alarm;
 
   template <class Index>
   KOKKOS_FORCEINLINE_FUNCTION void add(Index i, A* value) const {
@@ -93,7 +94,7 @@ struct ItemSteps {
 
   template <class Index>
   KOKKOS_FORCEINLINE_FUNCTION void write(Index i, A const* value) const {
-    store_output(out(static_cast<std::uint64_t>(i) - begin), *value);
+    store_output(out(static_cast<std::uint64_t>(i) - begin), *value, alarm);
   }
 };
 

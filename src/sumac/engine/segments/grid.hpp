@@ -13,6 +13,7 @@
 #include <sumac/core/invokers.hpp>
 #include <sumac/core/outputs.hpp>
 #include <sumac/engine/primitives/batches.hpp>
+#include <sumac/engine/primitives/fill.hpp>
 #include <sumac/engine/primitives/group_merge.hpp>
 #include <sumac/engine/segments/group_walk.hpp>
 #include <sumac/engine/segments/merge_path.hpp>
@@ -30,12 +31,24 @@ struct SegmentsJob {
   Strided<Out> out;
   std::int64_t workers;
   SegmentCarry<A>* carries;
-  /// The first kernel sets `counters->alarm` if the offsets are bad.
+  /// A kernel sets `counters->bad_input` if the offsets are bad.
   Counters* counters;
   BlockSlots<A> slots;
+  Alarm alarm;
 
   [[nodiscard]] KOKKOS_FUNCTION MergePath<Strided<Offset const>> path() const {
     return {offsets, segments, workers, tuning::shortest_segment_span};
+  }
+};
+
+/// Finds offsets that decrease before any output is touched, for outputs that are merged into.
+template <class Offset>
+struct CheckOffset {
+  Strided<Offset const> offsets;
+  Counters* counters;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint64_t segment) const {
+    if (offsets(segment + 1) < offsets(segment)) Kokkos::atomic_store(&counters->bad_input, 1U);
   }
 };
 
@@ -46,11 +59,14 @@ struct SegmentsKernel {
   template <class Block, class Items, class A, class Offset, class Out>
   KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block, Items const& items,
                                               SegmentsJob<A, Offset, Out> const& job) {
+    if constexpr (is_merging<Out>) {
+      if (job.counters->bad_input != 0) return;
+    }
     SegmentWorker<Backend, A> const worker(block);
     auto const path = job.path();
     bool const fits = path.items == 0 || (path.first_item >= job.limits.lowest &&
                                           path.first_item + path.items - 1 <= job.limits.highest);
-    if (!fits) return Kokkos::atomic_store(&job.counters->alarm, 1U);
+    if (!fits) return Kokkos::atomic_store(&job.counters->bad_input, 1U);
     auto const start_of = [&](std::int64_t number) {
       if constexpr (SegmentWorker<Backend, A>::is_warp) {
         // One fewer, so that the range is divided by a power of two.
@@ -67,7 +83,7 @@ struct SegmentsKernel {
     std::int64_t const continued = path.continued_by(worker.number, from, to);
     if (worker.member == 0) carry.head_segment = continued;
     auto const emit = [&](std::int64_t segment, A const& value) {
-      carry.put(job.out, segment, value, continued, to.segment);
+      carry.put(job.out, segment, value, continued, to.segment, job.alarm);
     };
 
     auto const item = [&](std::int64_t i) { return call_with_tag<Backend, void>(items, i); };
@@ -80,18 +96,18 @@ struct SegmentsKernel {
     } else {
       sound = walk_groups<Backend>(block, worker, job.slots.of(block), path, from, to, item, emit);
     }
-    if (!sound) Kokkos::atomic_store(&job.counters->alarm, 1U);
+    if (!sound) Kokkos::atomic_store(&job.counters->bad_input, 1U);
   }
 };
 
 /// The second kernel. It merges the carries of segments that cross spans or, after bad offsets,
-/// sets every output to NaN or the empty value.
+/// raises the alarm and voids every output.
 template <class Backend>
 struct CarriesKernel {
   template <class Block, class A, class Offset, class Out>
   KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block,
                                               SegmentsJob<A, Offset, Out> const& job) {
-    if (job.counters->alarm != 0) return void_outputs(block, job);
+    if (job.counters->bad_input != 0) return void_outputs(block, job);
     SegmentWorker<Backend, A> const worker(block);
     std::int64_t const segment = job.carries[worker.number].head_segment;
     if (segment < 0) return;
@@ -106,7 +122,7 @@ struct CarriesKernel {
           },
           [&](auto const& part, std::int64_t) { AddReturned<void>::add<Backend>(value, part); });
       merge_group<Backend>(block, slots, value, worker.member, worker.size, 1);
-      if (worker.member == 0) store_output(job.out(segment), value);
+      if (worker.member == 0) store_output(job.out(segment), value, job.alarm);
     });
   }
 
@@ -115,28 +131,24 @@ struct CarriesKernel {
   KOKKOS_FUNCTION static void void_outputs(Block const& block,
                                            SegmentsJob<A, Offset, Out> const& job) {
     std::int64_t const first = std::int64_t{block.index()} * block.threads() + block.thread();
-    if (first == 0)
-      Kokkos::printf(
-          "Sumac: the offsets of segments or rows decrease, or exceed the items or their index "
-          "type; "
-          "every output is NaN or empty\n");
-    with_empty(job.slots.of(block)[block.thread()], [&](A const& empty) {
-      for (std::int64_t segment = first; segment < job.segments;
-           segment += std::int64_t{block.count()} * block.threads()) {
-        store_void(job.out(segment), empty);
-      }
-    });
-    if (block.arrives_last(&job.counters->arrivals) && block.thread() == 0) job.counters->alarm = 0;
+    if (first == 0) job.alarm.raise({Fault::bad_offsets});
+    for (std::int64_t segment = first; segment < job.segments;
+         segment += std::int64_t{block.count()} * block.threads()) {
+      store_void(job.out(segment));
+    }
+    if (block.arrives_last(&job.counters->arrivals) && block.thread() == 0)
+      job.counters->bad_input = 0;
   }
 };
 
 template <class A, class Exec, class Offset, class Items, class Out>
 void segments_on_grid(Call const& call, Exec const& exec, Strided<Offset const> offsets,
-                      IndexLimits limits, Items const& items, Strided<Out> out) {
+                      IndexLimits limits, [[maybe_unused]] bool checked, Items const& items,
+                      Strided<Out> out, Alarm const& alarm) {
   using Backend = backend_for<Exec>;
   using Bounds = Kokkos::LaunchBounds<>;
   SegmentsJob<A, Offset, Out> job{
-      offsets, static_cast<std::int64_t>(out.size()), limits, out, 0, nullptr, nullptr, {}};
+      offsets, static_cast<std::int64_t>(out.size()), limits, out, 0, nullptr, nullptr, {}, alarm};
   KernelResources kernel =
       Backend::template resources<SegmentsKernel<Backend>, Bounds>(call, exec, items, job);
   kernel.max_block_threads =
@@ -164,6 +176,10 @@ void segments_on_grid(Call const& call, Exec const& exec, Strided<Offset const> 
           ? tuning::largest_tiled_item * tuning::tile_rows * slots.threads
           : 0;
   LaunchShape const shape{blocks, slots.threads, 1, std::max(slots.shared_bytes, tile_bytes)};
+  if constexpr (is_merging<Out>) {
+    if (!checked)
+      store_each(call, exec, workspace, out.size(), CheckOffset<Offset>{offsets, job.counters});
+  }
   Backend::template launch<SegmentsKernel<Backend>, Bounds>(call, exec, workspace, shape, items,
                                                             job);
   Backend::template launch<CarriesKernel<Backend>, Bounds>(call, exec, workspace, shape, job);

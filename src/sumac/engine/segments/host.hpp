@@ -23,6 +23,7 @@ struct HostSegments {
   Items items;
   Strided<Out> out;
   Slots<SegmentCarry<A>> carries;
+  Alarm alarm;
 
   void operator()(int worker) const {
     auto const from = path.start_of(worker);
@@ -42,7 +43,7 @@ struct HostSegments {
             std::int64_t const i = item + static_cast<std::int64_t>(k);
             AddReturned<void>::add<HostBackend>(value, get(i), i);
           };
-          carry.put(out, segment, reduce_in_pairs<A>(length, add), continued, to.segment);
+          carry.put(out, segment, reduce_in_pairs<A>(length, add), continued, to.segment, alarm);
           item = end;
           continue;
         }
@@ -51,7 +52,7 @@ struct HostSegments {
         if (length > 0)
           walk_run<AddReturned<void>>(Line<std::int64_t>{item, length}, 0, length, get,
                                       SingleCombiner<A>{}, &value);
-        carry.put(out, segment, value, continued, to.segment);
+        carry.put(out, segment, value, continued, to.segment, alarm);
       });
       item = end;
     }
@@ -60,14 +61,15 @@ struct HostSegments {
 
 template <class A, class Exec, class Offset, class Items, class Out>
 void segments_on_host(Call const& call, Exec const& exec, Strided<Offset const> offsets,
-                      Items const& items, Strided<Out> out) {
+                      Items const& items, Strided<Out> out, Alarm const& alarm) {
   int const workers = exec.concurrency();
   Workspace workspace(call, exec);
   HostSegments<A, Offset, Items, Out> const work{
       {offsets, static_cast<std::int64_t>(out.size()), workers, 1},
       items,
       out,
-      reserve_for_workers<SegmentCarry<A>>(workspace, Area::values, workers, 1)};
+      reserve_for_workers<SegmentCarry<A>>(workspace, Area::values, workers, 1),
+      alarm};
   HostBackend::for_each_worker(exec, workers, work);
   for (int worker = 0; worker < workers; ++worker) {
     SegmentCarry<A>& carry = *work.carries[worker];
@@ -75,7 +77,7 @@ void segments_on_host(Call const& call, Exec const& exec, Strided<Offset const> 
     for (auto earlier = work.path.worker_that_begins(carry.head_segment); earlier < worker;
          ++earlier)
       carry.head.merge(work.carries[earlier]->tail);
-    store_output(out(carry.head_segment), carry.head);
+    store_output(out(carry.head_segment), carry.head, alarm);
   }
 }
 

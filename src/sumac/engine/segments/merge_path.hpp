@@ -93,13 +93,14 @@ struct SegmentCarry {
   /// Keeps the values of the `continued` segment and of the one left `open`, and stores any other.
   template <class Out>
   KOKKOS_FORCEINLINE_FUNCTION void put(Strided<Out> out, std::int64_t segment, A const& value,
-                                       std::int64_t continued, std::int64_t open) {
+                                       std::int64_t continued, std::int64_t open,
+                                       Alarm const& alarm) {
     if (segment == open) {
       tail = value;
     } else if (segment == continued) {
       head = value;
     } else {
-      store_output(out(segment), value);
+      store_output(out(segment), value, alarm);
     }
   }
 };

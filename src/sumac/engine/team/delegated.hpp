@@ -28,9 +28,11 @@ class DelegatedLeague {
   using InTurn = TeamInTurn<backend_for<Exec>, Invoker, Functor, Combiner>;
   static constexpr bool on_host = runs_on_host<Exec>;
 
+  /// Kokkos destroys no value.
   static constexpr bool suits_kokkos =
-      on_host || (!Combiner::is_array && sizeof(Value) <= tuning::largest_kokkos_team_value &&
-                  alignof(Value) <= 16);
+      !has_destructor<Value> &&
+      (on_host || (!Combiner::is_array && sizeof(Value) <= tuning::largest_kokkos_team_value &&
+                   alignof(Value) <= 16));
 
  public:
   DelegatedLeague(Call const& call, Policy const& policy, Functor const& functor,

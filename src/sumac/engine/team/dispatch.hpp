@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <string>
+#include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/kokkos_compat.hpp>
@@ -77,6 +78,7 @@ void reduce_teams(Call const& call, Policy const& policy, Functor const& functor
   auto const league = make_league<Invoker>(call, policy, functor, combiner, request);
   int const team_size = team_size_for(league, request);
   if (league.violation_at(team_size)) call.fail(refusal(league, team_size));
+  throw_late_error(call, policy.space());
   league.run(team_size, destinations);
 }
 

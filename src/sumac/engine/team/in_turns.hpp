@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/core/alignment.hpp>
@@ -17,6 +18,7 @@
 #include <sumac/core/profiling.hpp>
 #include <sumac/core/team_policy.hpp>
 #include <sumac/engine/primitives/for_each.hpp>
+#include <sumac/engine/primitives/live_values.hpp>
 #include <sumac/engine/range/dispatch.hpp>
 #include <sumac/planning/league_plan.hpp>
 #include <sumac/planning/tuning.hpp>
@@ -138,13 +140,16 @@ void reduce_league_in_turns(Call const& call, Policy const& policy, Functor cons
                             Combiner const& combiner, Destinations const& destinations) {
   using Exec = typename Policy::execution_space;
   Exec const& exec = policy.space();
-  KernelEvent const event(call.name(), exec);
+  auto const event = begin_kernels(call, exec);
   ValueShape const value = shape_of_value(combiner);
   TurnPlan const plan =
       plan_turns(value, policy.league_size(), policy.team_size(), compat::vector_length(policy));
 
   Workspace workspace(call, exec);
   std::byte* const slots = workspace.reserve(Area::values, plan.workspace_bytes, value.alignment);
+  LiveValues const live(Slots<typename Combiner::value_type>{slots, plan.stride},
+                        std::size_t{1} * plan.groups * policy.team_size() * plan.slots_per_thread,
+                        combiner.length());
   if (plan.groups > 0) {
     Turnstile const turnstile{
         workspace.template reserve<std::int64_t>(Area::scratch, plan.groups + 1), plan.groups};

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <string>
+#include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/core/error.hpp>
 #include <sumac/core/profiling.hpp>
@@ -64,7 +65,7 @@ class NativeLeague {
 
   template <class Destinations>
   void run(int team_size, Destinations const& destinations) const {
-    KernelEvent const event(call_.name(), exec_);
+    auto const event = begin_kernels(call_, exec_);
     LeaguePlan const plan = plan_for(team_size);
     launch_and_deliver<Backend>(
         call_, exec_, combiner_, destinations,

@@ -112,7 +112,8 @@ KOKKOS_FUNCTION void merge_over_team(Member const& team, Combiner const& combine
                                      typename Combiner::value_type& value) {
   using Value = typename Combiner::value_type;
   using Backend = backend_for<typename Member::execution_space>;
-  if constexpr (sizeof(Value) <= tuning::largest_kokkos_team_value && alignof(Value) <= 16) {
+  if constexpr (sizeof(Value) <= tuning::largest_kokkos_team_value && alignof(Value) <= 16 &&
+                !has_destructor<Value>) {
     Padded<Value> held{value};
     Kokkos::single(Kokkos::PerThread(team), [](Padded<Value>&) {}, held);
     team.team_reduce(NestedReducer<Combiner>{&combiner, &held});
@@ -120,6 +121,7 @@ KOKKOS_FUNCTION void merge_over_team(Member const& team, Combiner const& combine
   } else if constexpr (std::is_same_v<Backend, HostBackend>) {
     if (team.team_size() > 1) merge_by_address(team, combiner, value);
   } else {
+    static_assert(CheckOwnsNothing<Value>::value);
     merge_by_broadcast<Backend>(team, combiner, value);
   }
 }

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <sumac/algorithms/detail/outputs.hpp>
+#include <sumac/backend/late_errors.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/destinations.hpp>
@@ -147,7 +148,7 @@ class Columns {
         AxesDomain<1, 1> const domain{{{}, {count}, count},
                                       {{}, {items_.steps()}, items_.steps()},
                                       by_rows(items_.x) || by_rows(items_.y) ? count : 1};
-        KernelEvent const event(call_.name(), exec_);
+        auto const event = begin_kernels(call_, exec_);
         return reduce_along_axes<A>(call_, exec_, domain, items_, out);
       }
     }
@@ -161,7 +162,7 @@ class Columns {
  private:
   template <class Combiner, class Destinations>
   void reduce_first(Combiner const& combiner, Destinations const& destinations) const {
-    KernelEvent const event(call_.name(), exec_);
+    auto const event = begin_kernels(call_, exec_);
     reduce_domain<AddReturned<void>>(call_, exec_, StaticSchedule{},
                                      Line<std::int64_t>{0, items_.steps()}, items_, combiner,
                                      destinations);

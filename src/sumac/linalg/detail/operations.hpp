@@ -18,6 +18,15 @@
 
 namespace sumac::detail {
 
+/// A sum that becomes infinite where its result's type cannot hold it, as those of a BLAS do.
+template <class T>
+struct BlasSum : Sum<T> {};
+
+template <class T>
+struct accumulator_traits<BlasSum<T>> : default_accumulator_traits<BlasSum<T>> {
+  using summand = T;
+};
+
 /// The two factors of a product, kept apart so that it can be added without rounding.
 template <class T>
 struct Factors {
@@ -84,7 +93,7 @@ struct PlaceOfLargest {
 template <class T, bool Exact>
 struct DotOf {
   static constexpr int inputs = 2;
-  using A = std::conditional_t<Exact, ExactTerms<T>, Sum<Widened<T>>>;
+  using A = std::conditional_t<Exact, ExactTerms<T>, BlasSum<Widened<T>>>;
   using Result = T;
 
   KOKKOS_FORCEINLINE_FUNCTION static auto item(T const& x, T const& y) {
@@ -109,7 +118,7 @@ struct OfElements {
 };
 
 template <class T, bool Exact>
-struct SumOf : OfElements<T, std::conditional_t<Exact, ExactSum<T>, Sum<Widened<T>>>, T> {};
+struct SumOf : OfElements<T, std::conditional_t<Exact, ExactSum<T>, BlasSum<Widened<T>>>, T> {};
 
 template <class T, bool Exact>
 struct Nrm1Of {
@@ -117,7 +126,7 @@ struct Nrm1Of {
   using Result = real_of<T>;
   using A =
       std::conditional_t<Exact, std::conditional_t<is_complex<T>, ExactTerms<Result>, ExactSum<T>>,
-                         Sum<double>>;
+                         BlasSum<double>>;
 
   KOKKOS_FORCEINLINE_FUNCTION static auto item(T const& x, T const&) {
     if constexpr (!is_complex<T>) {

@@ -7,7 +7,6 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <sumac/algorithms/detail/arguments.hpp>
-#include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/invokers.hpp>
 #include <sumac/core/kernel_copy.hpp>
@@ -60,19 +59,5 @@ constexpr bool check_rows() {
     return false;
   }
 }
-
-/// The item type of a `reduce_rows`. `Next` is the argument after the matrix: a function, or else
-/// the output.
-template <class Matrix, class Next>
-struct RowItem : std::type_identity<UnknownItem> {};
-template <class Matrix, class Next>
-  requires KokkosSparse::is_crs_matrix_v<Matrix>
-struct RowItem<Matrix, Next>
-    : std::type_identity<
-          returned_by<std::conditional_t<OutputLike<Next>, EntryValue, Next>,
-                      typename Matrix::const_ordinal_type, typename Matrix::const_value_type>> {};
-
-template <class Matrix, class Next>
-using row_item_of = typename RowItem<Matrix, Next>::type;
 
 }  // namespace sumac::detail

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <new>
 #include <string_view>
+#include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/combiner.hpp>
@@ -73,10 +74,10 @@ struct accumulator_traits<ColumnShare<Op>> : default_accumulator_traits<ColumnSh
   using short_form = short_form_around<typename Op::A, ShortShare<Op>>;
 };
 
-/// Reduces each column over this rank's rows and then over the ranks. Returns `finish(shares)`,
+/// Reduces each column over this rank's rows and then over the ranks. Calls `finish(shares)`,
 /// where `shares` has the total of each column.
 template <class Exec, class Columns, class Finish>
-auto columns_across(Collective const& collective, Agreement& agreement,
+void columns_across(Collective const& collective, Agreement& agreement,
                     [[maybe_unused]] Exec const& exec, Columns const& columns,
                     Finish const& finish) {
   using Op = typename Columns::Operation;
@@ -91,11 +92,11 @@ auto columns_across(Collective const& collective, Agreement& agreement,
       Workspace workspace(collective.call, exec);
       auto* const parts = workspace.template reserve<typename Op::A>(Area::pinned, count);
       columns.reduce_into(Strided<typename Op::A>{parts, {count}, {1}});
-      fence(exec);
+      fence_and_check(collective.call, exec);
       for (std::size_t k = 0; k < count; ++k) new (shares + k) Share{parts[k], columns.rows()};
     }
   });
-  return finish(travelling.value());
+  finish(travelling.value());
 }
 
 /// Writes each column's value to the result View, and waits until it is there.
@@ -126,19 +127,21 @@ class BlasCollective {
     using Arguments = BlasArguments<Operation, Exact, Views...>;
     if constexpr (Arguments::check()) {
       Call const call{name_, label};
-      return enter({call, Pattern::allreduce, comm}, [&](Collective const& collective,
-                                                         Agreement& agreement) {
-        auto const columns = Arguments::columns(call, exec, views...);
-        require_no_capture(call, exec);
-        using Result = typename decltype(columns)::Result;
-        return columns_across(collective, agreement, exec, columns, [&](auto const* shares) {
-          if constexpr (Arguments::has_result) {
-            store_shares(call, exec, shares, Arguments::result(views...));
-          } else {
-            return static_cast<Result>(shares->part.value());
-          }
-        });
-      });
+      using Columns = decltype(Arguments::columns(call, exec, views...));
+      [[maybe_unused]] typename Columns::Result result{};
+      enter({call, Pattern::allreduce, comm},
+            [&](Collective const& collective, Agreement& agreement) {
+              auto const columns = Arguments::columns(call, exec, views...);
+              require_no_capture(call, exec);
+              columns_across(collective, agreement, exec, columns, [&](auto const* shares) {
+                if constexpr (Arguments::has_result) {
+                  store_shares(call, exec, shares, Arguments::result(views...));
+                } else {
+                  result = static_cast<typename Columns::Result>(shares->part.value());
+                }
+              });
+            });
+      if constexpr (!Arguments::has_result) return result;
     } else {
       return 0;
     }

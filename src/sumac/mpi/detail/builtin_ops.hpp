@@ -17,6 +17,7 @@
 #include <sumac/core/error.hpp>
 #include <sumac/core/half.hpp>
 #include <sumac/mpi/detail/collective.hpp>
+#include <sumac/mpi/detail/extrema_across.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
@@ -46,6 +47,10 @@ MPI_Datatype builtin_type() {
 }
 
 /// A built-in op as a combiner of host values.
+///
+/// MPI's own minima and maxima of reals depend on which rank has a NaN. So floats and doubles
+/// travel as the integer keys of Sumac's extrema, in the same memory: `encode` makes those, and
+/// `final` turns them back.
 template <MpiNumber T>
 class BuiltinOp {
   enum Kind : std::uint8_t { sum, prod, min, max, land, lor, lxor, band, bor, bxor, kinds };
@@ -53,7 +58,6 @@ class BuiltinOp {
  public:
   using value_type = T;
   static constexpr bool is_array = false;
-  static constexpr bool order_free = std::is_integral_v<T>;
 
   BuiltinOp(Call const& call, MPI_Op op) {
     while (kind_ < kinds && handle() != op) kind_ = static_cast<Kind>(kind_ + 1);
@@ -79,18 +83,34 @@ class BuiltinOp {
   /// Identifies the op in a way that ranks can compare.
   [[nodiscard]] int number() const { return kind_; }
 
+  [[nodiscard]] bool is_order_free() const { return std::is_integral_v<T> || is_extremum(); }
+
+  [[nodiscard]] bool sends_keys() const { return FloatOrDouble<T> && is_extremum(); }
+
+  void encode([[maybe_unused]] T* values, [[maybe_unused]] std::size_t count) const {
+    with_ranking([&]<class Rank>(Rank) {
+      for (std::size_t i = 0; i < count; ++i) values[i] = std::bit_cast<T>(Rank::key(values[i]));
+    });
+  }
+
   /// MPI's own datatype and op, or nothing if some MPI gets them wrong and Sumac must join instead.
   /// MPICH 4.0.2 and Open MPI 4.1 compare unsigned numbers as signed, and Open MPI's vector code
   /// saturates sums of 8 and 16 bits.
   [[nodiscard]] std::optional<Operation> trusted() const {
+    if constexpr (FloatOrDouble<T>) {
+      if (sends_keys())
+        return Operation{builtin_type<typename Ranking<T, Winner::least>::Key>(), handle()};
+    }
     bool const suspect = (kind_ == sum && sizeof(T) < 4) ||
-                         ((kind_ == min || kind_ == max) && std::is_unsigned_v<T>);
+                         (is_extremum() && !(std::is_integral_v<T> && std::is_signed_v<T>));
     if (suspect || builtin_type<T>() == MPI_DATATYPE_NULL) return std::nullopt;
     return Operation{builtin_type<T>(), handle()};
   }
 
   static constexpr std::size_t length() { return 1; }
-  static void final(T*) {}
+  void final([[maybe_unused]] T* value) const {
+    with_ranking([&]<class Rank>(Rank) { *value = Rank::number(key_in<Rank>(*value)); });
+  }
 
   void init(T* value) const {
     *value = T(kind_ == prod || kind_ == land ? 1.0F : 0.0F);
@@ -102,11 +122,32 @@ class BuiltinOp {
       if (kind_ == min) *value = T(std::numeric_limits<float>::infinity());
       if (kind_ == max) *value = T(-std::numeric_limits<float>::infinity());
     }
+    encode(value, 1);
   }
 
-  void join(T* into, T const* from) const { *into = combine(*into, *from); }
+  void join(T* into, T const* from) const {
+    if (!sends_keys()) *into = combine(*into, *from);
+    with_ranking([&]<class Rank>(Rank) {
+      if (Rank::beats(key_in<Rank>(*from), key_in<Rank>(*into))) *into = *from;
+    });
+  }
 
  private:
+  [[nodiscard]] bool is_extremum() const { return kind_ == min || kind_ == max; }
+
+  /// Calls `work` with the ranking of the keys, if this op sends any.
+  template <class Work>
+  void with_ranking([[maybe_unused]] Work const& work) const {
+    if constexpr (FloatOrDouble<T>) {
+      if (kind_ == min) work(Ranking<T, Winner::least>{});
+      if (kind_ == max) work(Ranking<T, Winner::greatest>{});
+    }
+  }
+
+  template <class Rank>
+  static auto key_in(T const& value) {
+    return std::bit_cast<typename Rank::Key>(value);
+  }
   [[nodiscard]] MPI_Op handle() const {
     MPI_Op const handles[] = {MPI_SUM, MPI_PROD, MPI_MIN,  MPI_MAX, MPI_LAND,
                               MPI_LOR, MPI_LXOR, MPI_BAND, MPI_BOR, MPI_BXOR};
@@ -124,9 +165,8 @@ class BuiltinOp {
       return static_cast<T>(results[kind_]);
     } else {
       if constexpr (!is_complex<T>) {
-        // A NaN wins.
-        if (kind_ == min) return a < b || a != a ? a : b;  // NOLINT(misc-redundant-expression)
-        if (kind_ == max) return b < a || a != a ? a : b;  // NOLINT(misc-redundant-expression)
+        if (kind_ == min) return extreme_of<Winner::least>(a, b);
+        if (kind_ == max) return extreme_of<Winner::greatest>(a, b);
       }
       return kind_ == sum ? a + b : a * b;
     }

@@ -90,6 +90,42 @@ class DispatchingOp {
   int key_ = MPI_KEYVAL_INVALID;
 };
 
+/// A datatype of opaque values, with the join that Sumac's op applies to them. MPI cannot split
+/// such a value between callbacks.
+class JoiningDatatype {
+ public:
+  JoiningDatatype(Call const& call, std::size_t value_bytes)
+      : value_bytes_(value_bytes), op_(DispatchingOp::share(call)) {
+    check_mpi(call, MPI_Type_contiguous(static_cast<int>(value_bytes), MPI_BYTE, &type_.handle));
+    check_mpi(call, MPI_Type_commit(&type_.handle));
+    op_->bind(call, type_.handle, join_);
+  }
+
+  void set_join(ErasedJoin const& join) { join_ = join; }
+  [[nodiscard]] ErasedJoin const& join() const { return join_; }
+
+  [[nodiscard]] Operation operation(bool order_free) const {
+    return {type_.handle, op_->handle(order_free), value_bytes_ == 0 ? 0U : 1U};
+  }
+
+ private:
+  struct OwnedDatatype {
+    OwnedDatatype() = default;
+    OwnedDatatype(OwnedDatatype const&) = delete;
+    OwnedDatatype& operator=(OwnedDatatype const&) = delete;
+    ~OwnedDatatype() {
+      if (handle != MPI_DATATYPE_NULL) MPI_Type_free(&handle);
+    }
+
+    MPI_Datatype handle = MPI_DATATYPE_NULL;
+  };
+
+  std::size_t value_bytes_;
+  std::shared_ptr<DispatchingOp const> op_;
+  OwnedDatatype type_;
+  ErasedJoin join_;
+};
+
 /// What one collective in flight needs for values of one size: a datatype of its own, and room for
 /// four values, of which two are the join's and two the caller's.
 class Channel {
@@ -107,20 +143,13 @@ class Channel {
   }
 
   Channel(Call const& call, std::size_t value_bytes)
-      : value_bytes_(value_bytes), values_(call, 4, value_bytes), op_(DispatchingOp::share(call)) {
-    // One opaque element for each value, so that MPI cannot split a value between callbacks.
-    check_mpi(call, MPI_Type_contiguous(static_cast<int>(value_bytes), MPI_BYTE, &type_.handle));
-    check_mpi(call, MPI_Type_commit(&type_.handle));
-    op_->bind(call, type_.handle, join_);
-  }
+      : value_bytes_(value_bytes), values_(call, 4, value_bytes), type_(call, value_bytes) {}
 
   void set_join(decltype(ErasedJoin::apply) apply, void const* combiner) {
-    join_ = {apply, combiner, values_.data()};
+    type_.set_join({apply, combiner, values_.data()});
   }
 
-  [[nodiscard]] Operation operation(bool order_free) const {
-    return {type_.handle, op_->handle(order_free), value_bytes_ == 0 ? 0U : 1U};
-  }
+  [[nodiscard]] JoiningDatatype const& type() const { return type_; }
 
   /// Room for the caller's value number 0 or 1.
   [[nodiscard]] std::byte* spare_value(std::size_t number) const {
@@ -130,17 +159,6 @@ class Channel {
   [[nodiscard]] std::size_t bytes() const { return values_.bytes(); }
 
  private:
-  struct OwnedDatatype {
-    OwnedDatatype() = default;
-    OwnedDatatype(OwnedDatatype const&) = delete;
-    OwnedDatatype& operator=(OwnedDatatype const&) = delete;
-    ~OwnedDatatype() {
-      if (handle != MPI_DATATYPE_NULL) MPI_Type_free(&handle);
-    }
-
-    MPI_Datatype handle = MPI_DATATYPE_NULL;
-  };
-
   SUMAC_DETAIL_ONE_COPY static Cache& cache() {
     static auto& channels = MpiLifetime::get().new_cache<Cache>();
     return channels;
@@ -148,9 +166,7 @@ class Channel {
 
   std::size_t value_bytes_;
   HostStorage values_;
-  std::shared_ptr<DispatchingOp const> op_;
-  OwnedDatatype type_;
-  ErasedJoin join_;
+  JoiningDatatype type_;
 };
 
 }  // namespace sumac::detail

@@ -50,6 +50,15 @@ struct Collective {
     }
   }
 
+  /// The allreduce on the same communicator.
+  [[nodiscard]] Collective to_all() const {
+    return {call, Pattern::allreduce, comm, 0, blocking, rank};
+  }
+
+  [[nodiscard]] bool is_scan() const {
+    return pattern == Pattern::scan || pattern == Pattern::exscan;
+  }
+
   [[nodiscard]] bool sends() const { return pattern != Pattern::broadcast || rank == root; }
 
   [[nodiscard]] bool receives() const {

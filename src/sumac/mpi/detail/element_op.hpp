@@ -17,6 +17,7 @@
 #include <sumac/core/error.hpp>
 #include <sumac/core/float_format.hpp>
 #include <sumac/core/half.hpp>
+#include <sumac/core/outputs.hpp>
 #include <sumac/core/results.hpp>
 #include <sumac/mpi/detail/builtin_ops.hpp>
 #include <sumac/mpi/detail/collective.hpp>
@@ -106,8 +107,8 @@ class ElementOp {
  public:
   using Wire = typename Combiner::value_type;
   static constexpr bool converts = !std::is_same_v<Wire, T>;
-  /// Whether what is sent differs from the elements, and so needs a buffer.
-  static constexpr bool encodes = converts || (needs_stamp<Wire> && !copies);
+  /// Whether a result can be too large for an element.
+  static constexpr bool may_fail = may_overflow<Wire, T>;
   /// The form in which a blocking call sends the elements in place of `Wire`, or `void`.
   using IntegerForm =
       std::conditional_t<converts && FloatOrDouble<T>, typename Traits::integer_form, void>;
@@ -118,9 +119,15 @@ class ElementOp {
       operation_ = {MPI_BYTE, MPI_OP_NULL, sizeof(T)};
     } else {
       std::optional<Operation> native = native_operation<Traits>(call);
-      if constexpr (builtin) native = combiner.trusted();
+      bool order_free = false;
+      if constexpr (builtin) {
+        native = combiner.trusted();
+        order_free = combiner.is_order_free();
+      } else {
+        order_free = is_order_free<Combiner>;
+      }
       if (!native) join_ = JoinOp(call, combiner_);
-      operation_ = native ? *native : join_.operation();
+      operation_ = native ? *native : join_.operation(order_free);
     }
   }
   ElementOp(ElementOp const&) = delete;
@@ -128,15 +135,31 @@ class ElementOp {
 
   [[nodiscard]] Operation operation() const { return operation_; }
 
-  /// Whether no code of Sumac's or the user's needs the elements on the host.
-  [[nodiscard]] bool left_to_mpi() const { return (builtin || copies) && !join_; }
-
-  /// Identifies a built-in op, for the comparison between ranks; -1 for any other.
-  [[nodiscard]] int number() const {
-    if constexpr (builtin) {
-      return combiner_.number();
+  /// For values that travel with the heading.
+  [[nodiscard]] ErasedJoin erased_join() const {
+    if constexpr (copies) {
+      return {};
     } else {
-      return -1;
+      return join_ ? join_.erased() : JoinOp<Combiner>::erased(combiner_);
+    }
+  }
+
+  /// Whether what is sent differs from the elements, and so needs a buffer.
+  [[nodiscard]] bool encodes() const {
+    if constexpr (builtin) {
+      return combiner_.sends_keys();
+    } else {
+      return converts || (needs_stamp<Wire> && !copies);
+    }
+  }
+
+  /// Whether no code of Sumac's or the user's needs the elements on the host.
+  [[nodiscard]] bool left_to_mpi() const { return (builtin || copies) && !join_ && !encodes(); }
+
+  /// Throws if `decode` has met a result that its element cannot hold.
+  void require_results_fit([[maybe_unused]] Call const& call) const {
+    if constexpr (may_fail) {
+      if (fault_) fault_.fail(call);
     }
   }
 
@@ -147,18 +170,22 @@ class ElementOp {
     if constexpr (converts) {
       for (std::size_t i = 0; i < count; ++i) (new (wire + i) Wire())->add(widened(elements[i]));
     }
-    if constexpr (encodes) stamp_each(wire, count, collective.rank);
+    if constexpr (builtin) {
+      combiner_.encode(wire, count);
+    } else if constexpr (!copies) {
+      stamp_each(wire, count, collective.rank);
+    }
   }
 
   /// Applies `final` to what was received, and converts it back to elements.
   void decode(Collective const& collective, Wire* wire, [[maybe_unused]] T* elements,
-              std::size_t count) const {
+              std::size_t count) {
     if (collective.receives_empty()) {
       for (std::size_t i = 0; i < count; ++i) combiner_.init(wire + i);
     }
     for (std::size_t i = 0; i < count; ++i) {
       combiner_.final(wire + i);
-      if constexpr (converts) elements[i] = accumulator_traits<Wire>::template read<T>(wire[i]);
+      if constexpr (converts) store_output(elements[i], wire[i], {&fault_});
     }
   }
 
@@ -167,6 +194,7 @@ class ElementOp {
   /// Not an `optional`, whose destructor makes GCC 12 warn of uninitialised memory.
   JoinOp<Combiner> join_;
   Operation operation_{};
+  Fault fault_;
 };
 
 }  // namespace sumac::detail

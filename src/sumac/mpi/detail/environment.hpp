@@ -37,7 +37,7 @@ inline bool checks_collectives(Call const& call) {
     std::string_view const word = environment(check_collectives_variable);
     if (!word.empty() && word != "on" && word != "off")
       call.fail(check_collectives_variable, " is \"", word, "\"; set it to on or off");
-    return word == "on";
+    return word != "off";
   }();
   return from_environment;
 }

@@ -26,7 +26,6 @@
 #include <sumac/mpi/request.hpp>
 #include <tuple>
 #include <type_traits>
-#include <typeinfo>
 #include <utility>
 
 namespace sumac::detail {
@@ -92,10 +91,13 @@ auto memory_behind(Datum& datum) {
   }
 }
 
-/// Checks and confirms at once the arguments of a call that takes several collectives.
-template <class... Views>
-void confirm_together(Call const& call, Agreement& agreement, std::type_info const& values,
-                      Views const&... views) {
+/// Checks at once the arguments of a call that takes several collectives, and has the ranks compare
+/// them all.
+template <class Types, class... Views>
+void check_together(Call const& call, Agreement& agreement, Views const&... views) {
+  agreement.expect_several();
+  agreement.require_same_type<Types>();
+  (agreement.require_same_count(views.size()), ...);
   (require_memory(call, views), ...);
   std::array const bytes{dense(reinterpret_cast<std::byte const*>(views.data()),
                                views.size() * sizeof(*views.data()))...};
@@ -105,8 +107,6 @@ void confirm_together(Call const& call, Agreement& agreement, std::type_info con
         call.fail("two results are the same memory; pass a separate one for each");
     }
   }
-  Kokkos::Array<std::uint64_t, sizeof...(Views)> const sizes{views.size()...};
-  agreement.confirm({(views.size() + ...), &values, 0, hash_of(sizes)});
 }
 
 /// The type on which ranks must agree. They may keep a range in different containers.
@@ -128,30 +128,26 @@ auto value_or_nothing([[maybe_unused]] Datum& datum) {
 /// Makes a collective for each range, and then one for all values, which so stay untouched if any
 /// fails.
 template <bool blocking, class Op, class... Data>
-RequestUnless<blocking> exchange_in_place(Collective const& collective, Agreement& agreement,
-                                          Data&... data) {
+void exchange_in_place(Collective const& collective, Agreement& agreement, Data&... data) {
   constexpr std::size_t ranges = ((RangeInPlace<Data, Op> ? 1 : 0) + ...);
   if constexpr (ranges > 0 && sizeof...(Data) > 1) {
     using Types = Tuple<typename AgreedType<Data, Op>::type...>;
-    confirm_together(collective.call, agreement, typeid(Types), memory_behind<Op>(data)...);
+    check_together<Types>(collective.call, agreement, memory_behind<Op>(data)...);
+    if constexpr (blocking) agreement.confirm();
   }
-  Collectives<blocking> all;
   auto const exchange_if_range = [&]<class Datum>([[maybe_unused]] Datum& datum) {
     if constexpr (RangeInPlace<Datum, Op>) {
       auto const view = host_view(datum);
-      all.add([&] {
-        return exchange_views<blocking>(collective, agreement, NoInstance{}, view, view, Op{});
-      });
+      exchange_views<blocking>(collective, agreement, NoInstance{}, view, view, Op{});
     }
   };
   (exchange_if_range(data), ...);
   if constexpr (ranges < sizeof...(Data)) {
     auto const exchange = [&](auto&... values) {
-      return exchange_host_values<blocking>(collective, agreement, values...);
+      exchange_host_values<blocking>(collective, agreement, values...);
     };
-    all.add([&] { return std::apply(exchange, std::tuple_cat(value_or_nothing<Op>(data)...)); });
+    std::apply(exchange, std::tuple_cat(value_or_nothing<Op>(data)...));
   }
-  return all.release();
 }
 
 /// Whether the arguments are `range, op` or `send, recv, op`, or lack only the op.
@@ -166,16 +162,15 @@ inline constexpr bool numbers_and_op<Send, Recv, Op> = true;
 
 /// The body of every public collective on host data.
 template <bool blocking, class Op = MergeElements, class... Data>
-RequestUnless<blocking> on_host_data(Collective collective, Data&&... data) {
+RequestUnless<blocking> on_host_data(Collective const& collective, Data&&... data) {
   if constexpr (!check_not_into<Data...>()) {
     return RequestUnless<blocking>();
   } else if constexpr (std::is_same_v<Op, MergeElements> && numbers_and_op<Data...> &&
                        !all_in_place<Op, Data...>) {
     return on_views<blocking>(collective, NoInstance{}, std::forward<Data>(data)...);
   } else if constexpr (check_in_place<Op, Data...>()) {
-    collective.blocking = blocking;
-    return enter(collective, [&](Collective const& entered, Agreement& agreement) {
-      return exchange_in_place<blocking, Op>(entered, agreement, data...);
+    return enter<blocking>(collective, [&](Collective const& entered, Agreement& agreement) {
+      exchange_in_place<blocking, Op>(entered, agreement, data...);
     });
   } else {
     return RequestUnless<blocking>();

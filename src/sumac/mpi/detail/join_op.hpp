@@ -10,6 +10,8 @@
 #include <sumac/core/error.hpp>
 #include <sumac/mpi/detail/channel.hpp>
 #include <sumac/mpi/detail/collective.hpp>
+#include <sumac/mpi/detail/extrema_across.hpp>
+#include <sumac/mpi/detail/messages.hpp>
 #include <sumac/planning/tuning.hpp>
 #include <type_traits>
 
@@ -38,14 +40,20 @@ class JoinOp {
 
   explicit operator bool() const { return channel_ != nullptr; }
 
-  [[nodiscard]] Operation operation() const {
-    if constexpr (requires { Combiner::order_free; }) {
-      return channel_->operation(Combiner::order_free);
-    } else {
-      return channel_->operation(is_order_free<Combiner>);
-    }
+  [[nodiscard]] Operation operation(bool order_free) const {
+    return channel_->type().operation(order_free);
   }
-  [[nodiscard]] Operation in_rank_order() const { return channel_->operation(false); }
+
+  [[nodiscard]] ErasedJoin const& erased() const { return channel_->type().join(); }
+
+  /// The caller's value number 0, to be merged in place.
+  [[nodiscard]] Payload payload() const {
+    auto const& combiner = *static_cast<Combiner const*>(erased().combiner);
+    return {spare_value(0), spare_value(0), 1, value_bytes(combiner), erased()};
+  }
+
+  /// The same without a datatype, for a value that is small enough to be joined on the stack.
+  static ErasedJoin erased(Combiner const& combiner) { return {&join, &combiner}; }
   /// Room for the caller's value number 0 or 1.
   [[nodiscard]] Value* spare_value(std::size_t number) const {
     return reinterpret_cast<Value*>(channel_->spare_value(number));
@@ -62,7 +70,7 @@ class JoinOp {
       for (int i = 0; i < count; ++i, lower += bytes, upper += bytes) {
         std::memcpy(static_cast<void*>(into), lower, bytes);
         std::memcpy(static_cast<void*>(from), upper, bytes);
-        combiner.join(into, from);
+        join_across(combiner, into, from);
         std::memcpy(upper, static_cast<void const*>(into), bytes);
       }
     };

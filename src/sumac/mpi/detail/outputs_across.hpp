@@ -8,8 +8,8 @@
 
 #include <Kokkos_Core.hpp>
 #include <sumac/algorithms/detail/arguments.hpp>
-#include <sumac/algorithms/detail/narrowing.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
+#include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/core/accumulator_traits.hpp>
 #include <sumac/core/view_like.hpp>
@@ -33,18 +33,20 @@ inline constexpr bool travels_as_number =
     std::is_arithmetic_v<Summand> && !std::is_same_v<Summand, bool>;
 
 /// Fills `out` with the merge over all ranks. `fill(array)` reduces this rank's items into an array
-/// of accumulators. The ranks must agree on the output's `origin`, and on `variant`, which is any
-/// further number.
-template <class A, class Exec, class Out, class Fill>
+/// of accumulators. The output's indices start at `origin`.
+/// `check()` comes before the output is written.
+template <class A, class Exec, class Out, class Fill, class Check>
 void outputs_across(Collective const& collective, Agreement& agreement, Exec const& exec,
-                    Out const& out, Origin const& origin, int variant, Fill const& fill) {
+                    Out const& out, Origin const& origin, Fill const& fill, Check const& check) {
   Call const& call = collective.call;
   require_no_capture(call, exec);
   fill_output(call, exec, out, [&](auto const& array) {
     Workspace workspace(call, exec);
     A* const local = workspace.template reserve<A>(Area::values, array.size());
     fill(array.reversed().packed_at(local).reversed());
-    agreement.confirm({array.size(), &typeid(A), variant, hash_of(array.extent), hash_of(origin)});
+    agreement.require_same_type<A>();
+    agreement.require_same(Term::layout, array.extent);
+    agreement.require_same(Term::first_indices, origin);
     using Element =
         std::conditional_t<travels_as_number<A>, typename accumulator_traits<A>::summand, A>;
     Kokkos::View<Element*, typename Exec::memory_space, Kokkos::MemoryUnmanaged> const elements(
@@ -54,26 +56,43 @@ void outputs_across(Collective const& collective, Agreement& agreement, Exec con
     } else {
       exchange_views<true>(collective, agreement, exec, elements, elements, MergeElements{});
     }
-    merge_copies(call, exec, workspace, copies_of(array.reversed(), local, 1, 0), array.reversed());
-    fence(exec);
+    check();
+    using Slot = typename Out::value_type;
+    with_alarm<may_overflow<A, Slot>>(call, exec, [&](Alarm const& alarm) {
+      merge_copies(call, exec, workspace, copies_of(array.reversed(), local, 1, 0),
+                   array.reversed(), {alarm});
+    });
+    fence_and_check(call, exec);
   });
 }
 
-/// A whole collective call. `body(across)` checks the arguments, of which the other ranks may need
-/// to hear, and calls `across(view, fill)` with the plain View of `out`.
+/// Without `at_indices`, the first plane of each rank along a kept axis lands in the output's
+/// first. Ranks whose indices start at different places there would so add different planes.
+template <class Out, std::size_t... Reduced, class Bounds>
+void require_same_kept_bounds([[maybe_unused]] Agreement& agreement,
+                              [[maybe_unused]] Bounds const& lower) {
+  if constexpr (!follows_indices<Out>) {
+    for (std::size_t axis = 0; axis < lower.size(); ++axis) {
+      if (((axis != Reduced) && ...) && lower[axis] != 0) {
+        agreement.require_same(Term::kept_bounds, axis);
+        agreement.require_same(Term::kept_bounds, lower[axis]);
+      }
+    }
+  }
+}
+
+/// A whole collective call. `body(agreement, across)` checks the arguments, of which the other
+/// ranks may need to hear, and calls `across(view, fill)` with the plain View of `out`.
 template <class A, class Exec, class Out, class Body>
 void outputs_across(Call const& call, MPI_Comm comm, Exec const& exec, Out const& out,
                     Body const& body) {
   enter({call, Pattern::allreduce, comm}, [&](Collective const& collective, Agreement& agreement) {
     require_kokkos_running(call);
-    body([&](auto const& view, auto const& fill) {
-      outputs_across<A>(collective, agreement, exec, view, origin_of(container_of(out)), 0, fill);
+    body(agreement, [&](auto const& view, auto const& fill) {
+      outputs_across<A>(collective, agreement, exec, view, origin_of(container_of(out)), fill,
+                        [] {});
     });
   });
 }
-
-/// The communicator parameter of a public call: an `MPI_Comm` that warns if `A` narrows an `Item`.
-template <class A, class Item>
-using Communicator = Screened<MPI_Comm, A, Item>;
 
 }  // namespace sumac::detail

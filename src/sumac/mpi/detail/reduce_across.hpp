@@ -62,16 +62,17 @@ RequestUnless<blocking> reduce_across(Call const& call, MPI_Comm comm,
       auto const reduce_here = [&](auto const&, typename Combiner::value_type* value) {
         reduce_policy<UpdateInPlace<typename Policy::work_tag>>(
             call, policy, functor, Unfinished<Combiner>{reduction.combiner},
-            destinations_within<Combiner>(value, typename Combiner::part_indices{}));
+            destinations_within<Combiner>(value,
+                                          typename std::type_identity_t<Combiner>::part_indices{}));
       };
       if constexpr (blocking) {
         exchange_value(collective, agreement, policy.space(), reduction, reduce_here);
       } else {
-        return post_value(collective, agreement, policy.space(), reduction, reduce_here,
-                          owner_of(call, results)...);
+        post_value(collective, agreement, policy.space(), reduction, reduce_here,
+                   owner_of(call, results)...);
       }
     };
-    return enter({call, Pattern::allreduce, comm, 0, blocking}, body);
+    return enter<blocking>({call, Pattern::allreduce, comm}, body);
   } else {
     return RequestUnless<blocking>();
   }

@@ -5,6 +5,7 @@
 
 #include <mpi.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <new>
@@ -17,11 +18,14 @@
 #include <sumac/mpi/detail/collective.hpp>
 #include <sumac/mpi/detail/host_storage.hpp>
 #include <sumac/mpi/detail/lifetime.hpp>
+#include <sumac/mpi/detail/messages.hpp>
 #include <sumac/mpi/detail/resource_cache.hpp>
 #include <utility>
 #include <vector>
 
 namespace sumac::detail {
+
+class RequestState;
 
 /// The part of a request that depends on the call: what it keeps alive, and how it delivers its
 /// results once MPI has finished.
@@ -32,6 +36,9 @@ struct Pending {
   virtual ~Pending() = default;
 
   [[nodiscard]] virtual bool needs_kokkos() const = 0;
+  /// Once its MPI calls have finished, starts any more that it turns out to need, and returns
+  /// whether it did.
+  virtual bool post_more(Collective const&, RequestState&) { return false; }
   virtual void finish(Collective const& collective) = 0;
 };
 
@@ -68,11 +75,34 @@ class RequestState {
     check_mpi(collective_.call, code);
   }
 
+  /// Starts as many as an `int` needs to count the values.
+  void post(Payload const& payload, Operation with) {
+    std::size_t const piece = std::max<std::size_t>(
+        MessageCursor::largest_room / std::max<std::size_t>(payload.value_bytes, 1), 1);
+    for (std::size_t first = 0; first < payload.count; first += piece) {
+      std::size_t const offset = first * payload.value_bytes;
+      post(static_cast<std::byte const*>(payload.from) + offset,
+           payload.to == nullptr ? nullptr : static_cast<std::byte*>(payload.to) + offset,
+           std::min(piece, payload.count - first), with);
+    }
+  }
+
   /// Says that all MPI calls have started. Until then the request only waits, and delivers nothing.
   void mark_posted() { posted_ = true; }
 
-  /// Makes this one finish only with `earlier`, another part of the same call.
-  void follow(Loan earlier) { earlier_ = std::move(earlier); }
+  /// Undoes that, also for all that this one follows.
+  void abandon() {
+    for (RequestState* part = this; part != nullptr; part = part->earlier_.get())
+      part->posted_ = false;
+  }
+
+  /// Makes this one, and all that it follows, finish only after `earlier`, another part of the same
+  /// call.
+  void follow(Loan earlier) {
+    RequestState* first = this;
+    while (first->earlier_) first = first->earlier_.get();
+    first->earlier_ = std::move(earlier);
+  }
 
   /// Tests MPI's requests, or waits for them. Returns whether MPI has finished with the buffers.
   bool progress(bool wait) {  // NOLINT(misc-no-recursion): once for each part
@@ -90,7 +120,8 @@ class RequestState {
         return false;
       }
     }
-    return true;
+    return !(posted_ && code_ == MPI_SUCCESS && pending_->post_more(collective_, *this)) ||
+           progress(wait);
   }
 
   /// Delivers the results, and lets go of all that was kept.

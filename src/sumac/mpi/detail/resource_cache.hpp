@@ -51,8 +51,6 @@ class ResourceCache {
     Positions lent;
   };
   using Shelves = std::map<Key, Shelf>;
-  // hipcc 5.2 crashes if the map's node is the first to ask.
-  static_assert(!std::is_copy_assignable_v<typename Shelves::value_type>);
 
   struct GiveBack {
     ResourceCache* cache;
@@ -97,8 +95,6 @@ class ResourceCache {
   struct Entry {
     template <class... Args>
     explicit Entry(Args const&... args) : resource(args...) {}
-    // Left implicit, it crashes hipcc 5.2.
-    Entry& operator=(Entry const&) = delete;
 
     Resource resource;
     typename Shelves::iterator shelf;

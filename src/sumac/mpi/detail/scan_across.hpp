@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstring>
 #include <sumac/algorithms/detail/scans.hpp>
+#include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/core/combiner.hpp>
 #include <sumac/core/error.hpp>
@@ -41,28 +42,38 @@ struct ScanAcross {
     Combiner const& combiner = reduction.combiner;
     require_no_capture(call, exec);
     require_deliverable(call, exec, reduction.destinations);
+    agreement.require_same(Term::kind, Steps::inclusive);
+    agreement.require_same(Term::count_or_total, has_total);
+    agreement.require_same_type<typename Compared<part_of<Combiner, 0>>::type>();
+    agreement.require_same_count(combiner.length());
+    agreement.claim(Claim::order_free, is_order_free<Combiner>);
+    // A prefix that does not fit its output shows only in the second pass, and on some ranks.
+    if constexpr (requires { steps.alarm; })
+      agreement.claim(Claim::ends_well, steps.alarm.fault == nullptr);
+
     JoinOp<Combiner> const op(call, combiner);
     Value* const total = op.spare_value(0);
 
     auto const exchange = [&](Value* value) {
-      stamp_rank(combiner, value, collective.rank, typename Combiner::part_indices{});
-      agreement.confirm({combiner.length(), &typeid(Value), has_total ? 1 : 0});
+      stamp_rank(combiner, value, collective.rank,
+                 typename std::type_identity_t<Combiner>::part_indices{});
+      throw_late_error(call, exec);
+      agreement.confirm();
+      Operation const with = op.operation(agreement.allows_any_order());
       copy_value(combiner, total, value);
-      if (has_total && gather(combiner, op.operation(), total, value)) return;
-      check_mpi(call, collective.run(total, value, 1, op.operation()));
+      if (has_total && gather(combiner, with, total, value)) return;
+
+      check_mpi(call, collective.run(total, value, 1, with));
       if (collective.receives_empty()) combiner.init(value);
-      if (has_total) {
-        Collective everywhere = collective;
-        everywhere.pattern = Pattern::allreduce;
-        check_mpi(call, everywhere.run(total, total, 1, op.operation()));
-      }
+      if (has_total) check_mpi(call, collective.to_all().run(total, total, 1, with));
     };
     {
-      ScanEvent const event(call.name(), exec);
+      auto const event = begin_kernels<ScanEvent>(call, exec);
       scan_line<typename Policy::launch_bounds>(call, exec, line, steps, combiner,
                                                 make_destinations(), exchange);
     }
-    reduction.destinations.store(exec, combiner, total);
+    throw_late_error(call, exec);
+    reduction.destinations.store(call, exec, combiner, total);
   }
 
  private:

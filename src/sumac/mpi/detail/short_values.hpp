@@ -6,8 +6,6 @@
 // sends the whole value after all. Only the results' types choose the message, since ranks may
 // differ in their functors, and in which of a process's libraries made the earlier calls.
 
-#include <mpi.h>
-
 #include <cstddef>
 #include <cstring>
 #include <new>
@@ -16,8 +14,6 @@
 #include <sumac/core/combiner_traits.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/tuple.hpp>
-#include <sumac/mpi/detail/checks.hpp>
-#include <sumac/mpi/detail/collective.hpp>
 #include <sumac/mpi/detail/join_op.hpp>
 #include <type_traits>
 #include <utility>
@@ -34,7 +30,6 @@ template <class Part, class Form = short_form_of<Part>>
 struct ShortPart {
   using Whole = typename Part::value_type;
   using Combiner = SingleCombiner<std::conditional_t<Part::is_array, Form[], Form>>;
-  static constexpr bool order_free = accumulator_traits<Whole>::order_free;
 
   static Combiner combiner(Part const& part) { return {{}, part.length()}; }
   static void shorten(Whole const& whole, Form* form) {
@@ -50,7 +45,6 @@ template <class Part>
 struct ShortPart<Part, void> {
   using Whole = typename Part::value_type;
   using Combiner = Part;
-  static constexpr bool order_free = PartTraits<Part>::order_free;
 
   static Part combiner(Part const& part) { return part; }
   static void shorten(Whole const& whole, Whole* copy) { restore(whole, copy); }
@@ -72,29 +66,29 @@ class ShortValue<Whole, std::index_sequence<Is...>> {
                          FusedCombiner<std::index_sequence<Is...>, typename Part<Is>::Combiner...>>;
   using Value = typename Whole::value_type;
 
-  struct Short : Joins {
-    static constexpr bool order_free = (Part<Is>::order_free && ...);
-  };
-
  public:
   /// A smaller saving would not pay for the calls that must be repeated.
   static constexpr bool pays = 2 * sizeof(typename Joins::value_type) <= sizeof(Value);
 
+  static std::size_t bytes(Whole const& whole) { return value_bytes(joins_of(whole)); }
+
   /// Merges `value` over the ranks, or returns false on all of them and leaves it as it is.
-  static bool allreduce(Collective const& collective, Whole const& whole, Value* value) {
-    Short const joins{joins_of(whole)};
-    JoinOp const op(collective.call, joins);
+  /// `send(op)` makes the collective on the op's first spare value, and gives all ranks its result.
+  template <class Send>
+  static bool merge(Call const& call, Whole const& whole, Value* value, Send const& send) {
+    Joins const joins = joins_of(whole);
+    JoinOp const op(call, joins);
     auto* const sent = op.spare_value(0);
     for (std::size_t k = 0; k < whole.length(); ++k) {
-      (Part<Is>::shorten(Whole::template slice<Is>(value)[k], Short::template slice<Is>(sent) + k),
+      (Part<Is>::shorten(Whole::template slice<Is>(value)[k], Joins::template slice<Is>(sent) + k),
        ...);
     }
-    check_mpi(collective.call, collective.run(sent, sent, 1, op.operation()));
+    send(op);
     for (std::size_t k = 0; k < whole.length(); ++k) {
-      if (!(Part<Is>::is_complete(Short::template slice<Is>(sent)[k]) && ...)) return false;
+      if (!(Part<Is>::is_complete(Joins::template slice<Is>(sent)[k]) && ...)) return false;
     }
     for (std::size_t k = 0; k < whole.length(); ++k) {
-      (Part<Is>::restore(Short::template slice<Is>(sent)[k], Whole::template slice<Is>(value) + k),
+      (Part<Is>::restore(Joins::template slice<Is>(sent)[k], Whole::template slice<Is>(value) + k),
        ...);
     }
     return true;

@@ -20,6 +20,7 @@
 #include <sumac/core/profiling.hpp>
 #include <sumac/core/strided.hpp>
 #include <sumac/engine/primitives/packing.hpp>
+#include <sumac/mpi/detail/agreement.hpp>
 #include <sumac/mpi/detail/checks.hpp>
 #include <sumac/mpi/detail/collective.hpp>
 #include <sumac/mpi/detail/element_op.hpp>
@@ -55,8 +56,8 @@ struct Operand {
   bool exec_can_access;
 };
 
-/// Moves the elements of Views through one collective. A blocking call uses `run`; a non-blocking
-/// one uses `reserve_staging`, `post` and `finish_posted`.
+/// Moves the elements of Views through one collective. Either `run` does that chunk by chunk, or
+/// `stage` brings them all to the host, for the caller to send, and `unstage` stores the results.
 template <class Exec, class T, class Combiner>
 class Transfer {
   using Op = ElementOp<T, Combiner>;
@@ -66,56 +67,59 @@ class Transfer {
   using Staging = std::conditional_t<has_instance<Exec>, StagingBuffer, HeapBuffer>;
 
  public:
-  /// On a rank that does not send or does not receive, `send` and `recv` are the same.
+  /// The work that was queued on `exec` has ended. On a rank that does not send or does not
+  /// receive, `send` and `recv` are the same.
   Transfer(Call const& call, Exec const& exec, Operand<T> const& send, Operand<T> const& recv,
            Combiner const& combiner)
       : exec_(exec), send_(send), recv_(recv), size_(send.elements.size()), op_(call, combiner) {}
 
-  [[nodiscard]] int op_number() const { return op_.number(); }
+  [[nodiscard]] Op const& op() const { return op_; }
 
-  /// Makes the blocking collective. The kind of memory that MPI is given depends on neither this
-  /// rank's role nor its strides: with UCC, ranks that differ in it choose different algorithms,
-  /// and wait for ever.
-  void run(Collective const& collective, bool mpi_takes_device_memory) {
-    bool const on_device = mpi_takes_device_memory && op_.left_to_mpi() &&
-                           send_.memory == Memory::device && recv_.memory == Memory::device;
+  /// Confirms the call and makes the blocking collective. Buffers come first, so that the other
+  /// ranks hear if there is no memory for them.
+  ///
+  /// MPI is given one kind of memory on all ranks, whatever their roles and strides: with UCC,
+  /// ranks that differ in it choose different algorithms, and wait for ever.
+  void run(Collective const& collective, Agreement& agreement, bool mpi_takes_device_memory) {
+    bool const could_be_on_device = mpi_takes_device_memory && op_.left_to_mpi() &&
+                                    send_.memory == Memory::device &&
+                                    recv_.memory == Memory::device;
+    agreement.claim(Claim::on_device, could_be_on_device);
+    std::conditional_t<has_instance<Exec>, std::optional<Workspace<Exec>>, NoInstance> workspace;
+    reserve_chunks(collective, workspace, could_be_on_device);
+    agreement.confirm();
+    bool const on_device = agreement.holds(Claim::on_device);
+    if (on_device != could_be_on_device) reserve_chunks(collective, workspace, on_device);
+
     if (needs_no_buffer(collective, on_device)) {
       run_unbuffered(collective);
     } else if (size_ > 0) {
-      run_buffered(collective, on_device);
+      run_chunks(collective, on_device);
     }
+    if constexpr (has_instance<Exec>) workspace.reset();
     if (on_device && size_ > 0 && collective.receives_empty()) fill_with_identity(collective);
+    op_.require_results_fit(collective.call);
   }
 
-  /// Borrows a host buffer for `post`, if it needs one. No MPI is trusted with device memory in a
+  /// Returns the values to send, in host memory. No MPI is trusted with device memory in a
   /// non-blocking call.
-  void reserve_staging(Collective const& collective) {
-    if (size_ == 0 || needs_no_buffer(collective, false)) return;
-    borrow_staging(collective, layout_for(collective, size_, size_, size_));
-  }
-
-  void post(Collective const& collective, RequestState& request_state) {
+  Payload stage(Collective const& collective) {
     void const* from = send_.elements.data;
-    if (staging_) {
+    wire_ = reinterpret_cast<Wire*>(recv_.elements.data);
+    if (size_ > 0 && !needs_no_buffer(collective, false)) {
+      borrow_staging(collective, layout_for(collective, size_, size_, size_));
       pack(collective, 0, size_, buffer_);
       wait();
       op_.encode(collective, buffer_, wire_, size_);
       from = collective.sendable(wire_, spare_, size_ * sizeof(Wire));
-    } else {
-      wait();
-      wire_ = reinterpret_cast<Wire*>(recv_.elements.data);
     }
-    // Only a count that an int cannot hold makes more than one collective.
-    constexpr std::size_t piece = std::max<std::size_t>((std::size_t{1} << 30) / sizeof(Wire), 1);
-    for (std::size_t first = 0; first < size_; first += piece) {
-      request_state.post(static_cast<Wire const*>(from) + first, wire_ + first,
-                         std::min(piece, size_ - first), op_.operation());
-    }
+    return {from, collective.receives() ? wire_ : nullptr, size_, sizeof(Wire), op_.erased_join()};
   }
 
-  void finish_posted(Collective const& collective) {
+  void unstage(Collective const& collective) {
     if (!collective.receives()) return;
     op_.decode(collective, wire_, buffer_, size_);
+    op_.require_results_fit(collective.call);
     if (!staging_) return;
     unpack(collective, 0, size_, buffer_);
     wait();
@@ -141,7 +145,7 @@ class Transfer {
       return operand.elements.contiguous() && (operand.memory == Memory::host ||
                                                (operand.memory == Memory::device && on_device_too));
     };
-    return !Op::encodes && usable(send_) && usable(recv_) &&
+    return !op_.encodes() && usable(send_) && usable(recv_) &&
            (collective.may_be_in_place() || send_.elements.data != recv_.elements.data);
   }
 
@@ -149,9 +153,7 @@ class Transfer {
     return std::min(chunk, size_ - first);
   }
 
-  void run_unbuffered(Collective const& collective) const {
-    // MPI knows nothing of streams.
-    wait();
+  void run_unbuffered(Collective const& collective) {
     auto const* const from = reinterpret_cast<Wire const*>(send_.elements.data);
     auto* const into = reinterpret_cast<Wire*>(recv_.elements.data);
     for (std::size_t first = 0; first < size_; first += chunk) {
@@ -162,20 +164,21 @@ class Transfer {
     }
   }
 
-  void run_buffered(Collective const& collective, bool on_device) {
+  template <class Loan>
+  void reserve_chunks(Collective const& collective, [[maybe_unused]] Loan& workspace,
+                      bool on_device) {
+    if (size_ == 0 || needs_no_buffer(collective, on_device)) return;
     std::size_t const halves = std::min(size_, 2 * chunk);
     std::size_t values = std::min(size_, chunk);
     if constexpr (sends_integers)
       values = divide_up(8 * words_for<IntegerForm>(values), sizeof(Wire));
     Layout const layout = layout_for(collective, halves, values, Op::converts ? values : halves);
     if constexpr (has_instance<Exec>) {
-      Workspace workspace(collective.call, exec_);
+      if (!workspace) workspace.emplace(collective.call, exec_);
       place(layout,
-            workspace.reserve(on_device ? Area::values : Area::pinned, layout.bytes, alignment));
-      run_chunks(collective, on_device);
+            workspace->reserve(on_device ? Area::values : Area::pinned, layout.bytes, alignment));
     } else {
       borrow_staging(collective, layout);
-      run_chunks(collective, on_device);
     }
   }
 

@@ -43,43 +43,49 @@ struct Compared<SingleCombiner<Value, Owner, Tag>> : std::type_identity<SingleCo
 template <class Described>
 class TravellingValue {
   using Combiner = decltype(Described::combiner);
+  using Short = ShortValue<Combiner>;
 
  public:
   TravellingValue(Call const& call, Described const& reduction)
       : reduction_(reduction), op_(call, reduction.combiner) {}
 
-  [[nodiscard]] Operation operation() const { return op_.operation(); }
   [[nodiscard]] auto* value() const { return op_.spare_value(0); }
 
-  [[nodiscard]] void const* sendable(Collective const& collective) const {
-    return collective.sendable(value(), op_.spare_value(1), value_bytes(reduction_.combiner));
-  }
-
-  /// Has `fill(reduction, value)` write this rank's contribution, and confirms the call.
+  /// Has `fill(reduction, value)` write this rank's contribution, and returns that.
   template <class Fill>
-  void prepare(Collective const& collective, Agreement& agreement, Fill const& fill) const {
+  Payload prepare(Collective const& collective, Agreement& agreement, Fill const& fill) const {
+    Combiner const& combiner = reduction_.combiner;
+    agreement.expect(
+        1, tries_short(collective, agreement) ? Short::bytes(combiner) : value_bytes(combiner));
+    agreement.require_same_type<typename Compared<Combiner>::type>();
+    agreement.require_same_count(combiner.length());
+    agreement.claim(Claim::order_free, is_order_free<Combiner>);
     fill(reduction_, value());
     if (collective.pattern != Pattern::broadcast)
-      stamp_rank(reduction_.combiner, value(), collective.rank, typename Combiner::part_indices{});
-    // A functor's own `join` can change the op, and is not among the types that are compared.
-    int const op = is_order_free<Combiner> && !tries_short(collective) ? 1 : 0;
-    agreement.confirm(
-        {reduction_.combiner.length(), &typeid(typename Compared<Combiner>::type), op});
+      stamp_rank(combiner, value(), collective.rank, typename Combiner::part_indices{});
+    return payload_of(collective, op_);
   }
+
+  /// For a non-blocking call, which cannot know how the other ranks' functors join.
+  [[nodiscard]] Operation operation() const { return op_.operation(false); }
 
   /// Prepares, and runs a blocking collective.
   template <class Fill>
   void exchange(Collective const& collective, Agreement& agreement, Fill const& fill) const {
     prepare(collective, agreement, fill);
-    Operation whole = operation();
-    if constexpr (ShortValue<Combiner>::pays) {
-      if (tries_short(collective)) {
-        if (ShortValue<Combiner>::allreduce(collective, reduction_.combiner, value())) return;
-        // The cause may be another rank's own `join`.
-        whole = op_.in_rank_order();
-      }
+    auto const send = [&](auto const& op) {
+      Payload const payload = payload_of(collective, op);
+      if (agreement.carries_values()) return agreement.confirm(&payload);
+      agreement.confirm();
+      check_mpi(collective.call, collective.run(payload.from, payload.to, 1,
+                                                op.operation(agreement.allows_any_order())));
+    };
+    if constexpr (Short::pays) {
+      if (tries_short(collective, agreement) &&
+          Short::merge(collective.call, reduction_.combiner, value(), send))
+        return;
     }
-    check_mpi(collective.call, collective.run(sendable(collective), value(), 1, whole));
+    send(op_);
   }
 
   /// Applies `final` to what was received, and stores it in the caller's results.
@@ -88,14 +94,23 @@ class TravellingValue {
     if (!collective.receives()) return;
     if (collective.receives_empty()) reduction_.combiner.init(value());
     if (collective.pattern != Pattern::broadcast) reduction_.combiner.final(value());
-    reduction_.destinations.store(exec, reduction_.combiner, value());
+    reduction_.destinations.store(collective.call, exec, reduction_.combiner, value());
   }
 
  private:
-  /// All ranks must see the total, and be there to send it again.
-  static bool tries_short(Collective const& collective) {
-    return ShortValue<Combiner>::pays && collective.blocking &&
-           collective.pattern == Pattern::allreduce;
+  /// All ranks must see the total, and be there to send it again. They do see it beside the
+  /// heading.
+  [[nodiscard]] bool tries_short(Collective const& collective, Agreement const& agreement) const {
+    return Short::pays && collective.blocking &&
+           (collective.pattern == Pattern::allreduce ||
+            agreement.would_fit(1, Short::bytes(reduction_.combiner)));
+  }
+
+  template <class Op>
+  static Payload payload_of(Collective const& collective, Op const& op) {
+    Payload payload = op.payload();
+    payload.from = collective.sendable(payload.from, op.spare_value(1), payload.value_bytes);
+    return payload;
   }
 
   Described const& reduction_;
@@ -129,7 +144,9 @@ struct PendingValue final : Pending {
 
   [[nodiscard]] bool needs_kokkos() const override { return !std::is_same_v<Exec, NoInstance>; }
   void finish(Collective const& collective) override { travelling.deliver(collective, exec); }
+  [[nodiscard]] Operation operation() const { return travelling.operation(); }
 
+  Payload payload;
   Exec exec;
   Described reduction;
   Kept kept;
@@ -138,23 +155,18 @@ struct PendingValue final : Pending {
 
 /// Starts a non-blocking collective on one value.
 template <class Exec, class Described, class Fill, class... Results>
-mpi::Request post_value(Collective const& collective, Agreement& agreement, Exec const& exec,
-                        Described const& reduction, Fill const& fill, Results const&... results) {
+void post_value(Collective const& collective, Agreement& agreement, Exec const& exec,
+                Described const& reduction, Fill const& fill, Results const&... results) {
   using Kept = Tuple<decltype(keepsake(results))...>;
-  auto const post = [&](PendingValue<Exec, Described, Kept> const& state,
-                        RequestState& request_state) {
-    state.travelling.prepare(collective, agreement, fill);
-    request_state.post(state.travelling.sendable(collective), state.travelling.value(), 1,
-                       state.travelling.operation());
-  };
-  return Requests::start<PendingValue<Exec, Described, Kept>>(
-      collective, post, collective.call, exec, reduction, Kept{{keepsake(results)}...});
+  using State = PendingValue<Exec, Described, Kept>;
+  agreement.start<State>(
+      [&](State const& state) { return state.travelling.prepare(collective, agreement, fill); },
+      collective.call, exec, reduction, Kept{{keepsake(results)}...});
 }
 
 /// Runs or starts the collective on host values, within one that has been entered.
 template <bool blocking, class... Results>
-RequestUnless<blocking> exchange_host_values(Collective const& collective, Agreement& agreement,
-                                             Results&... results) {
+void exchange_host_values(Collective const& collective, Agreement& agreement, Results&... results) {
   auto const reduction = describe_values(collective.call, results...);
   auto const load = [](auto const& from, auto* value) {
     from.destinations.load(from.combiner, value);
@@ -162,7 +174,7 @@ RequestUnless<blocking> exchange_host_values(Collective const& collective, Agree
   if constexpr (blocking) {
     exchange_value(collective, agreement, NoInstance{}, reduction, load);
   } else {
-    return post_value(collective, agreement, NoInstance{}, reduction, load, results...);
+    post_value(collective, agreement, NoInstance{}, reduction, load, results...);
   }
 }
 

@@ -9,8 +9,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <string_view>
+#include <sumac/backend/late_errors.hpp>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/destinations.hpp>
 #include <sumac/core/domain.hpp>
@@ -28,7 +27,6 @@
 #include <sumac/mpi/detail/staging.hpp>
 #include <sumac/mpi/request.hpp>
 #include <type_traits>
-#include <typeinfo>
 #include <utility>
 
 namespace sumac::detail {
@@ -99,10 +97,17 @@ Operand<T> receiving_operand(Call const& call, Send const& send, Operand<T> cons
   return received;
 }
 
-template <class Number, std::size_t Rank>
-std::uint64_t hash_of(Kokkos::Array<Number, Rank> const& numbers) {
-  return std::hash<std::string_view>()(
-      {reinterpret_cast<char const*>(numbers.data()), sizeof numbers});
+/// Elements travel in memory order, so the ranks must agree on that too. An axis of one element
+/// has no place in it.
+template <class T, std::size_t Rank, class Order>
+void require_same_layout(Agreement& agreement, Strided<T, Rank> const& elements,
+                         Order const& order) {
+  agreement.require_same_count(elements.size());
+  for (std::size_t k = 0; k < Rank && elements.size() > 0; ++k) {
+    if (elements.extent[order[k]] == 1) continue;
+    agreement.require_same(Term::layout, order[k]);
+    agreement.require_same(Term::layout, elements.extent[order[k]]);
+  }
 }
 
 template <class Exec, class Send, class Recv, class Combiner>
@@ -112,8 +117,10 @@ struct PendingViews final : Pending {
       : send(send), recv(recv), transfer(args...) {}
 
   [[nodiscard]] bool needs_kokkos() const override { return has_instance<Exec>; }
-  void finish(Collective const& collective) override { transfer.finish_posted(collective); }
+  void finish(Collective const& collective) override { transfer.unstage(collective); }
+  [[nodiscard]] Operation operation() const { return transfer.op().operation(); }
 
+  Payload payload;
   Send send;
   Recv recv;
   Transfer<Exec, typename Recv::value_type, Combiner> transfer;
@@ -121,62 +128,61 @@ struct PendingViews final : Pending {
 
 /// Checks the Views, and runs or starts their transfer, within a collective that has been entered.
 template <bool blocking, class Exec, class Send, class Recv, class Op>
-RequestUnless<blocking> exchange_views(Collective const& collective, Agreement& agreement,
-                                       Exec const& exec, Send const& send, Recv const& recv,
-                                       Op const& op) {
+void exchange_views(Collective const& collective, Agreement& agreement, Exec const& exec,
+                    Send const& send, Recv const& recv, Op const& op) {
   using T = typename Recv::value_type;
+  using Combiner = decltype(element_combiner<T>(collective.call, op));
+  using Moving = Transfer<Exec, T, Combiner>;
   Call const& call = collective.call;
+  agreement.expect(send.size(), sizeof(typename Combiner::value_type));
   if constexpr (has_instance<Exec>) {
     require_kokkos_running(call);
     require_no_capture(call, exec);
+    // MPI knows nothing of streams.
+    fence_and_check(call, exec);
   }
   auto const order = elements_of(send).memory_order();
   Operand<T> const sent = operand<Exec>(call, send, order);
   Operand<T> const received =
       collective.receives() ? receiving_operand<Exec>(call, send, sent, recv, order) : sent;
   auto const combiner = element_combiner<T>(call, op);
-  using Combiner = std::remove_const_t<decltype(combiner)>;
-  // By type, so that the ranks of a reduce that ignore `recv` decide as the root does.
-  [[maybe_unused]] bool const direct =
-      goes_direct(collective, exec) && memory_of<typename Recv::memory_space> == Memory::device;
-  auto const confirm = [&](Transfer<Exec, T, Combiner> const& transfer) {
-    if (!agreement.owed()) return;
-    using Types = Tuple<T, Combiner>;
-    agreement.confirm(
-        {sent.elements.size(), &typeid(Types), transfer.op_number(),
-         sent.elements.size() == 0 ? 0 : hash_of(elements_of(send).extent) ^ hash_of(order)});
-  };
+  agreement.require_same_type<Tuple<T, Combiner>>();
+  require_same_layout(agreement, elements_of(send), order);
+  if constexpr (requires { combiner.number(); })
+    agreement.require_same(Term::op, combiner.number());
 
   if constexpr (blocking) {
-    Transfer<Exec, T, Combiner> transfer(call, exec, sent, received, combiner);
-    confirm(transfer);
-    transfer.run(collective, direct);
+    // In an allreduce, all ranks find a result that is too large.
+    agreement.claim(Claim::ends_well,
+                    !ElementOp<T, Combiner>::may_fail || collective.pattern == Pattern::allreduce);
+    // By type, so that the ranks of a reduce that ignore `recv` decide as the root does.
+    bool const direct =
+        goes_direct(collective, exec) && memory_of<typename Recv::memory_space> == Memory::device;
+    Moving transfer(call, exec, sent, received, combiner);
+    if (!agreement.carries_values()) return transfer.run(collective, agreement, direct);
+    Payload const payload = transfer.stage(collective);
+    agreement.confirm(&payload);
+    transfer.unstage(collective);
   } else {
     using State = PendingViews<Exec, Send, Recv, Combiner>;
-    auto const post = [&](State& state, RequestState& request_state) {
-      state.transfer.reserve_staging(collective);
-      confirm(state.transfer);
-      state.transfer.post(collective, request_state);
-    };
-    return Requests::start<State>(collective, post, send, recv, call, exec, sent, received,
-                                  combiner);
+    agreement.start<State>([&](State& state) { return state.transfer.stage(collective); }, send,
+                           recv, call, exec, sent, received, combiner);
   }
 }
 
 /// A whole collective on Views, or on what stands for them.
 template <bool blocking, class Exec, ViewLike Send, ViewLike Recv, class Op>
-RequestUnless<blocking> between_views(Collective collective, Exec const& exec, Send const& send,
-                                      Recv const& recv, Op const& op) {
+RequestUnless<blocking> between_views(Collective const& collective, Exec const& exec,
+                                      Send const& send, Recv const& recv, Op const& op) {
   // A DynRankView takes the rank of its partner.
   constexpr std::size_t rank = std::min(rank_of<Send>, rank_of<Recv>);
   using PlainRecv = PlainView<Exec, Recv, rank>;
   if constexpr (check_views<Exec, PlainView<Exec, Send, rank>, PlainRecv, Op>()) {
-    collective.blocking = blocking;
-    return enter(collective, [&](Collective const& entered, Agreement& agreement) {
+    return enter<blocking>(collective, [&](Collective const& entered, Agreement& agreement) {
       auto const& sent = plain_view<Exec, rank>(entered.call, send);
       PlainRecv const received =
           entered.receives() ? plain_view<Exec, rank>(entered.call, recv) : PlainRecv();
-      return exchange_views<blocking>(entered, agreement, exec, sent, received, op);
+      exchange_views<blocking>(entered, agreement, exec, sent, received, op);
     });
   } else {
     return RequestUnless<blocking>();
