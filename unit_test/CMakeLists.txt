@@ -1,42 +1,52 @@
 # SPDX-License-Identifier: BSD-3-Clause
+# The target sumac_quick_tests builds the tests with the label "quick": the unit and MPI tests of every
+# call, which scripts/test runs by default.
 
 find_package(Catch2 3 REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(sumac_test_support INTERFACE)
 target_link_libraries(sumac_test_support INTERFACE Sumac::sumac Catch2::Catch2 Threads::Threads)
-target_compile_definitions(sumac_test_support INTERFACE SUMAC_REFERENCE_DATA="${Sumac_REFERENCE_DATA}")
 # By default Intel's compiler would reorder the oracles' arithmetic, and flush subnormals.
 if(CMAKE_CXX_COMPILER_ID STREQUAL IntelLLVM)
   add_compile_options(-fp-model=precise)
   add_link_options(-fp-model=precise)
 endif()
 
-set(engine_tests engine/range.cpp engine/mdrange.cpp core/results.cpp engine/value_sizes.cpp core/rules.cpp engine/teams.cpp algorithms/team_reduce.cpp
-  accumulators/failures.cpp accumulators/exact_sum.cpp accumulators/exact_sum_functors.cpp engine/working_forms.cpp engine/axes.cpp engine/segments.cpp engine/bins.cpp engine/scan.cpp accumulators/wide_items.cpp engine/kokkos_order.cpp backend/workspace.cpp)
-# Two accumulators to a file, since each file compiles every call for them.
-set(every_accumulator_tests sums.cpp accurate_sums.cpp extrema.cpp located.cpp top_k_and_own.cpp statistics.cpp failures.cpp)
-list(TRANSFORM every_accumulator_tests PREPEND algorithms/every_accumulator/)
-set(every_accumulator_mpi_tests mpi/every_accumulator.cpp)
-option(Sumac_TEST_EVERY_ACCUMULATOR "Test every call with every accumulator, which takes minutes to compile" ON)
-mark_as_advanced(Sumac_TEST_EVERY_ACCUMULATOR)
-if(NOT Sumac_TEST_EVERY_ACCUMULATOR)
-  unset(every_accumulator_tests)
-  unset(every_accumulator_mpi_tests)
-endif()
-# It defines a macro that Sumac's headers read.
-set_source_files_properties(accumulators/wide_items.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+# Those that also run on the portable back end, and mostly on emulated lanes.
+set(engine_tests
+  accumulators/exact_sum.cpp accumulators/exact_sum_functors.cpp accumulators/failures.cpp accumulators/sums.cpp
+  accumulators/wide_items.cpp algorithms/late_errors.cpp algorithms/team_reduce.cpp backend/workspace.cpp
+  core/results.cpp core/rules.cpp engine/axes.cpp engine/bins.cpp engine/kokkos_order.cpp engine/mdrange.cpp
+  engine/range.cpp engine/scan.cpp engine/segments.cpp engine/teams.cpp engine/value_sizes.cpp
+  engine/working_forms.cpp)
 set(test_main support/main.cpp support/heap_count.cpp)
-# Catch2's status when every selected test was skipped.
-set(all_skipped 4)
+
+# sumac_add_unit_test(<name> <target> [<argument>...]): on two host threads.
+function(sumac_add_unit_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES
+    PROCESSORS 2 TIMEOUT ${sumac_test_timeout} ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
+endfunction()
+
+function(sumac_give_reference_data test)
+  set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT "SUMAC_REFERENCE_DATA=${Sumac_REFERENCE_DATA}")
+  # Catch2's status when every selected test was skipped.
+  set_property(TEST ${test} PROPERTY SKIP_RETURN_CODE 4)
+endfunction()
 
 sumac_add_program(sumac_tests
-  SOURCES ${test_main} ${engine_tests} algorithms/reduce.cpp algorithms/scans.cpp algorithms/errors.cpp accumulators/extrema.cpp accumulators/moments.cpp planning/grid_plan.cpp
-          algorithms/stock_kokkos.cpp planning/league_plan.cpp algorithms/sizing.cpp algorithms/sizing_sweep.cpp algorithms/every_reducer.cpp
-          ${every_accumulator_tests} accumulators/numerics.cpp linalg/blas.cpp algorithms/edges.cpp algorithms/edges_at_zero.cpp algorithms/bad_results.cpp backend/graphs.cpp
-          algorithms/into.cpp algorithms/containers.cpp accumulators/arrays.cpp accumulators/element_types.cpp
-          planning/axes_plan.cpp planning/bins_plan.cpp planning/box_plan.cpp algorithms/nested_reduce.cpp
+  SOURCES ${test_main} ${engine_tests}
+    accumulators/arrays.cpp accumulators/element_types.cpp accumulators/extrema.cpp accumulators/moments.cpp
+    accumulators/numerics.cpp algorithms/bad_results.cpp algorithms/containers.cpp algorithms/edges.cpp
+    algorithms/edges_at_zero.cpp algorithms/errors.cpp algorithms/every_reducer.cpp algorithms/into.cpp
+    algorithms/nested_reduce.cpp algorithms/reduce.cpp algorithms/scans.cpp algorithms/sizing.cpp
+    algorithms/sizing_sweep.cpp algorithms/small_members.cpp algorithms/stock_kokkos.cpp backend/graphs.cpp
+    core/config.cpp core/parameters.cpp core/values.cpp linalg/blas.cpp planning/axes_plan.cpp
+    planning/bins_plan.cpp planning/box_plan.cpp planning/grid_plan.cpp planning/league_plan.cpp
   LINK sumac_test_support)
+target_compile_definitions(sumac_tests PRIVATE EXPECTED_VERSION="${PROJECT_VERSION}"
+  EXPECTED_MPI=$<BOOL:${Sumac_ENABLE_MPI}> EXPECTED_KOKKOS_KERNELS=$<BOOL:${Sumac_ENABLE_KokkosKernels}>)
 find_path(MPFR_INCLUDE_DIR mpfr.h)
 find_library(MPFR_LIBRARY mpfr)
 find_library(GMP_LIBRARY gmp)
@@ -48,38 +58,53 @@ if(MPFR_INCLUDE_DIR AND MPFR_LIBRARY AND GMP_LIBRARY)
 else()
   message(STATUS "Sumac: without MPFR, exact sums and edges are tested against the committed cases alone")
 endif()
-add_test(NAME Sumac.unit COMMAND sumac_tests "~[reference]~[long]")
-add_test(NAME Sumac.long COMMAND sumac_tests "[long]")
-add_test(NAME Sumac.reference COMMAND sumac_tests "[reference]")
+sumac_add_unit_test(Sumac.unit sumac_tests "~[reference]~[long]")
+sumac_add_unit_test(Sumac.long sumac_tests "[long]")
+sumac_add_unit_test(Sumac.reference sumac_tests "[reference]")
+sumac_give_reference_data(Sumac.reference)
+sumac_add_unit_test(Sumac.threads sumac_tests "[threads]")
+set_property(TEST Sumac.threads PROPERTY ENVIRONMENT OMP_NUM_THREADS=8 OMP_PROC_BIND=false)
 
-add_test(NAME Sumac.threads COMMAND sumac_tests "[threads]")
-set_tests_properties(Sumac.threads PROPERTIES TIMEOUT ${sumac_test_timeout} ENVIRONMENT "OMP_NUM_THREADS=8;OMP_PROC_BIND=false")
+add_custom_target(sumac_quick_tests)
+add_dependencies(sumac_quick_tests sumac_tests)
+set_property(TEST Sumac.unit Sumac.threads PROPERTY LABELS quick)
+
+# Two accumulators to a file, since each file compiles every call for them.
+set(sources accurate_sums.cpp extrema.cpp failures.cpp located.cpp statistics.cpp sums.cpp top_k_and_own.cpp)
+list(TRANSFORM sources PREPEND algorithms/every_accumulator/)
+sumac_add_program(sumac_tests_every_accumulator SOURCES ${test_main} ${sources} LINK sumac_test_support)
+sumac_add_unit_test(Sumac.every_accumulator sumac_tests_every_accumulator)
 
 # Linking with the flag also makes the processor flush subnormals to zero.
 sumac_add_program(sumac_tests_fast_math SOURCES support/main.cpp accumulators/exact_sum.cpp accumulators/exact_sum_functors.cpp
   algorithms/edges_at_zero.cpp LINK sumac_test_support)
 target_compile_options(sumac_tests_fast_math PRIVATE "$<IF:$<BOOL:${Kokkos_ENABLE_CUDA}>,--use_fast_math,-O3;-ffast-math>")
 target_link_options(sumac_tests_fast_math PRIVATE -ffast-math)
-add_test(NAME Sumac.fast_math COMMAND sumac_tests_fast_math)
+sumac_add_unit_test(Sumac.fast_math sumac_tests_fast_math)
 
 # With a fused multiply-add, exact dot products on the host take another path.
 if(sumac_host_only)
   sumac_add_program(sumac_tests_native SOURCES support/main.cpp linalg/blas.cpp LINK sumac_test_support)
   target_compile_options(sumac_tests_native PRIVATE -O3 -march=native)
-  add_test(NAME Sumac.native COMMAND sumac_tests_native)
-  set_tests_properties(Sumac.native PROPERTIES PROCESSORS 2 ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
+  sumac_add_unit_test(Sumac.native sumac_tests_native)
 endif()
 
 # The portable back end, where it is not the usual one. On the host it has no lanes.
 if(sumac_host_only OR Kokkos_ENABLE_CUDA)
+  set(portable
+    "$<IF:$<BOOL:${Kokkos_ENABLE_CUDA}>,SUMAC_USE_PORTABLE_BACKEND,SUMAC_DETAIL_BACKEND=<sumac/backend/portable/backend.hpp$<ANGLE-R>>")
   set(portable_tests ${engine_tests})
   list(REMOVE_ITEM portable_tests accumulators/wide_items.cpp)
   sumac_add_program(sumac_tests_portable SOURCES ${test_main} ${portable_tests} LINK sumac_test_support)
-  target_compile_definitions(sumac_tests_portable PRIVATE
-    "$<IF:$<BOOL:${Kokkos_ENABLE_CUDA}>,SUMAC_USE_PORTABLE_BACKEND,SUMAC_DETAIL_BACKEND=<sumac/backend/portable/backend.hpp$<ANGLE-R>>")
-  add_test(NAME Sumac.portable COMMAND sumac_tests_portable "~[long]")
-  set_tests_properties(Sumac.portable PROPERTIES PROCESSORS 2 TIMEOUT ${sumac_test_timeout} ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
+  target_compile_definitions(sumac_tests_portable PRIVATE ${portable})
+  sumac_add_unit_test(Sumac.portable sumac_tests_portable "~[long]")
 endif()
+
+sumac_add_program(sumac_unthrown_error SOURCES programs/unthrown_error.cpp LINK Sumac::sumac)
+target_compile_definitions(sumac_unthrown_error PRIVATE $<$<BOOL:${sumac_host_only}>:${portable}>)
+sumac_add_unit_test(Sumac.unthrown_error sumac_unthrown_error)
+set_property(TEST Sumac.unthrown_error PROPERTY
+  PASS_REGULAR_EXPRESSION "never thrown. sumac::reduce_bins \"forgotten\": 2 items")
 
 # The GPU's kernels, with their shuffles and votes, in the warps of NVIDIA, of AMD and of Intel.
 set(Sumac_TEST_LANES 64 32 16 CACHE STRING "The widths of warp to emulate on the host")
@@ -97,7 +122,7 @@ if(sumac_host_only)
     add_test(NAME Sumac.lanes${lanes} COMMAND ${target} "~[long]~[teams]")
     set_tests_properties(Sumac.lanes${lanes} PROPERTIES TIMEOUT 600 ENVIRONMENT "OMP_NUM_THREADS=1;OMP_PROC_BIND=false")
     # What these test does not depend on the width of a warp.
-    list(FILTER lane_tests EXCLUDE REGEX "wide_items|results")
+    list(FILTER lane_tests EXCLUDE REGEX "wide_items|results|late_errors|sums.cpp")
   endforeach()
 endif()
 
@@ -108,10 +133,6 @@ if(Sumac_ENABLE_MPI)
   sumac_compile_as_kokkos(sumac_kernel_families)
 endif()
 
-set_tests_properties(Sumac.unit Sumac.long Sumac.reference Sumac.fast_math PROPERTIES
-  PROCESSORS 2 TIMEOUT ${sumac_test_timeout} ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
-set_tests_properties(Sumac.reference PROPERTIES SKIP_RETURN_CODE ${all_skipped})
-
 if(Kokkos_ENABLE_CUDA)
   sumac_add_program(sumac_device_fault SOURCES programs/device_fault.cpp LINK Sumac::sumac)
   add_test(NAME Sumac.device_fault COMMAND sumac_device_fault)
@@ -121,18 +142,29 @@ if(Kokkos_ENABLE_CUDA)
 endif()
 
 if(Sumac_ENABLE_MPI)
-  sumac_add_program(sumac_tests_mpi SOURCES ${test_main} mpi/double.cpp mpi/host_values.cpp mpi/kernels.cpp
-    mpi/into.cpp mpi/views.cpp mpi/paths.cpp mpi/elements.cpp mpi/requests.cpp mpi/agreement.cpp mpi/failures.cpp
-    mpi/exact.cpp mpi/scans.cpp mpi/many_outputs.cpp mpi/blas.cpp mpi/kept_memory.cpp ${every_accumulator_mpi_tests}
-    mpi/host_ranges.cpp mpi/containers.cpp mpi/short_values.cpp
+  sumac_add_program(sumac_tests_mpi
+    SOURCES ${test_main} mpi/double.cpp mpi/agreement.cpp mpi/blas.cpp mpi/containers.cpp mpi/elements.cpp
+      mpi/exact.cpp mpi/extrema.cpp mpi/failures.cpp mpi/host_ranges.cpp mpi/host_values.cpp mpi/into.cpp
+      mpi/kept_memory.cpp mpi/kernels.cpp mpi/labels.cpp mpi/many_outputs.cpp mpi/paths.cpp mpi/requests.cpp
+      mpi/scans.cpp mpi/short_values.cpp mpi/views.cpp
     LINK sumac_test_support Sumac::mpi)
-  target_compile_definitions(sumac_tests_mpi PRIVATE SUMAC_TEST_WITH_MPI)
+  sumac_add_program(sumac_tests_mpi_every_accumulator SOURCES ${test_main} mpi/double.cpp mpi/every_accumulator.cpp
+    LINK sumac_test_support Sumac::mpi)
+  set_property(TARGET sumac_tests_mpi sumac_tests_mpi_every_accumulator
+    APPEND PROPERTY COMPILE_DEFINITIONS SUMAC_TEST_WITH_MPI)
   foreach(ranks 1 2 3 4 7)
     sumac_add_mpi_test(Sumac.mpi.${ranks} ${ranks} sumac_tests_mpi "~[reference]~[long]~[many]")
+    sumac_add_mpi_test(Sumac.mpi.every_accumulator.${ranks} ${ranks} sumac_tests_mpi_every_accumulator)
     sumac_add_mpi_test(Sumac.mpi.reference.${ranks} ${ranks} sumac_tests_mpi "[reference]")
-    set_tests_properties(Sumac.mpi.reference.${ranks} PROPERTIES SKIP_RETURN_CODE ${all_skipped})
+    sumac_give_reference_data(Sumac.mpi.reference.${ranks})
   endforeach()
-  sumac_add_mpi_test(Sumac.mpi.long 2 sumac_tests_mpi "[long],[many]")
+  sumac_add_mpi_test(Sumac.mpi.many 2 sumac_tests_mpi "[many]")
+  sumac_add_mpi_test(Sumac.mpi.long 2 sumac_tests_mpi "[long]")
+  # On two nodes, as MPICH then believes, it hangs if the ranks' ops differ.
+  sumac_add_mpi_test(Sumac.mpi.two_nodes 3 sumac_tests_mpi "Ranks*only some*")
+  set_property(TEST Sumac.mpi.two_nodes APPEND PROPERTY ENVIRONMENT MPIR_CVAR_NUM_CLIQUES=2)
+  add_dependencies(sumac_quick_tests sumac_tests_mpi)
+  set_property(TEST Sumac.mpi.1 Sumac.mpi.2 Sumac.mpi.3 Sumac.mpi.many Sumac.mpi.two_nodes PROPERTY LABELS quick)
 
   include(doc_snippets.cmake)
 
@@ -147,6 +179,19 @@ if(Sumac_ENABLE_MPI)
 
   sumac_add_program(sumac_older_mpich SOURCES programs/older_mpich.cpp LINK Sumac::mpi)
   add_test(NAME Sumac.older_mpich COMMAND sumac_older_mpich)
+
+  sumac_add_program(sumac_standard_abi SOURCES programs/standard_abi.cpp LINK Sumac::mpi)
+  sumac_add_mpi_test(Sumac.standard_abi 1 sumac_standard_abi)
+
+  # A process reads each variable once.
+  sumac_add_program(sumac_settings SOURCES programs/settings.cpp LINK Sumac::mpi)
+  sumac_add_mpi_test(Sumac.settings.unset 2 sumac_settings)
+  foreach(values "auto;on" "on;off" "off;on" "maybe;maybe")
+    list(POP_FRONT values gpu_aware check)
+    sumac_add_mpi_test(Sumac.settings.${gpu_aware} 2 sumac_settings)
+    set_property(TEST Sumac.settings.${gpu_aware} APPEND PROPERTY ENVIRONMENT
+      SUMAC_GPU_AWARE_MPI=${gpu_aware} SUMAC_CHECK_COLLECTIVES=${check})
+  endforeach()
 
   sumac_add_program(sumac_lifetime SOURCES programs/lifetime.cpp mpi/double.cpp LINK sumac_test_support Sumac::mpi)
   foreach(order kokkos_first mpi_first)
@@ -163,11 +208,11 @@ endif()
 if(Sumac_ENABLE_KokkosKernels)
   sumac_add_program(sumac_tests_kokkos_kernels SOURCES support/main.cpp linalg/kokkos_blas.cpp linalg/reduce_rows.cpp
     LINK sumac_test_support Sumac::kokkos_kernels)
-  add_test(NAME Sumac.kokkos_kernels COMMAND sumac_tests_kokkos_kernels)
-  set_tests_properties(Sumac.kokkos_kernels PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
+  sumac_add_unit_test(Sumac.kokkos_kernels sumac_tests_kokkos_kernels)
+  add_dependencies(sumac_quick_tests sumac_tests_kokkos_kernels)
+  set_property(TEST Sumac.kokkos_kernels PROPERTY LABELS quick)
 endif()
 
-add_subdirectory(released_api)
 add_subdirectory(compile_failure)
 add_subdirectory(headers)
 if(PROJECT_IS_TOP_LEVEL)

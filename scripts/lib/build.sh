@@ -15,6 +15,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 deps=$root/.deps
 jobs=${SUMAC_JOBS:-$(getconf _NPROCESSORS_ONLN)}
 cmake_arguments=()
+# What `build` builds; all, if this is empty.
+targets=()
 
 say() { printf '== %s\n' "$*" >&2; }
 die() {
@@ -119,7 +121,12 @@ build() {
     on_debian_12 || explain_requirements "CMake could not configure the build"
     exit 1
   fi
-  cmake --build "$build_dir" --parallel "$jobs"
+  cmake --build "$build_dir" --parallel "$jobs" --target "${targets[@]:-all}"
+}
+
+# run_tests <argument of ctest>...
+run_tests() {
+  ctest --test-dir "$build_dir" --output-on-failure --no-tests=error --parallel "$jobs" "$@"
 }
 
 # Prints the launcher of the MPI that the build found.

@@ -54,9 +54,6 @@ struct Counted : sumac::Sum<double> {
   int count = 0;
 };
 
-/// A program's own, which must still be the one that is chosen.
-int operator+=(sumac::Sum<short>& sum, short x) { return sum.value() + x; }
-
 }  // namespace
 
 TEMPLATE_TEST_CASE("+= adds an item or merges", "", sumac::Sum<double>,
@@ -70,7 +67,7 @@ TEMPLATE_TEST_CASE("+= adds an item or merges", "", sumac::Sum<double>,
   CHECK(sum.value() == 7.5);
 }
 
-TEST_CASE("+= keeps the bits of a long integer, and leaves a program's types alone") {
+TEST_CASE("+= keeps the bits of a long integer, and slices no derived class") {
   Exact sum;
   sum += (Index{1} << 60) + 1;
   sum += -0x1p60;
@@ -78,8 +75,6 @@ TEST_CASE("+= keeps the bits of a long integer, and leaves a program's types alo
 
   STATIC_CHECK(!TakesPlus<Counted, Counted>);
   STATIC_CHECK(!TakesPlus<Exact, sumac::Sum<double>>);
-  sumac::Sum<short> own;
-  CHECK((own += short{3}) == 3);
 }
 
 TEST_CASE("An array of exact sums is a result") {

@@ -114,7 +114,7 @@ TEST_CASE("Empty extrema have the losing value, and raise no exception") {
 
 TEST_CASE("The worst value at the last location is still an item") {
   sumac::MinLoc<std::uint8_t, std::uint8_t> found;
-  found.add(std::uint8_t{255}, 255);
+  found.add(std::uint8_t{255}, std::uint8_t{255});
   sumac::MinLoc<std::uint8_t, std::uint8_t> merged;
   merged.merge(found);
   CHECK(!merged.empty());

@@ -186,3 +186,32 @@ TEST_CASE("Weights that are far apart merge in either order") {
     CHECK_THAT(into.variance(), WithinRel(1, 1e-15));
   }
 }
+
+TEST_CASE("A weight of 0 masks a sample, whatever that is") {
+  for (double const masked : {quiet_nan, inf, 1e300}) {
+    for (int place = 0; place < 3; ++place) {
+      sumac::Moments<double> moments;
+      sumac::Covariance<double, 1> single;
+      double next = 1;
+      for (int k = 0; k < 3; ++k) {
+        double const x = k == place ? masked : std::exchange(next, 3);
+        moments.add(x, k == place ? 0 : 1);
+        single.add({x}, k == place ? 0 : 1);
+      }
+      CHECK((moments.count() == 3 && moments.mean() == 2 && moments.variance() == 1));
+      CHECK((single.mean(0) == 2 && single.covariance(0, 0) == 1));
+    }
+  }
+}
+
+TEST_CASE("A sample variance needs the weight of two samples") {
+  sumac::Moments<double> normalised;
+  for (int k = 0; k < 18; ++k) normalised.add(k % 2, 1.0 / 18);
+  CHECK_THAT(normalised.variance(), WithinRel(0.25, 1e-14));
+  CHECK(std::isnan(normalised.sample_variance()));
+
+  sumac::Moments<double> two;
+  two.add(0, 0.5);
+  two.add(4, 1.5);
+  CHECK(two.sample_variance() == 6);
+}

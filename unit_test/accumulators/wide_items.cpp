@@ -2,8 +2,6 @@
 
 // Items of another type than their accumulator's, through every call that takes items.
 
-#define SUMAC_ALLOW_NARROWING
-
 #include <cfloat>
 #include <sumac/sumac.hpp>
 
@@ -100,14 +98,37 @@ TEMPLATE_TEST_CASE("Exact sums take the extremes of every integer type", "", std
   CHECK(products.value() == -inf);
 }
 
-TEST_CASE("Exact sums keep the bits of wider reals that their digits reach") {
-  using Floats = sumac::ExactSum<float>;
-  check_every_call<Floats>(std::vector{1 + 1e-9, -1.0}, static_cast<float>((1 + 1e-9) - 1));
-  CHECK(sum_of<Floats>(1e39, -1e39) == 0);
-  CHECK(sum_of<Floats>(1e300, 1.0) == inf);
-  CHECK(sum_of<sumac::ExactSum<double>>(1 + LDBL_EPSILON, -1) == LDBL_EPSILON);
-  using Complex = Kokkos::complex<float>;
-  CHECK(sum_of<sumac::ExactSum<Complex>>(Kokkos::complex(1 + 0x1p-40, 0.0), -1) == 0x1p-40F);
+TEST_CASE("Accumulators that work in double take doubles, whatever they give") {
+  std::vector const far{1e9, 1e9 + 1, 1e9 + 2};
+  CHECK(sumac::reduce<sumac::Moments<float>>(Exec(), to_device(far)).variance() == 2.0F / 3);
+  sumac::Covariance<float, 1> single;
+  for (double const x : far) single.add(Kokkos::Array{x});
+  CHECK(single.covariance(0, 0) == 2.0F / 3);
+
+  std::vector const cancelling{1 + 0x1p-40, -1.0};
+  check_every_call<sumac::CompensatedSum<float>>(cancelling, 0x1p-40F);
+  check_every_call<sumac::Sum<float>>(cancelling, 0x1p-40F);
+}
+
+TEST_CASE("Accumulators that work in double keep every bit of an integer") {
+  constexpr Index big = Index{1} << 53;
+  check_every_call<sumac::CompensatedSum<double>>(std::vector<Index>{big + 1, -big}, 1.0);
+  CHECK(sum_of<sumac::CompensatedSum<double>>(1 + LDBL_EPSILON, -1) == LDBL_EPSILON);
+
+  // The residues of 7 have the mean 3 and the variance 4.
+  for (Index const base : {Index{800'000'000'000'000'000}, Index{-800'000'000'000'000'061},
+                           std::numeric_limits<Index>::max() - 6}) {
+    std::vector<Index> stamps(7000);
+    sumac::Covariance<double, 2> pair;
+    for (Index i = 0; i < 7000; ++i) {
+      stamps[i] = base + i % 7;
+      pair.add(Kokkos::Array{stamps[i], -stamps[i]});
+    }
+    auto const moments = sumac::reduce<sumac::Moments<double>>(Exec(), to_device(stamps));
+    CHECK_THAT(moments.variance(), WithinRel(4.0, 1e-9));
+    CHECK(moments.mean() == static_cast<double>(base + 3));
+    CHECK_THAT(pair.covariance(0, 1), WithinRel(-4.0, 1e-9));
+  }
 }
 
 TEST_CASE("An exact sum is rounded once, to the output's type") {
@@ -118,11 +139,16 @@ TEST_CASE("An exact sum is rounded once, to the output's type") {
         std::vector(3, 1 + 0x1p-40));
 }
 
-TEST_CASE("Integer extrema keep the order of items of another sign") {
-  check_every_call<sumac::Max<std::size_t>>(std::vector{-1, 5}, std::size_t{5});
-  CHECK(sum_of<sumac::Min<int>>(4'000'000'000U, 7U) == 7);
-  CHECK(sum_of<sumac::Max<std::int8_t>>(-200, -3) == -3);
-  auto const items = to_device(std::vector{-1, 5, -7});
-  CHECK(sumac::reduce<sumac::MaxLoc<unsigned>>(Exec(), items).location() == 1);
-  CHECK(sumac::reduce<sumac::TopK<unsigned, 2>>(Exec(), items).location(0) == 1);
+TEST_CASE("Mixtures that lose nothing compile") {
+  check_every_call<sumac::Sum<double>>(std::vector{-1, 5}, 4.0);
+  check_every_call<sumac::Sum<std::size_t>>(std::vector{-1, 5}, std::size_t{4});
+  check_every_call<sumac::Max<Index>>(std::vector{4'000'000'000U, 7U}, Index{4'000'000'000});
+  check_every_call<sumac::Max<float>>(std::vector{0.1, -3.0}, 0.1F);
+
+  sumac::MaxLoc<double> peak;
+  peak.add(3, std::size_t{3'000'000'000});
+  CHECK(peak.location() == 3'000'000'000);
+  sumac::TopK<float, 1, Kokkos::Array<Index, 2>> top;
+  top.add(short{2}, {std::size_t{5}, -6});
+  CHECK((top.value(0) == 2 && top.location(0)[0] == 5 && top.location(0)[1] == -6));
 }

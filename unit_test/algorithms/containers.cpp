@@ -156,16 +156,17 @@ TEST_CASE("Containers hold offsets and keys") {
 TEST_CASE("Bins are the output's own indices") {
   Kokkos::View<double*> const out("out", 3);
   std::int64_t skipped = 0;
-  sumac::reduce_bins<Sum>(Range(-3, 3), InOwnBin{}, from(out, {-2}), skipped);
+  sumac::reduce_bins<Sum>(Range(-3, 3), InOwnBin{}, sumac::at_indices(from(out, {-2})), skipped);
   CHECK(to_vector(out) == Reals{5, 2, 1});
   CHECK(skipped == 3);
 
   Matrix const plane = matrix();
   Kokkos::View<double*> const flat(plane.data(), 6);
-  sumac::reduce_bins<Sum>(Range(-5, 5), OnDiagonal{}, from(plane, {-1, -2}));
+  sumac::reduce_bins<Sum>(Range(-5, 5), OnDiagonal{}, sumac::at_indices(from(plane, {-1, -2})),
+                          std::ignore);
   CHECK(to_vector(flat) == Reals{0, 1, 0, 0, 0, 1});
   sumac::reduce_bins<Sum>(Range(-5, 5), OnDiagonal{},
-                          DynRankView<double, Kokkos::LayoutRight>(plane));
+                          DynRankView<double, Kokkos::LayoutRight>(plane), std::ignore);
   CHECK(to_vector(flat) == Reals{1, 0, 0, 0, 1, 0});
 }
 

@@ -51,11 +51,11 @@ struct EachNestedRange {
     Index const end = begin + 150 * team.league_rank();
     auto const add = [=](Index i, A& a) { a.bins[(i - begin) % A::count] += item(i); };
     A a;
-    sumac::team_reduce(Kokkos::TeamThreadRange(team, begin, end), add, a);
+    sumac::parallel_reduce(Kokkos::TeamThreadRange(team, begin, end), add, a);
     check_bins(a, begin, end, wrong);
-    sumac::team_reduce(Kokkos::TeamVectorRange(team, begin, end), add, a);
+    sumac::parallel_reduce(Kokkos::TeamVectorRange(team, begin, end), add, a);
     check_bins(a, begin, end, wrong);
-    sumac::team_reduce(Kokkos::ThreadVectorRange(team, begin, end), add, a);
+    sumac::parallel_reduce(Kokkos::ThreadVectorRange(team, begin, end), add, a);
     check_bins(a, begin, end, wrong);
   }
 };
@@ -91,7 +91,7 @@ TEST_CASE("A nested reduction of 2,000 doubles runs with two threads a team") {
   Kokkos::parallel_for(
       Teams(2, std::min(Exec().concurrency(), 2)), KOKKOS_LAMBDA(Member const& team) {
         Wide found;
-        sumac::team_reduce(
+        sumac::parallel_reduce(
             Kokkos::TeamThreadRange(team, 5000),
             [](int i, Wide& a) { a.bins[i % 2000] += static_cast<double>(item(i)); }, found);
         check_bins(found, 0, 5000, wrong);
@@ -111,7 +111,7 @@ TEST_CASE("team_reduce takes Kokkos reducers, numbers and several results") {
 
           Index modular = 0;
           sumac::MinLoc<int> least;
-          sumac::team_reduce(
+          sumac::parallel_reduce(
               Kokkos::TeamVectorRange(team, 100),
               [](int i, Index& m, sumac::MinLoc<int>& l) {
                 m += i;
@@ -143,7 +143,7 @@ TEST_CASE("A nested team_reduce uses the functor's init, join and final") {
   Kokkos::parallel_for(
       team_shapes().back().policy(1), KOKKOS_LAMBDA(Member const& team) {
         int most = 0;
-        sumac::team_reduce(Kokkos::TeamVectorRange(team, 10), TenTimesTheLargest{}, most);
+        sumac::parallel_reduce(Kokkos::TeamVectorRange(team, 10), TenTimesTheLargest{}, most);
         Kokkos::single(Kokkos::PerTeam(team), [&] { found() = most; });
       });
   CHECK(to_host(found)() == -110);

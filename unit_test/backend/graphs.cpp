@@ -210,6 +210,25 @@ TEST_CASE("A call that waits cannot be captured, and leaves the capture sound") 
   CHECK(sum == 7);
 }
 
+TEST_CASE("Each replay of a graph raises its late error anew") {
+  Exec const exec = Kokkos::Experimental::partition_space(Exec(), std::vector{1})[0];
+  Scaled const scaled{Kokkos::View<Index>("factor")};
+  Kokkos::View<Index*> const no_bins("no_bins", 0);
+  auto const fill = [&] {
+    sumac::reduce_bins<Total>("replayed", Range(exec, 0, 3), InFirstBin{scaled}, no_bins);
+  };
+  auto const is_refusal = ContainsSubstring("\"replayed\": 3 items lie outside");
+  fill();
+  CHECK_THAT(error_of([&] { sumac::fence(exec); }), is_refusal);
+
+  Graph const graph(exec, fill);
+  sumac::fence(exec);
+  for (int replay = 0; replay < 2; ++replay) {
+    graph.replay();
+    CHECK_THAT(error_of([&] { sumac::fence(exec); }), is_refusal);
+  }
+}
+
 TEST_CASE("A workspace outlives the stream that used it") {
   Scaled const scaled{Kokkos::View<Index>("factor")};
   Kokkos::deep_copy(scaled.factor, 1);

@@ -52,6 +52,22 @@ struct NoJoin {
   [[nodiscard]] result_view_type view() const { return result; }
 };
 
+struct OwnFloatSum {
+  float sum = 0;
+  KOKKOS_FUNCTION void add(float x) { sum += x; }
+  KOKKOS_FUNCTION void merge(OwnFloatSum const& other) { sum += other.sum; }
+};
+
+struct Forgetful {
+  KOKKOS_FUNCTION void operator()(int, double&) const {}
+  KOKKOS_FUNCTION void operator()(Plain, int, double&, double) const {}
+};
+
+struct Destructible {
+  KOKKOS_FUNCTION ~Destructible() {}  // NOLINT(modernize-use-equals-default)
+  KOKKOS_FUNCTION void operator+=(Destructible const&) {}
+};
+
 struct NoAdd {
   KOKKOS_FUNCTION void merge(NoAdd const&) {}
 };
@@ -92,197 +108,231 @@ using PlaceInCube = sumac::MinLoc<double, Kokkos::Array<int, 3>>;
 void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> const& view) {
 #if defined(NOT_AN_ACCUMULATOR)  // "not an accumulator"
   static_cast<void>(sumac::transform_reduce<Plain>(5, Item{}));
-#elif defined(CONST_RESULT)              // "const or a temporary"
+#elif defined(CONST_RESULT)                  // "const or a temporary"
   sumac::parallel_reduce(5, Add{}, 0.0);
-#elif defined(WRONG_RESULT_TYPE)         // "does not match the call"
+#elif defined(WRONG_RESULT_TYPE)             // "does not match the call"
   float narrow = 0;
   sumac::parallel_reduce(5, Add{}, narrow);
-#elif defined(NO_WAY_TO_COMBINE)         // "cannot be combined"
+#elif defined(NO_WAY_TO_COMBINE)             // "cannot be combined"
   Plain plain;
   sumac::parallel_reduce(5, AddPlain{}, plain);
-#elif defined(NON_CONST_JOIN)            // "has the wrong signature"
+#elif defined(NON_CONST_JOIN)                // "has the wrong signature"
   sumac::parallel_reduce(5, NonConstJoin{}, x);
-#elif defined(NO_RESULT)                 // "nothing receives this reduction"
+#elif defined(NO_RESULT)                     // "nothing receives this reduction"
   sumac::parallel_reduce(5, Add{});
-#elif defined(ARRAY_WITHOUT_LENGTH)      // "an array result needs a functor"
+#elif defined(ARRAY_WITHOUT_LENGTH)          // "an array result needs a functor"
   sumac::parallel_reduce(5, Add{}, view);
-#elif defined(ARRAY_OF_OTHER_TYPE)       // "the elements that value_type declares"
+#elif defined(ARRAY_OF_OTHER_TYPE)           // "the elements that value_type declares"
   sumac::parallel_reduce(5, AddNorms{}, sumac::into(view));
-#elif defined(WRONG_LOCATION)            // "location type does not match"
+#elif defined(WRONG_LOCATION)                // "location type does not match"
   static_cast<void>(sumac::transform_reduce<sumac::MinLoc<double>>(
       Kokkos::MDRangePolicy<Kokkos::Rank<2>>({0, 0}, {2, 2}), Item{}));
-#elif defined(TRUNCATED_ITEMS)           // "cannot hold these items"
+#elif defined(TRUNCATED_ITEMS)               // "cannot hold every item"
   static_cast<void>(sumac::transform_reduce<sumac::Min<int>>(5, Item{}));
-#elif defined(TRUNCATED_IN_DERIVED)      // "cannot hold these items"
+#elif defined(TRUNCATED_IN_DERIVED)          // "cannot hold every item"
   struct Peak : sumac::Max<int> {};
   static_cast<void>(sumac::transform_reduce<Peak>(5, Item{}));
-#elif defined(SECOND_TEAM_RESULT)        // "takes one result and a bool"
+#elif defined(DOUBLE_IN_FLOAT_LOCATED)       // "cannot hold every item"
+  static_cast<void>(sumac::reduce<sumac::MaxLoc<float>>(Exec(), view));
+#elif defined(DOUBLE_IN_FLOAT_TOP_K)         // "cannot hold every item"
+  sumac::TopK<float, 2>().add(x, 0);
+#elif defined(DOUBLE_IN_FLOAT_EXACT)         // "cannot hold every item"
+  static_cast<void>(sumac::reduce<sumac::ExactSum<float>>(Exec(), view));
+#elif defined(DOUBLE_FACTOR_IN_FLOAT_EXACT)  // "cannot hold every item"
+  sumac::ExactSum<Kokkos::complex<float>>().add_product(x, 1.0F);
+#elif defined(DOUBLE_IN_OWN_FLOAT)           // "cannot hold every item"
+  static_cast<void>(sumac::transform_reduce<OwnFloatSum>(5, Item{}));
+#elif defined(LONG_IN_INT_MAX)               // "cannot hold every item"
+  sumac::Max<int>().add(5'000'000'000);
+#elif defined(REAL_IN_INT_SUM)               // "cannot hold every item"
+  sumac::Sum<int>() += 0.75;
+#elif defined(LONG_IN_INT_SUM)               // "cannot hold every item"
+  sumac::Sum<int>() += std::int64_t{1};
+#elif defined(LONG_LOCATION)                 // "cannot hold every index"
+  sumac::MaxLoc<double, int>().add(x, 3'000'000'000);
+#elif defined(LONG_LOCATION_IN_BRACES)       // "cannot hold every index"
+  PlaceInCube().add(x, {1, view.size(), 2});
+#elif defined(RESULT_BY_VALUE)               // "takes a result by value"
+  sumac::parallel_reduce(5, KOKKOS_LAMBDA(int, [[maybe_unused]] float sum){}, x);
+#elif defined(SECOND_RESULT_BY_VALUE)        // "takes a result by value"
+  double y = 0;
+  sumac::parallel_reduce(Kokkos::RangePolicy<Plain>(0, 5), Forgetful{}, x, y);
+#elif defined(GENERIC_RESULT_BY_VALUE)       // "takes a result by value"
+  sumac::parallel_reduce(Kokkos::RangePolicy<Host>(0, 5), [](int, auto) {}, x);
+#elif defined(PARTIAL_BY_VALUE)              // "takes a result by value"
+  sumac::parallel_scan(5, KOKKOS_LAMBDA(int, double, bool){}, x);
+#elif defined(OWNING_SUM)                    // "its type must own nothing"
+  static_cast<void>(sizeof(sumac::Sum<std::string>));
+#elif defined(CUDA_OWNING_VALUE)             // "destroys none"
+  Destructible value;
+  sumac::parallel_reduce(5, KOKKOS_LAMBDA(int, Destructible&){}, value);
+#elif defined(SECOND_TEAM_RESULT)            // "takes one result and a bool"
   Kokkos::parallel_for(
       Kokkos::TeamPolicy<>(1, 1), KOKKOS_LAMBDA(Kokkos::TeamPolicy<>::member_type const& team) {
         double sum = 1;
         int count = 1;
         sumac::team_reduce(team, sum, count);
       });
-#elif defined(FAST_MATH)                 // "would cost this accumulator its accuracy"
+#elif defined(FAST_MATH)                     // "would cost this accumulator its accuracy"
   sumac::CompensatedSum<double>().add(x);
-#elif defined(MPI_OWNING_VALUE)          // "travel between ranks as bytes"
+#elif defined(MPI_OWNING_VALUE)              // "travel between ranks as bytes"
   std::string text;
   sumac::mpi::parallel_reduce(
       MPI_COMM_WORLD, Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>(0, 5),
       [](int, std::string& s) { s += 'x'; }, text);
-#elif defined(CUDA_HOST_ONLY_MERGE)      // "HostOnly::merge"
+#elif defined(CUDA_HOST_ONLY_MERGE)          // "HostOnly::merge"
   static_cast<void>(sumac::transform_reduce<HostOnly>(5, Item{}));
-#elif defined(MPI_BARE_SCALAR)           // "Wrap a number"
+#elif defined(MPI_BARE_SCALAR)               // "Wrap a number"
   sumac::mpi::allreduce(MPI_COMM_WORLD, x, MPI_SUM);
-#elif defined(MPI_NARROWING_OP)          // "take and give the elements"
+#elif defined(MPI_NARROWING_OP)              // "take and give the elements"
   sumac::mpi::allreduce(Kokkos::DefaultExecutionSpace(), MPI_COMM_WORLD, view, sumac::Sum<int>());
-#elif defined(REPEATED_AXIS)             // "name each axis to reduce once"
+#elif defined(REPEATED_AXIS)                 // "name each axis to reduce once"
   sumac::reduce_axes<sumac::Sum<double>, 0, 0>(Kokkos::DefaultExecutionSpace(),
                                                Kokkos::View<double***>(), view);
-#elif defined(CHECK_INTO_A_COPY)         // "or a non-const Failures"
+#elif defined(CHECK_INTO_A_COPY)             // "or a non-const Failures"
   sumac::Failures const captured;
   SUMAC_CHECK(captured, x > 0, 1, "negative");
-#elif defined(MPI_CONST_VIEW)            // "must be non-const"
+#elif defined(MPI_CONST_VIEW)                // "must be non-const"
   sumac::mpi::broadcast(Kokkos::DefaultExecutionSpace(), MPI_COMM_WORLD, 0,
                         Kokkos::View<double const*>(view));
-#elif defined(MPI_VIEW_WITHOUT_OP)       // "only accumulators and structs with .= need no op"
+#elif defined(MPI_VIEW_WITHOUT_OP)           // "only accumulators and structs with .= need no op"
   sumac::mpi::allreduce(Kokkos::DefaultExecutionSpace(), MPI_COMM_WORLD, view);
-#elif defined(OLD_KOKKOS)                // "needs Kokkos 4.5 or later"
-#elif defined(REDUCER_WITHOUT_JOIN)      // "a Kokkos reducer needs void join"
+#elif defined(OLD_KOKKOS)                    // "needs Kokkos 4.5 or later"
+#elif defined(REDUCER_WITHOUT_JOIN)          // "a Kokkos reducer needs void join"
   sumac::parallel_reduce(5, Add{}, NoJoin{});
-#elif defined(ARRAY_AMONG_RESULTS)       // "an array cannot be one of several"
+#elif defined(ARRAY_AMONG_RESULTS)           // "an array cannot be one of several"
   sumac::parallel_reduce(5, AddTwo{}, x, view);
-#elif defined(REDUCER_OF_A_VECTOR)       // "takes a rank-0 View"
+#elif defined(REDUCER_OF_A_VECTOR)           // "takes a rank-0 View"
   sumac::reducer(Kokkos::View<Sum*>());
-#elif defined(WRONG_FUNCTION)            // "the function does not match the policy"
+#elif defined(WRONG_FUNCTION)                // "the function does not match the policy"
   static_cast<void>(sumac::transform_reduce<Sum>(5, Add{}));
-#elif defined(NO_ADD)                    // "has no add.. for this item"
+#elif defined(NO_ADD)                        // "has no add.. for this item"
   static_cast<void>(sumac::transform_reduce<NoAdd>(5, Item{}));
-#elif defined(TRANSFORM_TEAMS)           // "transform_reduce takes a count"
+#elif defined(TRANSFORM_TEAMS)               // "transform_reduce takes a count"
   static_cast<void>(sumac::transform_reduce<Sum>(Teams(1, 1), Item{}));
-#elif defined(LOCATION_IN_VIEW)          // "does not match the View"
+#elif defined(LOCATION_IN_VIEW)              // "does not match the View"
   static_cast<void>(sumac::reduce<PlaceInCube>(Exec(), view));
-#elif defined(LOCATION_ALONG_AXES)       // "does not match the axes"
+#elif defined(LOCATION_ALONG_AXES)           // "does not match the axes"
   sumac::reduce_axes<PlaceInCube, 0>(Exec(), Kokkos::View<double**>(), view);
-#elif defined(WRONG_OUTPUT)              // "the output must be a non-const View"
+#elif defined(WRONG_OUTPUT)                  // "the output must be a non-const View"
   sumac::reduce_axes<Sum, 0>(Exec(), view, Kokkos::View<int>());
-#elif defined(DUAL_VIEW)                 // "a DualView has two sides"
+#elif defined(DUAL_VIEW)                     // "a DualView has two sides"
   static_cast<void>(sumac::reduce<Sum>(Exec(), Kokkos::DualView<double*>()));
-#elif defined(MDSPAN_ACCESSOR)           // "an mdspan needs a strided layout"
+#elif defined(MDSPAN_ACCESSOR)               // "an mdspan needs a strided layout"
   static_cast<void>(sumac::reduce<Sum>(
       Exec(),
       Kokkos::mdspan<double, Kokkos::extents<int, 5>, Kokkos::layout_right, EveryOther>(&x)));
-#elif defined(INTO_A_NORM)               // "into can go on from a stored value only"
+#elif defined(INTO_A_NORM)                   // "into can go on from a stored value only"
   sumac::reduce<sumac::Norm2<double>>(Exec(), view, sumac::into(x));
-#elif defined(INTO_WIDER_VALUES)         // "into can go on from a stored value only"
+#elif defined(INTO_WIDER_VALUES)             // "into can go on from a stored value only"
   sumac::reduce_axes<sumac::Max<float>, 0>(Exec(), Kokkos::View<float**>(), sumac::into(view));
-#elif defined(INTO_AFTER_FINAL)          // "has been through final"
+#elif defined(INTO_AFTER_FINAL)              // "has been through final"
   sumac::parallel_reduce(5, Halved{}, sumac::into(x));
-#elif defined(INTO_A_TEMPORARY)          // "const or a temporary"
+#elif defined(INTO_A_TEMPORARY)              // "const or a temporary"
   sumac::parallel_reduce(5, Add{}, sumac::into(0.0));
-#elif defined(OTHER_TYPED_RESULT)        // "the result must be a variable or a rank-0 View"
+#elif defined(OTHER_TYPED_RESULT)            // "the result must be a variable or a rank-0 View"
   sumac::transform_reduce<Sum>(5, Item{}, view);
-#elif defined(SEGMENTS_AT_INDICES)       // "only reduce_axes takes at_indices"
+#elif defined(SEGMENTS_AT_INDICES)           // "only reduce_axes and reduce_bins take"
   sumac::reduce_segments<Sum>(Exec(), Kokkos::View<int*>(), Item{}, sumac::at_indices(view));
-#elif defined(RESULT_AT_INDICES)         // "only reduce_axes takes at_indices"
+#elif defined(RESULT_AT_INDICES)             // "only reduce_axes and reduce_bins take"
   sumac::parallel_reduce(5, Add{}, sumac::at_indices(Kokkos::View<double>()));
-#elif defined(REAL_OFFSETS)              // "View of integer offsets"
+#elif defined(REAL_OFFSETS)                  // "View of integer offsets"
   sumac::reduce_segments<Sum>(Exec(), view, Item{}, view);
-#elif defined(OTHER_RUN_KEYS)            // "reduce_by_key takes rank-1 Views"
+#elif defined(OTHER_RUN_KEYS)                // "reduce_by_key takes rank-1 Views"
   sumac::reduce_by_key<Sum>(Exec(), Kokkos::View<int*>(), Item{}, view, view,
                             Kokkos::View<std::int64_t>());
-#elif defined(BINS_OF_TEAMS)             // "reduce_bins takes a count"
+#elif defined(BINS_OF_TEAMS)                 // "reduce_bins takes a count"
   sumac::reduce_bins<Sum>(Teams(1, 1), Item{}, view);
-#elif defined(NO_BIN)                    // "must return Kokkos::pair"
+#elif defined(NO_BIN)                        // "must return Kokkos::pair"
   sumac::reduce_bins<Sum>(5, Item{}, view);
-#elif defined(REAL_BIN)                  // "a bin is an integer"
+#elif defined(REAL_BIN)                      // "a bin is an integer"
   sumac::reduce_bins<Sum>(5, RealBin{}, view);
-#elif defined(REAL_COUNT)                // "the last result is a count"
+#elif defined(REAL_COUNT)                    // "the last result is a count"
   sumac::reduce_bins<Sum>(5, RealBin{}, view, x);
-#elif defined(VIEW_IN_A_TEAM)            // "in a kernel, a result is a variable"
+#elif defined(VIEW_IN_A_TEAM)                // "in a kernel, a result is a variable"
   Kokkos::parallel_for(
       Teams(1, 1),
       KOKKOS_LAMBDA(Teams::member_type const& team) { sumac::team_reduce(team, view); });
-#elif defined(INTO_A_TEAM_MERGE)         // "already merges what the result holds"
+#elif defined(INTO_A_TEAM_MERGE)             // "already merges what the result holds"
   Kokkos::parallel_for(
       Teams(1, 1), KOKKOS_LAMBDA(Teams::member_type const& team) {
         double sum = 1;
         sumac::team_reduce(team, sumac::into(sum));
       });
-#elif defined(EXACT_INTEGERS)            // "ExactSum takes float, double"
+#elif defined(EXACT_INTEGERS)                // "ExactSum takes float, double"
   static_cast<void>(sumac::ExactSum<int>());
-#elif defined(MOMENTS_OF_INTEGERS)       // "this accumulator takes float or double"
+#elif defined(MOMENTS_OF_INTEGERS)           // "this accumulator takes float or double"
   static_cast<void>(sumac::Moments<int>());
-#elif defined(LEAST_STRUCT)              // "the extrema and TopK take"
+#elif defined(LEAST_STRUCT)                  // "the extrema and TopK take"
   static_cast<void>(sumac::Min<Plain>());
-#elif defined(REAL_LOCATION)             // "a location must be an integer"
+#elif defined(REAL_LOCATION)                 // "a location must be an integer"
   static_cast<void>(sumac::MinLoc<double, double>());
-#elif defined(TOP_NONE)                  // "a K of at least 1"
+#elif defined(TOP_NONE)                      // "a K of at least 1"
   static_cast<void>(sizeof(sumac::TopK<double, 0>));
-#elif defined(COVARIANCE_OF_NONE)        // "at least one quantity"
+#elif defined(COVARIANCE_OF_NONE)            // "at least one quantity"
   static_cast<void>(sizeof(sumac::Covariance<double, 0>));
-#elif defined(CHECK_REAL_INDEX)          // "the index of a check"
+#elif defined(CHECK_REAL_INDEX)              // "the index of a check"
   sumac::Failures failures;
   SUMAC_CHECK(failures, x > 0, x, "negative");
-#elif defined(CHECK_FIVE_VALUES)         // "keeps up to 4 real numbers"
+#elif defined(CHECK_FIVE_VALUES)             // "keeps up to 4 real numbers"
   sumac::Failures failures;
   SUMAC_CHECK(failures, x > 0, 1, "negative", x, x, x, x, x);
-#elif defined(SCAN_OF_A_BOX)             // "a scan takes a count or a RangePolicy"
+#elif defined(SCAN_OF_A_BOX)                 // "a scan takes a count or a RangePolicy"
   sumac::parallel_scan(Kokkos::MDRangePolicy<Kokkos::Rank<2>>({0, 0}, {1, 1}), Add{}, x);
-#elif defined(SCAN_WITHOUT_FINAL)        // "the functor does not match the scan"
+#elif defined(SCAN_WITHOUT_FINAL)            // "the functor does not match the scan"
   sumac::parallel_scan(5, Add{}, x);
-#elif defined(SCAN_OF_A_MATRIX)          // "a scan reads and writes rank-1 Views"
+#elif defined(SCAN_OF_A_MATRIX)              // "a scan reads and writes rank-1 Views"
   sumac::inclusive_scan<Sum>(Exec(), Kokkos::View<double**>(), view);
-#elif defined(WEIGHTED_SUM)              // "takes no weights"
+#elif defined(WEIGHTED_SUM)                  // "takes no weights"
   sumac::reduce_bins<Sum>(
       5, KOKKOS_LAMBDA(int i) { return Kokkos::pair{i, sumac::weighted(1.0, 2.0)}; }, view);
-#elif defined(CUDA_HIDDEN_BINS)          // "how many bins a __device__ lambda returns"
+#elif defined(CUDA_HIDDEN_BINS)              // "how many bins a __device__ lambda returns"
   using Pair = Kokkos::pair<int, double>;
   sumac::reduce_bins<sumac::CompensatedSum<double>>(
       5, [] __device__(int) { return Kokkos::Array<Pair, 2>{}; }, view);
-#elif defined(BLAS_WITHOUT_RESULT)       // "a BLAS call takes vectors"
+#elif defined(BLAS_WITHOUT_RESULT)           // "a BLAS call takes vectors"
   x = sumac::blas::nrm2(Kokkos::View<double**>());
-#elif defined(BLAS_MIXED_TYPES)          // "need one element type"
+#elif defined(BLAS_MIXED_TYPES)              // "need one element type"
   x = sumac::blas::dot(view, Kokkos::View<float*>());
-#elif defined(BLAS_REAL_PLACE)           // "of integers for iamax"
+#elif defined(BLAS_REAL_PLACE)               // "of integers for iamax"
   sumac::blas::iamax(Kokkos::View<double>(), view);
-#elif defined(BLAS_ROUNDED_TWICE)        // "also needs their precision"
+#elif defined(BLAS_ROUNDED_TWICE)            // "also needs their precision"
   sumac::blas::reproducible::sum(Kokkos::View<float>(), view);
-#elif defined(KERNELS_NO_MATRIX)         // "takes a KokkosSparse::CrsMatrix"
+#elif defined(KERNELS_NO_MATRIX)             // "takes a KokkosSparse::CrsMatrix"
   sumac::sparse::reduce_rows<Sum>(Exec(), view, view);
-#elif defined(MPI_RANGE_WITHOUT_OP)      // "need no op. Pass one last"
+#elif defined(MPI_RANGE_WITHOUT_OP)          // "need no op. Pass one last"
   std::vector<double> numbers(2);
   sumac::mpi::allreduce(MPI_COMM_WORLD, numbers);
-#elif defined(MPI_OP_FOR_ACCUMULATORS)   // "Or it takes no op"
+#elif defined(MPI_OP_FOR_ACCUMULATORS)       // "Or it takes no op"
   std::vector<Sum> sums(2);
   sumac::mpi::allreduce(MPI_COMM_WORLD, sums, MPI_SUM);
-#elif defined(MPI_CONST_RANGE)           // "const or a temporary"
+#elif defined(MPI_CONST_RANGE)               // "const or a temporary"
   std::vector<Sum> const sums(2);
   sumac::mpi::allreduce(MPI_COMM_WORLD, sums);
-#elif defined(MPI_TEMPORARY_RANGE)       // "this range is a temporary"
+#elif defined(MPI_TEMPORARY_RANGE)           // "this range is a temporary"
   sumac::mpi::iallreduce(MPI_COMM_WORLD, std::vector<double>(2), MPI_SUM).wait();
-#elif defined(MPI_OWNING_ELEMENTS)       // "travel between ranks as bytes"
+#elif defined(MPI_OWNING_ELEMENTS)           // "travel between ranks as bytes"
   std::vector<std::string> names(2);
   sumac::mpi::broadcast(MPI_COMM_WORLD, 0, names);
-#elif defined(MPI_INTO_A_VIEW)           // "takes no into"
+#elif defined(MPI_INTO_A_VIEW)               // "takes no into"
   sumac::mpi::allreduce(Exec(), MPI_COMM_WORLD, view, sumac::into(view), MPI_SUM);
-#elif defined(MPI_INTO_A_VALUE)          // "takes no into"
+#elif defined(MPI_INTO_A_VALUE)              // "takes no into"
   Sum sum;
   sumac::mpi::allreduce(MPI_COMM_WORLD, sumac::into(sum));
-#elif defined(MPI_NO_RESULT)             // "mpi::parallel_reduce needs a result"
+#elif defined(MPI_NO_RESULT)                 // "mpi::parallel_reduce needs a result"
   sumac::mpi::parallel_reduce(MPI_COMM_WORLD, 5, Add{});
-#elif defined(MPI_OTHER_REDUCER)         // "value_type must be the View's element type"
+#elif defined(MPI_OTHER_REDUCER)             // "value_type must be the View's element type"
   sumac::mpi::allreduce(Exec(), MPI_COMM_WORLD, Kokkos::View<float*>(), Kokkos::Sum<double>(x));
-#elif defined(MPI_CUDA_OUT_OF_REACH)     // "cannot access the View"
+#elif defined(MPI_CUDA_OUT_OF_REACH)         // "cannot access the View"
   sumac::mpi::allreduce(Host(), MPI_COMM_WORLD, view, MPI_SUM);
-#elif defined(CUDA_INPUT_OUT_OF_REACH)   // "cannot read the View"
+#elif defined(CUDA_INPUT_OUT_OF_REACH)       // "cannot read the View"
   static_cast<void>(sumac::reduce<Sum>(Host(), view));
-#elif defined(CUDA_OUTPUT_OUT_OF_REACH)  // "nor the host can write the output"
+#elif defined(CUDA_OUTPUT_OUT_OF_REACH)      // "nor the host can write the output"
   sumac::reduce_axes<Sum, 0>(Host(), Kokkos::View<double**, Host>(), view);
-#elif defined(CUDA_RAGGED_REDUCER)       // "would lose the last bytes"
+#elif defined(CUDA_RAGGED_REDUCER)           // "would lose the last bytes"
   FiveBytes value;
   sumac::reducer(value);
-#elif defined(CUDA_HOST_COLLECTOR)       // "the Collector is for another execution space"
+#elif defined(CUDA_HOST_COLLECTOR)           // "the Collector is for another execution space"
   sumac::Collector<Sum, Host> const collector;
   Kokkos::parallel_for(
       Teams(1, 1),

@@ -159,6 +159,16 @@ struct WideItems {
   }
 };
 
+/// Terms that cancel so far that even a compensated sum shows their order.
+struct IllConditioned {
+  KOKKOS_FUNCTION Kokkos::pair<Index, double> operator()(Index i) const {
+    Index const twin = i / 128 * 64 + i % 64;
+    double const size =
+        Kokkos::ldexp(1 + item(twin) / 1001.0, static_cast<int>(item(twin + 1) % 90));
+    return {i % 64, i % 128 < 64 ? size : -size};
+  }
+};
+
 struct FromNextBin {
   Kokkos::View<double*> weights;
 
@@ -215,13 +225,13 @@ TEMPLATE_TEST_CASE("Bins that warps or host threads own have the same bits every
         if (found.first >= 0 && found.first < bins) expected[found.first] += found.second;
       }
       Kokkos::View<double*> const out("out", bins);
-      sumac::reduce_bins<TestType>(fractions.items.size, fractions, out);
+      sumac::reduce_bins<TestType>(fractions.items.size, fractions, out, std::ignore);
       auto const first = to_vector(out);
       CAPTURE(bins, order);
       CHECK(std::ranges::equal(first, expected,
                                [](double a, double b) { return std::abs(a - b) < 1e-9; }));
       for (int run = 0; run < 2; ++run) {
-        sumac::reduce_bins<TestType>(fractions.items.size, fractions, out);
+        sumac::reduce_bins<TestType>(fractions.items.size, fractions, out, std::ignore);
         CHECK(std::ranges::equal(to_vector(out), first, {}, bits, bits));
       }
     }
@@ -257,7 +267,7 @@ TEST_CASE("Bins that are sorted take their items in several rounds") {
       expected[items(i).first] += items(i).second;
   }
   Kokkos::View<double*> const out("out", items.bins);
-  sumac::reduce_bins<PowerSums<40>>(items.size, WideItems{items}, out);
+  sumac::reduce_bins<PowerSums<40>>(items.size, WideItems{items}, out, std::ignore);
   CHECK(to_vector(out) == expected);
 }
 
@@ -297,12 +307,12 @@ TEST_CASE("Very many bins overwrite an output, whether or not it has gaps", "[th
   }
   Kokkos::View<double*> const dense("dense", items.bins);
   Kokkos::deep_copy(dense, 7);
-  sumac::reduce_bins<Sum>(items.size, items, dense);
+  sumac::reduce_bins<Sum>(items.size, items, dense, std::ignore);
   CHECK(std::ranges::equal(to_vector(dense), expected));
 
   Kokkos::View<double* [2], Kokkos::LayoutRight> const pairs("pairs", items.bins);
   Kokkos::deep_copy(pairs, 7);
-  sumac::reduce_bins<Sum>(items.size, items, Kokkos::subview(pairs, Kokkos::ALL, 1));
+  sumac::reduce_bins<Sum>(items.size, items, Kokkos::subview(pairs, Kokkos::ALL, 1), std::ignore);
   std::vector<double> interleaved;
   for (double const sum : expected) interleaved.insert(interleaved.end(), {7, sum});
   CHECK(std::ranges::equal(to_vector(pairs), interleaved));
@@ -317,8 +327,21 @@ TEST_CASE("Bins that are sorted take launch bounds that are no multiple of a war
   }
   Kokkos::View<double*> const out("out", items.bins);
   sumac::reduce_bins<PowerSums<2>>(
-      Kokkos::RangePolicy<Exec, Kokkos::LaunchBounds<48>>(0, items.size), items, out);
+      Kokkos::RangePolicy<Exec, Kokkos::LaunchBounds<48>>(0, items.size), items, out, std::ignore);
   CHECK(to_vector(out) == expected);
+}
+
+TEST_CASE("Bins keep their bits under launch bounds of less than a warp") {
+  Kokkos::View<double*> const out("out", 64);
+  auto const bits_of_a_run = [&] {
+    sumac::reduce_bins<sumac::CompensatedSum<double>>(
+        Kokkos::RangePolicy<Exec, Kokkos::LaunchBounds<16>>(0, few_teams() ? 2000 : 50000),
+        IllConditioned{}, out);
+    return to_vector(out);
+  };
+  auto const first = bits_of_a_run();
+  for (int run = 0; run < 4; ++run)
+    CHECK(std::ranges::equal(bits_of_a_run(), first, {}, bits, bits));
 }
 
 TEST_CASE("The function of a reduction into bins may read the output", "[threads]") {

@@ -163,9 +163,9 @@ TEST_CASE("Runs of equal keys are reduced") {
                }),
                ContainsSubstring("overlaps"));
     Kokkos::View<Index> const on_device("count");
-    sumac::reduce_by_key<Sum>("runs", Exec(), to_device(keys), items, two_keys, two, on_device);
-    CHECK((to_host(on_device)() == runs && to_vector(two) == std::vector{sums[0], sums[1]}));
-    sumac::reduce_by_key<Sum>(Exec(), to_device(keys), items, two_keys, two,
+    sumac::reduce_by_key<Sum>("runs", Exec(), to_device(keys), items, found_keys, found, on_device);
+    CHECK((to_host(on_device)() == runs && to_vector(found) == sums));
+    sumac::reduce_by_key<Sum>(Exec(), to_device(keys), items, found_keys, found,
                               sumac::into(on_device));
     CHECK(to_host(on_device)() == 2 * runs);
   }

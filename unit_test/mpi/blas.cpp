@@ -47,10 +47,10 @@ TEST_CASE("The columns of a multivector share one collective") {
 
 TEST_CASE("A message of no bytes is not given an op in rank order, on which MVAPICH aborts") {
   auto const x = gapped<double>(0, 5, 0, false);
-  auto const seen =
-      collectives_of([&] { blas::dot(MPI_COMM_WORLD, Kokkos::View<double*>("dots", 0), x, x); });
+  Kokkos::View<double*> const none("none", 0);
+  auto const seen = collectives_of([&] { blas::dot(MPI_COMM_WORLD, none, x, x); });
   REQUIRE(seen.size() == 1);
-  CHECK(seen[0].op == MPI_BOR);
+  CHECK(seen[0].bytes == first_message_bytes);
 }
 
 TEST_CASE("Reproducible BLAS calls give the bits of one rank") {

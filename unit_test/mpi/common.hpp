@@ -34,6 +34,17 @@ struct Communicator {
   }
 };
 
+/// The size of the message with which every call starts.
+constexpr Index first_message_bytes = 160;
+
+/// Sets whether collectives are checked, for as long as it lives.
+struct Checks {
+  explicit Checks(bool on) { sumac::mpi::set_check_collectives(on); }
+  Checks(Checks const&) = delete;
+  Checks& operator=(Checks const&) = delete;
+  ~Checks() { sumac::mpi::set_check_collectives(true); }
+};
+
 /// The sum of rank + 1 over the first `ranks` ranks.
 constexpr Index triangle(Index ranks) { return ranks * (ranks + 1) / 2; }
 

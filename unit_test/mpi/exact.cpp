@@ -157,14 +157,15 @@ TEST_CASE("Only joins whose order can show keep MPI to rank order") {
   double plain = 0;
   sumac::MinLoc<double> least;
   sumac::CompensatedSum<double> compensated;
+  // Too large to travel with the heading, which always keeps rank order.
   Kokkos::Array<sumac::TopK<float, 3>, 2> tops;
   CHECK(commutes(exact, least, tops, Kokkos::Sum<int>(count)));
-  CHECK_FALSE(commutes(exact, compensated));
-  CHECK_FALSE(commutes(exact, Kokkos::Sum<double>(plain)));
-  CHECK_FALSE(commutes(Kokkos::Max<double>(plain)));
+  CHECK_FALSE(commutes(tops, compensated));
+  CHECK_FALSE(commutes(tops, Kokkos::Sum<double>(plain)));
+  CHECK_FALSE(commutes(tops, Kokkos::Max<double>(plain)));
 
   std::vector<double> numbers(1000, 1);
-  std::vector<sumac::Sum<Index>> counts(3);
+  std::vector<sumac::Sum<Index>> counts(30);
   CHECK(op_of(numbers, sumac::Max<double>()) == MPI_MAX);
   CHECK(op_of(numbers, sumac::Min<double>()) == MPI_MIN);
   CHECK(op_of(numbers, Exact()) == MPI_SUM);

@@ -202,10 +202,8 @@ TEST_CASE("Bad ranges are refused before anything is written") {
              ContainsSubstring("same memory"));
   if (world.size > 1) {
     std::vector<Count> counts(world.rank == 1 ? 3 : 2);
-    mpi::set_check_collectives(true);
     CHECK_THAT(error_of([&] { mpi::allreduce(comm, virials, counts); }),
                ContainsSubstring("disagree on the number of values"));
-    mpi::set_check_collectives(false);
   }
   collectives_fail = true;
   Virial virial{1, 1};

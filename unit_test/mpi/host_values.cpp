@@ -28,7 +28,7 @@ struct alignas(64) RankOrder {
 
 }  // namespace
 
-TEST_CASE("Any mix of host values is one collective") {
+TEST_CASE("Any mix of host values is one collective, after their comparison") {
   Communicator const world;
   sumac::Sum<Index> sum;
   sumac::MinLoc<double> least;
@@ -43,7 +43,7 @@ TEST_CASE("Any mix of host values is one collective") {
     sumac::mpi::allreduce(world.comm, sum, least, Kokkos::Max<unsigned>(most), moments,
                           ModularSum{&modular, 7});
   });
-  CHECK(seen.size() == 1);
+  CHECK(seen.size() == 2);
   CHECK(sum.value() == world.size * (world.size + 1) / 2);
   CHECK(least.location() == (Index{1} << 40) + world.size - 1);
   CHECK(most == 4000000000U);

@@ -129,18 +129,17 @@ TEST_CASE("Segments and bins of all ranks are merged once with the output") {
   CHECK(to_vector(out) == std::vector<double>{11, 12 + world.size * sum_of(0, 4)});
 }
 
-TEST_CASE("With the check on, ranks whose outputs start at different indices throw") {
+TEST_CASE("Ranks whose outputs start at different indices throw") {
   Communicator const world;
   if (world.size == 1) return;
   Kokkos::Experimental::OffsetView<double*> const out("out",
                                                       {-world.rank, world.size - world.rank});
   MDRange<2> const cells({0, 0}, {1, 1});
-  mpi::set_check_collectives(true);
   CHECK_THAT(error_of([&] {
                mpi::reduce_axes<Sum, 0>(world.comm, cells, Item{}, sumac::at_indices(out));
              }),
              ContainsSubstring("disagree on the first indices"));
-  CHECK_THAT(error_of([&] { mpi::reduce_bins<Sum>(world.comm, 3, Binned{}, out); }),
-             ContainsSubstring("disagree on the first indices"));
-  mpi::set_check_collectives(false);
+  CHECK_THAT(
+      error_of([&] { mpi::reduce_bins<Sum>(world.comm, 3, Binned{}, sumac::at_indices(out)); }),
+      ContainsSubstring("disagree on the first indices"));
 }

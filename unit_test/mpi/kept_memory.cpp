@@ -25,6 +25,8 @@ constexpr Index mebibyte = Index{1} << 20;
 
 /// The limits that docs/mpi.md states for each kind of thing that is kept.
 constexpr int most_kept = 1024 + 4;
+/// Datatypes of values, those of these tests' messages, and the two ops.
+constexpr int most_handles = 2 * most_kept + 2;
 constexpr Index most_small_bytes = 16 * mebibyte;
 
 /// While it lives, follows the memory that Sumac takes from Kokkos.
@@ -125,7 +127,7 @@ TEST_CASE("Values of ever new sizes leave a bounded amount behind", "[many]") {
   CHECK(array[0] == static_cast<double>(item(0) * Communicator().size));
 
   for (Index length = 1; length < 1200; ++length) reduce_array(array, length);
-  CHECK(live_handles() <= most_kept + 1);
+  CHECK(live_handles() <= most_handles);
 }
 
 TEST_CASE("An open request holds only what it needs") {
@@ -183,7 +185,7 @@ TEST_CASE("Thousands of open requests finish right, and leave a bounded number b
   Index const ranks = Communicator().size;
   CHECK(std::ranges::count(values, ranks) == count);
   CHECK(std::ranges::count(to_vector(ones), ranks) == (ranks == 1 ? 4 : 2) * count);
-  CHECK(live_handles() <= most_kept + 1);
+  CHECK(live_handles() <= most_handles);
   CHECK(Ledger::kokkos_bytes() <= most_kept * 256);
 }
 
@@ -199,6 +201,7 @@ TEST_CASE("A staging buffer that cannot be allocated is an error that leaves the
 #endif
   auto const view = to_device<Index>({5});
   CHECK_THAT(error_of([&] {
+               Checks const off(false);
                return mpi::iallreduce("vast", Exec(), MPI_COMM_WORLD,
                                       every_other(view.data(), Index{1} << 55), MPI_SUM);
              }),
@@ -268,7 +271,7 @@ TEST_CASE("Memory and handles stay bounded under a random mix of calls", "[soak]
     CHECK(std::ranges::all_of(sums, [&](auto const& sum) { return sum.value() == ranks; }));
     sums.clear();
     minima.clear();
-    CHECK(live_handles() <= most_kept + 1);
+    CHECK(live_handles() <= most_handles);
     most_kokkos_bytes = std::max(most_kokkos_bytes, Ledger::kokkos_bytes());
     most_heap_bytes = std::max(most_heap_bytes, ledger.heap_bytes());
   }

@@ -134,38 +134,44 @@ TEST_CASE("In a reduce, all ranks hand MPI the same kind of memory") {
   Communicator const world;
   int const root = world.size - 1;
   Setting const direct(mpi::GpuAware::on);
-  auto const view = to_device(std::vector<Index>(20, 1));
-  auto const sent_by = [](auto const& call) { return collectives_of(call).at(0).send; };
+  auto const view = to_device(std::vector<Index>(40, 1));
+  auto const sent_by = [](auto const& call) { return collectives_of(call).at(1).send; };
 
   SECTION("device memory, if the root works in place") {
     // A strided View is packed into device memory, as the root's copy must be.
-    Line const strided(view.data(), Kokkos::LayoutStride(10, 2));
+    Line const strided(view.data(), Kokkos::LayoutStride(20, 2));
     void const* const device_buffer =
-        collectives_of([&] { mpi::allreduce(Exec(), world.comm, strided, MPI_MAX); }).at(0).recv;
+        collectives_of([&] { mpi::allreduce(Exec(), world.comm, strided, MPI_MAX); }).at(1).recv;
     CHECK(sent_by([&] { mpi::reduce(Exec(), world.comm, root, as_device(view), MPI_SUM); }) ==
           (world.rank == root && root != 0 ? device_buffer
            : world.rank == root            ? MPI_IN_PLACE
                                            : view.data()));
-    CHECK(to_vector(view) == std::vector<Index>(20, world.rank == root ? world.size : 1));
+    CHECK(to_vector(view) == std::vector<Index>(40, world.rank == root ? world.size : 1));
   }
   SECTION("host memory, if the root receives there") {
-    Kokkos::View<Index*, Kokkos::HostSpace> const recv("recv", 20);
+    Kokkos::View<Index*, Kokkos::HostSpace> const recv("recv", 40);
     CHECK(sent_by([&] { mpi::reduce(Exec(), world.comm, root, as_device(view), recv, MPI_SUM); }) !=
           view.data());
-    CHECK(recv(19) == (world.rank == root ? world.size : 0));
+    CHECK(recv(39) == (world.rank == root ? world.size : 0));
   }
 }
 
-TEST_CASE("Ranks that choose different paths still agree") {
+TEST_CASE("MPI gets device memory only if every rank can give it that") {
   if (on_gpu && !mpi::gpu_support().detected) SKIP("this MPI cannot take device pointers");
-  bool const aware = Communicator().rank % 2 == 0;
+  Communicator const world;
+  bool const aware = world.rank % 2 == 0;
   Setting const automatic(mpi::GpuAware::automatic);
   Imitation imitation(aware ? Awareness::blocking_reductions : Awareness::none);
+  bool const all_aware = world.size == 1;
+  check_every_call({2 * chunk + 5, 1, true}, &imitation, {all_aware, all_aware, all_aware, false});
+
+  // Unchecked, each goes its own way, and they still match.
+  Checks const off(false);
   check_every_call({2 * chunk + 5, 1, true}, &imitation, {aware, aware, aware, false});
 }
 
 TEST_CASE("The double catches device memory that leaks into MPI") {
-  Kokkos::View<double*> const view("view", 10);
+  Kokkos::View<double*> const view("view", 20);
   {
     Setting const wrongly(mpi::GpuAware::on);
     Imitation unaware(Awareness::none);
@@ -176,7 +182,7 @@ TEST_CASE("The double catches device memory that leaks into MPI") {
   Imitation open_mpi(Awareness::blocking_reductions);
   open_mpi.treat_as_device(view);
   MPI_Request request = MPI_REQUEST_NULL;
-  CHECK(MPI_Iallreduce(MPI_IN_PLACE, view.data(), 10, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD,
+  CHECK(MPI_Iallreduce(MPI_IN_PLACE, view.data(), 20, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD,
                        &request) == MPI_ERR_BUFFER);
 }
 

@@ -85,12 +85,10 @@ TEST_CASE("With checks on, a total on only some ranks is an error on all") {
   if (world.size == 1) return;
   AddPrefixes<Index> const functor{Kokkos::View<Index*>("out", 3)};
   Index total = 0;
-  sumac::mpi::set_check_collectives(true);
   std::string const error = error_of([&] {
     world.rank == 0 ? sumac::mpi::parallel_scan(world.comm, 3, functor, total)
                     : sumac::mpi::parallel_scan(world.comm, 3, functor);
   });
-  sumac::mpi::set_check_collectives(false);
   CHECK_THAT(error, ContainsSubstring("the ranks disagree"));
   CHECK(to_vector(functor.out) == std::vector<Index>(3));
 }

@@ -102,7 +102,7 @@ TEST_CASE("An exact sum keeps every bit across ranks, wherever its terms lie") {
     Exact sum = sum_of(terms_of(world.rank, lowest, binades));
     auto const sizes = bytes_of([&] { mpi::allreduce(world.comm, sum); });
     CHECK(rest_of(sum, world.size, lowest, binades) == 0);
-    if (binades <= 400) CHECK(sizes == std::vector{brief});
+    if (binades <= 400) CHECK(sizes == std::vector{first_message_bytes});
   }
 }
 
@@ -131,7 +131,8 @@ TEST_CASE("A total that does not fit is sent whole, and leaves no trace") {
   for (double const first : {3.0, 1e-300, 3.0, 1e300}) {
     Exact sum = sum_of({world.rank == 0 ? first : 1});
     auto const sizes = bytes_of([&] { mpi::allreduce(world.comm, sum); });
-    CHECK(sizes == (first == 3 ? std::vector{brief} : std::vector{brief, whole}));
+    CHECK(sizes == (first == 3 ? std::vector{first_message_bytes}
+                               : std::vector{first_message_bytes, whole}));
     sum.add(1 - world.size);
     CHECK(sum.value() == first);
   }
@@ -144,8 +145,8 @@ TEST_CASE("Exact sums are short in reducers, arrays, complex numbers and mixes")
   double const mine = world.rank == 0 ? first : 1;
   auto const check = [&](int sums, auto const& call) {
     auto const sizes = bytes_of(call);
-    CHECK(sizes.size() == (first == 3 ? 1 : 2));
-    CHECK(sizes[0] <= sums * brief + 16);
+    REQUIRE(sizes.size() == 1 + (first == 3 ? 1 : 2));
+    CHECK(sizes[1] <= sums * brief + 16);
   };
   auto const is_total = [&](Exact sum) {
     sum.add(1 - world.size);
@@ -193,43 +194,39 @@ TEST_CASE("A functor's own join of exact sums sees them whole") {
 
 TEST_CASE("Ranks make the same calls if only some have their own join of exact sums") {
   Communicator const world;
-  mpi::set_check_collectives(GENERATE(false, true));
+  Checks const checks(GENERATE(false, true));
   Exact total;
   auto const made = collectives_of([&] {
     if (world.rank == 0) return mpi::parallel_reduce(world.comm, 10, AddOneWithJoin{}, total);
     mpi::allreduce(world.comm, total);
   });
-  mpi::set_check_collectives(false);
   CHECK(total.value() == 10);
   CHECK(made.back().bytes == whole);
   CHECK_FALSE(commutes(made.back().op));
 }
 
-TEST_CASE("The check of collectives finds a join of integers that only some ranks have") {
+TEST_CASE("Ranks get the sum if only some have their own join of integers") {
   Communicator const world;
-  if (world.size == 1) return;
+  Checks const checks(GENERATE(false, true));
   Index total = 0;
-  mpi::set_check_collectives(true);
-  CHECK_THAT(error_of([&] {
-               if (world.rank == 0)
-                 return mpi::parallel_reduce(world.comm, 10, AddOneWithJoin{}, total);
-               mpi::parallel_reduce(world.comm, 10, AddOne{}, total);
-             }),
-             ContainsSubstring("the ranks disagree on the op"));
-  mpi::set_check_collectives(false);
+  auto const made = collectives_of([&] {
+    if (world.rank == 0) return mpi::parallel_reduce(world.comm, 10, AddOneWithJoin{}, total);
+    mpi::parallel_reduce(world.comm, 10, AddOne{}, total);
+  });
+  CHECK(total == 10 * world.size);
+  CHECK((made.size() == 1 && !commutes(made[0].op)));
 }
 
 TEMPLATE_TEST_CASE("Ranks make the same calls if only some of their functors have an init", "",
                    Exact, Index) {
   Communicator const world;
-  mpi::set_check_collectives(GENERATE(false, true));
+  Checks const checks(GENERATE(false, true));
   TestType total{};
   auto const made = collectives_of([&] {
     if (world.rank == 0) return mpi::parallel_reduce(world.comm, 10, AddOneWithInit{}, total);
     mpi::parallel_reduce(world.comm, 10, AddOne{}, total);
   });
-  mpi::set_check_collectives(false);
-  CHECK(commutes(made.back().op));
+  CHECK(made.size() == 1);
   Exact found;
   if constexpr (std::is_same_v<TestType, Exact>) {
     found = total;

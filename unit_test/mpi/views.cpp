@@ -97,7 +97,7 @@ TEST_CASE("A warm staged call allocates nothing, and fences only its instance") 
   CHECK(seen.fenced_instances == std::vector(seen.fenced_instances.size(), own_fence));
 }
 
-TEST_CASE("Views that cannot be reduced are refused before any communication") {
+TEST_CASE("Views that cannot be reduced are refused, and only that is sent") {
   Kokkos::View<double**, Kokkos::LayoutRight> const rows("rows", 4, 3);
   Kokkos::View<double**, Kokkos::LayoutLeft> const transposed(rows.data(), 4, 3);
   Kokkos::View<double*> const line("line", 10);
@@ -118,7 +118,8 @@ TEST_CASE("Views that cannot be reduced are refused before any communication") {
     CHECK_THAT(refusal(line, MPI_BOR),
                ContainsSubstring("floating-point elements do not have this op"));
   });
-  CHECK(seen.empty());
+  CHECK(seen.size() == 6);
+  for (Collective const& made : seen) CHECK(made.bytes == first_message_bytes);
 }
 
 TEST_CASE("Send and recv may have any strides, and nothing between the elements changes") {

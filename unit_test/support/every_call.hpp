@@ -282,7 +282,7 @@ struct InOwnKernel {
     collector.contribute(team, mine, false);
     sumac::team_reduce(team, mine);
     if (reports) from_threads(row) = mine;
-    sumac::team_reduce(range, update, mine);
+    sumac::parallel_reduce(range, update, mine);
     if (reports) from_range(row) = mine;
   }
 };

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <limits>
@@ -38,7 +39,8 @@ inline Dataset read_dataset(std::filesystem::path const& path) {
 
 /// Skips the test if the build was given no reference data.
 inline std::vector<Dataset> nist_datasets() {
-  std::filesystem::path const folder = SUMAC_REFERENCE_DATA;
+  char const* const named = std::getenv("SUMAC_REFERENCE_DATA");
+  std::filesystem::path const folder = named == nullptr ? "" : named;
   if (folder.empty()) SKIP("Sumac_REFERENCE_DATA is not set");
   std::vector<std::filesystem::path> paths(std::filesystem::directory_iterator(folder / "nist"),
                                            {});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <sumac/algorithms/fence.hpp>
 #include <sumac/core/error.hpp>
 
 namespace test {
@@ -15,6 +16,15 @@ std::string error_of(Action const& action) {
     return error.what();
   }
   return "nothing was thrown";
+}
+
+/// The same for a call that may leave its error for later.
+template <class Action>
+std::string eventual_error_of(Action const& action) {
+  return error_of([&] {
+    action();
+    sumac::fence(Kokkos::DefaultExecutionSpace());
+  });
 }
 
 }  // namespace test

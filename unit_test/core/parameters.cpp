@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: BSD-3-Clause
+
+// Indices that an overloaded functor's parameter cannot hold.
+
+#include <sumac/sumac.hpp>
+
+#include "../support/common.hpp"
+#include "../support/thrown.hpp"
+
+using namespace test;
+
+namespace {
+
+struct Narrow {};
+struct Wide {};
+
+struct Overloaded {
+  KOKKOS_FUNCTION void operator()(Narrow, int i, Index& sum) const { sum += i; }
+  KOKKOS_FUNCTION void operator()(Wide, Index i, Index& sum) const { sum += i; }
+  KOKKOS_FUNCTION void operator()(Narrow, Index, unsigned j, Index& sum) const { sum += j; }
+  KOKKOS_FUNCTION void operator()(Narrow, short i, Index& sum, bool) const { sum += i; }
+  KOKKOS_FUNCTION Index operator()(Narrow, int i) const { return i; }
+};
+
+struct Generic {
+  template <class I, class T>
+  KOKKOS_FUNCTION void operator()(I i, T&& sum) const {
+    sum += i;
+  }
+};
+
+template <class Tag>
+using Tagged = Kokkos::RangePolicy<Exec, Tag, Kokkos::IndexType<Index>>;
+
+}  // namespace
+
+TEST_CASE("The overload that a call uses must hold its indices") {
+  constexpr Index far = Index{1} << 31;
+  auto const holds_up_to = [](char const* highest) {
+    return ContainsSubstring("the functor's index type holds only") && ContainsSubstring(highest);
+  };
+  Index sum = -1;
+
+  CHECK_THAT(error_of([&] {
+               sumac::parallel_reduce(Tagged<Narrow>(far - 1, far + 1), Overloaded{}, sum);
+             }),
+             holds_up_to("2147483647"));
+  CHECK_THAT(error_of([&] {
+               return sumac::transform_reduce<sumac::Sum<Index>>(Tagged<Narrow>(far, far + 1),
+                                                                 Overloaded{});
+             }),
+             holds_up_to("2147483647"));
+  CHECK_THAT(error_of([&] { sumac::parallel_scan(Tagged<Narrow>(0, 40000), Overloaded{}, sum); }),
+             holds_up_to("32767"));
+  CHECK_THAT(error_of([&] {
+               sumac::parallel_reduce(MDRange<2, Narrow, Kokkos::IndexType<Index>>(
+                                          {far, Index{-1}}, {far + 1, Index{1}}),
+                                      Overloaded{}, sum);
+             }),
+             holds_up_to("0 to 4294967295"));
+  CHECK(sum == -1);
+
+  sumac::parallel_reduce(Tagged<Narrow>(far - 2, far), Overloaded{}, sum);
+  CHECK(sum == 2 * far - 3);
+  sumac::parallel_reduce(Tagged<Wide>(far, far + 2), Overloaded{}, sum);
+  CHECK(sum == 2 * far + 1);
+  sumac::parallel_reduce(Range(far, far + 2), Generic{}, sum);
+  CHECK(sum == 2 * far + 1);
+}
