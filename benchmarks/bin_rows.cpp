@@ -168,7 +168,8 @@ void add_accumulator_rows(Values const& x) {
     add_accumulator_row<Moments>("B2", "256 bins of Moments", x, items, uniform(256), 0.15);
     add_accumulator_row<Moments>("B2", "65,536 bins of Moments", x, items, uniform(65536), 0.03);
     add_accumulator_row<Sum>("B4", "256 logarithmic bins", x, size / 2,
-                             sumac::LogEdges(1e-3, 1, 256), 0.7);
+                             sumac::LogEdges(1e-3, 1, 256, {.outside = sumac::Outside::clamp}),
+                             0.7);
   }
 }
 

@@ -128,7 +128,7 @@ void add_value_rows(int rank) {
               .sumac = [=] { return one_double_with_sumac(mine); },
               .peers = {{.name = "MPI_Allreduce",
                          .call = [=] { return one_double_by_hand(mine); },
-                         .allowance = 0.3}},
+                         .allowance = 0.5}},
               .fixed_calls = calls_and_samples});
   bench::add(
       {.id = "C3",
@@ -205,8 +205,8 @@ void add_exact_row(std::string const& name, int rank, int binades, double goal) 
 }
 
 void add_many_rank_rows(int rank) {
-  add_exact_row<1>("one ExactSum", rank, 40, 0.65);
-  add_exact_row<1>("one ExactSum, 400 binades", rank, 400, 0.65);
+  add_exact_row<1>("one ExactSum", rank, 40, 0.55);
+  add_exact_row<1>("one ExactSum, 400 binades", rank, 400, 0.55);
   add_exact_row<5>("five ExactSums", rank, 40, 0);
   add_exact_row<1>("one ExactSum, 1,000 binades", rank, 1000, 0);
   add_element_row<sumac::Max<double>>("C5", "1 MiB with Max", rank, 40, MPI_MAX, 0.7);

@@ -21,6 +21,8 @@ void add_graph_row(Values const& x);
 void add_accuracy_rows(Values const& x);
 /// X3, N1, N2, W1 and W2.
 void add_value_rows(Values const& x);
+/// N4.
+void add_narrow_rows(Values const& x);
 /// F1.
 void add_failure_rows(Values const& x);
 /// M1 and M2, or H4.

@@ -163,7 +163,7 @@ TEST_CASE("Ranks disagree on a total, a count of skipped items, or the planes th
   MDRange<2> const slab({0, first}, {3, first + 4});
   Kokkos::Experimental::OffsetView<double**> const cells("cells", {0, 2}, {first, first + 3});
   auto const names_remedy =
-      ContainsSubstring("axes that are kept") && ContainsSubstring("at_indices");
+      ContainsSubstring("axes that are kept; ranks that split such an axis must pass at_indices");
   CHECK_THAT(error_of([&] { mpi::reduce_axes<Sum, 0>(comm, slab, One{}, out); }), names_remedy);
   CHECK_THAT(error_of([&] { mpi::reduce_axes<Sum, 0>(Exec(), comm, cells, out); }), names_remedy);
 

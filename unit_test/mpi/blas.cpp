@@ -27,7 +27,7 @@ TEMPLATE_TEST_CASE("BLAS calls reduce the rows of all ranks, some of which have 
   }
 }
 
-TEST_CASE("The columns of a multivector share one collective") {
+TEST_CASE("The columns of a multivector travel together, and one fits beside the heading") {
   Communicator const world;
   constexpr Index rows = 5000;
   Range const mine = world.share_of(rows);
@@ -35,7 +35,8 @@ TEST_CASE("The columns of a multivector share one collective") {
     auto const x = gapped<double>(mine.begin(), mine.end(), columns, world.rank % 2 == 0);
     std::vector<double> dots;
     auto const call = [&](auto const& r) { blas::reproducible::dot(world.comm, "dots", r, x, x); };
-    CHECK(collectives_of([&] { dots = results_of<double>(columns, call); }).size() == 1);
+    CHECK(collectives_of([&] { dots = results_of<double>(columns, call); }).size() ==
+          (columns > 1 ? 2 : 1));
     Kokkos::View<int*, Kokkos::HostSpace> const places("places", columns);
     blas::iamax(Exec(), world.comm, places, x);
     for (Index j = 0; j < columns; ++j) {

@@ -21,6 +21,7 @@ struct Step {
 TEST_CASE("A failure on one rank reaches all in the same collective, and a retry works") {
   Communicator const world;
   int const culprit = 1 % world.size;
+  Checks const only_the_values(false);
   Index done = 0;
   sumac::Failures failures;
   CHECK(collectives_of([&] {

@@ -181,7 +181,7 @@ TEST_CASE("Failures in ranges and arrays learn their ranks") {
   Pair pair{{failures[0], failures[1]}};
   std::vector<Pair> pairs(1, pair);
   auto const seen = collectives_of([&] { mpi::allreduce(world.comm, failures, pair, pairs); });
-  CHECK(seen.size() == 3);
+  CHECK(seen.size() == 1 + 3);
   CHECK((pair[1].first().rank == world.size - 1 && pairs[0][1].first().rank == world.size - 1));
   CHECK(failures[0].count() == 0);
   CHECK(failures[1].first().rank == world.size - 1);
@@ -277,5 +277,5 @@ TEST_CASE("A warm call on ranges allocates nothing, and MPI gets plain numbers w
   auto const after = heap_allocations();
   CHECK(after == before);
   auto const seen = collectives_of([&] { mpi::allreduce(comm, numbers, MPI_SUM); });
-  CHECK((seen.size() == 1 && seen[0].recv == numbers.data()));
+  CHECK((seen.size() == 2 && seen[1].recv == numbers.data()));
 }

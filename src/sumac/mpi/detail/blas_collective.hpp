@@ -28,51 +28,29 @@
 
 namespace sumac::detail {
 
-/// The reduction of one column's rows on consecutive ranks. Ranks merge in order, so iamax needs no
+/// A location among the rows of consecutive ranks. Ranks merge in order, so iamax needs no
 /// collective of its own to learn where their rows begin.
-template <class Op>
-struct ColumnShare {
-  typename Op::A part;
+template <class A>
+struct AmongRows {
+  A part;
   std::int64_t rows = 0;
 
-  KOKKOS_FUNCTION void merge(ColumnShare const& later) {
-    if constexpr (Locating<typename Op::A>) {
-      part.append(later.part, rows);
-    } else {
-      part.merge(later.part);
-    }
+  KOKKOS_FUNCTION void merge(AmongRows const& later) {
+    part.append(later.part, rows);
     rows += later.rows;
   }
+  [[nodiscard]] KOKKOS_FUNCTION auto value() const { return part.value(); }
 };
 
-template <class Op>
-struct ShortShare {
-  using Part = typename accumulator_traits<typename Op::A>::short_form;
-
-  Part part;
-  std::int64_t rows = 0;
-
-  ShortShare() = default;
-  explicit ShortShare(ColumnShare<Op> const& share) : part(share.part), rows(share.rows) {}
-
-  KOKKOS_FUNCTION void merge(ShortShare const& later) {
-    part.merge(later.part);
-    rows += later.rows;
+/// What a rank sends for a column.
+template <class A>
+auto share_of(A const& part, [[maybe_unused]] std::int64_t rows) {
+  if constexpr (Locating<A>) {
+    return AmongRows<A>{part, rows};
+  } else {
+    return part;
   }
-  [[nodiscard]] bool is_complete() const { return part.is_complete(); }
-  void give_up() { part.give_up(); }
-  void restore(ColumnShare<Op>& share) const {
-    part.restore(share.part);
-    share.rows = rows;
-  }
-};
-
-template <class Op>
-  requires(!Locating<typename Op::A>)
-struct accumulator_traits<ColumnShare<Op>> : default_accumulator_traits<ColumnShare<Op>> {
-  static constexpr bool order_free = accumulator_traits<typename Op::A>::order_free;
-  using short_form = short_form_around<typename Op::A, ShortShare<Op>>;
-};
+}
 
 /// Reduces each column over this rank's rows and then over the ranks. Calls `finish(shares)`,
 /// where `shares` has the total of each column.
@@ -81,19 +59,21 @@ void columns_across(Collective const& collective, Agreement& agreement,
                     [[maybe_unused]] Exec const& exec, Columns const& columns,
                     Finish const& finish) {
   using Op = typename Columns::Operation;
-  using Share = ColumnShare<Op>;
+  using Share = decltype(share_of(columns.first(), 0));
+  agreement.require_same_type<Op>();
   auto const count = static_cast<std::size_t>(columns.count());
   Reduction const reduction{SingleCombiner<Share[]>{{}, count}, make_destinations()};
   TravellingValue const travelling(collective.call, reduction);
   travelling.exchange(collective, agreement, [&](auto const&, Share* shares) {
     if constexpr (Columns::of_vectors) {
-      new (shares) Share{columns.first(), columns.rows()};
+      new (shares) Share(share_of(columns.first(), columns.rows()));
     } else {
       Workspace workspace(collective.call, exec);
       auto* const parts = workspace.template reserve<typename Op::A>(Area::pinned, count);
       columns.reduce_into(Strided<typename Op::A>{parts, {count}, {1}});
       fence_and_check(collective.call, exec);
-      for (std::size_t k = 0; k < count; ++k) new (shares + k) Share{parts[k], columns.rows()};
+      for (std::size_t k = 0; k < count; ++k)
+        new (shares + k) Share(share_of(parts[k], columns.rows()));
     }
   });
   finish(travelling.value());
@@ -107,8 +87,8 @@ void store_shares(Call const& call, Exec const& exec, Share const* shares, View 
   Workspace workspace(call, exec);
   Out* const values = workspace.template reserve<Out>(Area::pinned, elements.size());
   for (std::size_t k = 0; k < elements.size(); ++k) {
-    require_rows_fit<Out>(call, shares[k].rows);
-    store_output(values[k], shares[k].part);
+    if constexpr (requires { shares->rows; }) require_rows_fit<Out>(call, shares[k].rows);
+    store_output(values[k], shares[k]);
   }
   constexpr bool by_exec = can_access<Exec, typename View::memory_space>;
   copy_run(call, exec, Packing::unpack, elements, by_exec, 0, elements.size(), values);
@@ -137,7 +117,7 @@ class BlasCollective {
                 if constexpr (Arguments::has_result) {
                   store_shares(call, exec, shares, Arguments::result(views...));
                 } else {
-                  result = static_cast<typename Columns::Result>(shares->part.value());
+                  result = static_cast<typename Columns::Result>(shares->value());
                 }
               });
             });
