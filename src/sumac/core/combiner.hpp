@@ -16,6 +16,7 @@
 #include <sumac/core/tuple.hpp>
 #include <type_traits>
 #include <utility>
+#include <cstring>
 
 namespace sumac::detail {
 
@@ -51,8 +52,12 @@ struct CheckOwnsNothing : std::true_type {
 /// Makes `*to` a `T` of the arguments.
 template <class T, class... Arguments>
 KOKKOS_FORCEINLINE_FUNCTION void overwrite(T* to, Arguments const&... arguments) {
+  constexpr bool copies = sizeof...(Arguments) == 1 && (std::is_same_v<Arguments, T> && ...);
   if constexpr (has_destructor<T>) {
     *to = T(arguments...);
+  } else if constexpr (copies && std::is_trivially_copyable_v<T> && sizeof(T) > 1024) {
+    // nvcc may unroll a constructor's copy member by member, which for many chars takes minutes.
+    std::memcpy(to, &arguments..., sizeof(T));
   } else {
     new (to) T(arguments...);
   }
