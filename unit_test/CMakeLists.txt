@@ -128,7 +128,8 @@ endif()
 
 # For the linters; the scripts that compile for HIP and SYCL use the files themselves.
 if(Sumac_ENABLE_MPI)
-  add_library(sumac_kernel_families OBJECT EXCLUDE_FROM_ALL kernel_families/spill_free.cpp kernel_families/others.cpp)
+  add_library(sumac_kernel_families OBJECT EXCLUDE_FROM_ALL
+    kernel_families/across_ranks.cpp kernel_families/others.cpp kernel_families/spill_free.cpp)
   target_link_libraries(sumac_kernel_families PRIVATE Sumac::mpi)
   sumac_compile_as_kokkos(sumac_kernel_families)
 endif()

@@ -2,12 +2,9 @@
 
 // A call for each family of kernels that spill_free.cpp leaves out.
 
-#include <mpi.h>
-
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <sumac/mpi.hpp>
 #include <sumac/sumac.hpp>
 
 namespace test {
@@ -84,9 +81,25 @@ void many_outputs(Values const& x, Kokkos::View<double**> const& rows, Indices c
   sumac::reduce_bins<sumac::MinLoc<double>>(x.size(), binned, least);
 }
 
-void across_ranks(MPI_Comm comm, Values const& x, Kokkos::View<double**> const& rows) {
-  sumac::mpi::inclusive_scan<Sum>(Exec(), comm, x, x);
-  sumac::mpi::allreduce(Exec(), comm, Kokkos::subview(rows, 0, Kokkos::ALL), MPI_SUM);
+void sums_that_may_overflow(Indices const& counts, Kokkos::View<float**> const& rows,
+                            Kokkos::View<float*> const& out) {
+  sumac::exclusive_scan<sumac::Sum<int>>(Exec(), counts, counts);
+  sumac::reduce_axes<sumac::Sum<float>, 1>(Exec(), rows, out);
+  sumac::fence(Exec());
+}
+
+/// A compiler that copies this char by char takes many minutes.
+struct Text {
+  char letters[17000] = {};
+
+  KOKKOS_FUNCTION void merge(Text const& other) {
+#pragma unroll 1
+    for (int k = 0; k < 17000; ++k) letters[k] = Kokkos::max(letters[k], other.letters[k]);
+  }
+};
+
+void scan_of_chars(Kokkos::View<Text*> const& texts) {
+  sumac::exclusive_scan<Text>(Exec(), texts, texts);
 }
 
 }  // namespace test
