@@ -10,13 +10,13 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
+#include <cstring>
 #include <new>
 #include <sumac/core/concepts.hpp>
 #include <sumac/core/members.hpp>
 #include <sumac/core/tuple.hpp>
 #include <type_traits>
 #include <utility>
-#include <cstring>
 
 namespace sumac::detail {
 
