@@ -62,7 +62,7 @@ struct Wide {
 };
 
 /// Kokkos's own kernel for this value compiles on CUDA, and does not on HIP.
-auto plan_of_wide_teams(Wide& wide) {
+sumac::Plan plan_of_wide_teams(Wide& wide) {
   return sumac::plan(
       "wide", Teams(10, Kokkos::AUTO),
       KOKKOS_LAMBDA(Teams::member_type const& team, Wide& w) { w.sums[team.league_rank()] += 1; },

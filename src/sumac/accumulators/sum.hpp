@@ -24,7 +24,7 @@ class Sum {
 
   template <detail::ItemFor<Total> Item = Total>
   KOKKOS_FORCEINLINE_FUNCTION constexpr void add(Item const& x) {
-    static_assert(detail::CheckItem<Item, detail::sums_items<T, Item>()>::value);
+    static_assert(detail::CheckItem<Item, detail::sums_items<T, Item>>::value);
     if constexpr (std::is_same_v<Item, Total>) {
       total_ += x;
     } else {
@@ -49,7 +49,7 @@ class Sum {
 
   /// A total that `T` cannot hold throws `sumac::Error`, or aborts on a device.
   [[nodiscard]] KOKKOS_FUNCTION constexpr T value() const {
-    if constexpr (detail::may_exceed<Total, T>()) {
+    if constexpr (detail::may_exceed<Total, T>) {
       if (detail::Fault const fault = detail::overflow_of<T>(total_)) refuse(fault);
     }
     return static_cast<T>(total_);
@@ -86,7 +86,7 @@ struct detail::accumulator_traits<Sum<T>> : default_accumulator_traits<Sum<T>> {
   }
 
   template <class Out>
-  static constexpr bool may_overflow = may_exceed<summand, Out>();
+  static constexpr bool may_overflow = may_exceed<summand, Out>;
 
   template <class Out>
   KOKKOS_FORCEINLINE_FUNCTION static Fault overflow(Sum<T> const& sum) {

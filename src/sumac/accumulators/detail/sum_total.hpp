@@ -30,7 +30,7 @@ using total_of = typename TotalOf<T>::type;
 /// Whether a sum of `T`s adds an `Item` with no more error than its own rounding. Integers may
 /// differ in sign, since that leaves a total that fits right.
 template <class T, class Item>
-constexpr bool sums_items() {
+inline constexpr bool sums_items = [] {
   using Plain = number_of<FloatIfHalf<Item>>;
   if constexpr (Integer<T> && Number<Plain>) {
     return Precision<Plain>::is_integer && sizeof(Plain) <= std::max(sizeof(T), sizeof(int));
@@ -41,19 +41,20 @@ constexpr bool sums_items() {
   } else {
     return true;
   }
-}
+}();
 
+/// Whether some `Total` is too large for an `Out`.
 template <class Total, class Out>
-constexpr bool may_exceed() {
+inline constexpr bool may_exceed = [] {
   if constexpr (is_complex<Total> && is_complex<Out>) {
-    return may_exceed<typename Total::value_type, typename Out::value_type>();
+    return !holds_every<typename Out::value_type, typename Total::value_type>;
   } else if constexpr ((Integer<Total> && Integer<Out>) ||
                        (FloatingPoint<Total> && FloatingPoint<Out>)) {
     return !holds_every<Out, Total>;
   } else {
     return false;
   }
-}
+}();
 
 template <class Real>
 inline constexpr double largest_finite = [] {
