@@ -162,7 +162,7 @@ if(Sumac_ENABLE_MPI)
   sumac_add_mpi_test(Sumac.mpi.many 2 sumac_tests_mpi "[many]")
   sumac_add_mpi_test(Sumac.mpi.long 2 sumac_tests_mpi "[long]")
   # On two nodes, as MPICH then believes, it hangs if the ranks' ops differ.
-  sumac_add_mpi_test(Sumac.mpi.two_nodes 3 sumac_tests_mpi "Ranks*only some*")
+  sumac_add_mpi_test(Sumac.mpi.two_nodes 3 sumac_tests_mpi "*only some*")
   set_property(TEST Sumac.mpi.two_nodes APPEND PROPERTY ENVIRONMENT MPIR_CVAR_NUM_CLIQUES=2)
   add_dependencies(sumac_quick_tests sumac_tests_mpi)
   set_property(TEST Sumac.mpi.1 Sumac.mpi.2 Sumac.mpi.3 Sumac.mpi.many Sumac.mpi.two_nodes PROPERTY LABELS quick)

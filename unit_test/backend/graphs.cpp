@@ -29,7 +29,7 @@ class Graph {
   template <class Calls>
   Graph(Exec const& exec, Calls const& calls) : exec_(exec) {
     succeed(cudaStreamBeginCapture(exec.cuda_stream(), cudaStreamCaptureModeGlobal));
-    calls();
+    CHECK_NOTHROW(calls());
     cudaGraph_t graph = nullptr;
     succeed(cudaStreamEndCapture(exec.cuda_stream(), &graph));
     succeed(cudaGraphInstantiate(&replayable_, graph));

@@ -42,6 +42,27 @@ using Host = Kokkos::DefaultHostExecutionSpace;
 using HostRange = Kokkos::RangePolicy<Host>;
 using HostTeams = Kokkos::TeamPolicy<Host>;
 
+}  // namespace
+
+TEST_CASE("A struct starts from its reduction_identity, as a result and as a partial") {
+  AddMarked const add{Kokkos::View<Index*>("prefixes", 1000)};
+  Marked sum;
+  sumac::parallel_reduce(1000, add, sum);
+  CHECK(sum.value == 499500);
+  sumac::parallel_reduce(0, add, sum);
+  CHECK(sum.value == 0);
+  sumac::parallel_reduce(Teams(100, Kokkos::AUTO), add, sum);
+  CHECK(sum.value == 4950);
+  sumac::parallel_scan(1000, add, sum);
+  CHECK(sum.value == 499500);
+  auto const prefixes = to_vector(add.prefixes);
+  CHECK((prefixes[0] == 0 && prefixes[999] == 499500 - 999));
+}
+
+// nvcc would compile the lists for the device too.
+#ifndef __NVCC__
+namespace {
+
 /// A list of indices, which counts the lists that are alive.
 struct List {
   static inline std::atomic<int> alive = 0;
@@ -72,23 +93,6 @@ struct ListByParity {
 
 }  // namespace
 
-TEST_CASE("A struct starts from its reduction_identity, as a result and as a partial") {
-  AddMarked const add{Kokkos::View<Index*>("prefixes", 1000)};
-  Marked sum;
-  sumac::parallel_reduce(1000, add, sum);
-  CHECK(sum.value == 499500);
-  sumac::parallel_reduce(0, add, sum);
-  CHECK(sum.value == 0);
-  sumac::parallel_reduce(Teams(100, Kokkos::AUTO), add, sum);
-  CHECK(sum.value == 4950);
-  sumac::parallel_scan(1000, add, sum);
-  CHECK(sum.value == 499500);
-  auto const prefixes = to_vector(add.prefixes);
-  CHECK((prefixes[0] == 0 && prefixes[999] == 499500 - 999));
-}
-
-// nvcc would compile the lists for the device too.
-#ifndef __NVCC__
 TEST_CASE("On the host, a value that owns memory is destroyed", "[threads]") {
   {
     List list;

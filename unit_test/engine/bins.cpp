@@ -164,7 +164,7 @@ struct IllConditioned {
   KOKKOS_FUNCTION Kokkos::pair<Index, double> operator()(Index i) const {
     Index const twin = i / 128 * 64 + i % 64;
     double const size =
-        Kokkos::ldexp(1 + item(twin) / 1001.0, static_cast<int>(item(twin + 1) % 90));
+        (1 + item(twin) / 1001.0) * Kokkos::exp2(static_cast<double>(item(twin + 1) % 90));
     return {i % 64, i % 128 < 64 ? size : -size};
   }
 };

@@ -25,8 +25,9 @@ constexpr Index mebibyte = Index{1} << 20;
 
 /// The limits that docs/mpi.md states for each kind of thing that is kept.
 constexpr int most_kept = 1024 + 4;
-/// Datatypes of values, those of these tests' messages, and the two ops.
-constexpr int most_handles = 2 * most_kept + 2;
+/// Datatypes of values, and the two ops; and those of messages, of which 1,024 calls have at most
+/// four each within the limit on bytes.
+constexpr int most_handles = most_kept + 2 + 4 * most_kept;
 constexpr Index most_small_bytes = 16 * mebibyte;
 
 /// While it lives, follows the memory that Sumac takes from Kokkos.

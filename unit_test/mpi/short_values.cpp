@@ -143,10 +143,12 @@ TEST_CASE("Exact sums are short in reducers, arrays, complex numbers and mixes")
   Communicator const world;
   if (world.size == 1) return;
   double const mine = world.rank == 0 ? first : 1;
-  auto const check = [&](int sums, auto const& call) {
+  auto const check = [&](Index bytes, auto const& call) {
     auto const sizes = bytes_of(call);
-    REQUIRE(sizes.size() == 1 + (first == 3 ? 1 : 2));
-    CHECK(sizes[1] <= sums * brief + 16);
+    // A single sum travels in the first message.
+    std::size_t const with_sums = bytes <= brief ? 0 : 1;
+    REQUIRE(sizes.size() == with_sums + (first == 3 ? 1 : 2));
+    CHECK(sizes[with_sums] <= std::max(bytes, first_message_bytes));
   };
   auto const is_total = [&](Exact sum) {
     sum.add(1 - world.size);
@@ -155,30 +157,31 @@ TEST_CASE("Exact sums are short in reducers, arrays, complex numbers and mixes")
 
   Exact wrapped = sum_of({mine});
   int count = 1;
-  check(1, [&] { mpi::allreduce(world.comm, Kokkos::Sum<int>(count), sumac::reducer(wrapped)); });
+  check(brief + 16,
+        [&] { mpi::allreduce(world.comm, Kokkos::Sum<int>(count), sumac::reducer(wrapped)); });
   CHECK(is_total(wrapped));
   CHECK(count == world.size);
 
   Kokkos::Array<Exact, 2> pair{sum_of({1}), sum_of({mine})};
   sumac::ExactSum<Complex> complex;
   complex.add(Complex(mine, 2));
-  check(4, [&] { mpi::allreduce(world.comm, pair, complex); });
+  check(4 * brief, [&] { mpi::allreduce(world.comm, pair, complex); });
   CHECK(pair[0].value() == world.size);
   CHECK(is_total(pair[1]));
   complex.add(1 - world.size);
   CHECK(complex.value() == Complex(first, 2 * world.size));
 
   std::vector<Exact> three(3);
-  check(3, [&] { mpi::parallel_reduce(world.comm, 1, AddToEach{3, mine}, three); });
+  check(3 * brief, [&] { mpi::parallel_reduce(world.comm, 1, AddToEach{3, mine}, three); });
   CHECK(three[1].value() == world.size);
   CHECK(is_total(three[2]));
 
   auto const x = to_device<double>({mine});
   auto const ones = to_device<double>({1});
   double found = 0;
-  check(1, [&] { found = mpi::blas::reproducible::dot(world.comm, x, ones); });
+  check(brief, [&] { found = mpi::blas::reproducible::dot(world.comm, x, ones); });
   CHECK(found == first + (world.size - 1));
-  check(1, [&] { found = mpi::blas::reproducible::nrm2(world.comm, x); });
+  check(brief + 16, [&] { found = mpi::blas::reproducible::nrm2(world.comm, x); });
   CHECK(found == std::sqrt(first * first + (world.size - 1)));
 }
 

@@ -68,11 +68,14 @@ class AlarmTable final : RaisedAlarms {
                                   ? *found
                                   : tables->all.emplace_back(new AlarmTable(call, exec, device));
     lock.unlock();
-    return table->lend_to(call, backend_for<Exec>::queue_id(call, exec),
-                          backend_for<Exec>::is_capturing(call, exec));
+    bool const in_graph = backend_for<Exec>::is_capturing(call, exec);
+    return table->lend_to(call, in_graph ? any_queue : backend_for<Exec>::queue_id(call, exec));
   }
 
  private:
+  /// The queue of a captured call, since its graph may be replayed on any, at any later time.
+  static constexpr std::uint64_t any_queue = -1;
+
   struct Tables {
     std::mutex mutex;
     std::vector<AlarmTable*> all;
@@ -88,8 +91,6 @@ class AlarmTable final : RaisedAlarms {
     char const* function = "";
     std::string label;
     std::uint64_t last_loan = 0;
-    /// A graph may raise it at any later time.
-    bool in_graph = false;
   };
 
   AlarmTable(Call const& call, Exec const& exec, std::size_t device) : device_(device) {
@@ -103,7 +104,7 @@ class AlarmTable final : RaisedAlarms {
     }
   }
 
-  Alarm lend_to(Call const& call, std::uint64_t queue, bool in_graph) {
+  Alarm lend_to(Call const& call, std::uint64_t queue) {
     std::scoped_lock const lock(mutex_);
     auto owner = std::ranges::find_if(owners_, [&](Owner const& other) {
       return other.queue == queue && other.function == call.function && other.label == call.label;
@@ -114,16 +115,14 @@ class AlarmTable final : RaisedAlarms {
       owner->queue = queue;
       owner->function = call.function;
       owner->label = call.label;
-      owner->in_graph = false;
     }
     owner->last_loan = ++loans_;
-    owner->in_graph |= in_graph;
     return {&fault_of(*owner), &memory_->any_raised};
   }
 
   auto least_needed() {
     return std::ranges::min_element(owners_, {}, [this](Owner const& owner) {
-      return std::tuple(is_raised(owner), owner.in_graph, owner.last_loan);
+      return std::tuple(is_raised(owner), owner.queue == any_queue, owner.last_loan);
     });
   }
 
@@ -140,7 +139,7 @@ class AlarmTable final : RaisedAlarms {
   Owner const* earliest_raised(std::uint64_t queue) {
     Owner const* earliest = nullptr;
     for (Owner const& owner : owners_) {
-      if (owner.queue == queue && is_raised(owner) &&
+      if ((owner.queue == queue || owner.queue == any_queue) && is_raised(owner) &&
           (earliest == nullptr || owner.last_loan < earliest->last_loan))
         earliest = &owner;
     }

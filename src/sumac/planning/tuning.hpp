@@ -108,6 +108,10 @@ struct Bounds {
   unsigned min_blocks;
 };
 
+/// Along the axes of a View, for a sum that widens its items. Unbounded, one of ints takes 46
+/// registers, which costs short rows a tenth on an H100.
+inline constexpr Bounds axes_bounds{spread_block, 6};
+
 /// Launch bounds for a value in registers, under a policy that has none. Unbounded, nvcc 13 saves
 /// registers, at some sizes by issuing the loads of a step one after another. Figures: an H200.
 constexpr Bounds bounds_for(std::size_t value_bytes) {
@@ -227,6 +231,9 @@ inline constexpr Bounds bins_bounds{1024, 1};
 
 /// Half of the usual, since an item is a coordinate and a weight.
 inline constexpr int bins_unroll = 4;
+/// Items of up to 4 bytes need twice as many in flight to hide the memory's latency.
+template <std::size_t ItemBytes>
+inline constexpr int shared_bins_unroll = ItemBytes <= 4 ? 2 * bins_unroll : bins_unroll;
 /// A block's copies of the bins, unless one copy needs more. Three such blocks fit on an H100.
 inline constexpr std::uint64_t shared_bins_bytes = 64 << 10;
 /// A copy of the bins in shared memory must be cleared and merged, so it pays only with this many

@@ -73,6 +73,13 @@ struct AxesKernel {
   }
 };
 
+/// Whether the items are a View's elements, which a sum totals in a wider type.
+template <class A, class Items>
+inline constexpr bool widens_elements = false;
+template <class A, class T, std::size_t Rank, bool Dense>
+inline constexpr bool widens_elements<A, Strided<T, Rank, Dense>> =
+    std::is_arithmetic_v<summand_of<A>> && sizeof(T) < sizeof(A);
+
 /// Plans and launches the kernel. Returns the number of splits. If that is more than one, `sink`
 /// has their partial values.
 template <class Coordinate, int Unroll, class Exec, std::size_t Kept, std::size_t Reduced,
@@ -82,7 +89,10 @@ unsigned launch_axes(Call const& call, Exec const& exec, Workspace<Exec>& worksp
                      AxesSink<A, Out, Kept>& sink, bool may_split) {
   using Backend = backend_for<Exec>;
   using Kernel = AxesKernel<Backend, Coordinate, Unroll>;
-  using Bounds = Kokkos::LaunchBounds<>;
+  using Bounds = std::conditional_t<
+      Backend::takes_tuned_bounds && widens_elements<A, Items>,
+      Kokkos::LaunchBounds<tuning::axes_bounds.max_block_threads, tuning::axes_bounds.min_blocks>,
+      Kokkos::LaunchBounds<>>;
   SlotPlan const slots =
       plan_slots(Backend::limits(exec),
                  Backend::template resources<Kernel, Bounds>(call, exec, domain, items, sink,

@@ -85,7 +85,9 @@ struct BinsKernel {
         return DoNothing{};
       }
     }();
-    walk_in_warp_spans<tuning::bins_unroll, Backend::lanes>(
+    using Items = BinnedItemsOf<A, Tag, Domain, Function>;
+    walk_in_warp_spans<tuning::shared_bins_unroll<sizeof(typename Items::Item) * Items::count>,
+                       Backend::lanes>(
         block, domain,
         [&](auto... indices) {
           auto const found = as_pairs<A, Rank>(call_with_tag<Backend, Tag>(f, indices...));

@@ -14,6 +14,7 @@
 #include <sumac/core/linkage.hpp>
 #include <sumac/mpi/detail/checks.hpp>
 #include <sumac/mpi/detail/library_version.hpp>
+#include <sumac/mpi/detail/resource_cache.hpp>
 #include <vector>
 
 namespace sumac::detail {
@@ -63,8 +64,8 @@ class MpiLifetime {
 
   /// A cache that is never destroyed, and is empty once MPI has ended.
   template <class Cache>
-  Cache& new_cache() {
-    auto* const cache = new Cache;
+  Cache& new_cache(CacheLimits limits = {}) {
+    auto* const cache = new Cache(limits);
     std::scoped_lock const lock(mutex_);
     cache->set_keeping(!watched_.empty());
     cache_switches_.emplace_back([cache](bool on) { cache->set_keeping(on); });

@@ -93,6 +93,7 @@ class Messages {
 
   Messages(Call const& call, std::size_t count) : storage_(call, bytes_before(count), 1) {
     for (std::size_t number = 0; number < count; ++number) all_.emplace_back(call, *this, number);
+    shares_.reserve(count);
   }
 
   /// Writes the heading into each message, and copies in the values of a list. Those of a

@@ -140,7 +140,9 @@ class RequestState {
 
  private:
   SUMAC_DETAIL_ONE_COPY static Cache& cache() {
-    static auto& request_states = MpiLifetime::get().new_cache<Cache>();
+    // A call takes one for its values and one for its verdict.
+    static auto& request_states =
+        MpiLifetime::get().new_cache<Cache>({.small_count = 2 * CacheLimits{}.small_count});
     return request_states;
   }
 
