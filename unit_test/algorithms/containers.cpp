@@ -184,7 +184,8 @@ TEST_CASE("A reducer and explicit edges take a class derived from View") {
 TEST_CASE("An OffsetView of bins or keys takes a lambda for the device alone") {
   Kokkos::View<double*> const out("out", 2);
   sumac::reduce_bins<sumac::CompensatedSum<double>>(
-      Range(-3, 3), [] __device__(Index i) { return Kokkos::pair{i, 1.0 * i}; }, from(out, {-2}));
+      Range(-3, 3), [] __device__(Index i) { return Kokkos::pair{i, 1.0 * i}; },
+      sumac::at_indices(from(out, {-2})), std::ignore);
   CHECK(to_vector(out) == Reals{-2, -1});
 
   std::int64_t runs = 0;

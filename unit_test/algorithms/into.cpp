@@ -203,12 +203,12 @@ TEST_CASE("Many outputs merge into what they hold") {
   CHECK(to_vector(out) == expected);
 }
 
-TEST_CASE("Bad offsets do not leave a plausible total behind") {
+TEST_CASE("Bad offsets leave the totals as they were") {
   auto const out = to_device<double>({1, 2});
-  std::string const error = error_of(
+  std::string const error = eventual_error_of(
       [&] { sumac::reduce_segments<Sum>(Exec(), to_device<int>({0, 900, 5}), Item{}, into(out)); });
-  CHECK((error == "nothing was thrown") == on_gpu);
-  CHECK((on_gpu ? std::isnan(to_vector(out)[0]) : to_vector(out)[0] == 1));
+  CHECK_THAT(error, ContainsSubstring("offsets"));
+  CHECK(to_vector(out) == std::vector<double>{1, 2});
 }
 
 TEST_CASE("at_indices puts each plane at its own index") {

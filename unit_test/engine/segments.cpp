@@ -94,12 +94,12 @@ TEST_CASE("Segments take items too wide for a tile", "[threads]") {
   }
 }
 
-TEST_CASE("Bad offsets are an error, or void every output where the call does not wait") {
+TEST_CASE("Bad offsets are an error, and void every output where the call does not wait") {
   auto const out = to_device<double>({7, 7, 7, 7});
   auto const three = Kokkos::subview(out, std::pair(0, 3));
   Kokkos::View<double*, Kokkos::HostSpace> const on_host("on host", 3);
   auto const refusal = [](std::vector<int> const& offsets, auto const& into) {
-    return error_of(
+    return eventual_error_of(
         [&] { sumac::reduce_segments<Sum>(Exec(), to_device(offsets), NarrowItems{}, into); });
   };
   CHECK_THAT(refusal({0, 1, 2}, three), ContainsSubstring("3 offsets for 3 outputs"));
@@ -107,7 +107,7 @@ TEST_CASE("Bad offsets are an error, or void every output where the call does no
              ContainsSubstring("offsets(1) is 900 and the next is 5"));
   CHECK_THAT(refusal({0, 1, 2, 40000}, on_host), ContainsSubstring("holds only -32768 to 32767"));
   for (auto const& offsets : {std::vector{0, 30000, 5, 1000}, {9, 5, 3, 0}, {0, 1, 2, 40000}}) {
-    CHECK((refusal(offsets, three) == "nothing was thrown") == on_gpu);
+    CHECK(refusal(offsets, three) != "nothing was thrown");
     auto const found = to_vector(out);
     CHECK((on_gpu ? std::isnan(found[0]) && std::isnan(found[2]) : found[0] == 7));
     CHECK(found[3] == 7);

@@ -181,7 +181,7 @@ TEST_CASE("Exact sums are short in reducers, arrays, complex numbers and mixes")
   double found = 0;
   check(brief, [&] { found = mpi::blas::reproducible::dot(world.comm, x, ones); });
   CHECK(found == first + (world.size - 1));
-  check(brief + 16, [&] { found = mpi::blas::reproducible::nrm2(world.comm, x); });
+  check(brief, [&] { found = mpi::blas::reproducible::nrm2(world.comm, x); });
   CHECK(found == std::sqrt(first * first + (world.size - 1)));
 }
 
