@@ -30,6 +30,10 @@ struct AddPlain {
   KOKKOS_FUNCTION void operator()(int, Plain&) const {}
 };
 
+struct JoinByValue : Add {
+  KOKKOS_FUNCTION void join(double, double const&) const {}
+};
+
 struct NonConstJoin : Add {
   KOKKOS_FUNCTION void join(double& into, double const& from) { into *= from; }
 };
@@ -59,8 +63,9 @@ struct OwnFloatSum {
 };
 
 struct Forgetful {
+  struct Tag {};
   KOKKOS_FUNCTION void operator()(int, double&) const {}
-  KOKKOS_FUNCTION void operator()(Plain, int, double&, double) const {}
+  KOKKOS_FUNCTION void operator()(Tag, int, double&, double) const {}
 };
 
 struct Destructible {
@@ -156,9 +161,21 @@ void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> co
   sumac::parallel_reduce(5, KOKKOS_LAMBDA(int, [[maybe_unused]] float sum){}, x);
 #elif defined(SECOND_RESULT_BY_VALUE)        // "takes a result by value"
   double y = 0;
-  sumac::parallel_reduce(Kokkos::RangePolicy<Plain>(0, 5), Forgetful{}, x, y);
+  sumac::parallel_reduce(Kokkos::RangePolicy<Forgetful::Tag>(0, 5), Forgetful{}, x, y);
 #elif defined(GENERIC_RESULT_BY_VALUE)       // "takes a result by value"
   sumac::parallel_reduce(Kokkos::RangePolicy<Host>(0, 5), [](int, auto) {}, x);
+#elif defined(GENERIC_PARTIAL_BY_VALUE)      // "takes a result by value"
+  sumac::parallel_scan(Kokkos::RangePolicy<Host>(0, 5), [](unsigned, auto, bool) {}, x);
+#elif defined(GENERIC_IN_A_BOX_BY_VALUE)     // "takes a result by value"
+  sumac::parallel_reduce(
+      Kokkos::MDRangePolicy<Host, Kokkos::Rank<2>>({0, 0}, {3, 3}), [](int, int, auto) {}, x);
+#elif defined(JOIN_BY_VALUE)                 // "has the wrong signature"
+  sumac::parallel_reduce(5, JoinByValue{}, x);
+#elif defined(INTO_ANOTHER_SIGN)             // "into can go on from a stored value only"
+  std::uint64_t total = 0;
+  sumac::reduce<sumac::Sum<int>>(Exec(), Kokkos::View<int*>(), sumac::into(total));
+#elif defined(LONG_DOUBLE_IN_A_NORM)         // "cannot hold every item"
+  sumac::Norm2<double>().add(1.0L);
 #elif defined(PARTIAL_BY_VALUE)              // "takes a result by value"
   sumac::parallel_scan(5, KOKKOS_LAMBDA(int, double, bool){}, x);
 #elif defined(OWNING_SUM)                    // "its type must own nothing"

@@ -25,6 +25,16 @@ struct One {
   KOKKOS_FUNCTION double operator()(Index, Index) const { return 1; }
 };
 
+struct OneInt {
+  KOKKOS_FUNCTION int operator()(Index) const { return 1; }
+};
+
+struct CountInArray {
+  using value_type = double[];
+  int value_count = 1000;
+  KOKKOS_FUNCTION void operator()(Index i, double* counts) const { counts[i] += 1; }
+};
+
 struct InOwnBin {
   KOKKOS_FUNCTION Kokkos::pair<Index, double> operator()(Index i) const { return {i, 1}; }
 };
@@ -217,6 +227,54 @@ TEST_CASE("A refused request waits for nobody, and leaves those beside it alone"
   CHECK(before == std::vector<Index>(5000, world.size));
   CHECK(after == std::vector<Index>(700, world.size));
   CHECK(received == std::vector<Index>(received.size(), 0));
+}
+
+TEST_CASE("A large request that one rank refuses at once leaves the next one alone") {
+  Communicator const world;
+  bool const last = world.rank == world.size - 1;
+  std::vector<double> values(1000, 1.0);
+  Kokkos::View<double*> const result("result", last ? 999 : 1000);
+  auto const start = [&](int way) {
+    return way == 0 ? mpi::iparallel_reduce(world.comm, 5, CountInArray{}, result)
+                    : mpi::ireduce(world.comm, last ? -1 : 0, values, MPI_SUM);
+  };
+  int const way = GENERATE(0, 1);
+  Index count = 1;
+  mpi::Request refused = start(way);
+  mpi::Request next = mpi::iallreduce(world.comm, Kokkos::Sum<Index>(count));
+  check_refusal(way == 0 ? "its result holds 999" : "the root is -1", [&] { refused.wait(); });
+  next.wait();
+  CHECK(count == world.size);
+}
+
+TEST_CASE("A total that outgrows what one rank merges it into is an error on all") {
+  Communicator const world;
+  using Ints = sumac::Sum<int>;
+  int const held = world.rank == world.size - 1 ? std::numeric_limits<int>::max() - 1 : 0;
+  int total = held;
+  auto const out = to_device<int>({held, 0});
+  Kokkos::View<int*> const prefixes("prefixes", 5);
+  Kokkos::View<int**> const ones("ones", 5, 2);
+  Kokkos::deep_copy(ones, 1);
+  check_refusal("does not fit",
+                [&] { mpi::transform_reduce<Ints>(world.comm, 5, OneInt{}, sumac::into(total)); });
+  total = held;
+  check_refusal("does not fit", [&] {
+    mpi::inclusive_scan<Ints>(world.comm, 5, OneInt{}, prefixes, sumac::into(total));
+  });
+  check_refusal("does not fit",
+                [&] { mpi::reduce_axes<Ints, 0>(Exec(), world.comm, ones, sumac::into(out)); });
+}
+
+TEST_CASE("Ranks disagree on the axes that they reduce") {
+  Communicator const world;
+  if (world.size == 1) return;
+  Kokkos::View<double**> const square("square", 3, 3);
+  Kokkos::View<double*> const out("out", 3);
+  check_disagreement("which collective this is, or the axes", [&] {
+    if (world.rank == 0) return mpi::reduce_axes<Sum, 0>(Exec(), world.comm, square, out);
+    mpi::reduce_axes<Sum, 1>(Exec(), world.comm, square, out);
+  });
 }
 
 TEST_CASE("A request ends on one rank while the others are busy in MPI") {

@@ -57,3 +57,17 @@ TEST_CASE("A NaN on any rank wins in a device's View, and under Kokkos's reducer
     CHECK((std::isnan(both.min_val) && std::isnan(both.max_val)));
   }
 }
+
+TEST_CASE("A NaN on any rank wins with its location") {
+  Communicator const world;
+  for (int holder = 0; holder < world.size; ++holder) {
+    double const mine = world.rank == holder ? std::nan("") : world.rank;
+    Kokkos::MaxLoc<double, int>::value_type most{mine, world.rank};
+    Kokkos::MinMaxLoc<double, int>::value_type both{mine, mine, world.rank, world.rank};
+    mpi::allreduce(world.comm, Kokkos::MaxLoc<double, int>(most),
+                   Kokkos::MinMaxLoc<double, int>(both));
+    CHECK((std::isnan(most.val) && most.loc == holder));
+    CHECK((std::isnan(both.min_val) && both.min_loc == holder && std::isnan(both.max_val) &&
+           both.max_loc == holder));
+  }
+}

@@ -53,11 +53,12 @@ void gpu_awareness() {
   }
 }
 
-/// The shapes have the same size, so the call returns even where nothing compares them.
+/// The shapes have the same size, so the call returns even where nothing compares them. They are
+/// too large for the first message, which is always compared.
 void reduce_unequal_shapes() {
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  Kokkos::View<double**> const table("table", rank == 0 ? 2 : 3, rank == 0 ? 3 : 2);
+  Kokkos::View<double**> const table("table", rank == 0 ? 20 : 30, rank == 0 ? 30 : 20);
   mpi::allreduce(Kokkos::DefaultExecutionSpace(), MPI_COMM_WORLD, table, MPI_SUM);
 }
 

@@ -26,6 +26,7 @@ class Norm2 {
   template <detail::ItemFor<double> Item>
   KOKKOS_FUNCTION void add(Item const& item) {
     SUMAC_DETAIL_AS_WRITTEN
+    static_assert(detail::CheckItem<Item, !detail::is_wider_real<Item, double>>::value);
     double const x = detail::converted<double>(item);
     unsigned const exponent = Format::exponent_field(x);
     if (exponent - (1023 - reach) <= 2 * reach) {

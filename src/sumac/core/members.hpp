@@ -4,6 +4,7 @@
 // Finds the init, join and final of a functor or reducer.
 
 #include <concepts>
+#include <sumac/core/parameters.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -21,6 +22,14 @@ template <class Owner, class... Args>
 concept CallsFinal = requires(Owner& owner) {
   { owner.final(std::declval<Args>()...) } -> std::same_as<void>;
 };
+
+/// Whether a member would work on a copy of a `T`. Braces keep a generic parameter out of it.
+template <class Owner, class T, class... Tag>
+concept MemberTakesCopy = requires(Owner const& owner, Temporary<T> copy) {
+  owner.init(Tag{}..., {std::move(copy)});
+} || requires(Owner const& owner, Temporary<T> copy, T const& from) {
+  owner.join(Tag{}..., {std::move(copy)}, from);
+} || requires(Owner const& owner, Temporary<T> copy) { owner.final(Tag{}..., {std::move(copy)}); };
 
 /// Which members a const `Owner` has for values passed as `Ref` and `ConstRef`. Under a work tag,
 /// only members that take the tag first count, as in Kokkos.
@@ -40,9 +49,11 @@ class MemberSet {
   static constexpr bool final = CallsFinal<Owner const, Tag..., Ref>;
   static constexpr bool any = init || join || final;
 
-  /// Whether a member lacks a `const`. Kokkos would skip it without a word, and sum instead.
+  /// Whether a member lacks a `const` or a `&`. Kokkos would skip it without a word, and sum
+  /// instead.
   static constexpr bool misdeclared = [] {
     bool skipped = false;
+    if constexpr (any && !std::is_pointer_v<Ref>) skipped |= MemberTakesCopy<Owner, Copy, Tag...>;
     if constexpr (!init && has_init<Owner>) skipped |= !CallsInit<Owner, Tag..., Copy>;
     if constexpr (!join && has_join<Owner, Ref>) skipped |= !CallsJoin<Owner, Tag..., Copy, Ref>;
     return skipped || (!final && CallsFinal<Owner, Tag..., Ref>);

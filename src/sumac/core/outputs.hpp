@@ -49,10 +49,15 @@ concept ReadsAs =
 template <class A, class Out>
 concept StoresAs = !std::is_const_v<Out> && (std::is_same_v<Out, A> || ReadsAs<A, Out>);
 
+/// Whether a total of integers can start from any `Out`.
+template <class A, class Out>
+concept KeepsSign =
+    !Integer<summand_of<A>> || std::is_signed_v<Out> == std::is_signed_v<summand_of<A>>;
+
 /// Whether an `A` can go on from the `Out` that it was stored as, and lose no bit of that.
 template <class A, class Out>
 concept ResumesFrom = std::is_same_v<Out, A> ||
-                      (accumulator_traits<A>::value_is_item &&
+                      (accumulator_traits<A>::value_is_item && KeepsSign<A, Out> &&
                        (std::is_same_v<Out, value_of<A>> || sizeof(Out) < sizeof(value_of<A>) ||
                         (!std::is_void_v<summand_of<A>> && sizeof(Out) <= sizeof(A))));
 

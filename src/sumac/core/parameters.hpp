@@ -98,31 +98,45 @@ template <class Functor, class... Parameters>
 concept HasParameters =
     requires { static_cast<void (Functor::*)(Parameters...) const>(&Functor::operator()); };
 
-/// Whether a functor would update a copy of the value at a position, and not the value.
-template <class Functor, class Arguments, std::size_t At>
+/// Whether a functor would update a copy of the value at a position, and not the value. The values
+/// are the arguments from `First` up to `End`.
+template <class Functor, class Arguments, std::size_t At, std::size_t First, std::size_t End>
 struct TakesCopy : std::false_type {};
 
-template <class Functor, class First, class... Rest, std::size_t At>
+template <class Functor, class... Each, std::size_t At, std::size_t First, std::size_t End>
   requires(!compat::hides_signature<Functor>)
-struct TakesCopy<Functor, std::tuple<First, Rest...>, At> {
-  using Arguments = std::tuple<First, Rest...>;
+struct TakesCopy<Functor, std::tuple<Each...>, At, First, End> {
+  using Arguments = std::tuple<Each...>;
   using Where = Position<Functor, Arguments, At>;
   using T = std::remove_reference_t<std::tuple_element_t<At, Arguments>>;
 
-  /// For a parameter that is `auto`, behind an index of one of the usual types.
-  template <class Index, std::size_t... Is>
-  static auto has_copy_behind(std::index_sequence<Is...>) -> std::bool_constant<
-      HasParameters<Functor, Index, std::conditional_t<Is + 1 == At, T, Rest>...>>;
-  template <class... Indices>
-  static constexpr bool is_generic_copy =
-      (decltype(has_copy_behind<Indices>(std::index_sequence_for<Rest...>{}))::value || ...);
+  /// How a functor that takes this value as `auto` would declare the parameter at `I`. Of the
+  /// others it may take all by value, only the numbers, or none.
+  template <int by_value, std::size_t I, class Argument>
+  static auto parameter() {
+    using Bare = std::remove_cvref_t<Argument>;
+    if constexpr (I >= First && I < End) {
+      return std::type_identity<std::conditional_t<I == At, T, Argument>>{};
+    } else if constexpr (std::is_integral_v<Bare>) {
+      using Number = typename decltype(index_parameter<Functor, Arguments, I>())::type;
+      return std::type_identity<std::conditional_t<(by_value > 0), Number, Number const&>>{};
+    } else {
+      return std::type_identity<std::conditional_t<(by_value > 1), Bare, Bare const&>>{};
+    }
+  }
+
+  template <int by_value, std::size_t... Is>
+  static auto is_auto(std::index_sequence<Is...>) -> std::bool_constant<
+      HasParameters<Functor, typename decltype(parameter<by_value, Is, Each>())::type...>>;
 
   static constexpr bool value = [] {
     if constexpr (HasOneSignature<Functor>) {
       return Where::template takes<T>;
     } else {
+      using All = std::index_sequence_for<Each...>;
       return Where::template TakesInBraces<Temporary<T>>::value ||
-             is_generic_copy<int, std::int64_t, std::size_t, std::remove_cvref_t<First> const&>;
+             decltype(is_auto<0>(All{}))::value || decltype(is_auto<1>(All{}))::value ||
+             decltype(is_auto<2>(All{}))::value;
     }
   }();
 };
@@ -138,7 +152,7 @@ struct CheckTakesReferences<Functor, Arguments, First, std::index_sequence<Is...
   template <std::size_t At>
   using Loses = std::conjunction<
       std::negation<std::is_pointer<std::remove_reference_t<std::tuple_element_t<At, Arguments>>>>,
-      TakesCopy<Functor, Arguments, At>>;
+      TakesCopy<Functor, Arguments, At, First, First + sizeof...(Is)>>;
 
   static_assert(!std::disjunction_v<Loses<First + Is>...>,
                 "Sumac: the functor takes a result by value or as const, so what it adds would be "

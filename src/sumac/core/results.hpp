@@ -196,18 +196,23 @@ constexpr void require_joinable() {
                 "final, and apply it after the last call.");
 }
 
+template <class... Results>
+auto fused_combiner(Call const& call, Results&... results) {
+  return FusedCombiner<std::index_sequence_for<Results...>,
+                       decltype(fused_part(call, target_of(results)))...>{
+      {{fused_part(call, target_of(results))}...}};
+}
+
 /// Several results as one reduction.
 template <class Exec = Kokkos::DefaultExecutionSpace, class... Results>
 auto fuse(Call const& call, Results&... results) {
-  using Fused = FusedCombiner<std::index_sequence_for<Results...>,
-                              decltype(fused_part(call, target_of(results)))...>;
   (require_joinable<Results, decltype(fused_part(call, target_of(results)))>(), ...);
   // Kokkos always fences after several results, so callers read shared memory spaces at once.
   auto const read_at_once = [](auto destination) {
     destination.read_on_return = destination.host_accessible;
     return destination;
   };
-  return Reduction{Fused{{{fused_part(call, target_of(results))}...}},
+  return Reduction{fused_combiner(call, results...),
                    make_destinations(read_at_once(destination_of<Exec>(call, results, 1))...)};
 }
 
@@ -296,6 +301,16 @@ auto describe(Call const& call, [[maybe_unused]] Functor const& functor, Results
                                                                                results...);
   } else {
     return fuse<typename Policy::execution_space>(call, results...);
+  }
+}
+
+/// Its combiner alone, which does not depend on whether the results have room.
+template <class Policy, class Functor, class... Results>
+auto combiner_of(Call const& call, [[maybe_unused]] Functor const& functor, Results&... results) {
+  if constexpr (sizeof...(Results) == 1) {
+    return single_part<typename Policy::work_tag>(call, functor, target_of(results)...);
+  } else {
+    return fused_combiner(call, results...);
   }
 }
 

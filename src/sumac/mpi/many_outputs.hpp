@@ -54,7 +54,7 @@ void reduce_axes(std::string_view label, Exec const& exec, MPI_Comm comm, In con
     detail::Call const call{"sumac::mpi::reduce_axes", label};
     detail::outputs_across<A>(
         call, comm, exec, out, [&](detail::Agreement& agreement, auto const& across) {
-          detail::require_same_kept_bounds<Out, Axes...>(agreement, detail::origin_of(in));
+          detail::require_same_axes<Out, Axes...>(agreement, detail::origin_of(in));
           auto const& input = Arguments::input(call, exec, in);
           across(Arguments::output(call, out, detail::axes_in(in)), [&](auto const& local) {
             detail::view_axes_into<A, Axes...>(call, exec, input, detail::origin_of(in), local,
@@ -85,8 +85,7 @@ void reduce_axes(MPI_Comm comm, std::string_view label, Policy const& policy, Fu
     detail::Call const call{"sumac::mpi::reduce_axes", label};
     detail::outputs_across<A>(
         call, comm, policy.space(), out, [&](detail::Agreement& agreement, auto const& across) {
-          detail::require_same_kept_bounds<Out, Axes...>(agreement,
-                                                         detail::compat::lower_bounds(policy));
+          detail::require_same_axes<Out, Axes...>(agreement, detail::compat::lower_bounds(policy));
           across(Arguments::output(call, out, Policy::rank), [&](auto const& local) {
             detail::policy_axes_into<A, Axes...>(call, policy, f, local, Arguments::placement(out));
           });

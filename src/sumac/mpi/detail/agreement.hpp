@@ -12,6 +12,7 @@
 #include <limits>
 #include <string_view>
 #include <sumac/backend/allocation.hpp>
+#include <sumac/core/destinations.hpp>
 #include <sumac/core/profiling.hpp>
 #include <sumac/mpi/detail/collective.hpp>
 #include <sumac/mpi/detail/environment.hpp>
@@ -66,6 +67,21 @@ class Agreement {
     if (!is_true) heading_.claims &= ~static_cast<unsigned>(claim);
   }
 
+  /// Says that the total, an `A`, will be stored in a `Slot`. If it may not fit, either all ranks
+  /// find that alike, or with `into` they must tell one another.
+  template <class A, class Slot>
+  void will_store() {
+    if constexpr (may_overflow<A, Slot>) {
+      require_same_type<held_by<Slot>>();
+      claim(Claim::ends_well, !is_merging<Slot>);
+    }
+  }
+
+  template <class A, class Indices, class... Each>
+  void will_store(DestinationList<Indices, Each...> const&) {
+    (will_store<A, std::remove_pointer_t<decltype(Each::address)>>(), ...);
+  }
+
   /// Whether it is on all ranks, or on this one if they have not compared the call.
   [[nodiscard]] bool holds(Claim claim) const {
     return (heading_.claims & static_cast<unsigned>(claim)) != 0;
@@ -91,8 +107,10 @@ class Agreement {
   }
 
   /// Says, before anything can throw, that so many values will be sent. A rank that refuses the
-  /// call then still makes the collectives that the others do.
+  /// call then still makes the collectives that the others do. Unless there are several sets of
+  /// values, only the first such statement counts.
   void expect(std::size_t count, std::size_t value_bytes) {
+    if (std::exchange(expected_, true) && !several_) return;
     fits_ = would_fit(count, value_bytes);
     if (collective_.blocking || !insists_) return;
     // The heading counts the messages in 16 bits.
@@ -205,6 +223,7 @@ class Agreement {
   /// Whether the heading is sent even if the values do not fit beside it.
   bool insists_;
   bool fits_ = false;
+  bool expected_ = false;
   bool several_ = false;
   bool settled_ = false;
   bool compared_ = false;
@@ -225,8 +244,11 @@ RequestUnless<blocking> enter(Collective collective, Body const& body) {
   Region const region(collective.call.name());
   Agreement agreement(collective);
   try {
-    collective.require_root();
+    // A request that is compared posts nothing in the body, which says how much it will send.
+    bool const root_can_wait = !blocking && checks_collectives(collective.call);
+    if (!root_can_wait) collective.require_root();
     body(std::as_const(collective), agreement);
+    if (root_can_wait) collective.require_root();
   } catch (...) {
     if constexpr (blocking) {
       agreement.refuse();

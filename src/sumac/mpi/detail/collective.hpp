@@ -33,26 +33,25 @@ struct Collective {
   bool blocking = true;
   /// Set by `begin`.
   int rank = 0;
+  int size = 0;
 
   void begin() {
     MpiLifetime::get().begin_call(call, comm);
     require_communicator(call, comm);
     check_mpi(call, MPI_Comm_rank(comm, &rank));
+    check_mpi(call, MPI_Comm_size(comm, &size));
   }
 
   void require_root() const {
-    if (root == 0) return;
-    int ranks = 0;
-    check_mpi(call, MPI_Comm_size(comm, &ranks));
-    if (root < 0 || root >= ranks) {
+    if (root < 0 || root >= size) {
       call.fail("the root is ", root, "; it must be a rank of the communicator, from 0 to ",
-                ranks - 1);
+                size - 1);
     }
   }
 
   /// The allreduce on the same communicator.
   [[nodiscard]] Collective to_all() const {
-    return {call, Pattern::allreduce, comm, 0, blocking, rank};
+    return {call, Pattern::allreduce, comm, 0, blocking, rank, size};
   }
 
   [[nodiscard]] bool is_scan() const {

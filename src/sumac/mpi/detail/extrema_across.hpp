@@ -47,6 +47,35 @@ void join_part_across(SingleCombiner<Value, Kokkos::MinMax<T, Space>> const&, Va
   into->max_val = extreme_of<Winner::greatest>(into->max_val, from->max_val);
 }
 
+/// Lets a NaN win, at the lower location if both are. Returns whether either is one.
+template <class T, class Location>
+bool nan_wins(T& value, Location& location, T other, Location const& other_location) {
+  bool const is_nan = Kokkos::isnan(value);
+  if (Kokkos::isnan(other) && (!is_nan || other_location < location)) {
+    value = other;
+    location = other_location;
+  }
+  return Kokkos::isnan(value);
+}
+
+template <class Value, template <class...> class Reducer, FloatingPoint T, std::integral Location,
+          class Space>
+  requires(std::is_same_v<Reducer<T, Location, Space>, Kokkos::MinLoc<T, Location, Space>> ||
+           std::is_same_v<Reducer<T, Location, Space>, Kokkos::MaxLoc<T, Location, Space>>)
+void join_part_across(SingleCombiner<Value, Reducer<T, Location, Space>> const& part, Value* into,
+                      Value const* from) {
+  if (!nan_wins(into->val, into->loc, from->val, from->loc)) part.join(into, from);
+}
+
+template <class Value, FloatingPoint T, std::integral Location, class Space>
+void join_part_across(SingleCombiner<Value, Kokkos::MinMaxLoc<T, Location, Space>> const& part,
+                      Value* into, Value const* from) {
+  // No comparison with a NaN is true, so the join leaves one in place.
+  nan_wins(into->min_val, into->min_loc, from->min_val, from->min_loc);
+  nan_wins(into->max_val, into->max_loc, from->max_val, from->max_loc);
+  part.join(into, from);
+}
+
 /// A combiner's join, between the values of two ranks.
 template <class Combiner, class Value>
 void join_across(Combiner const& combiner, Value* into, Value const* from) {

@@ -48,6 +48,11 @@ struct Heading {
   std::int32_t refuser = nobody;
   /// The most messages that any rank sends for the call.
   std::uint16_t messages = 1;
+  /// The ranks whose headings have been merged, modulo 2^16, and the message's place in its call.
+  /// They
+  /// show a message that MPI has matched with another.
+  std::uint16_t ranks = 1;
+  std::uint8_t number = 0;
   std::uint8_t claims = 0xFF;
   /// The first term on which the ranks differ.
   Term disputed = Term::none;
@@ -91,6 +96,7 @@ struct Verdict : Heading {
     tally += higher.tally;
     if (refuser == nobody) refuser = higher.refuser;
     messages = std::max(messages, higher.messages);
+    if (number == higher.number) ranks += higher.ranks;
     claims &= higher.claims;
     has_root |= higher.has_root;
   }
@@ -108,7 +114,7 @@ struct Verdict : Heading {
   [[noreturn, gnu::cold]] void fail(Call const& call) const {
     if (refuser != nobody)
       call.fail("rank ", refuser, " refused this call; its own error says why");
-    constexpr char const* names[] = {"which collective this is",
+    constexpr char const* names[] = {"which collective this is, or the axes that it reduces",
                                      "the root",
                                      "whether there is a total or a count of skipped items",
                                      "the type of the values or reducers",

@@ -102,7 +102,12 @@ class Messages {
     terms_ = heading.terms;
     broadcasts_ = broadcasts;
     shares_.clear();
-    for (Message const& message : all_) Verdict{heading}.write(message.data);
+    for (Message const& message : all_) {
+      Verdict own{heading};
+      own.ranks = 1;
+      own.number = static_cast<std::uint8_t>(message.number);
+      own.write(message.data);
+    }
     MessageCursor cursor;
     for (Payload const* payload = payloads; payload != nullptr; payload = payload->next) {
       cursor.place(
@@ -126,7 +131,9 @@ class Messages {
   }
 
   /// Once the messages have been through MPI.
-  [[nodiscard]] Verdict verdict() const { return Verdict::read(data(0)); }
+  [[nodiscard]] Verdict verdict(std::size_t number = 0) const {
+    return Verdict::read(data(number));
+  }
 
   /// Copies out the merged values of a call that was agreed.
   void deliver() const {

@@ -44,7 +44,10 @@ void outputs_across(Collective const& collective, Agreement& agreement, Exec con
     Workspace workspace(call, exec);
     A* const local = workspace.template reserve<A>(Area::values, array.size());
     fill(array.reversed().packed_at(local).reversed());
+    using Slot = typename Out::value_type;
+    agreement.require_same(Term::kind, std::hash<std::string_view>()(call.function));
     agreement.require_same_type<A>();
+    agreement.will_store<A, Slot>();
     agreement.require_same(Term::layout, array.extent);
     agreement.require_same(Term::first_indices, origin);
     using Element =
@@ -57,7 +60,6 @@ void outputs_across(Collective const& collective, Agreement& agreement, Exec con
       exchange_views<true>(collective, agreement, exec, elements, elements, MergeElements{});
     }
     check();
-    using Slot = typename Out::value_type;
     with_alarm<may_overflow<A, Slot>>(call, exec, [&](Alarm const& alarm) {
       merge_copies(call, exec, workspace, copies_of(array.reversed(), local, 1, 0),
                    array.reversed(), {alarm});
@@ -66,11 +68,12 @@ void outputs_across(Collective const& collective, Agreement& agreement, Exec con
   });
 }
 
-/// Without `at_indices`, the first plane of each rank along a kept axis lands in the output's
-/// first. Ranks whose indices start at different places there would so add different planes.
+/// Ranks must reduce the same axes. And without `at_indices`, the first plane of each rank along a
+/// kept axis lands in the output's first. Ranks whose indices start at different places there would
+/// so add different planes.
 template <class Out, std::size_t... Reduced, class Bounds>
-void require_same_kept_bounds([[maybe_unused]] Agreement& agreement,
-                              [[maybe_unused]] Bounds const& lower) {
+void require_same_axes(Agreement& agreement, [[maybe_unused]] Bounds const& lower) {
+  agreement.require_same(Term::kind, ((std::uint64_t{1} << Reduced) | ... | 0));
   if constexpr (!follows_indices<Out>) {
     for (std::size_t axis = 0; axis < lower.size(); ++axis) {
       if (((axis != Reduced) && ...) && lower[axis] != 0) {

@@ -29,7 +29,8 @@ class PendingVerdict final : public Pending {
   /// rank finish, and leaves all with as many collectives on the communicator.
   bool post_more(Collective const& collective, RequestState& request_state) override {
     Verdict const verdict = messages_->verdict();
-    if (fillers_ || verdict.messages <= messages_->size()) return false;
+    if (fillers_ || verdict.messages <= messages_->size() || !met_all(collective, verdict))
+      return false;
     fillers_ = Messages::borrow(collective.call, verdict.messages);
     fillers_->fill(verdict, nullptr, false);
     post_from(messages_->size(), *fillers_, request_state);
@@ -38,11 +39,24 @@ class PendingVerdict final : public Pending {
 
   void finish(Collective const& collective) override {
     if (refusal_) std::rethrow_exception(refusal_);
-    messages_->verdict().enforce(collective.call);
+    for (std::size_t number = 0; number < messages_->size(); ++number) {
+      Verdict const verdict = messages_->verdict(number);
+      if (!met_all(collective, verdict)) {
+        collective.call.fail(
+            "the ranks are out of step, since they differed in the size of an earlier non-blocking "
+            "call; "
+            "mend that call, and use this communicator no more");
+      }
+      verdict.enforce(collective.call);
+    }
     messages_->deliver();
   }
 
  private:
+  static bool met_all(Collective const& collective, Verdict const& verdict) {
+    return verdict.ranks == static_cast<std::uint16_t>(collective.size);
+  }
+
   static void post_from(std::size_t first, Messages const& messages, RequestState& request_state) {
     for (std::size_t number = first; number < messages.size(); ++number)
       request_state.post(messages.data(number), messages.data(number), 1,

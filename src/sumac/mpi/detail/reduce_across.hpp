@@ -54,8 +54,10 @@ RequestUnless<blocking> reduce_across(Call const& call, MPI_Comm comm,
                                    detail::as_output(std::forward<Results>(results))...);
   } else if constexpr (sizeof...(Results) > 0 && check_writable<Results...>()) {
     auto const body = [&](Collective const& collective, Agreement& agreement) {
+      using Policy = std::remove_cvref_t<decltype(as_policy<Functor>(call, policy_or_count))>;
+      if constexpr (!blocking)
+        agreement.expect(1, value_bytes(combiner_of<Policy>(call, functor, results...)));
       auto const& policy = as_policy<Functor>(call, policy_or_count);
-      using Policy = std::remove_cvref_t<decltype(policy)>;
       auto const reduction = describe<Policy>(call, functor, results...);
       if constexpr (sizeof...(Results) > 1) require_distinct(call, reduction.destinations);
       using Combiner = decltype(reduction.combiner);

@@ -50,7 +50,10 @@ class RequestState {
  public:
   using Loan = Cache::Loan;
 
-  RequestState(Call const& call, std::size_t state_bytes) : storage_(call, 1, state_bytes) {}
+  RequestState(Call const& call, std::size_t state_bytes) : storage_(call, 1, state_bytes) {
+    // Calls of different sizes share states, so each starts with room for the messages of most.
+    requests_.reserve(16);
+  }
 
   /// Borrows a request state, and makes in it a `State`, which derives from `Pending`.
   template <class State, class... Args>

@@ -47,6 +47,7 @@ struct ScanAcross {
     agreement.require_same_type<typename Compared<part_of<Combiner, 0>>::type>();
     agreement.require_same_count(combiner.length());
     agreement.claim(Claim::order_free, is_order_free<Combiner>);
+    agreement.will_store<Value>(reduction.destinations);
     // A prefix that does not fit its output shows only in the second pass, and on some ranks.
     if constexpr (requires { steps.alarm; })
       agreement.claim(Claim::ends_well, steps.alarm.fault == nullptr);
@@ -82,8 +83,7 @@ struct ScanAcross {
   template <class Combiner, class Value>
   bool gather(Combiner const& combiner, Operation with, Value* total, Value* before) const {
     Call const& call = collective.call;
-    int ranks = 0;
-    check_mpi(call, MPI_Comm_size(collective.comm, &ranks));
+    int const ranks = collective.size;
     if (ranks * value_bytes(combiner) > tuning::most_gathered_bytes) return false;
     Kokkos::DefaultHostExecutionSpace const host;
     Workspace workspace(call, host);
@@ -92,7 +92,7 @@ struct ScanAcross {
     combiner.init(total);
     for (int rank = 0; rank < ranks; ++rank) {
       if (rank == collective.rank) copy_value(combiner, before, total);
-      combiner.join(total, all + rank * combiner.length());
+      join_across(combiner, total, all + rank * combiner.length());
     }
     return true;
   }

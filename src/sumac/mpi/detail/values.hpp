@@ -60,6 +60,7 @@ class TravellingValue {
     agreement.require_same_type<typename Compared<Combiner>::type>();
     agreement.require_same_count(combiner.length());
     agreement.claim(Claim::order_free, is_order_free<Combiner>);
+    agreement.will_store<typename Combiner::value_type>(reduction_.destinations);
     fill(reduction_, value());
     if (collective.pattern != Pattern::broadcast)
       stamp_rank(combiner, value(), collective.rank, typename Combiner::part_indices{});
