@@ -74,7 +74,7 @@ class AlarmTable final : RaisedAlarms {
 
  private:
   /// The queue of a captured call, since its graph may be replayed on any, at any later time.
-  static constexpr std::uint64_t any_queue = -1;
+  static constexpr std::uint64_t any_queue = ~std::uint64_t{0};
 
   struct Tables {
     std::mutex mutex;
