@@ -15,9 +15,9 @@ endif()
 
 # Those that also run on the portable back end, and mostly on emulated lanes.
 set(engine_tests
-  accumulators/exact_sum.cpp accumulators/exact_sum_functors.cpp accumulators/failures.cpp accumulators/sums.cpp
-  accumulators/wide_items.cpp algorithms/late_errors.cpp algorithms/team_reduce.cpp backend/workspace.cpp
-  core/results.cpp core/rules.cpp engine/axes.cpp engine/bins.cpp engine/kokkos_order.cpp engine/mdrange.cpp
+  accumulators/exact_sum.cpp accumulators/exact_sum_functors.cpp checks/failures.cpp accumulators/sums.cpp
+  accumulators/wide_items.cpp algorithms/late_errors.cpp teams/team_reduce.cpp backend/workspace.cpp
+  arguments/results.cpp algorithms/rules.cpp engine/axes.cpp engine/bins.cpp engine/kokkos_order.cpp engine/mdrange.cpp
   engine/range.cpp engine/scan.cpp engine/segments.cpp engine/teams.cpp engine/value_sizes.cpp
   engine/working_forms.cpp)
 set(test_main support/main.cpp support/heap_count.cpp)
@@ -38,11 +38,11 @@ endfunction()
 sumac_add_program(sumac_tests
   SOURCES ${test_main} ${engine_tests}
     accumulators/arrays.cpp accumulators/element_types.cpp accumulators/extrema.cpp accumulators/moments.cpp
-    accumulators/numerics.cpp algorithms/bad_results.cpp algorithms/containers.cpp algorithms/edges.cpp
-    algorithms/edges_at_zero.cpp algorithms/errors.cpp algorithms/every_reducer.cpp algorithms/into.cpp
-    algorithms/nested_reduce.cpp algorithms/reduce.cpp algorithms/scans.cpp algorithms/sizing.cpp
-    algorithms/sizing_sweep.cpp algorithms/small_members.cpp algorithms/stock_kokkos.cpp backend/graphs.cpp
-    core/config.cpp core/parameters.cpp core/values.cpp linalg/blas.cpp planning/axes_plan.cpp
+    accumulators/numerics.cpp arguments/bad_results.cpp arguments/containers.cpp edges/edges.cpp
+    edges/edges_at_zero.cpp algorithms/errors.cpp algorithms/every_reducer.cpp arguments/into.cpp
+    teams/nested_reduce.cpp algorithms/reduce.cpp algorithms/scans.cpp teams/sizing.cpp
+    teams/sizing_sweep.cpp algorithms/small_members.cpp algorithms/stock_kokkos.cpp backend/graphs.cpp
+    base/config.cpp base/parameters.cpp reduction/values.cpp linalg/blas.cpp planning/axes_plan.cpp
     planning/bins_plan.cpp planning/box_plan.cpp planning/grid_plan.cpp planning/league_plan.cpp
   LINK sumac_test_support)
 target_compile_definitions(sumac_tests PRIVATE EXPECTED_VERSION="${PROJECT_VERSION}"
@@ -51,7 +51,7 @@ find_path(MPFR_INCLUDE_DIR mpfr.h)
 find_library(MPFR_LIBRARY mpfr)
 find_library(GMP_LIBRARY gmp)
 if(MPFR_INCLUDE_DIR AND MPFR_LIBRARY AND GMP_LIBRARY)
-  target_sources(sumac_tests PRIVATE accumulators/exact_sum_mpfr.cpp algorithms/edges_mpfr.cpp)
+  target_sources(sumac_tests PRIVATE accumulators/exact_sum_mpfr.cpp edges/edges_mpfr.cpp)
   target_include_directories(sumac_tests SYSTEM PRIVATE ${MPFR_INCLUDE_DIR})
   target_link_libraries(sumac_tests PRIVATE ${MPFR_LIBRARY} ${GMP_LIBRARY})
   sumac_compile_as_kokkos(sumac_tests)
@@ -77,7 +77,7 @@ sumac_add_unit_test(Sumac.every_accumulator sumac_tests_every_accumulator)
 
 # Linking with the flag also makes the processor flush subnormals to zero.
 sumac_add_program(sumac_tests_fast_math SOURCES support/main.cpp accumulators/exact_sum.cpp accumulators/exact_sum_functors.cpp
-  algorithms/edges_at_zero.cpp LINK sumac_test_support)
+  edges/edges_at_zero.cpp LINK sumac_test_support)
 target_compile_options(sumac_tests_fast_math PRIVATE "$<IF:$<BOOL:${Kokkos_ENABLE_CUDA}>,--use_fast_math,-O3;-ffast-math>")
 target_link_options(sumac_tests_fast_math PRIVATE -ffast-math)
 sumac_add_unit_test(Sumac.fast_math sumac_tests_fast_math)
@@ -92,7 +92,7 @@ endif()
 # The portable back end, where it is not the usual one. On the host it has no lanes.
 if(sumac_host_only OR Kokkos_ENABLE_CUDA)
   set(portable
-    "$<IF:$<BOOL:${Kokkos_ENABLE_CUDA}>,SUMAC_USE_PORTABLE_BACKEND,SUMAC_DETAIL_BACKEND=<sumac/backend/portable/backend.hpp$<ANGLE-R>>")
+    "$<IF:$<BOOL:${Kokkos_ENABLE_CUDA}>,SUMAC_USE_PORTABLE_BACKEND,SUMAC_DETAIL_BACKEND=<sumac/backend/portable.hpp$<ANGLE-R>>")
   set(portable_tests ${engine_tests})
   list(REMOVE_ITEM portable_tests accumulators/wide_items.cpp)
   sumac_add_program(sumac_tests_portable SOURCES ${test_main} ${portable_tests} LINK sumac_test_support)

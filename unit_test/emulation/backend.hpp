@@ -9,7 +9,7 @@
 #include <cstddef>
 #include <cstring>
 #include <sumac/backend/concepts.hpp>
-#include <sumac/backend/portable/backend.hpp>
+#include <sumac/backend/portable.hpp>
 #include <vector>
 
 #include "fibers.hpp"

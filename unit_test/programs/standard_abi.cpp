@@ -7,7 +7,7 @@
 #undef MPICH_VERSION
 
 #include <string_view>
-#include <sumac/mpi/detail/lifetime.hpp>
+#include <sumac/mpi/runtime/lifetime.hpp>
 
 #include "promises.hpp"
 

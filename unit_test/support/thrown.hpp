@@ -3,7 +3,7 @@
 
 #include <string>
 #include <sumac/algorithms/fence.hpp>
-#include <sumac/core/error.hpp>
+#include <sumac/base/error.hpp>
 
 namespace test {
 

@@ -3,11 +3,11 @@
 
 #include <Kokkos_Core.hpp>
 #include <concepts>
-#include <sumac/core/accumulator_traits.hpp>
-#include <sumac/core/conversions.hpp>
-#include <sumac/core/float_format.hpp>
-#include <sumac/core/half.hpp>
-#include <sumac/core/strict_math.hpp>
+#include <sumac/base/conversions.hpp>
+#include <sumac/base/float_format.hpp>
+#include <sumac/base/half.hpp>
+#include <sumac/base/strict_math.hpp>
+#include <sumac/reduction/accumulator_traits.hpp>
 
 namespace sumac {
 

@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <sumac/accumulators/detail/centring.hpp>
 #include <sumac/accumulators/detail/subscript.hpp>
-#include <sumac/core/half.hpp>
-#include <sumac/core/strict_math.hpp>
-#include <sumac/core/unroll.hpp>
+#include <sumac/base/half.hpp>
+#include <sumac/base/strict_math.hpp>
+#include <sumac/base/unroll.hpp>
 
 namespace sumac {
 

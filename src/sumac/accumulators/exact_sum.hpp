@@ -4,21 +4,21 @@
 #include <Kokkos_Core.hpp>
 #include <concepts>
 #include <cstdint>
-#include <sumac/accumulators/detail/digit_column.hpp>
-#include <sumac/accumulators/detail/exact_atomics.hpp>
-#include <sumac/accumulators/detail/exact_batch.hpp>
-#include <sumac/accumulators/detail/exact_digits.hpp>
-#include <sumac/accumulators/detail/exact_forms.hpp>
-#include <sumac/accumulators/detail/exact_rounding.hpp>
-#include <sumac/accumulators/detail/exact_words.hpp>
 #include <sumac/accumulators/detail/internals.hpp>
-#include <sumac/accumulators/detail/short_digits.hpp>
-#include <sumac/core/accumulator_traits.hpp>
-#include <sumac/core/array_traits.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/conversions.hpp>
-#include <sumac/core/float_format.hpp>
-#include <sumac/core/half.hpp>
+#include <sumac/accumulators/exact/digit_column.hpp>
+#include <sumac/accumulators/exact/exact_atomics.hpp>
+#include <sumac/accumulators/exact/exact_batch.hpp>
+#include <sumac/accumulators/exact/exact_digits.hpp>
+#include <sumac/accumulators/exact/exact_forms.hpp>
+#include <sumac/accumulators/exact/exact_rounding.hpp>
+#include <sumac/accumulators/exact/exact_words.hpp>
+#include <sumac/accumulators/exact/short_digits.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/conversions.hpp>
+#include <sumac/base/float_format.hpp>
+#include <sumac/base/half.hpp>
+#include <sumac/reduction/accumulator_traits.hpp>
+#include <sumac/reduction/array_traits.hpp>
 
 namespace sumac {
 

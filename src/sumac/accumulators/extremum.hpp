@@ -3,8 +3,8 @@
 
 #include <Kokkos_Core.hpp>
 #include <sumac/accumulators/detail/ranking.hpp>
-#include <sumac/core/accumulator_traits.hpp>
-#include <sumac/core/conversions.hpp>
+#include <sumac/base/conversions.hpp>
+#include <sumac/reduction/accumulator_traits.hpp>
 #include <type_traits>
 
 namespace sumac {

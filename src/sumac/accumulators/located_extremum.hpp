@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <sumac/accumulators/detail/location.hpp>
 #include <sumac/accumulators/detail/ranking.hpp>
-#include <sumac/core/accumulator_traits.hpp>
-#include <sumac/core/conversions.hpp>
-#include <sumac/core/half.hpp>
+#include <sumac/base/conversions.hpp>
+#include <sumac/base/half.hpp>
+#include <sumac/reduction/accumulator_traits.hpp>
 #include <type_traits>
 
 namespace sumac {

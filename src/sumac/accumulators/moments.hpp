@@ -4,8 +4,8 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <sumac/accumulators/detail/centring.hpp>
-#include <sumac/core/half.hpp>
-#include <sumac/core/strict_math.hpp>
+#include <sumac/base/half.hpp>
+#include <sumac/base/strict_math.hpp>
 
 namespace sumac {
 

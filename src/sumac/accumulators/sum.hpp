@@ -3,10 +3,10 @@
 
 #include <Kokkos_Core.hpp>
 #include <sumac/accumulators/detail/sum_total.hpp>
-#include <sumac/core/accumulator_traits.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/conversions.hpp>
-#include <sumac/core/fault.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/conversions.hpp>
+#include <sumac/base/fault.hpp>
+#include <sumac/reduction/accumulator_traits.hpp>
 
 namespace sumac {
 

@@ -8,10 +8,10 @@
 #include <sumac/accumulators/detail/ranking.hpp>
 #include <sumac/accumulators/detail/subscript.hpp>
 #include <sumac/accumulators/detail/warp_top_k.hpp>
-#include <sumac/core/accumulator_traits.hpp>
-#include <sumac/core/conversions.hpp>
-#include <sumac/core/half.hpp>
-#include <sumac/core/unroll.hpp>
+#include <sumac/base/conversions.hpp>
+#include <sumac/base/half.hpp>
+#include <sumac/base/unroll.hpp>
+#include <sumac/reduction/accumulator_traits.hpp>
 #include <type_traits>
 
 namespace sumac {

@@ -4,10 +4,10 @@
 #include <Kokkos_Core.hpp>
 #include <string>
 #include <string_view>
+#include <sumac/arguments/detail/domain.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/domain.hpp>
+#include <sumac/base/concepts.hpp>
 
 namespace sumac {
 

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <string_view>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/domain.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/results.hpp>
+#include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/results.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/error.hpp>
 #include <sumac/engine/dispatch.hpp>
+#include <sumac/reduction/invokers.hpp>
 #include <type_traits>
 #include <utility>
 

@@ -4,9 +4,9 @@
 #include <Kokkos_Core.hpp>
 #include <string_view>
 #include <sumac/algorithms/detail/scans.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/kokkos_compat.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/kokkos_compat.hpp>
 #include <utility>
 
 namespace sumac {

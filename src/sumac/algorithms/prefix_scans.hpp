@@ -11,8 +11,8 @@
 
 #include <string_view>
 #include <sumac/algorithms/detail/scans.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/view_like.hpp>
+#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/base/error.hpp>
 #include <utility>
 
 namespace sumac {

@@ -8,10 +8,10 @@
 #include <sumac/algorithms/detail/axes.hpp>
 #include <sumac/algorithms/detail/axes_arguments.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/domain.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/view_like.hpp>
+#include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/error.hpp>
 
 namespace sumac {
 

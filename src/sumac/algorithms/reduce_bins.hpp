@@ -5,10 +5,10 @@
 #include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/bins.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/domain.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/results.hpp>
+#include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/results.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/error.hpp>
 #include <type_traits>
 #include <utility>
 

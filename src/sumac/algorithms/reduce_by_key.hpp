@@ -6,8 +6,8 @@
 #include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/by_key.hpp>
 #include <sumac/algorithms/detail/key_arguments.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/view_like.hpp>
+#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/base/concepts.hpp>
 #include <type_traits>
 #include <utility>
 

@@ -3,11 +3,11 @@
 
 #include <string_view>
 #include <sumac/algorithms/detail/transform.hpp>
-#include <sumac/core/accumulator_result.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/destinations.hpp>
-#include <sumac/core/domain.hpp>
-#include <sumac/core/error.hpp>
+#include <sumac/arguments/detail/accumulator_result.hpp>
+#include <sumac/arguments/detail/destinations.hpp>
+#include <sumac/arguments/detail/domain.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/error.hpp>
 #include <utility>
 
 namespace sumac {

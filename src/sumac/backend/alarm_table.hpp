@@ -15,9 +15,9 @@
 #include <string>
 #include <sumac/backend/allocation.hpp>
 #include <sumac/backend/workspace_pool.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/fault.hpp>
-#include <sumac/core/linkage.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/fault.hpp>
+#include <sumac/base/linkage.hpp>
 #include <sumac/planning/tuning.hpp>
 #include <tuple>
 #include <vector>

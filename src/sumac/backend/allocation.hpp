@@ -7,8 +7,8 @@
 #include <cstddef>
 #include <exception>
 #include <limits>
-#include <sumac/core/error.hpp>
-#include <sumac/core/kokkos_compat.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/kokkos_compat.hpp>
 
 namespace sumac::detail {
 

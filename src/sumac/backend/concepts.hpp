@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <sumac/backend/workspace_memory.hpp>
-#include <sumac/core/error.hpp>
+#include <sumac/base/error.hpp>
 #include <sumac/planning/limits.hpp>
 #include <type_traits>
 

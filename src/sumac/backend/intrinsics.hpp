@@ -3,7 +3,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <sumac/core/atomics.hpp>
+#include <sumac/base/atomics.hpp>
 
 namespace sumac::detail {
 

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <limits>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/kokkos_compat.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/kokkos_compat.hpp>
 #include <sumac/planning/kokkos_model.hpp>
 #include <sumac/planning/limits.hpp>
 

@@ -7,9 +7,9 @@
 #include <Kokkos_Core.hpp>
 #include <sumac/backend/alarm_table.hpp>
 #include <sumac/backend/selection.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/fault.hpp>
-#include <sumac/core/profiling.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/fault.hpp>
+#include <sumac/base/profiling.hpp>
 
 namespace sumac::detail {
 

@@ -5,10 +5,10 @@
 // their own.
 
 #include <Kokkos_Core.hpp>
-#include <sumac/backend/cuda/backend.hpp>
+#include <sumac/backend/cuda_hip/cuda_backend.hpp>
 #include <sumac/backend/host/backend.hpp>
-#include <sumac/backend/portable/backend.hpp>
-#include <sumac/core/concepts.hpp>
+#include <sumac/backend/portable.hpp>
+#include <sumac/base/concepts.hpp>
 #include <type_traits>
 
 namespace sumac::detail {

@@ -6,8 +6,8 @@
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace_memory.hpp>
 #include <sumac/backend/workspace_pool.hpp>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/error.hpp>
+#include <sumac/base/alignment.hpp>
+#include <sumac/base/error.hpp>
 
 namespace sumac::detail {
 

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <sumac/core/error.hpp>
+#include <sumac/base/error.hpp>
 
 namespace sumac::detail {
 

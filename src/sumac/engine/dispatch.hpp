@@ -6,16 +6,16 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstdint>
+#include <sumac/arguments/detail/destinations.hpp>
+#include <sumac/arguments/detail/domain.hpp>
 #include <sumac/backend/late_errors.hpp>
-#include <sumac/core/combiner_traits.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/destinations.hpp>
-#include <sumac/core/domain.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/profiling.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/profiling.hpp>
 #include <sumac/engine/range/dispatch.hpp>
 #include <sumac/engine/team/dispatch.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <sumac/reduction/combiner_traits.hpp>
 #include <type_traits>
 
 namespace sumac::detail {

@@ -6,10 +6,10 @@
 #include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/algorithms/detail/segments.hpp>
+#include <sumac/arguments/detail/domain.hpp>
 #include <sumac/backend/selection.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/domain.hpp>
-#include <sumac/core/error.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/error.hpp>
 #include <sumac/linalg/detail/rows.hpp>
 #include <utility>
 

@@ -5,11 +5,11 @@
 
 #include <cstdio>
 #include <cstdlib>
-#include <sumac/accumulators/failures.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/mpi/detail/collective.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/checks/failures.hpp>
 #include <sumac/mpi/detail/failures_to_report.hpp>
 #include <sumac/mpi/detail/host_data.hpp>
+#include <sumac/mpi/runtime/collective.hpp>
 
 namespace sumac::mpi {
 

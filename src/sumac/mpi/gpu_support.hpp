@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <ostream>
 #include <string>
-#include <sumac/core/error.hpp>
-#include <sumac/mpi/detail/detection.hpp>
-#include <sumac/mpi/detail/direct_paths.hpp>
-#include <sumac/mpi/detail/environment.hpp>
-#include <sumac/mpi/detail/lifetime.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/mpi/gpu_aware/detection.hpp>
+#include <sumac/mpi/gpu_aware/direct_paths.hpp>
+#include <sumac/mpi/runtime/environment.hpp>
+#include <sumac/mpi/runtime/lifetime.hpp>
 #include <sumac/mpi/settings.hpp>
 
 namespace sumac::mpi {

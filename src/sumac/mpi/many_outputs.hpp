@@ -17,12 +17,12 @@
 #include <sumac/algorithms/detail/bins.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
 #include <sumac/algorithms/detail/segments.hpp>
-#include <sumac/core/at_indices.hpp>
-#include <sumac/core/results.hpp>
-#include <sumac/core/view_like.hpp>
-#include <sumac/mpi/detail/agreement.hpp>
-#include <sumac/mpi/detail/host_ranges.hpp>
-#include <sumac/mpi/detail/outputs_across.hpp>
+#include <sumac/arguments/at_indices.hpp>
+#include <sumac/arguments/detail/results.hpp>
+#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/mpi/agreement/agreement.hpp>
+#include <sumac/mpi/views/host_ranges.hpp>
+#include <sumac/mpi/views/outputs_across.hpp>
 #include <type_traits>
 #include <utility>
 

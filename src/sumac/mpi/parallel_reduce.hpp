@@ -4,9 +4,9 @@
 #include <mpi.h>
 
 #include <string_view>
-#include <sumac/core/concepts.hpp>
-#include <sumac/mpi/detail/reduce_across.hpp>
+#include <sumac/base/concepts.hpp>
 #include <sumac/mpi/request.hpp>
+#include <sumac/mpi/values/reduce_across.hpp>
 #include <utility>
 
 namespace sumac::mpi {

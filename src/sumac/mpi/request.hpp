@@ -3,8 +3,8 @@
 
 #include <cstdio>
 #include <exception>
-#include <sumac/mpi/detail/collective.hpp>
-#include <sumac/mpi/detail/request_state.hpp>
+#include <sumac/mpi/runtime/collective.hpp>
+#include <sumac/mpi/runtime/request_state.hpp>
 #include <type_traits>
 #include <utility>
 

@@ -9,11 +9,11 @@
 
 #include <string_view>
 #include <sumac/algorithms/detail/scans.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/view_like.hpp>
-#include <sumac/mpi/detail/host_ranges.hpp>
-#include <sumac/mpi/detail/outputs_across.hpp>
-#include <sumac/mpi/detail/scan_across.hpp>
+#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/mpi/values/scan_across.hpp>
+#include <sumac/mpi/views/host_ranges.hpp>
+#include <sumac/mpi/views/outputs_across.hpp>
 #include <utility>
 
 namespace sumac::mpi {

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <cstdint>
 #include <optional>
-#include <sumac/core/linkage.hpp>
+#include <sumac/base/linkage.hpp>
 
 namespace sumac {
 namespace mpi {

@@ -5,14 +5,14 @@
 
 #include <string_view>
 #include <sumac/algorithms/detail/transform.hpp>
-#include <sumac/core/accumulator_result.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/destinations.hpp>
-#include <sumac/core/domain.hpp>
-#include <sumac/mpi/detail/agreement.hpp>
-#include <sumac/mpi/detail/collective.hpp>
-#include <sumac/mpi/detail/outputs_across.hpp>
-#include <sumac/mpi/detail/values.hpp>
+#include <sumac/arguments/detail/accumulator_result.hpp>
+#include <sumac/arguments/detail/destinations.hpp>
+#include <sumac/arguments/detail/domain.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/mpi/agreement/agreement.hpp>
+#include <sumac/mpi/runtime/collective.hpp>
+#include <sumac/mpi/values/values.hpp>
+#include <sumac/mpi/views/outputs_across.hpp>
 #include <utility>
 
 namespace sumac::mpi {

@@ -12,10 +12,10 @@
 #include <mpi.h>
 
 #include <string_view>
-#include <sumac/mpi/detail/collective.hpp>
-#include <sumac/mpi/detail/element_op.hpp>
 #include <sumac/mpi/detail/host_data.hpp>
+#include <sumac/mpi/ops/element_op.hpp>
 #include <sumac/mpi/request.hpp>
+#include <sumac/mpi/runtime/collective.hpp>
 #include <type_traits>
 #include <utility>
 

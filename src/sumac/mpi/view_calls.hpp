@@ -15,11 +15,11 @@
 #include <mpi.h>
 
 #include <string_view>
-#include <sumac/core/concepts.hpp>
-#include <sumac/mpi/detail/collective.hpp>
-#include <sumac/mpi/detail/host_ranges.hpp>
-#include <sumac/mpi/detail/views.hpp>
+#include <sumac/base/concepts.hpp>
 #include <sumac/mpi/request.hpp>
+#include <sumac/mpi/runtime/collective.hpp>
+#include <sumac/mpi/views/host_ranges.hpp>
+#include <sumac/mpi/views/views.hpp>
 #include <utility>
 
 namespace sumac::mpi {

@@ -8,7 +8,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <sumac/core/alignment.hpp>
+#include <sumac/base/alignment.hpp>
 #include <sumac/planning/grid_plan.hpp>
 #include <sumac/planning/limits.hpp>
 #include <sumac/planning/tuning.hpp>

@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <sumac/core/alignment.hpp>
+#include <sumac/base/alignment.hpp>
 #include <sumac/planning/limits.hpp>
 #include <sumac/planning/tuning.hpp>
 

@@ -5,7 +5,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <sumac/core/alignment.hpp>
+#include <sumac/base/alignment.hpp>
 #include <sumac/planning/tuning.hpp>
 
 namespace sumac::detail {

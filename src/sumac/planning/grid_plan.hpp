@@ -7,7 +7,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <sumac/core/alignment.hpp>
+#include <sumac/base/alignment.hpp>
 #include <sumac/planning/limits.hpp>
 #include <sumac/planning/tuning.hpp>
 

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/kokkos_compat.hpp>
+#include <sumac/base/alignment.hpp>
+#include <sumac/base/kokkos_compat.hpp>
 #include <sumac/planning/limit_violation.hpp>
 #include <sumac/planning/limits.hpp>
 #include <sumac/planning/team_request.hpp>

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <sumac/core/alignment.hpp>
+#include <sumac/base/alignment.hpp>
 #include <sumac/planning/grid_plan.hpp>
 #include <sumac/planning/limit_violation.hpp>
 #include <sumac/planning/limits.hpp>

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <sumac/core/alignment.hpp>
+#include <sumac/base/alignment.hpp>
 
 namespace sumac::detail {
 

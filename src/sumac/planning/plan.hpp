@@ -5,7 +5,7 @@
 #include <ostream>
 #include <sstream>
 #include <string>
-#include <sumac/core/error.hpp>
+#include <sumac/base/error.hpp>
 #include <sumac/planning/kokkos_model.hpp>
 #include <sumac/planning/limit_violation.hpp>
 

@@ -5,7 +5,7 @@
 
 #include <cstddef>
 #include <functional>
-#include <sumac/core/team_policy.hpp>
+#include <sumac/base/team_policy.hpp>
 #include <sumac/planning/limit_violation.hpp>
 #include <sumac/planning/limits.hpp>
 

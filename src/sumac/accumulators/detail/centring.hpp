@@ -7,9 +7,9 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <limits>
-#include <sumac/core/conversions.hpp>
-#include <sumac/core/float_format.hpp>
-#include <sumac/core/strict_math.hpp>
+#include <sumac/base/conversions.hpp>
+#include <sumac/base/float_format.hpp>
+#include <sumac/base/strict_math.hpp>
 
 namespace sumac::detail {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <sumac/core/conversions.hpp>
+#include <sumac/base/conversions.hpp>
 #include <utility>
 
 namespace sumac::detail {

@@ -8,8 +8,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/half.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/half.hpp>
 #include <type_traits>
 
 namespace sumac::detail {

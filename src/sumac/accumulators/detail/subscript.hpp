@@ -2,7 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <sumac/core/error.hpp>
+#include <sumac/base/error.hpp>
 
 namespace sumac::detail {
 

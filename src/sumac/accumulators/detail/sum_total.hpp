@@ -5,9 +5,9 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <sumac/core/conversions.hpp>
-#include <sumac/core/fault.hpp>
-#include <sumac/core/float_format.hpp>
+#include <sumac/base/conversions.hpp>
+#include <sumac/base/fault.hpp>
+#include <sumac/base/float_format.hpp>
 
 namespace sumac::detail {
 

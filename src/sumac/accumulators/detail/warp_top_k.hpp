@@ -3,9 +3,9 @@
 
 #include <Kokkos_Core.hpp>
 #include <sumac/accumulators/detail/ranking.hpp>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/conversions.hpp>
-#include <sumac/core/unroll.hpp>
+#include <sumac/base/alignment.hpp>
+#include <sumac/base/conversions.hpp>
+#include <sumac/base/unroll.hpp>
 
 namespace sumac::detail {
 

@@ -4,12 +4,12 @@
 // The plain Views behind a call's inputs and outputs.
 
 #include <cstddef>
-#include <sumac/core/at_indices.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/into.hpp>
-#include <sumac/core/outputs.hpp>
-#include <sumac/core/view_like.hpp>
+#include <sumac/arguments/at_indices.hpp>
+#include <sumac/arguments/detail/outputs.hpp>
+#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/arguments/into.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/error.hpp>
 #include <sumac/engine/primitives/result_sink.hpp>
 #include <type_traits>
 #include <utility>

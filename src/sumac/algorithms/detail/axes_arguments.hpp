@@ -7,10 +7,10 @@
 #include <cstddef>
 #include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/axes.hpp>
-#include <sumac/algorithms/detail/locations.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/view_like.hpp>
+#include <sumac/arguments/detail/locations.hpp>
+#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/error.hpp>
 
 namespace sumac::detail {
 

@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <sumac/algorithms/detail/own_indices.hpp>
 #include <sumac/algorithms/detail/segments.hpp>
+#include <sumac/arguments/detail/view_like.hpp>
 #include <sumac/backend/selection.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/view_like.hpp>
+#include <sumac/base/error.hpp>
 
 namespace sumac::detail {
 

@@ -7,13 +7,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
-#include <sumac/algorithms/detail/locations.hpp>
+#include <sumac/arguments/detail/locations.hpp>
+#include <sumac/arguments/detail/outputs.hpp>
+#include <sumac/arguments/detail/view_like.hpp>
 #include <sumac/backend/selection.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/outputs.hpp>
-#include <sumac/core/profiling.hpp>
-#include <sumac/core/strided.hpp>
-#include <sumac/core/view_like.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/profiling.hpp>
+#include <sumac/base/strided.hpp>
 #include <sumac/engine/primitives/for_each.hpp>
 #include <type_traits>
 

@@ -7,12 +7,12 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/kernel_copy.hpp>
-#include <sumac/core/kokkos_compat.hpp>
-#include <sumac/core/view_like.hpp>
+#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/kernel_copy.hpp>
+#include <sumac/base/kokkos_compat.hpp>
 #include <sumac/engine/bins/items.hpp>
+#include <sumac/reduction/invokers.hpp>
 #include <type_traits>
 #include <utility>
 

@@ -7,13 +7,13 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <sumac/core/accumulator_traits.hpp>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/half.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/unroll.hpp>
+#include <sumac/base/alignment.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/half.hpp>
+#include <sumac/base/unroll.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <sumac/reduction/accumulator_traits.hpp>
+#include <sumac/reduction/invokers.hpp>
 #include <type_traits>
 
 namespace sumac::detail {

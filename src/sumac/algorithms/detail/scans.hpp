@@ -9,19 +9,19 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <sumac/algorithms/detail/arguments.hpp>
-#include <sumac/algorithms/detail/item_of.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
+#include <sumac/arguments/detail/accumulator_result.hpp>
+#include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/item_of.hpp>
+#include <sumac/arguments/detail/results.hpp>
+#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/arguments/into.hpp>
 #include <sumac/backend/late_errors.hpp>
-#include <sumac/core/accumulator_result.hpp>
-#include <sumac/core/combiner.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/domain.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/into.hpp>
-#include <sumac/core/profiling.hpp>
-#include <sumac/core/results.hpp>
-#include <sumac/core/view_like.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/profiling.hpp>
 #include <sumac/engine/scan/dispatch.hpp>
+#include <sumac/reduction/combiner.hpp>
 #include <type_traits>
 
 namespace sumac::detail {

@@ -9,12 +9,12 @@
 #include <limits>
 #include <sumac/accumulators/extremum.hpp>
 #include <sumac/algorithms/detail/outputs.hpp>
+#include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/views.hpp>
 #include <sumac/backend/late_errors.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/domain.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/profiling.hpp>
-#include <sumac/core/views.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/profiling.hpp>
 #include <sumac/engine/range/dispatch.hpp>
 #include <sumac/engine/segments/dispatch.hpp>
 #include <type_traits>

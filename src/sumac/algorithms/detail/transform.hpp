@@ -4,13 +4,13 @@
 // Checks a reduction of what a function returns and starts it, for one rank or as the first step
 // across ranks.
 
-#include <sumac/algorithms/detail/item_of.hpp>
-#include <sumac/core/combiner.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/domain.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/invokers.hpp>
+#include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/item_of.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/error.hpp>
 #include <sumac/engine/dispatch.hpp>
+#include <sumac/reduction/combiner.hpp>
+#include <sumac/reduction/invokers.hpp>
 #include <type_traits>
 
 namespace sumac::detail {

@@ -7,19 +7,19 @@
 #include <cstddef>
 #include <cstdint>
 #include <sumac/algorithms/detail/arguments.hpp>
-#include <sumac/algorithms/detail/locations.hpp>
 #include <sumac/algorithms/detail/packed_items.hpp>
+#include <sumac/arguments/detail/destinations.hpp>
+#include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/locations.hpp>
+#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/arguments/detail/views.hpp>
 #include <sumac/backend/late_errors.hpp>
-#include <sumac/core/combiner.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/destinations.hpp>
-#include <sumac/core/domain.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/profiling.hpp>
-#include <sumac/core/view_like.hpp>
-#include <sumac/core/views.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/profiling.hpp>
 #include <sumac/engine/range/dispatch.hpp>
+#include <sumac/reduction/combiner.hpp>
+#include <sumac/reduction/invokers.hpp>
 #include <type_traits>
 
 namespace sumac::detail {

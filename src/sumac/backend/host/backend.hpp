@@ -9,8 +9,8 @@
 #include <cstring>
 #include <sumac/backend/concepts.hpp>
 #include <sumac/backend/user_calls.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/kokkos_compat.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/kokkos_compat.hpp>
 
 namespace sumac::detail {
 

@@ -8,7 +8,7 @@
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/error.hpp>
+#include <sumac/base/error.hpp>
 #include <sumac/engine/axes/domain.hpp>
 #include <sumac/engine/axes/grid.hpp>
 #include <sumac/engine/axes/host.hpp>

@@ -8,10 +8,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <sumac/core/domain.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/outputs.hpp>
-#include <sumac/core/strided.hpp>
+#include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/outputs.hpp>
+#include <sumac/base/strided.hpp>
+#include <sumac/reduction/invokers.hpp>
 #include <utility>
 
 namespace sumac::detail {

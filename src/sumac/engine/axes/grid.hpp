@@ -8,8 +8,8 @@
 #include <cstdint>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/unroll.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/unroll.hpp>
 #include <sumac/engine/axes/domain.hpp>
 #include <sumac/engine/primitives/batches.hpp>
 #include <sumac/engine/primitives/cursor.hpp>

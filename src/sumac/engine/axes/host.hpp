@@ -11,12 +11,12 @@
 #include <new>
 #include <sumac/backend/host/backend.hpp>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/invokers.hpp>
+#include <sumac/base/alignment.hpp>
 #include <sumac/engine/axes/domain.hpp>
 #include <sumac/engine/primitives/cursor.hpp>
 #include <sumac/engine/primitives/host_walk.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <sumac/reduction/invokers.hpp>
 
 namespace sumac::detail {
 

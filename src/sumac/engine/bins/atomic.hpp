@@ -9,14 +9,14 @@
 #include <cstdint>
 #include <new>
 #include <sumac/backend/selection.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/invokers.hpp>
+#include <sumac/base/error.hpp>
 #include <sumac/engine/bins/items.hpp>
 #include <sumac/engine/bins/storage.hpp>
 #include <sumac/engine/primitives/concurrent_merge.hpp>
 #include <sumac/engine/primitives/grid_walk.hpp>
 #include <sumac/engine/primitives/group_merge.hpp>
 #include <sumac/planning/bins_plan.hpp>
+#include <sumac/reduction/invokers.hpp>
 #include <type_traits>
 
 namespace sumac::detail {

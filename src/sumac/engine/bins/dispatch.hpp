@@ -10,8 +10,8 @@
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/strided.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/strided.hpp>
 #include <sumac/engine/axes/dispatch.hpp>
 #include <sumac/engine/bins/grid.hpp>
 #include <sumac/engine/bins/host.hpp>

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <sumac/backend/selection.hpp>
-#include <sumac/core/error.hpp>
+#include <sumac/base/error.hpp>
 #include <sumac/engine/bins/atomic.hpp>
 #include <sumac/engine/bins/owned.hpp>
 #include <sumac/engine/bins/sorted.hpp>

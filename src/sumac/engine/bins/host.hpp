@@ -12,11 +12,11 @@
 #include <new>
 #include <numeric>
 #include <sumac/backend/host/backend.hpp>
-#include <sumac/core/invokers.hpp>
 #include <sumac/engine/bins/items.hpp>
 #include <sumac/engine/bins/storage.hpp>
 #include <sumac/engine/primitives/host_walk.hpp>
 #include <sumac/planning/bins_plan.hpp>
+#include <sumac/reduction/invokers.hpp>
 #include <type_traits>
 #include <utility>
 

@@ -7,11 +7,11 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/kokkos_compat.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/kokkos_compat.hpp>
 #include <sumac/engine/axes/domain.hpp>
 #include <sumac/engine/primitives/item_type.hpp>
+#include <sumac/reduction/invokers.hpp>
 #include <type_traits>
 #include <utility>
 

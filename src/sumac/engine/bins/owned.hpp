@@ -11,14 +11,14 @@
 #include <new>
 #include <sumac/backend/concepts.hpp>
 #include <sumac/backend/intrinsics.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/unroll.hpp>
+#include <sumac/base/unroll.hpp>
 #include <sumac/engine/bins/items.hpp>
 #include <sumac/engine/bins/storage.hpp>
 #include <sumac/engine/primitives/batches.hpp>
 #include <sumac/engine/primitives/cursor.hpp>
 #include <sumac/engine/primitives/group_merge.hpp>
 #include <sumac/planning/bins_plan.hpp>
+#include <sumac/reduction/invokers.hpp>
 #include <type_traits>
 #include <utility>
 

@@ -11,14 +11,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <sumac/arguments/detail/destinations.hpp>
+#include <sumac/arguments/detail/outputs.hpp>
 #include <sumac/backend/concepts.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/combiner.hpp>
-#include <sumac/core/destinations.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/outputs.hpp>
+#include <sumac/base/error.hpp>
 #include <sumac/engine/bins/items.hpp>
 #include <sumac/engine/bins/storage.hpp>
 #include <sumac/engine/primitives/batches.hpp>
@@ -27,6 +25,8 @@
 #include <sumac/engine/scan/dispatch.hpp>
 #include <sumac/engine/segments/dispatch.hpp>
 #include <sumac/planning/bins_plan.hpp>
+#include <sumac/reduction/combiner.hpp>
+#include <sumac/reduction/invokers.hpp>
 #include <type_traits>
 
 namespace sumac::detail {

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <new>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/alignment.hpp>
+#include <sumac/base/alignment.hpp>
 #include <sumac/engine/primitives/fill.hpp>
 #include <sumac/planning/tuning.hpp>
 

@@ -10,9 +10,9 @@
 #include <new>
 #include <sumac/backend/concepts.hpp>
 #include <sumac/backend/intrinsics.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/unroll.hpp>
+#include <sumac/base/unroll.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <sumac/reduction/invokers.hpp>
 #include <type_traits>
 #include <utility>
 

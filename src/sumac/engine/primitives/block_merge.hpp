@@ -5,10 +5,10 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/combiner.hpp>
-#include <sumac/core/unroll.hpp>
+#include <sumac/base/alignment.hpp>
+#include <sumac/base/unroll.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <sumac/reduction/combiner.hpp>
 
 namespace sumac::detail {
 

@@ -6,9 +6,9 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <sumac/backend/intrinsics.hpp>
-#include <sumac/core/accumulator_traits.hpp>
-#include <sumac/core/atomics.hpp>
-#include <sumac/core/invokers.hpp>
+#include <sumac/base/atomics.hpp>
+#include <sumac/reduction/accumulator_traits.hpp>
+#include <sumac/reduction/invokers.hpp>
 #include <type_traits>
 
 namespace sumac::detail {

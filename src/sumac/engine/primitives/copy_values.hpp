@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <sumac/backend/selection.hpp>
-#include <sumac/core/alignment.hpp>
+#include <sumac/base/alignment.hpp>
 #include <sumac/engine/primitives/host_walk.hpp>
 #include <sumac/planning/tuning.hpp>
 

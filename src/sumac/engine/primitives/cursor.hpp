@@ -4,7 +4,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <sumac/core/domain.hpp>
+#include <sumac/arguments/detail/domain.hpp>
 #include <utility>
 
 namespace sumac::detail {

@@ -9,9 +9,9 @@
 #include <cstdint>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/unroll.hpp>
+#include <sumac/base/alignment.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/unroll.hpp>
 #include <sumac/planning/tuning.hpp>
 
 namespace sumac::detail {

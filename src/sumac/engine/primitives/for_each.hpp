@@ -3,7 +3,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <sumac/core/kokkos_compat.hpp>
+#include <sumac/base/kokkos_compat.hpp>
 
 namespace sumac::detail {
 

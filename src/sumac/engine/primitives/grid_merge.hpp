@@ -8,13 +8,13 @@
 #include <cstddef>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/combiner_traits.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/unroll.hpp>
+#include <sumac/base/alignment.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/unroll.hpp>
 #include <sumac/engine/primitives/block_merge.hpp>
 #include <sumac/engine/primitives/result_sink.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <sumac/reduction/combiner_traits.hpp>
 
 namespace sumac::detail {
 

@@ -9,13 +9,13 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/domain.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/unroll.hpp>
+#include <sumac/arguments/detail/domain.hpp>
+#include <sumac/base/alignment.hpp>
+#include <sumac/base/unroll.hpp>
 #include <sumac/engine/primitives/batches.hpp>
 #include <sumac/engine/primitives/cursor.hpp>
 #include <sumac/planning/box_plan.hpp>
+#include <sumac/reduction/invokers.hpp>
 
 namespace sumac::detail {
 

@@ -8,13 +8,13 @@
 #include <cstddef>
 #include <new>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/accumulator_traits.hpp>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/combiner.hpp>
-#include <sumac/core/invokers.hpp>
+#include <sumac/base/alignment.hpp>
 #include <sumac/engine/primitives/block_merge.hpp>
 #include <sumac/planning/axes_plan.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <sumac/reduction/accumulator_traits.hpp>
+#include <sumac/reduction/combiner.hpp>
+#include <sumac/reduction/invokers.hpp>
 
 namespace sumac::detail {
 

@@ -8,17 +8,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <sumac/arguments/detail/domain.hpp>
 #include <sumac/backend/host/backend.hpp>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/combiner_traits.hpp>
-#include <sumac/core/domain.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/strided.hpp>
-#include <sumac/core/tuple.hpp>
+#include <sumac/base/alignment.hpp>
+#include <sumac/base/strided.hpp>
+#include <sumac/base/tuple.hpp>
 #include <sumac/engine/primitives/cursor.hpp>
 #include <sumac/engine/primitives/item_type.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <sumac/reduction/combiner_traits.hpp>
+#include <sumac/reduction/invokers.hpp>
 #include <type_traits>
 #include <utility>
 

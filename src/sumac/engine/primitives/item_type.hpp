@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstddef>
-#include <sumac/core/domain.hpp>
-#include <sumac/core/invokers.hpp>
+#include <sumac/arguments/detail/domain.hpp>
+#include <sumac/reduction/invokers.hpp>
 #include <type_traits>
 #include <utility>
 

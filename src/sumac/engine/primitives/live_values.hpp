@@ -3,8 +3,8 @@
 
 #include <cstddef>
 #include <memory>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/combiner.hpp>
+#include <sumac/base/alignment.hpp>
+#include <sumac/reduction/combiner.hpp>
 
 namespace sumac::detail {
 

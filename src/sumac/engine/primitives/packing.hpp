@@ -7,11 +7,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <sumac/backend/selection.hpp>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/profiling.hpp>
-#include <sumac/core/strided.hpp>
+#include <sumac/base/alignment.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/profiling.hpp>
+#include <sumac/base/strided.hpp>
 #include <sumac/engine/primitives/for_each.hpp>
 #include <sumac/planning/tuning.hpp>
 

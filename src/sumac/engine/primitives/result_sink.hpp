@@ -7,12 +7,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <sumac/arguments/detail/destinations.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/combiner.hpp>
-#include <sumac/core/destinations.hpp>
-#include <sumac/core/error.hpp>
+#include <sumac/base/error.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <sumac/reduction/combiner.hpp>
 #include <type_traits>
 #include <utility>
 

@@ -6,14 +6,14 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <sumac/core/combiner.hpp>
-#include <sumac/core/combiner_traits.hpp>
-#include <sumac/core/invokers.hpp>
 #include <sumac/engine/primitives/grid_merge.hpp>
 #include <sumac/engine/primitives/grid_walk.hpp>
 #include <sumac/engine/range/kernel.hpp>
 #include <sumac/planning/grid_plan.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <sumac/reduction/combiner.hpp>
+#include <sumac/reduction/combiner_traits.hpp>
+#include <sumac/reduction/invokers.hpp>
 
 namespace sumac::detail {
 

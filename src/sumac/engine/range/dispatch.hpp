@@ -2,9 +2,9 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <sumac/arguments/detail/destinations.hpp>
 #include <sumac/backend/selection.hpp>
-#include <sumac/core/destinations.hpp>
-#include <sumac/core/error.hpp>
+#include <sumac/base/error.hpp>
 #include <sumac/engine/range/grid.hpp>
 #include <sumac/engine/range/host.hpp>
 #include <type_traits>

@@ -6,8 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/combiner.hpp>
-#include <sumac/core/error.hpp>
+#include <sumac/base/error.hpp>
 #include <sumac/engine/primitives/item_type.hpp>
 #include <sumac/engine/primitives/result_sink.hpp>
 #include <sumac/engine/range/column_kernel.hpp>
@@ -16,6 +15,7 @@
 #include <sumac/engine/range/warp_kernel.hpp>
 #include <sumac/planning/grid_plan.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <sumac/reduction/combiner.hpp>
 #include <type_traits>
 
 namespace sumac::detail {

@@ -11,11 +11,11 @@
 #include <cstdint>
 #include <sumac/backend/host/backend.hpp>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/combiner.hpp>
+#include <sumac/base/alignment.hpp>
 #include <sumac/engine/primitives/host_walk.hpp>
 #include <sumac/engine/primitives/live_values.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <sumac/reduction/combiner.hpp>
 #include <type_traits>
 
 namespace sumac::detail {

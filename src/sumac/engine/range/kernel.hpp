@@ -4,12 +4,12 @@
 // The kernel for a line or a box: threads accumulate where the plan says, and the grid merges.
 
 #include <Kokkos_Core.hpp>
-#include <sumac/core/combiner_traits.hpp>
 #include <sumac/engine/primitives/grid_merge.hpp>
 #include <sumac/engine/primitives/grid_walk.hpp>
 #include <sumac/engine/primitives/thread_form.hpp>
 #include <sumac/planning/grid_plan.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <sumac/reduction/combiner_traits.hpp>
 #include <type_traits>
 
 namespace sumac::detail {

@@ -8,13 +8,9 @@
 #include <cstddef>
 #include <new>
 #include <sumac/backend/intrinsics.hpp>
-#include <sumac/core/accumulator_traits.hpp>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/array_traits.hpp>
-#include <sumac/core/combiner.hpp>
-#include <sumac/core/combiner_traits.hpp>
-#include <sumac/core/tuple.hpp>
-#include <sumac/core/unroll.hpp>
+#include <sumac/base/alignment.hpp>
+#include <sumac/base/tuple.hpp>
+#include <sumac/base/unroll.hpp>
 #include <sumac/engine/primitives/batches.hpp>
 #include <sumac/engine/primitives/block_merge.hpp>
 #include <sumac/engine/primitives/grid_merge.hpp>
@@ -22,6 +18,10 @@
 #include <sumac/engine/range/kernel.hpp>
 #include <sumac/planning/grid_plan.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <sumac/reduction/accumulator_traits.hpp>
+#include <sumac/reduction/array_traits.hpp>
+#include <sumac/reduction/combiner.hpp>
+#include <sumac/reduction/combiner_traits.hpp>
 #include <type_traits>
 #include <utility>
 

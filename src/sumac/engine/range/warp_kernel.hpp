@@ -7,16 +7,16 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <sumac/backend/concepts.hpp>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/combiner_traits.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/unroll.hpp>
+#include <sumac/base/alignment.hpp>
+#include <sumac/base/unroll.hpp>
 #include <sumac/engine/primitives/batches.hpp>
 #include <sumac/engine/primitives/cursor.hpp>
 #include <sumac/engine/primitives/grid_merge.hpp>
 #include <sumac/engine/range/kernel.hpp>
 #include <sumac/planning/grid_plan.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <sumac/reduction/combiner_traits.hpp>
+#include <sumac/reduction/invokers.hpp>
 
 namespace sumac::detail {
 

@@ -7,8 +7,8 @@
 #include <cstddef>
 #include <new>
 #include <sumac/backend/concepts.hpp>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/unroll.hpp>
+#include <sumac/base/alignment.hpp>
+#include <sumac/base/unroll.hpp>
 
 namespace sumac::detail {
 

@@ -5,11 +5,11 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/kernel_copy.hpp>
-#include <sumac/core/outputs.hpp>
-#include <sumac/core/strided.hpp>
-#include <sumac/core/tuple.hpp>
+#include <sumac/arguments/detail/outputs.hpp>
+#include <sumac/base/kernel_copy.hpp>
+#include <sumac/base/strided.hpp>
+#include <sumac/base/tuple.hpp>
+#include <sumac/reduction/invokers.hpp>
 #include <type_traits>
 
 namespace sumac::detail {

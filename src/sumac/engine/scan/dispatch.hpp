@@ -4,9 +4,9 @@
 // The engine's entry point for a scan.
 
 #include <Kokkos_Core.hpp>
+#include <sumac/arguments/detail/domain.hpp>
 #include <sumac/backend/selection.hpp>
-#include <sumac/core/domain.hpp>
-#include <sumac/core/error.hpp>
+#include <sumac/base/error.hpp>
 #include <sumac/engine/scan/grid.hpp>
 #include <sumac/engine/scan/host.hpp>
 #include <sumac/engine/scan/steps.hpp>

@@ -8,18 +8,18 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <sumac/arguments/detail/domain.hpp>
 #include <sumac/backend/host/backend.hpp>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/combiner.hpp>
-#include <sumac/core/domain.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/unroll.hpp>
+#include <sumac/base/alignment.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/unroll.hpp>
 #include <sumac/engine/primitives/host_walk.hpp>
 #include <sumac/engine/primitives/live_values.hpp>
 #include <sumac/engine/scan/block_scan.hpp>
 #include <sumac/engine/scan/steps.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <sumac/reduction/combiner.hpp>
 #include <type_traits>
 #include <utility>
 

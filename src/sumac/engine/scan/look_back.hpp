@@ -17,8 +17,8 @@
 #include <cstring>
 #include <sumac/backend/concepts.hpp>
 #include <sumac/backend/intrinsics.hpp>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/unroll.hpp>
+#include <sumac/base/alignment.hpp>
+#include <sumac/base/unroll.hpp>
 #include <sumac/engine/scan/block_scan.hpp>
 #include <sumac/planning/tuning.hpp>
 

@@ -7,11 +7,11 @@
 #include <algorithm>
 #include <cstdint>
 #include <new>
+#include <sumac/arguments/detail/domain.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/domain.hpp>
-#include <sumac/core/error.hpp>
+#include <sumac/base/alignment.hpp>
+#include <sumac/base/error.hpp>
 #include <sumac/engine/primitives/fill.hpp>
 #include <sumac/engine/primitives/result_sink.hpp>
 #include <sumac/engine/scan/look_back.hpp>

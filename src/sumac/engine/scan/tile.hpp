@@ -9,8 +9,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/unroll.hpp>
+#include <sumac/base/alignment.hpp>
+#include <sumac/base/unroll.hpp>
 #include <sumac/engine/primitives/batches.hpp>
 #include <sumac/engine/scan/block_scan.hpp>
 #include <sumac/engine/scan/steps.hpp>

@@ -7,17 +7,17 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <sumac/arguments/detail/domain.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/combiner.hpp>
-#include <sumac/core/domain.hpp>
-#include <sumac/core/error.hpp>
+#include <sumac/base/alignment.hpp>
+#include <sumac/base/error.hpp>
 #include <sumac/engine/primitives/result_sink.hpp>
 #include <sumac/engine/scan/block_scan.hpp>
 #include <sumac/engine/scan/steps.hpp>
 #include <sumac/engine/scan/tile.hpp>
 #include <sumac/planning/scan_plan.hpp>
+#include <sumac/reduction/combiner.hpp>
 #include <type_traits>
 
 namespace sumac::detail {

@@ -6,8 +6,8 @@
 #include <Kokkos_Core.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/selection.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/strided.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/strided.hpp>
 #include <sumac/engine/segments/grid.hpp>
 #include <sumac/engine/segments/host.hpp>
 #include <sumac/engine/segments/merge_path.hpp>

@@ -7,11 +7,10 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstdint>
+#include <sumac/arguments/detail/outputs.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/outputs.hpp>
+#include <sumac/base/error.hpp>
 #include <sumac/engine/primitives/batches.hpp>
 #include <sumac/engine/primitives/fill.hpp>
 #include <sumac/engine/primitives/group_merge.hpp>
@@ -19,6 +18,7 @@
 #include <sumac/engine/segments/merge_path.hpp>
 #include <sumac/engine/segments/tile_walk.hpp>
 #include <sumac/planning/axes_plan.hpp>
+#include <sumac/reduction/invokers.hpp>
 
 namespace sumac::detail {
 

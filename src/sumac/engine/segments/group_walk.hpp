@@ -7,12 +7,12 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <sumac/backend/concepts.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/unroll.hpp>
+#include <sumac/base/unroll.hpp>
 #include <sumac/engine/primitives/batches.hpp>
 #include <sumac/engine/primitives/group_merge.hpp>
 #include <sumac/engine/primitives/thread_form.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <sumac/reduction/invokers.hpp>
 
 namespace sumac::detail {
 

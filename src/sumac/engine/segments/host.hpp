@@ -6,12 +6,12 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstdint>
+#include <sumac/arguments/detail/outputs.hpp>
 #include <sumac/backend/host/backend.hpp>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/outputs.hpp>
 #include <sumac/engine/primitives/host_walk.hpp>
 #include <sumac/engine/segments/merge_path.hpp>
+#include <sumac/reduction/invokers.hpp>
 
 namespace sumac::detail {
 

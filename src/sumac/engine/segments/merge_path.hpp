@@ -8,10 +8,10 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <limits>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/outputs.hpp>
-#include <sumac/core/strided.hpp>
+#include <sumac/arguments/detail/outputs.hpp>
+#include <sumac/base/alignment.hpp>
+#include <sumac/base/strided.hpp>
+#include <sumac/reduction/invokers.hpp>
 
 namespace sumac::detail {
 

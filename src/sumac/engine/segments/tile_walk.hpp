@@ -8,12 +8,12 @@
 #include <cstdint>
 #include <new>
 #include <sumac/backend/intrinsics.hpp>
-#include <sumac/core/combiner.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/unroll.hpp>
+#include <sumac/base/unroll.hpp>
 #include <sumac/engine/primitives/batches.hpp>
 #include <sumac/engine/primitives/block_merge.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <sumac/reduction/combiner.hpp>
+#include <sumac/reduction/invokers.hpp>
 
 namespace sumac::detail {
 

@@ -9,8 +9,8 @@
 #include <string>
 #include <sumac/backend/kokkos_limits.hpp>
 #include <sumac/backend/selection.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/team_policy.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/team_policy.hpp>
 #include <sumac/engine/team/in_kokkos.hpp>
 #include <sumac/engine/team/in_turns.hpp>
 #include <sumac/planning/kokkos_model.hpp>

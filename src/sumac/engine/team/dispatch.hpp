@@ -10,9 +10,9 @@
 #include <string>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/selection.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/kokkos_compat.hpp>
-#include <sumac/core/team_policy.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/kokkos_compat.hpp>
+#include <sumac/base/team_policy.hpp>
 #include <sumac/engine/team/delegated.hpp>
 #include <sumac/engine/team/native.hpp>
 #include <sumac/planning/team_request.hpp>

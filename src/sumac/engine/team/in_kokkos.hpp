@@ -11,13 +11,13 @@
 #include <string>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/combiner.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/kokkos_compat.hpp>
-#include <sumac/core/team_policy.hpp>
+#include <sumac/base/alignment.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/kokkos_compat.hpp>
+#include <sumac/base/team_policy.hpp>
 #include <sumac/engine/primitives/result_sink.hpp>
 #include <sumac/engine/team/padded.hpp>
+#include <sumac/reduction/combiner.hpp>
 #include <type_traits>
 
 namespace sumac::detail {

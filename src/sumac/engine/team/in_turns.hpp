@@ -11,17 +11,17 @@
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/alignment.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/kokkos_compat.hpp>
-#include <sumac/core/profiling.hpp>
-#include <sumac/core/team_policy.hpp>
+#include <sumac/base/alignment.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/kokkos_compat.hpp>
+#include <sumac/base/profiling.hpp>
+#include <sumac/base/team_policy.hpp>
 #include <sumac/engine/primitives/for_each.hpp>
 #include <sumac/engine/primitives/live_values.hpp>
 #include <sumac/engine/range/dispatch.hpp>
 #include <sumac/planning/league_plan.hpp>
 #include <sumac/planning/tuning.hpp>
+#include <sumac/reduction/invokers.hpp>
 #include <utility>
 
 namespace sumac::detail {

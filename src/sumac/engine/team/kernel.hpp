@@ -6,7 +6,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
-#include <sumac/core/alignment.hpp>
+#include <sumac/base/alignment.hpp>
 #include <sumac/engine/primitives/grid_merge.hpp>
 #include <sumac/planning/grid_plan.hpp>
 #include <sumac/planning/tuning.hpp>

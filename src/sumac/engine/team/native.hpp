@@ -8,8 +8,8 @@
 #include <string>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/selection.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/profiling.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/profiling.hpp>
 #include <sumac/engine/primitives/result_sink.hpp>
 #include <sumac/engine/team/kernel.hpp>
 #include <sumac/planning/league_plan.hpp>

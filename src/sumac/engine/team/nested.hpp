@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <cstring>
 #include <sumac/backend/selection.hpp>
-#include <sumac/core/kokkos_compat.hpp>
+#include <sumac/base/kokkos_compat.hpp>
 #include <sumac/engine/team/padded.hpp>
 #include <sumac/planning/team_request.hpp>
 #include <sumac/planning/tuning.hpp>

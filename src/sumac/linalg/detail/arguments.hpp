@@ -9,10 +9,10 @@
 #include <cstdint>
 #include <limits>
 #include <sumac/algorithms/detail/outputs.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/domain.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/half.hpp>
+#include <sumac/arguments/detail/domain.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/half.hpp>
 #include <sumac/linalg/detail/columns.hpp>
 #include <sumac/linalg/detail/scalars.hpp>
 #include <tuple>

@@ -5,9 +5,9 @@
 
 #include <string_view>
 #include <sumac/algorithms/detail/outputs.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/outputs.hpp>
+#include <sumac/arguments/detail/outputs.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/error.hpp>
 #include <sumac/linalg/detail/arguments.hpp>
 #include <type_traits>
 

@@ -7,18 +7,18 @@
 #include <algorithm>
 #include <cstdint>
 #include <sumac/algorithms/detail/outputs.hpp>
+#include <sumac/arguments/detail/destinations.hpp>
+#include <sumac/arguments/detail/views.hpp>
 #include <sumac/backend/late_errors.hpp>
-#include <sumac/core/combiner.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/destinations.hpp>
-#include <sumac/core/error.hpp>
-#include <sumac/core/half.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/profiling.hpp>
-#include <sumac/core/views.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/base/half.hpp>
+#include <sumac/base/profiling.hpp>
 #include <sumac/engine/axes/dispatch.hpp>
 #include <sumac/engine/range/dispatch.hpp>
 #include <sumac/linalg/detail/traits.hpp>
+#include <sumac/reduction/combiner.hpp>
+#include <sumac/reduction/invokers.hpp>
 #include <type_traits>
 
 namespace sumac::detail {

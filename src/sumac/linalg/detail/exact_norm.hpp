@@ -4,8 +4,8 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <sumac/accumulators/exact_sum.hpp>
-#include <sumac/core/float_format.hpp>
-#include <sumac/core/strict_math.hpp>
+#include <sumac/base/float_format.hpp>
+#include <sumac/base/strict_math.hpp>
 
 namespace sumac::detail {
 

@@ -7,11 +7,11 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <sumac/algorithms/detail/arguments.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/invokers.hpp>
-#include <sumac/core/kernel_copy.hpp>
-#include <sumac/core/kokkos_compat.hpp>
-#include <sumac/core/outputs.hpp>
+#include <sumac/arguments/detail/outputs.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/kernel_copy.hpp>
+#include <sumac/base/kokkos_compat.hpp>
+#include <sumac/reduction/invokers.hpp>
 #include <type_traits>
 
 namespace sumac::detail {

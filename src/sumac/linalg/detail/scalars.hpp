@@ -4,9 +4,9 @@
 // The real and complex elements that the BLAS calls take.
 
 #include <Kokkos_Core.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/float_format.hpp>
-#include <sumac/core/strict_math.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/float_format.hpp>
+#include <sumac/base/strict_math.hpp>
 #include <type_traits>
 
 namespace sumac::detail {

@@ -9,11 +9,11 @@
 #include <cmath>
 #include <cstdint>
 #include <sumac/accumulators/exact_sum.hpp>
-#include <sumac/core/accumulator_traits.hpp>
-#include <sumac/core/float_format.hpp>
-#include <sumac/core/strict_math.hpp>
+#include <sumac/base/float_format.hpp>
+#include <sumac/base/strict_math.hpp>
 #include <sumac/linalg/detail/exact_norm.hpp>
 #include <sumac/linalg/detail/operations.hpp>
+#include <sumac/reduction/accumulator_traits.hpp>
 #include <type_traits>
 
 namespace sumac::detail {

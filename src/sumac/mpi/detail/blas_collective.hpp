@@ -10,21 +10,21 @@
 #include <cstdint>
 #include <new>
 #include <string_view>
+#include <sumac/arguments/detail/destinations.hpp>
+#include <sumac/arguments/detail/outputs.hpp>
+#include <sumac/arguments/detail/results.hpp>
+#include <sumac/arguments/detail/views.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/workspace.hpp>
-#include <sumac/core/accumulator_traits.hpp>
-#include <sumac/core/combiner.hpp>
-#include <sumac/core/concepts.hpp>
-#include <sumac/core/destinations.hpp>
-#include <sumac/core/outputs.hpp>
-#include <sumac/core/profiling.hpp>
-#include <sumac/core/results.hpp>
-#include <sumac/core/strided.hpp>
-#include <sumac/core/views.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/profiling.hpp>
+#include <sumac/base/strided.hpp>
 #include <sumac/engine/primitives/packing.hpp>
 #include <sumac/linalg/detail/arguments.hpp>
-#include <sumac/mpi/detail/agreement.hpp>
-#include <sumac/mpi/detail/values.hpp>
+#include <sumac/mpi/agreement/agreement.hpp>
+#include <sumac/mpi/values/values.hpp>
+#include <sumac/reduction/accumulator_traits.hpp>
+#include <sumac/reduction/combiner.hpp>
 
 namespace sumac::detail {
 

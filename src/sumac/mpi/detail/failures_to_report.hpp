@@ -4,7 +4,7 @@
 // The value that `abort_if_any` reduces over the ranks.
 
 #include <Kokkos_Core.hpp>
-#include <sumac/accumulators/failures.hpp>
+#include <sumac/checks/failures.hpp>
 
 namespace sumac::detail {
 

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// The working forms of an exact sum that put a window in front of its digits.
+
+#include <Kokkos_Core.hpp>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <sumac/accumulators/detail/internals.hpp>
+#include <sumac/accumulators/exact/block_digits.hpp>
+#include <sumac/accumulators/exact/exact_digits.hpp>
+#include <sumac/accumulators/exact/exact_window.hpp>
+#include <sumac/base/conversions.hpp>
+#include <sumac/base/unroll.hpp>
+
+namespace sumac::detail {
+
+/// The thread form: the digits are the thread's own sum, in which no items wait.
+template <class Sum, class T>
+class ExactThreadForm {
+ public:
+  using stands_for = Sum;
+
+  KOKKOS_FORCEINLINE_FUNCTION explicit ExactThreadForm(Sum& sum)
+      : window_(ExactDigits<T>{Internals::words(sum), 1}) {}
+
+  template <std::convertible_to<T> X>
+  KOKKOS_FORCEINLINE_FUNCTION void add(X const& item) {
+    if constexpr (WiderThan<X, T>) {
+      window_.digits().add_wide(item);
+    } else {
+      window_.add(converted<T>(item));
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void add_product(T a, T b) { window_.add_product(a, b); }
+
+  KOKKOS_FORCEINLINE_FUNCTION void merge(Sum const& other) const {
+    window_.digits().merge(Internals::words(other));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void finish() const { window_.finish(); }
+
+ private:
+  WindowedDigits<T, ExactDigits<T>> window_;
+};
+
+/// The block form: all threads of a block share the digits.
+template <class Sum, class T, int Copies, class Atomics>
+class ExactBlockForm {
+  using Digits = ExactDigits<T>;
+  using Waiting = typename Digits::Waiting;
+  using Shared = BlockDigits<T, Copies, Atomics>;
+
+ public:
+  using Item = typename Waiting::Item;
+  static constexpr std::size_t shared_bytes = Shared::cells * sizeof(std::uint32_t);
+
+  KOKKOS_FORCEINLINE_FUNCTION ExactBlockForm(std::byte* shared, unsigned thread)
+      : window_(Shared{reinterpret_cast<std::uint32_t*>(shared) + thread % Copies}) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION static void refresh(Sum& sum) {
+    Waiting::begin_in(Internals::words(sum));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_fresh(Sum const& sum) {
+    return Waiting::are_in(Internals::words(sum));
+  }
+
+  /// Leaves the latest item to the caller, who may first want to start further loads.
+  KOKKOS_FORCEINLINE_FUNCTION Item take_all_but_one(Sum const& fresh) {
+    SUMAC_DETAIL_UNROLL()
+    for (int place = 1; place < Waiting::places; ++place)
+      take(Waiting::at(Internals::words(fresh), place));
+    return Waiting::at(Internals::words(fresh), 0);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void take(Item const& item) { item.add_to(window_); }
+
+  KOKKOS_FORCEINLINE_FUNCTION void merge(Sum const& sum) const {
+    if (is_fresh(sum)) {
+      Waiting::add_all(Internals::words(sum), window_.digits());
+    } else {
+      window_.digits().merge(Internals::words(sum));
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void end_walk() const { window_.finish(); }
+
+  template <class Block>
+  KOKKOS_FORCEINLINE_FUNCTION void clear(Block const& block) const {
+    window_.digits().clear(block);
+  }
+
+  template <class Block>
+  KOKKOS_FORCEINLINE_FUNCTION void read(Block const& block, Sum& sum) const {
+    window_.digits().read(block, Internals::words(sum));
+  }
+
+  template <class Block, class SumAt>
+  KOKKOS_FORCEINLINE_FUNCTION void merge_all(Block const& block, int count,
+                                             SumAt const& sum_at) const {
+    window_.digits().merge_all(block, count, [&](int k) { return Internals::words(*sum_at(k)); });
+  }
+
+ private:
+  WindowedDigits<T, Shared> window_;
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/kokkos_compat.hpp>
+#include <sumac/reduction/combiner.hpp>
+
+namespace sumac {
+namespace detail {
+
+template <class A>
+constexpr bool check_accumulates() {
+  if constexpr (Accumulates<A>) {
+    return true;
+  } else {
+    return check_accumulator<A>();
+  }
+}
+
+}  // namespace detail
+
+/// Presents an accumulator, or a `Kokkos::Array` of them, to stock Kokkos as a reducer. Make one
+/// with `sumac::reducer`.
+template <class A, class Space = Kokkos::HostSpace>
+class Reducer {
+  static_assert(detail::check_accumulates<A>() || true);
+
+ public:
+  using reducer = Reducer;
+  using value_type = A;
+  using result_view_type = Kokkos::View<A, Space>;
+
+  KOKKOS_FUNCTION explicit Reducer(A& result) : result_(&result), references_scalar_(true) {
+    check_size();
+  }
+  KOKKOS_FUNCTION explicit Reducer(result_view_type const& result) : result_(result) {
+    check_size();
+  }
+
+  KOKKOS_FUNCTION void init(A& value) const { value = A(); }
+  KOKKOS_FUNCTION void join(A& into, A const& from) const {
+    detail::SingleCombiner<A>{}.join(&into, &from);
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION A& reference() const { return *result_.data(); }
+  [[nodiscard]] KOKKOS_FUNCTION result_view_type view() const { return result_; }
+  [[nodiscard]] KOKKOS_FUNCTION bool references_scalar() const { return references_scalar_; }
+
+ private:
+  /// The constructors check this, and not the class, because the planner names the type for values
+  /// of any size.
+  KOKKOS_FUNCTION static void check_size() {
+    static_assert(detail::compat::shuffles_keep_every_byte(sizeof(A)),
+                  "Sumac: on a GPU, Kokkos's teams would lose the last bytes of this accumulator. "
+                  "Declare it alignas(4), or pass it to Sumac without sumac::reducer.");
+  }
+
+  result_view_type result_;
+  bool references_scalar_ = false;
+};
+
+/// A reducer that overwrites `result`, a variable of the host or, in a nested range, of the thread.
+template <class A>
+  requires(!detail::BasedOnView<A>)
+KOKKOS_FUNCTION Reducer<A> reducer(A& result) {
+  return Reducer<A>(result);
+}
+
+/// A reducer that overwrites a rank-0 View in any memory space.
+template <detail::BasedOnView View>
+KOKKOS_FUNCTION auto reducer(View const& result) {
+  static_assert(detail::rank_of<View> == 0,
+                "Sumac: sumac::reducer takes a rank-0 View. Pass Kokkos::subview(view, i).");
+  using Result = Reducer<typename View::value_type, typename View::memory_space>;
+  if constexpr (detail::rank_of<View> == 0)
+    return Result(typename Result::result_view_type(result));
+}
+
+}  // namespace sumac

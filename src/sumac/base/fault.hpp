@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// Misuse that only a kernel can find, and how the kernel reports it.
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <iomanip>
+#include <string>
+#include <sumac/base/error.hpp>
+
+namespace sumac::detail {
+
+/// What a kernel found wrong with its data, or nothing.
+struct Fault {
+  enum Kind : std::uint8_t { none, overflow, skipped_items, too_many_runs, bad_offsets };
+
+  Kind kind = none;
+  /// The total or the count at fault, and the most that it may be.
+  double found = 0;
+  double limit = 0;
+
+  KOKKOS_FUNCTION constexpr explicit operator bool() const { return kind != none; }
+
+  /// Throws it as the error of a call.
+  [[noreturn, gnu::cold]] void fail(Call const& call) const { throw error(call); }
+
+  [[nodiscard, gnu::cold]] Error error(Call const& call) const {
+    auto const reason = [&](auto const&... pieces) {
+      return call.error(text(std::setprecision(16), pieces...));
+    };
+    switch (kind) {
+      case overflow:
+        return reason("a total of ", found, " does not fit its type, whose limit is ", limit,
+                      "; read or store the sum as a wider type, such as std::int64_t or double");
+      case skipped_items:
+        return reason(found, found == 1 ? " item lies" : " items lie",
+                      " outside the bins. Give the edges the option closed or outside, or add "
+                      "bins. To leave such items out, pass a count of them last, or std::ignore");
+      case too_many_runs:
+        return reason("there are ", found, " runs, and room for ", limit, "; enlarge the outputs");
+      default:
+        return reason(
+            "the offsets decrease, or lead beyond the items or their index type; correct them, or "
+            "pass an output in host memory to learn which");
+    }
+  }
+};
+
+/// Where the threads of a kernel leave a fault for the host. Any one of several may be kept.
+struct Alarm {
+  Fault* fault = nullptr;
+  /// A flag that many alarms share, so that the host need watch only that; or null.
+  unsigned* any_raised = nullptr;
+
+  KOKKOS_FUNCTION void raise(Fault const& found) const {
+    store(&fault->found, found.found);
+    store(&fault->limit, found.limit);
+    store(&fault->kind, found.kind);
+    if (any_raised != nullptr) store(any_raised, 1U);
+  }
+
+ private:
+  /// A GPU need not have atomics on host memory.
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION static void store(T* to, T x) {
+    KOKKOS_IF_ON_DEVICE((*static_cast<T volatile*>(to) = x;))
+    KOKKOS_IF_ON_HOST((Kokkos::atomic_store(to, x);))
+  }
+};
+
+}  // namespace sumac::detail

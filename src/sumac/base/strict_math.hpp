@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// For accumulators whose accuracy depends on floating-point operations being done as written.
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/float_format.hpp>
+
+/// Opens a function body. Clang can reorder sums without defining any macro that says so.
+#if defined(__clang__) && !defined(__NVCC__) && \
+    (defined(__HIP__) || defined(__CUDA__) || defined(SYCL_LANGUAGE_VERSION))
+// GPU targets have only the narrower pragma.
+#define SUMAC_DETAIL_MAY_DROP_ZEROS
+#define SUMAC_DETAIL_AS_WRITTEN _Pragma("clang fp reassociate(off)")
+#elif defined(__clang__) && !defined(__NVCC__)
+#define SUMAC_DETAIL_AS_WRITTEN _Pragma("float_control(precise, on)")
+#else
+#define SUMAC_DETAIL_AS_WRITTEN
+#endif
+
+namespace sumac::detail {
+
+template <class T>
+constexpr bool check_strict_real() {
+  static_assert(
+      HalfToDouble<T>,
+      "Sumac: this accumulator takes float or double, or a half type. Use double; add() converts.");
+#if defined(__ASSOCIATIVE_MATH__) || defined(__FAST_MATH__) || defined(__NO_SIGNED_ZEROS__) || \
+    __FINITE_MATH_ONLY__
+  static_assert(never<T>,
+                "Sumac: -ffast-math would cost this accumulator its accuracy and its NaNs. Compile "
+                "this file with -fno-fast-math, or use ExactSum, which is immune.");
+#endif
+  return true;
+}
+
+/// Keeps a caller's product from fusing, unrounded, into the additions that follow, and turns -0
+/// into 0.
+KOKKOS_FORCEINLINE_FUNCTION double rounded(double x) {
+#ifdef SUMAC_DETAIL_MAY_DROP_ZEROS
+  // That pragma lets a compiler drop an addition of zero, as Intel's does by default.
+  auto const bits = Kokkos::bit_cast<std::uint64_t>(x);
+  return Kokkos::bit_cast<double>(bits << 1 == 0 ? 0 : bits);
+#else
+  SUMAC_DETAIL_AS_WRITTEN
+  return x + 0.0;
+#endif
+}
+
+/// Hides where a value came from. GCC has no pragma against reordering sums, and nvcc reorders
+/// none.
+KOKKOS_FORCEINLINE_FUNCTION double pinned(double x) {
+  KOKKOS_IF_ON_HOST((double const volatile kept = x; x = kept;))
+  return x;
+}
+
+}  // namespace sumac::detail
+
+#undef SUMAC_DETAIL_MAY_DROP_ZEROS

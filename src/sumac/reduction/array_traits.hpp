@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// The traits of a `Kokkos::Array` of accumulators, which follow from those of its elements.
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <sumac/base/concepts.hpp>
+#include <sumac/reduction/accumulator_traits.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace sumac::detail {
+
+template <class A, class Form, class Indices>
+class ArrayBlockForm;
+
+/// A block form for each element. Every subscript here is a constant, so where the functor's are
+/// too, the compiler treats the elements as it does separate results.
+template <class A, class Form, std::size_t... Ks>
+class ArrayBlockForm<A, Form, std::index_sequence<Ks...>> {
+  static constexpr std::size_t length = sizeof...(Ks);
+  using Array = Kokkos::Array<A, length>;
+
+ public:
+  using Item = Kokkos::Array<typename Form::Item, length>;
+  static constexpr std::size_t shared_bytes = length * Form::shared_bytes;
+
+  KOKKOS_FORCEINLINE_FUNCTION ArrayBlockForm(std::byte* shared, unsigned thread)
+      : forms_{Form(shared + Ks * Form::shared_bytes, thread)...} {}
+
+  KOKKOS_FORCEINLINE_FUNCTION static void refresh(Array& array) { (Form::refresh(array[Ks]), ...); }
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_fresh(Array const& array) {
+    return (Form::is_fresh(array[Ks]) && ...);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Item take_all_but_one(Array const& fresh) {
+    return {{forms_[Ks].take_all_but_one(fresh[Ks])...}};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void take(Item const& item) { (forms_[Ks].take(item[Ks]), ...); }
+  KOKKOS_FORCEINLINE_FUNCTION void merge(Array const& array) { (forms_[Ks].merge(array[Ks]), ...); }
+  KOKKOS_FORCEINLINE_FUNCTION void end_walk() { (forms_[Ks].end_walk(), ...); }
+
+  template <class Block>
+  KOKKOS_FORCEINLINE_FUNCTION void clear(Block const& block) {
+    (forms_[Ks].clear(block), ...);
+  }
+
+  template <class Block>
+  KOKKOS_FORCEINLINE_FUNCTION void read(Block const& block, Array& array) {
+    (forms_[Ks].read(block, array[Ks]), ...);
+  }
+
+  template <class Block, class ArrayAt>
+  KOKKOS_FORCEINLINE_FUNCTION void merge_all(Block const& block, int count,
+                                             ArrayAt const& array_at) {
+    (forms_[Ks].merge_all(block, count, ElementAt<ArrayAt>{array_at, Ks}), ...);
+  }
+
+ private:
+  template <class ArrayAt>
+  struct ElementAt {
+    ArrayAt const& array_at;
+    std::size_t k;
+
+    KOKKOS_FORCEINLINE_FUNCTION A const* operator()(int other) const {
+      return &(*array_at(other))[k];
+    }
+  };
+
+  Form forms_[length];
+};
+
+template <class A, std::size_t N>
+class ArrayShortForm {
+  using Form = typename accumulator_traits<A>::short_form;
+
+ public:
+  ArrayShortForm() = default;
+  explicit ArrayShortForm(Kokkos::Array<A, N> const& array) {
+    for (std::size_t k = 0; k != N; ++k) forms_[k] = Form(array[k]);
+  }
+
+  KOKKOS_FUNCTION void merge(ArrayShortForm const& other) {
+    for (std::size_t k = 0; k != N; ++k) forms_[k].merge(other.forms_[k]);
+  }
+
+  [[nodiscard]] bool is_complete() const {
+    return std::all_of(forms_.data(), forms_.data() + N, std::mem_fn(&Form::is_complete));
+  }
+
+  void give_up() { std::for_each_n(forms_.data(), N, std::mem_fn(&Form::give_up)); }
+
+  void restore(Kokkos::Array<A, N>& array) const {
+    for (std::size_t k = 0; k != N; ++k) forms_[k].restore(array[k]);
+  }
+
+ private:
+  Kokkos::Array<Form, N> forms_;
+};
+
+template <class A, std::size_t N>
+struct accumulator_traits<Kokkos::Array<A, N>> : default_accumulator_traits<Kokkos::Array<A, N>> {
+  static constexpr AccessPattern access = accumulator_traits<A>::access;
+  static constexpr bool order_free = accumulator_traits<A>::order_free;
+  using short_form = short_form_around<A, ArrayShortForm<A, N>>;
+
+  template <int Copies, class Atomics,
+            class Form = typename accumulator_traits<A>::template block_form<Copies, Atomics>>
+  using block_form = std::conditional_t<std::is_void_v<Form>, void,
+                                        ArrayBlockForm<A, Form, std::make_index_sequence<N>>>;
+};
+
+/// Makes and tests a value whose access is sparse.
+template <class A>
+struct Sparse {
+  KOKKOS_FORCEINLINE_FUNCTION static A unfilled() { return A(Unfilled{}); }
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_filled(A const& a) { return static_cast<bool>(a); }
+};
+
+template <class A, class Indices>
+struct SparseArray;
+
+template <class A, std::size_t... Ks>
+struct SparseArray<A, std::index_sequence<Ks...>> {
+  using Array = Kokkos::Array<A, sizeof...(Ks)>;
+
+  KOKKOS_FORCEINLINE_FUNCTION static Array unfilled() {
+    return {{(static_cast<void>(Ks), Sparse<A>::unfilled())...}};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_filled(Array const& array) {
+    return (Sparse<A>::is_filled(array[Ks]) || ...);
+  }
+};
+
+template <class A, std::size_t N>
+struct Sparse<Kokkos::Array<A, N>> : SparseArray<A, std::make_index_sequence<N>> {};
+
+}  // namespace sumac::detail
