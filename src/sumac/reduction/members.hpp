@@ -23,13 +23,14 @@ concept CallsFinal = requires(Owner& owner) {
   { owner.final(std::declval<Args>()...) } -> std::same_as<void>;
 };
 
-/// Whether a member would work on a copy of a `T`. Braces keep a generic parameter out of it.
+/// Whether `init` or `join` would work on a copy of a `T`; a `final` may only want to read it.
+/// Braces keep a generic parameter out of it.
 template <class Owner, class T, class... Tag>
 concept MemberTakesCopy = requires(Owner const& owner, Temporary<T> copy) {
   owner.init(Tag{}..., {std::move(copy)});
 } || requires(Owner const& owner, Temporary<T> copy, T const& from) {
   owner.join(Tag{}..., {std::move(copy)}, from);
-} || requires(Owner const& owner, Temporary<T> copy) { owner.final(Tag{}..., {std::move(copy)}); };
+};
 
 /// Which members a const `Owner` has for values passed as `Ref` and `ConstRef`. Under a work tag,
 /// only members that take the tag first count, as in Kokkos.
