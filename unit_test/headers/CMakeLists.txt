@@ -63,3 +63,6 @@ foreach(header sumac mpi kokkos_kernels)
     "-DTEXT=Sumac needs C[+][+]20" -P ${CMAKE_CURRENT_SOURCE_DIR}/../compile_failure/expect_failure.cmake)
   set_tests_properties(Sumac.cxx17.${header} PROPERTIES RESOURCE_LOCK build_tree LABELS compiles)
 endforeach()
+
+add_test(NAME Sumac.layers COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR}/src -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
+set_property(TEST Sumac.layers PROPERTY LABELS quick)

@@ -6,6 +6,7 @@
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/kokkos_compat.hpp>
 #include <sumac/reduction/combiner.hpp>
+#include <sumac/reduction/combiner_traits.hpp>
 
 namespace sumac {
 namespace detail {
@@ -60,6 +61,9 @@ class Reducer {
   result_view_type result_;
   bool references_scalar_ = false;
 };
+
+template <class A, class Space>
+inline constexpr bool detail::is_transparent<Reducer<A, Space>> = true;
 
 /// A reducer that overwrites `result`, a variable of the host or, in a nested range, of the thread.
 template <class A>

@@ -5,7 +5,6 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
-#include <sumac/arguments/reducer.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/reduction/accumulator_traits.hpp>
 #include <sumac/reduction/array_traits.hpp>
@@ -33,8 +32,6 @@ inline constexpr bool reducer_commutes<Kokkos::MinMax<T, Space>> = is_plain_numb
 /// Whether a reducer only starts and merges its accumulator in that one's own way.
 template <class Owner>
 inline constexpr bool is_transparent = false;
-template <class A, class Space>
-inline constexpr bool is_transparent<Reducer<A, Space>> = true;
 
 template <class Part>
 struct PartTraits;

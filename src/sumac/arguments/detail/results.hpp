@@ -56,17 +56,12 @@ auto combiner_from(Call const& call, Owner const& owner) {
   }
 }
 
-template <class T>
-inline constexpr bool wraps_accumulator = false;
-template <class A, class Space>
-inline constexpr bool wraps_accumulator<sumac::Reducer<A, Space>> = true;
-
 template <KokkosReducer Reducer>
 auto combiner_from([[maybe_unused]] Call const& call, [[maybe_unused]] Reducer const& reducer) {
   using Found = members_of<typename Reducer::value_type, Reducer, void>;
   static_assert(Found::join || Found::misdeclared,
                 "Sumac: a Kokkos reducer needs void join(value_type&, value_type const&) const.");
-  if constexpr (wraps_accumulator<Reducer>) {
+  if constexpr (is_transparent<Reducer>) {
     // Unwrapped, it keeps all its fast paths.
     return SingleCombiner<typename Reducer::value_type>{};
   } else {
