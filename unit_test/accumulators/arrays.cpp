@@ -27,7 +27,7 @@ struct AddAll {
   }
 };
 
-/// Chooses a total at run time, and now and then adds more than a fresh sum lets wait.
+/// Chooses a total at run time, and now and then adds more than a sum can buffer.
 struct AddToOne {
   using Peaks = Kokkos::Array<Kokkos::Array<sumac::Max<Index>, 2>, 2>;
 

@@ -101,10 +101,11 @@ TEST_CASE("Bins are owned wherever a warp's fit, in a launch that covers the ite
       REQUIRE(plan->threads <= kernel.max_block_threads);
       REQUIRE((std::has_single_bit(plan->copies) && std::cmp_less_equal(plan->copies, width)));
       REQUIRE((device.lanes > 1 || std::cmp_equal(plan->copies, width)));
-      REQUIRE((std::has_single_bit(plan->claims) || std::cmp_equal(plan->copies, width)));
-      REQUIRE(plan->claims_offset >= warps * plan->copies * copy_bytes);
-      REQUIRE(plan->shared_bytes >=
-              plan->claims_offset + warps * plan->claims * mask_bytes + value.alignment - 1);
+      REQUIRE((std::has_single_bit(plan->peer_masks) || std::cmp_equal(plan->copies, width)));
+      REQUIRE(plan->peer_masks_offset >= warps * plan->copies * copy_bytes);
+      REQUIRE(plan->shared_bytes >= plan->peer_masks_offset +
+                                        warps * plan->peer_masks * mask_bytes + value.alignment -
+                                        1);
       REQUIRE(plan->shared_bytes <= room);
       REQUIRE(plan->span * warps * plan->blocks >= items);
       REQUIRE(plan->blocks * copy_bytes <= promised_workspace);

@@ -35,7 +35,7 @@ template <detail::HalfToDouble Value>
 class ExactSum<Value> {
   using T = detail::FloatIfHalf<Value>;
   using Digits = detail::ExactDigits<T>;
-  using Waiting = typename Digits::Waiting;
+  using Buffered = typename Digits::Buffered;
 
  public:
   using guarded_as = ExactSum;
@@ -74,19 +74,19 @@ class ExactSum<Value> {
   friend detail::accumulator_traits<ExactSum>;
   friend ExactSum<Kokkos::complex<T>>;
 
-  /// Items wait only in a sum that a kernel hands to a functor, and in copies of that.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool waits() const {
-    return __builtin_expect(Waiting::are_in(words_), false);
+  /// Items are buffered only in a sum that a kernel hands to a functor, and in copies of that.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_buffering() const {
+    return __builtin_expect(Buffered::are_in(words_), false);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Digits digits() {
-    if (waits()) Digits::settle(words_);
+    if (is_buffering()) Digits::settle(words_);
     return {words_, 1};
   }
 
   template <class Out>
   [[nodiscard]] KOKKOS_FUNCTION Out rounded() const {
-    if (!waits()) return detail::round_exact<Out, T>(words_);
+    if (!is_buffering()) return detail::round_exact<Out, T>(words_);
     ExactSum copy = *this;
     return detail::round_exact<Out, T>(copy.digits().first);
   }
@@ -111,7 +111,7 @@ class ExactSum<Value> {
       digits().add_wide(x);
     } else {
       T const item = detail::converted<T>(x);
-      if (!waits() || !Waiting::push(words_, Waiting::single, item, 0)) digits().add(item);
+      if (!is_buffering() || !Buffered::push(words_, Buffered::single, item, 0)) digits().add(item);
     }
   }
 
@@ -130,7 +130,7 @@ class ExactSum<Value> {
   KOKKOS_FORCEINLINE_FUNCTION void add_pair(Real a, Real b) {
     if constexpr (Negated) a = detail::FloatFormat<Real>::negated(a);
     if constexpr (std::is_same_v<Real, T>) {
-      if (waits() && Waiting::push(words_, Waiting::product, a, b)) return;
+      if (is_buffering() && Buffered::push(words_, Buffered::product, a, b)) return;
     }
     digits().add_product(a, b);
   }

@@ -21,8 +21,8 @@ struct OwnedBinsPlan {
   unsigned copies;
   /// The lane masks with which a warp finds who takes turns: a power of two, or none. Those of all
   /// warps follow the values, from this byte.
-  unsigned claims;
-  unsigned claims_offset;
+  unsigned peer_masks;
+  unsigned peer_masks_offset;
   std::size_t shared_bytes;
   /// The consecutive items that each such warp or block takes.
   std::uint64_t span;
@@ -37,9 +37,9 @@ constexpr std::optional<OwnedBinsPlan> plan_owned_bins(DeviceLimits const& devic
   using Count = std::uint64_t;
   auto const lanes = static_cast<Count>(device.lanes);
   // The size of a `LaneMask`.
-  Count const claim_bytes = lanes == 1 ? 0 : std::max<Count>(lanes, 32) / 8;
-  Count const padding = value.alignment + 2 * claim_bytes;
-  Count const taken = padding + tuning::most_claims * claim_bytes + kernel.static_shared_bytes;
+  Count const mask_bytes = lanes == 1 ? 0 : std::max<Count>(lanes, 32) / 8;
+  Count const padding = value.alignment + 2 * mask_bytes;
+  Count const taken = padding + tuning::most_peer_masks * mask_bytes + kernel.static_shared_bytes;
   Count const room = std::max<Count>(device.shared_bytes_per_block, taken) - taken;
   Count const fitting = room / value.bytes / std::max<Count>(bins, 1);
   Count const largest = std::min(kernel.max_block_threads, tuning::largest_block);
@@ -53,10 +53,10 @@ constexpr std::optional<OwnedBinsPlan> plan_owned_bins(DeviceLimits const& devic
                            ? std::bit_floor(std::clamp<Count>(tuning::warp_bins_bytes / copy_bytes,
                                                               1, std::min(lanes, fitting)))
                            : width;
-  Count const claims =
-      copies == width ? 0 : std::min(std::bit_ceil(bins * copies), tuning::most_claims);
+  Count const peer_masks =
+      copies == width ? 0 : std::min(std::bit_ceil(bins * copies), tuning::most_peer_masks);
   auto const shared_bytes = [&](Count warps) {
-    return warps * (copies * copy_bytes + claims * claim_bytes) + padding;
+    return warps * (copies * copy_bytes + peer_masks * mask_bytes) + padding;
   };
   auto const resident = [&](Count warps) {
     return static_cast<Count>(
@@ -84,8 +84,8 @@ constexpr std::optional<OwnedBinsPlan> plan_owned_bins(DeviceLimits const& devic
       static_cast<int>(blocks),
       static_cast<int>(warps * width),
       static_cast<unsigned>(copies),
-      static_cast<unsigned>(claims),
-      static_cast<unsigned>(round_up(warps * copies * copy_bytes, std::max<Count>(claim_bytes, 1))),
+      static_cast<unsigned>(peer_masks),
+      static_cast<unsigned>(round_up(warps * copies * copy_bytes, std::max<Count>(mask_bytes, 1))),
       shared_bytes(warps),
       round_up(divide_up(items, blocks * warps), width)};
 }

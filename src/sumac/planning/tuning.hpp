@@ -208,11 +208,11 @@ KOKKOS_FUNCTION constexpr unsigned scan_rows(std::size_t value_bytes) {
 }
 /// The rows of a partial tile whose loads are in flight together.
 inline constexpr unsigned scan_rows_at_once = 4;
-/// Up to here one block is faster than several, which need a board to be cleared first.
+/// Up to here one block is faster than several, whose statuses must be cleared first.
 inline constexpr std::uint64_t items_for_one_tile = 2048;
 /// A scan's kernel with more registers has a functor that computes rather than streams.
 inline constexpr int most_streaming_scan_registers = 80;
-/// In one launch of a scan. Their notices take 2 MiB for doubles on an H100, and 18 at most.
+/// In one launch of a scan. Their statuses take 2 MiB for doubles on an H100, and 18 at most.
 inline constexpr std::uint64_t most_tiles_per_multiprocessor = 1024;
 /// Nanoseconds between a tile's looks at the tiles before it.
 inline constexpr unsigned look_back_pause = 100;
@@ -255,9 +255,9 @@ inline constexpr Bounds owned_bins_bounds{512, 1};
 /// A warp has several copies within this size, so that fewer lanes meet. With 32 warps, that leaves
 /// half of an H200's first-level memory to the loads.
 inline constexpr std::uint64_t warp_bins_bytes = 4 << 10;
-/// With so many claims, few lanes of a warp share one by chance. Votes on the bits of a bin's
+/// With so many masks, few lanes of a warp share one by chance. Votes on the bits of a bin's
 /// number need no memory, but are a fifth slower for 256 bins on an H200.
-inline constexpr std::uint64_t most_claims = 512;
+inline constexpr std::uint64_t most_peer_masks = 512;
 /// An item that waits its turn is taken to cost as much as clearing and merging this many values.
 inline constexpr std::uint64_t owned_bins_per_item = 4;
 /// With fewer threads on a multiprocessor, too few loads are in flight.

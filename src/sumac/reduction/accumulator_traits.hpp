@@ -72,9 +72,9 @@ struct default_accumulator_traits {
   /// in any order: see range/warp_kernel.hpp.
   using warp_form = void;
 
-  /// For a functor that is handed the accumulator itself. The accumulator has a fresh state, in
-  /// which its first few items only wait, and the form takes them after each call. The forms of a
-  /// block share `Copies` of some memory: see range/per_result_kernel.hpp.
+  /// For a functor that is handed the accumulator itself. Before each call the accumulator is told
+  /// to buffer its first few items, and afterwards the form takes them. The forms of a block share
+  /// `Copies` of some memory: see range/per_result_kernel.hpp.
   template <int Copies, class Atomics>
   using block_form = void;
 

@@ -31,13 +31,15 @@ class ArrayBlockForm<A, Form, std::index_sequence<Ks...>> {
   KOKKOS_FORCEINLINE_FUNCTION ArrayBlockForm(std::byte* shared, unsigned thread)
       : forms_{Form(shared + Ks * Form::shared_bytes, thread)...} {}
 
-  KOKKOS_FORCEINLINE_FUNCTION static void refresh(Array& array) { (Form::refresh(array[Ks]), ...); }
-  KOKKOS_FORCEINLINE_FUNCTION static bool is_fresh(Array const& array) {
-    return (Form::is_fresh(array[Ks]) && ...);
+  KOKKOS_FORCEINLINE_FUNCTION static void start_buffering(Array& array) {
+    (Form::start_buffering(array[Ks]), ...);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_buffering(Array const& array) {
+    return (Form::is_buffering(array[Ks]) && ...);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Item take_all_but_one(Array const& fresh) {
-    return {{forms_[Ks].take_all_but_one(fresh[Ks])...}};
+  KOKKOS_FORCEINLINE_FUNCTION Item take_all_but_one(Array const& buffering) {
+    return {{forms_[Ks].take_all_but_one(buffering[Ks])...}};
   }
   KOKKOS_FORCEINLINE_FUNCTION void take(Item const& item) { (forms_[Ks].take(item[Ks]), ...); }
   KOKKOS_FORCEINLINE_FUNCTION void merge(Array const& array) { (forms_[Ks].merge(array[Ks]), ...); }

@@ -76,7 +76,7 @@ concept Adds = requires(A& accumulator, Item const& item) { accumulator.add(item
                  accumulator.add(item, location);
                };
 
-/// Does `fetch()`, and then any rest of the work that it returns.
+/// Does `fetch()`, and then the continuation that it returns, if any.
 template <class Fetch>
 KOKKOS_FORCEINLINE_FUNCTION void complete(Fetch const& fetch) {
   if constexpr (std::is_void_v<decltype(fetch())>) {
@@ -128,7 +128,7 @@ inline constexpr bool is_located = false;
 template <class T, class Location>
 inline constexpr bool is_located<Located<T, Location>> = true;
 
-/// An item that waited, with the indices at which the function returned it.
+/// A fetched item, with the indices at which the function returned it.
 template <class Item, class Index, std::size_t Rank>
 struct Indexed {
   Item item;
@@ -162,7 +162,7 @@ inline constexpr bool is_stored = false;
 template <class T>
 inline constexpr bool is_stored<Stored<T>> = true;
 
-/// An item, in the form in which it waits to be added.
+/// An item, as it is held between its fetch and its add. A large one is held by its address.
 template <class Item>
 KOKKOS_FORCEINLINE_FUNCTION auto carried(Item&& item) {
   if constexpr (std::is_lvalue_reference_v<Item> && sizeof(Item) > 64) {
@@ -198,8 +198,8 @@ struct AddReturned {
     return call_with_tag<Backend, Tag>(functor, indices...);
   }
 
-  /// Calls the functor, and returns the rest of the work. A kernel can so start the loads of many
-  /// items before an `add` that branches: compilers move no load ahead of a branch.
+  /// Calls the functor, and returns a continuation that adds its item. A kernel can so start the
+  /// loads of many items before an `add` that branches: compilers move no load ahead of a branch.
   template <class Backend, class Functor, class A, class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION static auto fetch(Functor const& functor, Tuple<A&> value,
                                                 Indices... indices) {

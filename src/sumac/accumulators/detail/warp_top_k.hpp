@@ -45,7 +45,7 @@ class WarpTopK {
 
   /// False for nearly all that `offer` would turn down, and cheap.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool may_take(Candidate const& candidate) const {
-    return !Rank::beats(floor_, candidate.entry.key);
+    return !Rank::beats(threshold_, candidate.entry.key);
   }
 
   /// All threads of the block call this, with the lists of its warps. Each list's first few entries
@@ -60,7 +60,7 @@ class WarpTopK {
       block.exchange(other, least, distance);
       if (Rank::beats(least, other)) least = other;
     }
-    raise_floor(least);
+    raise_threshold(least);
     block.barrier();
   }
 
@@ -120,7 +120,7 @@ class WarpTopK {
     if (lane_ == 0) top_->size_ = size_;
     block.warp_barrier();
     bar_ = entries[last];
-    raise_floor(bar_.key);
+    raise_threshold(bar_.key);
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int entries_before(Entry const& entry) const {
@@ -137,8 +137,8 @@ class WarpTopK {
     return low;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void raise_floor(typename Rank::Key key) {
-    if (Rank::beats(key, floor_)) floor_ = key;
+  KOKKOS_FORCEINLINE_FUNCTION void raise_threshold(typename Rank::Key key) {
+    if (Rank::beats(key, threshold_)) threshold_ = key;
   }
 
   Top* top_;
@@ -146,7 +146,7 @@ class WarpTopK {
   int size_ = 0;
   Entry bar_;
   /// At least `K` items of the input reach this key. That still holds after `clear`.
-  typename Rank::Key floor_ = Rank::worst;
+  typename Rank::Key threshold_ = Rank::worst;
 };
 
 }  // namespace sumac::detail

@@ -10,9 +10,18 @@
 
 namespace sumac::detail {
 
-/// An exact sum in shared memory, to which all threads of a block add. A digit is kept as two
-/// halves, since atomics on 32 bits are native there and those on 64 are loops. Each row has a
-/// column for each of `Copies` neighbouring threads, which so keep out of one another's banks.
+/// An exact sum in shared memory, to which all threads of a block add with atomics.
+///
+/// Shared memory has fast atomics only on 32 bits, so each 52-bit digit is kept as two halves of 26
+/// bits, in a 32-bit cell each. There are `Copies` of the sum side by side, and a thread adds to
+/// copy `thread % Copies`, so that the lanes of a warp use different banks:
+///
+///                        copy 0   copy 1   ...
+///     digit 0, low       cell     cell
+///     digit 0, high      cell     cell
+///     digit 1, low       cell     cell
+///     ...
+///     flags              cell     cell
 template <class T, int Copies, class Atomics>
 struct BlockDigits {
   using Digits = ExactDigits<T>;
@@ -63,8 +72,8 @@ struct BlockDigits {
     raise(sum[Digits::digits]);
   }
 
-  /// The block shares out `count` such sums. A thread keeps to one word of them, and so adds in
-  /// registers.
+  /// Adds `count` such sums, with the whole block. Each thread totals the same word of many sums in
+  /// registers, and so needs few atomics.
   template <class Block, class WordsOf>
   KOKKOS_FORCEINLINE_FUNCTION void merge_all(Block const& block, int count,
                                              WordsOf const& words_of) const {
@@ -131,7 +140,7 @@ struct BlockDigits {
     return column - static_cast<unsigned>(block.thread()) % Copies;
   }
 
-  /// A half may wrap around. The thread that sees it do so is told what it owes to the next.
+  /// Adds to one cell. If that makes the cell wrap around, returns the carry for the next cell up.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int32_t add_half(unsigned half, Word piece) const {
     constexpr std::int32_t wrap = 1 << (32 - half_bits);
     auto const step = static_cast<std::uint32_t>(piece);
@@ -141,6 +150,7 @@ struct BlockDigits {
     return step >> 31 == 0 ? wrap : -wrap;
   }
 
+  /// Adds a number of any size at one cell, and passes the carries up.
   KOKKOS_FORCEINLINE_FUNCTION void add_from(unsigned half, Word addend) const {
     SUMAC_DETAIL_UNROLL(1)
     for (; addend != 0 && half < halves; ++half) {

@@ -34,8 +34,8 @@ struct ExactAtomics {
   }
 
   KOKKOS_FUNCTION static void merge(Sum* into, Sum const& from) {
-    if (Digits::Waiting::are_in(Internals::words(from)))
-      return Digits::Waiting::add_all(Internals::words(from), Target{into});
+    if (Digits::Buffered::are_in(Internals::words(from)))
+      return Digits::Buffered::add_all(Internals::words(from), Target{into});
     SUMAC_DETAIL_UNROLL(1)
     for (unsigned digit = 0; digit < Digits::digits; ++digit)
       add_word(Internals::words(*into), digit, Internals::words(from)[digit]);

@@ -6,7 +6,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <sumac/accumulators/exact/waiting_items.hpp>
+#include <sumac/accumulators/exact/buffered_items.hpp>
 #include <sumac/base/conversions.hpp>
 #include <sumac/base/float_format.hpp>
 #include <sumac/base/strict_math.hpp>
@@ -14,8 +14,14 @@
 
 namespace sumac::detail {
 
-/// Words that lie `stride` apart: signed digits in base 2^52, lowest first, and then flags. The
-/// spare bits of a word let carries wait, for as long as its magnitude stays below 2^61.
+/// An exact sum as signed digits in base 2^52, one in each 64-bit word. For doubles:
+///
+///     word     0          1          ...   41          42
+///     holds    digit 0    digit 1          digit 41    flags: +infinity, -infinity, both for a NaN
+///     worth    2^-1075    2^-1023          2^1057
+///
+/// An item's 53 bits fall into two neighbouring digits. A word has bits to spare, so carries need
+/// be passed on only before its magnitude reaches 2^61. The words lie `stride` apart.
 template <FloatOrDouble T>
 struct ExactDigits {
   using Format = FloatFormat<T>;
@@ -36,7 +42,7 @@ struct ExactDigits {
   static constexpr Word negative_infinity = 2;
   static constexpr Word not_a_number = positive_infinity | negative_infinity;
 
-  using Waiting = WaitingItems<T, words>;
+  using Buffered = BufferedItems<T, words>;
 
   /// An addend, as what it adds to two neighbouring digits.
   struct Term {
@@ -157,7 +163,7 @@ struct ExactDigits {
 
   /// `other` is a sum's words, one after another. Its digits may fill their words.
   KOKKOS_FUNCTION void merge(Word const* other) const {
-    if (__builtin_expect(Waiting::are_in(other), false)) return Waiting::add_all(other, *this);
+    if (__builtin_expect(Buffered::are_in(other), false)) return Buffered::add_all(other, *this);
     Word carry = 0;
     SUMAC_DETAIL_UNROLL(14)
     for (unsigned k = 0; k + 1 < digits; ++k) {
@@ -192,14 +198,14 @@ struct ExactDigits {
 
   KOKKOS_FORCEINLINE_FUNCTION void raise(Word flags) const { (*this)[digits] |= flags; }
 
-  /// Turns words that hold waiting items into digits.
+  /// Turns words that hold buffered items into digits.
   SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void settle(Word* sum) {
-    Word items[Waiting::end];
-    for (int k = Waiting::first; k < Waiting::end; ++k) items[k] = sum[k];
+    Word items[Buffered::end];
+    for (int k = Buffered::first; k < Buffered::end; ++k) items[k] = sum[k];
     for (int k = 0; k < words; ++k) sum[k] = 0;
-    for (int place = 0; place < Waiting::places; ++place) {
+    for (int place = 0; place < Buffered::places; ++place) {
       ExactDigits const settled{sum, 1};
-      Waiting::at(items, place).add_to(settled);
+      Buffered::at(items, place).add_to(settled);
     }
   }
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// The working forms of an exact sum that put a window in front of its digits.
+// Two working forms of an exact sum. Both add most items to a window, a few doubles in registers
+// (exact_window.hpp), and only what does not fit there to the digits.
 
 #include <Kokkos_Core.hpp>
 #include <concepts>
@@ -16,7 +17,7 @@
 
 namespace sumac::detail {
 
-/// The thread form: the digits are the thread's own sum, in which no items wait.
+/// The thread form: the digits are the thread's own sum, which buffers no items.
 template <class Sum, class T>
 class ExactThreadForm {
  public:
@@ -50,36 +51,36 @@ class ExactThreadForm {
 template <class Sum, class T, int Copies, class Atomics>
 class ExactBlockForm {
   using Digits = ExactDigits<T>;
-  using Waiting = typename Digits::Waiting;
+  using Buffered = typename Digits::Buffered;
   using Shared = BlockDigits<T, Copies, Atomics>;
 
  public:
-  using Item = typename Waiting::Item;
+  using Item = typename Buffered::Item;
   static constexpr std::size_t shared_bytes = Shared::cells * sizeof(std::uint32_t);
 
   KOKKOS_FORCEINLINE_FUNCTION ExactBlockForm(std::byte* shared, unsigned thread)
       : window_(Shared{reinterpret_cast<std::uint32_t*>(shared) + thread % Copies}) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION static void refresh(Sum& sum) {
-    Waiting::begin_in(Internals::words(sum));
+  KOKKOS_FORCEINLINE_FUNCTION static void start_buffering(Sum& sum) {
+    Buffered::begin_in(Internals::words(sum));
   }
-  KOKKOS_FORCEINLINE_FUNCTION static bool is_fresh(Sum const& sum) {
-    return Waiting::are_in(Internals::words(sum));
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_buffering(Sum const& sum) {
+    return Buffered::are_in(Internals::words(sum));
   }
 
   /// Leaves the latest item to the caller, who may first want to start further loads.
-  KOKKOS_FORCEINLINE_FUNCTION Item take_all_but_one(Sum const& fresh) {
+  KOKKOS_FORCEINLINE_FUNCTION Item take_all_but_one(Sum const& buffering) {
     SUMAC_DETAIL_UNROLL()
-    for (int place = 1; place < Waiting::places; ++place)
-      take(Waiting::at(Internals::words(fresh), place));
-    return Waiting::at(Internals::words(fresh), 0);
+    for (int place = 1; place < Buffered::places; ++place)
+      take(Buffered::at(Internals::words(buffering), place));
+    return Buffered::at(Internals::words(buffering), 0);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void take(Item const& item) { item.add_to(window_); }
 
   KOKKOS_FORCEINLINE_FUNCTION void merge(Sum const& sum) const {
-    if (is_fresh(sum)) {
-      Waiting::add_all(Internals::words(sum), window_.digits());
+    if (is_buffering(sum)) {
+      Buffered::add_all(Internals::words(sum), window_.digits());
     } else {
       window_.digits().merge(Internals::words(sum));
     }

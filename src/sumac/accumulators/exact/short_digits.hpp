@@ -25,7 +25,7 @@ class ShortDigits {
 
   explicit ShortDigits(A const& sum) {
     Word const* const all = Internals::words(sum);
-    if (Digits::Waiting::are_in(all)) {
+    if (Digits::Buffered::are_in(all)) {
       A settled;
       settled.merge(sum);
       take(Internals::words(settled));

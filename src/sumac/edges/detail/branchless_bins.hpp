@@ -12,11 +12,11 @@ namespace sumac::detail {
 /// Finds a coordinate's uniform bin on a GPU, where a branch would hold up the loads of the next
 /// items. It gets the sign that `reaches_uniform_edge` does, from operations that lose nothing.
 ///
-/// Call the end that is farther from zero `far`, and the other `near`. An edge is then
-/// `(p * far + q * near) / bins`, with `p + q = bins`. Measured from `origin_`, far is the double
-/// `span_`, and near is `rest_`, which is below an ulp of that. So the terms that cancel fit one
-/// double, and one fused multiply-add brings in the last. That holds for up to 2^24 bins; beyond,
-/// an edge close to zero can round the wrong way if it is within 2^-100 of the range from a tie.
+/// Call the end that is farther from zero `far`, and the other `near`. An edge is then `(p * far +
+/// q * near) / bins`, with `p + q = bins`. Measured from `origin_`, far is the double `span_`, and
+/// near is `rest_`, which is below an ulp of that. So the terms that cancel fit one double, and one
+/// fused multiply-add brings in the last. That holds for up to 2^24 bins; beyond, an edge close to
+/// zero can round the wrong way if it is within 2^-100 of the range from a tie.
 class BranchlessBins {
  public:
   BranchlessBins() = default;

@@ -73,19 +73,20 @@ KOKKOS_FORCEINLINE_FUNCTION auto as_pairs([[maybe_unused]] Returned const& retur
   }
 }
 
-/// An item that waits for its bin.
+/// An item with the number of its bin.
 template <class Bin, class Item>
 struct Binned {
   Bin bin;
   Item item;
 };
 
-/// An item as it waits. It keeps its indices only for an accumulator that wants them.
+/// An item between its fetch and its add. It keeps its indices only for an accumulator that wants
+/// them.
 template <class A, class Item, class Index, std::size_t Rank>
-using WaitingItem = std::conditional_t<Locating<A>, Indexed<Item, Index, Rank>, Item>;
+using FetchedItem = std::conditional_t<Locating<A>, Indexed<Item, Index, Rank>, Item>;
 
 template <class A, class Bin, class Item, class Index, class... More>
-KOKKOS_FORCEINLINE_FUNCTION Binned<Bin, WaitingItem<A, Item, Index, 1 + sizeof...(More)>> binned(
+KOKKOS_FORCEINLINE_FUNCTION Binned<Bin, FetchedItem<A, Item, Index, 1 + sizeof...(More)>> binned(
     Bin bin, Item const& item, [[maybe_unused]] Index index, [[maybe_unused]] More... more) {
   if constexpr (Locating<A>) {
     return {bin, {item, {index, more...}}};
@@ -111,17 +112,17 @@ KOKKOS_FORCEINLINE_FUNCTION auto binned_items(BinNumbers<Rank> const& numbers,
                               indices...);
 }
 
-/// What the host knows of the items for one index: their type as they wait, and their number.
+/// What the host knows of the items for one index: their type once fetched, and their number.
 template <class A, class Tag, class Domain, class Function>
 struct BinnedItemsOf {
   using Pairs =
       decltype(as_pairs<A, 1>(std::declval<returned_item<AddReturned<Tag>, Domain, Function>>()));
-  using Item = WaitingItem<A, std::remove_cvref_t<decltype(std::declval<Pairs const&>()[0].second)>,
+  using Item = FetchedItem<A, std::remove_cvref_t<decltype(std::declval<Pairs const&>()[0].second)>,
                            typename Domain::index_type, Domain::rank>;
   static constexpr std::size_t count = Pairs::size();
 };
 
-/// An item of a type that it cannot see waits in an accumulator.
+/// An item of a type that it cannot see is held in an accumulator.
 template <class A, class Tag, class Domain, class Function>
   requires compat::hides_signature<Function>
 struct BinnedItemsOf<A, Tag, Domain, Function> {

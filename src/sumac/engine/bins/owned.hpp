@@ -35,12 +35,12 @@ class WarpBins {
   /// The bin of a lane that has nothing to add.
   static constexpr auto none = static_cast<unsigned>(BinNumbers<1>::outside);
 
-  /// `claims` has `plan.claims` zeros.
-  KOKKOS_FORCEINLINE_FUNCTION WarpBins(A* values, Mask* claims, OwnedBinsPlan const& plan,
+  /// `peer_masks` has `plan.peer_masks` zeros.
+  KOKKOS_FORCEINLINE_FUNCTION WarpBins(A* values, Mask* peer_masks, OwnedBinsPlan const& plan,
                                        unsigned lane)
       : values_(values),
-        claims_(claims),
-        last_claim_(plan.claims - 1),
+        peer_masks_(peer_masks),
+        last_mask_(plan.peer_masks - 1),
         copies_(plan.copies),
         lane_(lane),
         copy_(lane % copies_) {}
@@ -98,15 +98,16 @@ class WarpBins {
         if (block.vote(bin != none) == 0) return;
       }
     }
-    // Lanes sign a claim to their value. Two values may share a claim, which only costs a turn.
+    // Each lane sets its bit in the mask for its value, and so learns its peers: the lanes that
+    // want the same one. Two values may share a mask, which only costs a turn.
     unsigned const slot = slot_of(bin);
-    Mask* const claim = claims_ + (slot & last_claim_);
+    Mask* const peers = peer_masks_ + (slot & last_mask_);
     Mask const mine = Mask{1} << lane_;
-    if (bin != none) atomic_or(claim, mine);
+    if (bin != none) atomic_or(peers, mine);
     block.warp_barrier();
-    int turn = bin == none ? -1 : count(*claim & (mine - 1));
+    int turn = bin == none ? -1 : count(*peers & (mine - 1));
     block.warp_barrier();
-    if (turn == 0) *claim = 0;
+    if (turn == 0) *peers = 0;
     do {
       if (turn == 0) add_to(values_[slot]);
       block.warp_barrier();
@@ -118,8 +119,8 @@ class WarpBins {
   }
 
   A* values_;
-  Mask* claims_;
-  unsigned last_claim_;
+  Mask* peer_masks_;
+  unsigned last_mask_;
   unsigned copies_;
   unsigned lane_;
   unsigned copy_;
@@ -144,9 +145,9 @@ struct OwnedBinsKernel {
     auto* const shared = reinterpret_cast<A*>(block.template shared_memory<A>());
     for (unsigned slot = thread; slot < warps * slots; slot += threads) new (shared + slot) A();
     using Mask = LaneMask<Backend::lanes>;
-    auto* const claims =
-        reinterpret_cast<Mask*>(reinterpret_cast<std::byte*>(shared) + plan.claims_offset);
-    for (unsigned claim = thread; claim < warps * plan.claims; claim += threads) claims[claim] = 0;
+    auto* const peer_masks =
+        reinterpret_cast<Mask*>(reinterpret_cast<std::byte*>(shared) + plan.peer_masks_offset);
+    for (unsigned k = thread; k < warps * plan.peer_masks; k += threads) peer_masks[k] = 0;
     block.barrier();
 
     // Each warp takes one span, so that in sorted input it meets long runs.
@@ -154,7 +155,7 @@ struct OwnedBinsKernel {
     if constexpr (Backend::lanes > 1) warp = warp_of(block);
     std::uint64_t const first = (block.index() * warps + warp) * plan.span;
     if (first < domain.count) {
-      WarpBins<Backend, A> own(shared + warp * slots, claims + warp * plan.claims, plan,
+      WarpBins<Backend, A> own(shared + warp * slots, peer_masks + warp * plan.peer_masks, plan,
                                thread % width);
       global.count_skipped(add_span(block, domain, f, numbers, own, first,
                                     Kokkos::min(plan.span, domain.count - first), width));

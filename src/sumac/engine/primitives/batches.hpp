@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Loops that keep many loads in flight. `fetch` does an item's work, or returns the rest of it as a
-// function.
+// Loops that keep many loads in flight. `fetch` either does all of an item's work, or only loads
+// the item and returns a continuation: a function that does the remaining work when it is called.
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
@@ -39,19 +39,20 @@ struct RejoinLanes {
 template <class Fetch, class AfterItem, int... Rows>
 KOKKOS_FORCEINLINE_FUNCTION void fetch_then_finish(Fetch const& fetch, AfterItem const& after_item,
                                                    int first, std::integer_sequence<int, Rows...>) {
-  decltype(fetch(0)) const rests[] = {fetch(first + Rows)...};
+  decltype(fetch(0)) const continuations[] = {fetch(first + Rows)...};
   if constexpr (sizeof...(Rows) > 2) issue_loads();
-  ((rests[Rows](), after_item()), ...);
+  ((continuations[Rows](), after_item()), ...);
 }
 
-/// The rest of some work, of whose bytes the compiler will keep only a few.
-template <class Rest>
-struct Slight : Rest {};
+/// Marks a continuation that takes few registers despite its size, since the compiler drops most of
+/// it. Its size then does not shorten a batch.
+template <class Continuation>
+struct CountedAsSmall : Continuation {};
 
-template <class Rest>
-inline constexpr std::size_t kept_bytes = sizeof(Rest);
-template <class Rest>
-inline constexpr std::size_t kept_bytes<Slight<Rest>> = 0;
+template <class Continuation>
+inline constexpr std::size_t kept_bytes = sizeof(Continuation);
+template <class Continuation>
+inline constexpr std::size_t kept_bytes<CountedAsSmall<Continuation>> = 0;
 
 /// Loops of two, one within another and with no pragma. The compiler unrolls them from the inside
 /// for as long as the code stays small: copies of a large functor would outgrow the instruction
@@ -67,7 +68,7 @@ KOKKOS_FORCEINLINE_FUNCTION void unrolled_if_small(Work const& work, int first) 
 }
 
 /// Completes `fetch(row)` for each row in turn, fetching as far ahead as registers allow.
-/// `after_item()` follows each rest.
+/// `after_item()` follows each continuation.
 template <int Unroll, class Fetch, class AfterItem = DoNothing>
 KOKKOS_FORCEINLINE_FUNCTION void unrolled(Fetch const& fetch,
                                           [[maybe_unused]] AfterItem const& after_item = {}) {

@@ -54,7 +54,7 @@ KOKKOS_FORCEINLINE_FUNCTION void with_empty(A* slot, Work const& work) {
   }
 }
 
-/// The rest of the work for an item that has been fetched.
+/// The continuation for an item that has been fetched.
 template <class Backend, class A, class Item>
 KOKKOS_FORCEINLINE_FUNCTION auto add_later(A& accumulator, Item const& item) {
   require_merge_on<Backend>(accumulator);

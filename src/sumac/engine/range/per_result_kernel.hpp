@@ -1,8 +1,18 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// The kernel for values with a part that says where it belongs. Each part gets its own storage and
-// its own way of merging, so that a large one does not push the others out of registers.
+// The kernel for a call with a large or seldom used result, such as an `ExactSum` or `Failures`.
+// Each result, or part of the value, is stored and merged in its own way, so that a large one does
+// not push the others out of registers.
+//
+// An `ExactSum&` in a functor takes this path:
+//
+// 1. Before each call, the thread's sum is set to buffer its items (buffered_items.hpp).
+// 2. After the call, the part's block form moves them into a window of a few doubles in registers.
+//    What does not fit there goes to the block's digits in shared memory (block_digits.hpp).
+// 3. When a thread has no items left, its window goes to those digits too.
+// 4. Each block writes its digits to the workspace. The last block to finish adds them all, and
+//    writes the result (grid_merge.hpp).
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
@@ -27,7 +37,7 @@
 
 namespace sumac::detail {
 
-/// One thread's share of the part number `I`.
+/// One thread's copy of the part number `I`, in registers or in a slot of shared memory.
 template <class Combiner, std::size_t I, int Lanes>
 struct ThreadPart {
   using Part = part_of<Combiner, I>;
@@ -51,9 +61,9 @@ struct ThreadPart {
     }
   }
 
-  // It keeps its value from one call to the next.
-  KOKKOS_FORCEINLINE_FUNCTION static void refresh() {}
-  KOKKOS_FORCEINLINE_FUNCTION static bool is_fresh() { return true; }
+  // These have nothing to do, since the copy keeps its value from one call to the next.
+  KOKKOS_FORCEINLINE_FUNCTION static void start_buffering() {}
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_buffering() { return true; }
   KOKKOS_FORCEINLINE_FUNCTION static DoNothing take(bool) { return {}; }
   KOKKOS_FORCEINLINE_FUNCTION static void end_walk(bool) {}
 
@@ -91,13 +101,14 @@ struct ThreadPart {
   }
 };
 
-/// One thread's share of a part with a block form. Each call of the functor finds `mine` fresh.
-/// Where the compiler can count what a call adds, nothing is left of `mine` but those items.
+/// One thread's side of a part with a block form. `mine` is the accumulator that the functor is
+/// handed. It only buffers the items of one call, so where the compiler can count those, it keeps
+/// nothing else of it.
 template <class Combiner, std::size_t I, class Form>
 struct BlockPart {
   using T = typename part_of<Combiner, I>::value_type;
 
-  struct Rest {
+  struct Continuation {
     Form* form;
     typename Form::Item item;
 
@@ -112,16 +123,19 @@ struct BlockPart {
     form->clear(block);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void refresh() const { Form::refresh(*mine); }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_fresh() const { return Form::is_fresh(*mine); }
-
-  /// Moves the items of a call to the form, but for one that is left as the rest of the work.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Rest take(bool outgrown) const {
-    return {form, outgrown ? typename Form::Item{} : form->take_all_but_one(*mine)};
+  KOKKOS_FORCEINLINE_FUNCTION void start_buffering() const { Form::start_buffering(*mine); }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_buffering() const {
+    return Form::is_buffering(*mine);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void end_walk(bool outgrown) const {
-    if (outgrown) form->merge(*mine);
+  /// Moves the items of a call to the form. The latest is left to the continuation, so that further
+  /// loads can start before it is needed.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Continuation take(bool buffer_was_full) const {
+    return {form, buffer_was_full ? typename Form::Item{} : form->take_all_but_one(*mine)};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void end_walk(bool buffer_was_full) const {
+    if (buffer_was_full) form->merge(*mine);
     form->end_walk();
   }
 
@@ -140,14 +154,14 @@ struct BlockPart {
   }
 };
 
-template <class... Rests>
-struct AllRests;
+template <class... Continuations>
+struct AllContinuations;
 
-template <std::size_t... Is, class... Rests>
-struct AllRests<std::index_sequence<Is...>, Rests...> {
-  Tuple<Rests...> rests;
+template <std::size_t... Is, class... Continuations>
+struct AllContinuations<std::index_sequence<Is...>, Continuations...> {
+  Tuple<Continuations...> continuations;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()() const { (element<Is>(rests)(), ...); }
+  KOKKOS_FORCEINLINE_FUNCTION void operator()() const { (element<Is>(continuations)(), ...); }
 };
 
 template <class Form>
@@ -240,28 +254,29 @@ struct GridKernel<Backend, Invoker, Placement::per_result> {
             return Invoker::template fetch<Backend>(functor, values, indices...);
           });
     } else {
-      // Once a call leaves an accumulator no longer fresh, the thread keeps them all to the end. So
-      // a functor that adds in a loop does not pay for a merge after each call.
-      bool outgrown = false;
+      // A call that adds more items than a buffer holds turns that accumulator into an ordinary
+      // one. The thread then keeps adding to them all, so a functor that adds in a loop does not
+      // pay for a merge after each call.
+      bool buffer_was_full = false;
       constexpr int unroll =
           checks ? tuning::checked_run
                  : tuning::block_form_unroll(Parts::forms, Backend::compiles_at_launch);
       walk_grid<unroll, run>(
           block, domain,
           [&](auto... indices) SUMAC_DETAIL_INLINED {
-            if (outgrown) {
+            if (buffer_was_full) {
               Invoker::template apply<Backend>(functor, values, indices...);
             } else {
-              (parts.refresh(), ...);
+              (parts.start_buffering(), ...);
               Invoker::template apply<Backend>(functor, values, indices...);
-              outgrown = !(parts.is_fresh() && ...);
+              buffer_was_full = !(parts.is_buffering() && ...);
             }
-            using Rests =
-                AllRests<std::index_sequence_for<Placed...>, decltype(parts.take(true))...>;
-            return Slight<Rests>{{{{parts.take(outgrown)}...}}};
+            using Continuations =
+                AllContinuations<std::index_sequence_for<Placed...>, decltype(parts.take(true))...>;
+            return CountedAsSmall<Continuations>{{{{parts.take(buffer_was_full)}...}}};
           },
           RejoinLanes<Block>{block});
-      (parts.end_walk(outgrown), ...);
+      (parts.end_walk(buffer_was_full), ...);
     }
   }
 
@@ -277,7 +292,7 @@ struct GridKernel<Backend, Invoker, Placement::per_result> {
     } else if constexpr (Parts::template has_form<I>) {
       using Form = typename Parts::template Form<I, Parts::copies>;
       using Part = BlockPart<Combiner, I, Form>;
-      // Each call refreshes it. Clearing all of it would cost more than a small input does.
+      // Each call sets it to buffer. Clearing all of it would cost more than a small input does.
       Uninitialised<typename Part::T> local;
       std::byte* const first = align_up(shared, alignof(typename Part::T));
       Form form(first, static_cast<unsigned>(block.thread()));

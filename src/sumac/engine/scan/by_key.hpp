@@ -77,9 +77,9 @@ template <class Backend, class A, class Runs, class Function, class Out>
 struct RunSteps {
   using Key = typename Runs::key_type;
   /// Equal keys of other types may differ, as 0.0 and -0.0 do. The first item then writes the key,
-  /// and the note is the index.
+  /// and the index is saved.
   static constexpr bool any_key_will_do = std::is_integral_v<Key>;
-  using Note = std::conditional_t<any_key_will_do, Key, std::int64_t>;
+  using Saved = std::conditional_t<any_key_will_do, Key, std::int64_t>;
   static constexpr bool inclusive = true;
 
   KernelCopy<Backend, Function> f;
@@ -96,12 +96,12 @@ struct RunSteps {
   }
 
   /// `value` is empty.
-  KOKKOS_FORCEINLINE_FUNCTION bool add(std::int64_t i, RunsSoFar<A>* value, Note& note,
+  KOKKOS_FORCEINLINE_FUNCTION bool add(std::int64_t i, RunsSoFar<A>* value, Saved& saved,
                                        bool inner) const {
     if constexpr (any_key_will_do) {
-      note = runs.keys(i);
+      saved = runs.keys(i);
     } else {
-      note = i;
+      saved = i;
     }
     bool const ends = inner ? runs.differs(i, 1) : runs.ends(i);
     bool const begins = inner ? runs.differs(i, -1) : runs.begins(i);
@@ -110,16 +110,16 @@ struct RunSteps {
     return ends || (begins && !any_key_will_do);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void write(Note note, RunsSoFar<A> const* value) const {
+  KOKKOS_FORCEINLINE_FUNCTION void write(Saved saved, RunsSoFar<A> const* value) const {
     if (static_cast<std::uint64_t>(value->runs) > out.extent[0]) return;
     if constexpr (is_merging<Out>) {
       if (static_cast<std::uint64_t>(*counted) > out.extent[0]) return;
     }
     if constexpr (any_key_will_do) {
-      run_keys(value->runs - 1) = note;
+      run_keys(value->runs - 1) = saved;
     } else {
-      if (runs.begins(note)) run_keys(value->runs - 1) = runs.keys(note);
-      if (!runs.ends(note)) return;
+      if (runs.begins(saved)) run_keys(value->runs - 1) = runs.keys(saved);
+      if (!runs.ends(saved)) return;
     }
     store_output(out(value->runs - 1), value->open, alarm);
   }

@@ -1,13 +1,23 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// How a tile learns the join of all tiles before it, while those are still running.
+// Decoupled look-back: how a tile learns the join of all tiles before it, while those still run.
 //
-// Tiles form groups of one for each lane. A tile posts its total, the last of a group posts the
-// group's, and the first posts all that comes before the group. A tile joins the totals of its own
-// group in a fixed tree. It folds those of earlier groups from left to right, from the nearest that
-// has posted its prefix. That prefix is such a fold itself, so the bits do not depend on how far
-// the tile had to look.
+// Tiles form groups, with one tile for each lane of a warp. Each status below starts empty, and is
+// posted once:
+//
+//     status            posted by                  once it knows
+//     a tile's total    that tile                  its own items
+//     a group's total   the group's last tile      the totals of the group's tiles
+//     a group's prefix  the group's first tile     all before the group
+//
+// So a tile goes through these states:
+//
+//     drawn -> total posted -> has the lower tiles of its group -> has the group's prefix -> writes
+//
+// It joins the totals of its own group in a fixed tree. For the group's prefix it takes the nearest
+// one that is posted, and folds in the totals of the groups since, from left to right. That prefix
+// is such a fold itself, so the bits do not depend on how far the tile had to look.
 //
 // Tiles are drawn by ticket, and wait only for lower ones, whose blocks are therefore running.
 
@@ -27,7 +37,7 @@ namespace sumac::detail {
 /// A value that one block posts and others wait for. Each word has four of its bytes and a flag of
 /// its own, so neither side needs a fence. Its memory starts as zeros.
 template <class Value>
-struct Notice {
+struct Status {
   static constexpr std::size_t length = divide_up<std::size_t>(sizeof(Value), 4);
 
   std::uint64_t words[length];
@@ -41,17 +51,17 @@ struct Notice {
   }
 };
 
-/// One lane's wait for a notice.
+/// One lane's copy of a status that it waits for.
 template <class Value>
-class Watch {
-  static constexpr std::size_t length = Notice<Value>::length;
+class StatusReader {
+  static constexpr std::size_t length = Status<Value>::length;
 
  public:
-  /// Reads the notice anew, unless it has been read whole.
-  KOKKOS_FORCEINLINE_FUNCTION void poll(Notice<Value>* notice, bool wanted) {
+  /// Reads the status anew, unless it has been read whole.
+  KOKKOS_FORCEINLINE_FUNCTION void poll(Status<Value>* status, bool wanted) {
     if (!wanted || complete()) return;
     SUMAC_DETAIL_UNROLL()
-    for (std::size_t k = 0; k < length; ++k) words_[k] = relaxed_load(notice->words + k);
+    for (std::size_t k = 0; k < length; ++k) words_[k] = relaxed_load(status->words + k);
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool complete() const {
@@ -75,19 +85,19 @@ class Watch {
   std::uint64_t words_[length] = {};
 };
 
-/// The notices of one launch, in memory that starts as zeros.
+/// The statuses of one launch, in memory that starts as zeros.
 template <class Value, int Lanes>
-class NoticeBoard {
+class TileStatuses {
  public:
-  NoticeBoard() = default;
-  NoticeBoard(std::uint64_t* memory, std::uint64_t tiles)
+  TileStatuses() = default;
+  TileStatuses(std::uint64_t* memory, std::uint64_t tiles)
       : tickets_(reinterpret_cast<unsigned*>(memory)),
-        tile_totals_(reinterpret_cast<Notice<Value>*>(memory + header_words)),
+        tile_totals_(reinterpret_cast<Status<Value>*>(memory + header_words)),
         group_totals_(tile_totals_ + groups(tiles) * Lanes),
         group_prefixes_(group_totals_ + groups(tiles)) {}
 
   static constexpr std::uint64_t words(std::uint64_t tiles) {
-    return header_words + groups(tiles) * (Lanes + 2) * Notice<Value>::length;
+    return header_words + groups(tiles) * (Lanes + 2) * Status<Value>::length;
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION unsigned draw_tile() const {
@@ -106,9 +116,9 @@ class NoticeBoard {
     if (lane == 0) tile_totals_[tile].post(total);
 
     // A lane watches one tile of this group, and the group that is as many before it.
-    Watch<Value> sibling;
-    Watch<Value> group_total;
-    Watch<Value> group_prefix;
+    StatusReader<Value> sibling;
+    StatusReader<Value> group_total;
+    StatusReader<Value> group_prefix;
     auto const poll_groups = [&](unsigned farthest) {
       unsigned const watched = group - Kokkos::min(lane, group);
       group_total.poll(group_totals_ + watched, lane <= farthest && lane > 0);
@@ -164,9 +174,9 @@ class NoticeBoard {
   }
 
   unsigned* tickets_ = nullptr;
-  Notice<Value>* tile_totals_ = nullptr;
-  Notice<Value>* group_totals_ = nullptr;
-  Notice<Value>* group_prefixes_ = nullptr;
+  Status<Value>* tile_totals_ = nullptr;
+  Status<Value>* group_totals_ = nullptr;
+  Status<Value>* group_prefixes_ = nullptr;
 };
 
 }  // namespace sumac::detail

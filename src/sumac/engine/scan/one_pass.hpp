@@ -24,7 +24,7 @@ template <class Combiner, int Lanes>
 struct OnePassLaunch {
   using Value = typename Combiner::value_type;
 
-  NoticeBoard<Value, Lanes> board;
+  TileStatuses<Value, Lanes> statuses;
   unsigned tile_items = 0;
   /// Where an earlier launch left its total, and where this one leaves it for a later; or null.
   Value const* seed = nullptr;
@@ -32,7 +32,7 @@ struct OnePassLaunch {
   ResultSink<Combiner> sink;
 };
 
-/// Each block scans one tile. A single one needs no board.
+/// Each block scans one tile. A single one needs no statuses.
 template <int Threads>
 struct OnePassKernel {
   template <class Block, class Index, class Steps, class Combiner>
@@ -44,7 +44,7 @@ struct OnePassKernel {
     bool const alone = block.count() == 1;
     unsigned tile = 0;
     if (!alone) {
-      if (block.thread() == 0) *scanner.spare_word() = launch.board.draw_tile();
+      if (block.thread() == 0) *scanner.spare_word() = launch.statuses.draw_tile();
       block.barrier();
       tile = *scanner.spare_word();
     }
@@ -52,7 +52,7 @@ struct OnePassKernel {
     auto const count = Kokkos::min<std::uint64_t>(line.count - first, launch.tile_items);
     auto const link = [&](Value const& total) SUMAC_DETAIL_INLINED {
       Value before = tile == 0 && launch.seed != nullptr ? *launch.seed : empty_value(combiner);
-      if (!alone) before = launch.board.look_back(block, combiner, tile, total, before);
+      if (!alone) before = launch.statuses.look_back(block, combiner, tile, total, before);
       block.warp_barrier();
       if (block.thread() == 0 && tile + 1 == static_cast<unsigned>(block.count())) {
         Value all = joined(combiner, before, total);
@@ -70,7 +70,7 @@ struct OnePassKernel {
   }
 };
 
-/// The board has room for a bounded number of tiles, so a very long input takes several launches.
+/// There are statuses for a bounded number of tiles, so a very long input takes several launches.
 template <int Threads, class Bounds, class Exec, class Index, class Steps, class Combiner>
 void scan_in_one_pass(Call const& call, Exec const& exec, Workspace<Exec>& workspace,
                       Line<Index> const& line, Steps const& steps, Combiner const& combiner,
@@ -78,7 +78,7 @@ void scan_in_one_pass(Call const& call, Exec const& exec, Workspace<Exec>& works
   using Backend = backend_for<Exec>;
   using Kernel = OnePassKernel<Threads>;
   using Value = typename Combiner::value_type;
-  using Board = NoticeBoard<Value, Backend::lanes>;
+  using Statuses = TileStatuses<Value, Backend::lanes>;
   OnePassLaunch<Combiner, Backend::lanes> launch{{}, 0, nullptr, nullptr, sink};
   DeviceLimits const device = Backend::limits(exec);
   ScanPlan const plan = plan_tiled_scan(
@@ -94,7 +94,7 @@ void scan_in_one_pass(Call const& call, Exec const& exec, Workspace<Exec>& works
   constexpr std::size_t alignment = std::max(alignof(Value), tuning::cache_line);
   constexpr std::size_t carry_bytes = round_up(sizeof(Value), alignment);
   std::byte* const memory =
-      workspace.reserve(Area::values, carry_bytes + 8 * Board::words(most_tiles), alignment);
+      workspace.reserve(Area::values, carry_bytes + 8 * Statuses::words(most_tiles), alignment);
   auto* const words = reinterpret_cast<std::uint64_t*>(memory + carry_bytes);
 
   std::uint64_t done = 0;
@@ -103,10 +103,10 @@ void scan_in_one_pass(Call const& call, Exec const& exec, Workspace<Exec>& works
                            std::min(line.count - done, most_tiles * plan.piece)};
     std::uint64_t const tiles = std::max<std::uint64_t>(divide_up(part.count, plan.piece), 1);
     done += part.count;
-    launch.board = Board(words, tiles);
+    launch.statuses = Statuses(words, tiles);
     launch.seed = launch.carry;
     launch.carry = done < line.count ? reinterpret_cast<Value*>(memory) : nullptr;
-    if (tiles > 1) zero_words(call, exec, workspace, words, Board::words(tiles));
+    if (tiles > 1) zero_words(call, exec, workspace, words, Statuses::words(tiles));
     Backend::template launch<Kernel, Bounds>(
         call, exec, workspace, {static_cast<int>(tiles), plan.threads, 1, plan.shared_bytes}, part,
         steps, combiner, launch);

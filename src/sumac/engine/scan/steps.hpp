@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// What a scan does at one index. The engine sees every scan as such steps:
+// What a scan does at one index. Whether the user gave a functor or a function, the engine sees an
+// object with three steps:
 //
-// - `add(i, value)` adds the item to `value`, and may be repeated.
-// - `advance(i, value)` is given all before the item. It writes, and adds the item.
-// - `write(i, value)` only writes. It is given the item too if the steps are `inclusive`, and may
-//   spoil `value`.
+//     step                is given                             does
+//     add(i, value)       any value                            adds item i to it
+//     advance(i, value)   all before item i                    writes prefix i, and adds item i
+//     write(i, value)     the same, with item i if inclusive   writes prefix i, and may spoil the
+//     value
 //
-// Each index gets one `advance` or one `write`.
+// Each index gets one `advance` or one `write`, and before that any number of `add`s.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
@@ -21,16 +23,17 @@
 
 namespace sumac::detail {
 
-/// Steps whose `add(i, value, note, inner)` returns whether to `write` at all, and leaves a note
-/// that `write` is given in place of the index. Only a tile keeps notes. `inner` is true only among
-/// items that `are_inner(first, count)`, which have neighbours on both sides.
+/// Steps that write at only some indices. Their `add(i, value, saved, inner)` returns whether this
+/// is one, and leaves in `saved` what `write` is then given in place of the index. Only a scan in
+/// tiles takes them. `inner` says that the item has neighbours on both sides, as `are_inner(first,
+/// count)` finds.
 template <class Steps>
-concept TakesNotes = requires { typename Steps::Note; };
+concept SavesForWrite = requires { typename Steps::Saved; };
 
 template <class Steps>
-struct NoteOf : std::type_identity<bool> {};
-template <TakesNotes Steps>
-struct NoteOf<Steps> : std::type_identity<typename Steps::Note> {};
+struct SavedOf : std::type_identity<bool> {};
+template <SavesForWrite Steps>
+struct SavedOf<Steps> : std::type_identity<typename Steps::Saved> {};
 
 /// Kokkos's convention: `functor(i, partial, final)`.
 template <class Backend, class Tag, class Combiner, class Functor>
@@ -98,9 +101,8 @@ struct ItemSteps {
   }
 };
 
-/// Stands for the exchange between the passes of a scan that has no other ranks. Any other is
-/// called with the total of this rank's items, on the host, and replaces it with that of all
-/// before.
+/// Between its two passes a scan calls an exchange, on the host, which replaces the total of this
+/// rank's items with that of all lower ranks. This stands for it where there are no other ranks.
 struct Unseeded {};
 
 }  // namespace sumac::detail

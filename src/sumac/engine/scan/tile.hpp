@@ -53,20 +53,20 @@ class ScanTile {
       return static_cast<Index>(static_cast<Index>(first + static_cast<Index>(thread)) +
                                 static_cast<Index>(row * threads()));
     };
-    [[maybe_unused]] Kokkos::Array<typename NoteOf<Steps>::type, rows> notes{};
-    [[maybe_unused]] unsigned noted_rows = 0;
+    [[maybe_unused]] Kokkos::Array<typename SavedOf<Steps>::type, rows> saved{};
+    [[maybe_unused]] unsigned rows_to_write = 0;
     auto const add = [&](unsigned row, [[maybe_unused]] bool inner = false) SUMAC_DETAIL_INLINED {
       Cell item{empty_value(combiner_)};
-      if constexpr (TakesNotes<Steps>) {
-        bool const noted = steps.add(index(row), &item.value, notes[row], inner);
-        noted_rows |= static_cast<unsigned>(noted) << row;
+      if constexpr (SavesForWrite<Steps>) {
+        bool const writes = steps.add(index(row), &item.value, saved[row], inner);
+        rows_to_write |= static_cast<unsigned>(writes) << row;
       } else {
         steps.add(index(row), &item.value);
       }
       new (cells_ + cell_of(row)) Cell(item);
     };
-    // The compiler must know each row to keep the notes in registers.
-    if constexpr (!TakesNotes<Steps>) {
+    // The compiler must know each row to keep what is saved in registers.
+    if constexpr (!SavesForWrite<Steps>) {
       for_my_rows(count, add);
     } else if (count == rows * threads() && steps.are_inner(first, count)) {
       SUMAC_DETAIL_UNROLL()
@@ -97,10 +97,10 @@ class ScanTile {
       combiner_.join(&prefix.value, &in_run.value);
       steps.write(where, &prefix.value);
     };
-    if constexpr (TakesNotes<Steps>) {
+    if constexpr (SavesForWrite<Steps>) {
       SUMAC_DETAIL_UNROLL()
       for (unsigned row = 0; row < rows; ++row) {
-        if ((noted_rows >> row & 1) != 0) write(row, notes[row]);
+        if ((rows_to_write >> row & 1) != 0) write(row, saved[row]);
       }
     } else {
       for_my_rows(count, [&](unsigned row) SUMAC_DETAIL_INLINED { write(row, index(row)); });

@@ -49,8 +49,7 @@ struct Heading {
   /// The most messages that any rank sends for the call.
   std::uint16_t messages = 1;
   /// The ranks whose headings have been merged, modulo 2^16, and the message's place in its call.
-  /// They
-  /// show a message that MPI has matched with another.
+  /// They show a message that MPI has matched with another.
   std::uint16_t ranks = 1;
   std::uint8_t number = 0;
   std::uint8_t claims = 0xFF;

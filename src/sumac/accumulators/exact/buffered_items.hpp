@@ -8,15 +8,21 @@
 
 namespace sumac::detail {
 
-/// The other thing that the words of an exact sum may hold: its first few items as they came, the
-/// latest first, and then anything. The last word is then negative, as flags never are. No item
-/// chooses a word, so a compiler that can count the items keeps them in registers.
+/// A new exact sum can store its first few items unconverted, in the memory of its digits:
+///
+///     word     0    1 2 3       4 5 6       7 8 9       ...   last
+///     holds    -    kind a b    kind a b    kind a b          -1
+///                   latest                  earliest
+///
+/// The last word otherwise holds flags, which are never negative, so it tells the two states apart.
+/// Adding to the digits would use the item's exponent as a subscript, which forces the sum into
+/// memory. Here every subscript is a constant, so a compiler can keep the items in registers.
 template <FloatOrDouble T, int Words>
-struct WaitingItems {
+struct BufferedItems {
   using Word = std::int64_t;
   using Bits = typename FloatFormat<T>::Bits;
 
-  /// A place has a word for its kind, and one for each factor.
+  /// What a place holds: nothing, the item `a`, or the product `a * b`.
   enum Kind : std::uint8_t { vacant, single, product };
   static constexpr int places = 3;
   static constexpr int length = 3 * places;
@@ -37,9 +43,10 @@ struct WaitingItems {
     }
   };
 
+  /// Whether the words hold buffered items, and not digits.
   KOKKOS_FORCEINLINE_FUNCTION static bool are_in(Word const* sum) { return sum[Words - 1] < 0; }
 
-  /// Makes an empty sum of any words.
+  /// Makes an empty sum that buffers, whatever the words held.
   KOKKOS_FORCEINLINE_FUNCTION static void begin_in(Word* sum) {
     SUMAC_DETAIL_UNROLL()
     for (int k = first; k < end; ++k) sum[k] = 0;
