@@ -108,9 +108,9 @@ decltype(auto) from_first_bin(Function const& f, [[maybe_unused]] Bins const& bi
 /// `f` returns indices of `bins`, whose results go to `out`. `skipped` is a list of one
 /// destination, or of none.
 template <class A, bool MaySkip, class Policy, class Function, class Bins, class Out,
-          std::size_t Rank, class... Skipped>
+          std::size_t Rank, class Skipped>
 void bins_into(Call const& call, Policy const& policy, Function const& f, Bins const& bins,
-               Strided<Out, Rank> const& out, DestinationsFor<Skipped...> const& skipped) {
+               Strided<Out, Rank> const& out, Skipped const& skipped) {
   auto const domain = domain_of<Function>(call, policy);
   if constexpr (Locating<A>) require_locations_fit<A>(call, policy);
   auto const& exec = policy.space();
@@ -120,7 +120,8 @@ void bins_into(Call const& call, Policy const& policy, Function const& f, Bins c
       reduce_into_bins<A, typename Policy::work_tag, typename Policy::launch_bounds, MaySkip>(
           call, exec, workspace, domain, from_first_bin<typename Policy::execution_space>(f, bins),
           out);
-  if constexpr (sizeof...(Skipped) > 0) deliver_count(call, exec, count, skipped);
+  if constexpr (!std::is_same_v<Skipped, DestinationsFor<>>)
+    deliver_count(call, exec, count, skipped);
 }
 
 }  // namespace sumac::detail

@@ -22,7 +22,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool is_long_for(Block const& block, Combiner const&
 template <class Block, class Combiner, class Value>
 KOKKOS_FORCEINLINE_FUNCTION void fold_by_element(Block const& block, Combiner const& combiner,
                                                  Slots<Value> arrays, int count, Value* into) {
-  SingleCombiner<Value> const single;
+  SingleCombiner<Value> const single{};
   for (std::size_t i = block.thread(); i < combiner.length(); i += block.threads()) {
     auto merged = arrays[0][i];
     for (int array = 1; array < count; ++array) single.join(&merged, arrays[array] + i);

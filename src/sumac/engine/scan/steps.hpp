@@ -4,11 +4,10 @@
 // What a scan does at one index. Whether the user gave a functor or a function, the engine sees an
 // object with three steps:
 //
-//     step                is given                             does
-//     add(i, value)       any value                            adds item i to it
-//     advance(i, value)   all before item i                    writes prefix i, and adds item i
-//     write(i, value)     the same, with item i if inclusive   writes prefix i, and may spoil the
-//     value
+//     step                is given                        does
+//     add(i, value)       any value                       adds item i to it
+//     advance(i, value)   all before item i               writes prefix i, and adds item i
+//     write(i, value)     that, and if inclusive item i   writes prefix i; may spoil the value
 //
 // Each index gets one `advance` or one `write`, and before that any number of `add`s.
 
