@@ -11,7 +11,7 @@
 
 #include <string_view>
 #include <sumac/algorithms/detail/scans.hpp>
-#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/base/error.hpp>
 #include <utility>
 

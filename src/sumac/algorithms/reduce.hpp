@@ -4,8 +4,8 @@
 #include <string_view>
 #include <sumac/algorithms/detail/whole_view.hpp>
 #include <sumac/arguments/detail/accumulator_result.hpp>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/domain.hpp>
-#include <sumac/arguments/detail/view_like.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
 #include <utility>

@@ -4,12 +4,12 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <string_view>
-#include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/axes.hpp>
 #include <sumac/algorithms/detail/axes_arguments.hpp>
-#include <sumac/algorithms/detail/outputs.hpp>
+#include <sumac/algorithms/detail/fill_output.hpp>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/domain.hpp>
-#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/arguments/detail/outputs.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
 

@@ -3,10 +3,10 @@
 
 #include <cstdint>
 #include <string_view>
-#include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/by_key.hpp>
 #include <sumac/algorithms/detail/key_arguments.hpp>
-#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/arguments/detail/containers.hpp>
+#include <sumac/arguments/detail/outputs.hpp>
 #include <sumac/base/concepts.hpp>
 #include <type_traits>
 #include <utility>

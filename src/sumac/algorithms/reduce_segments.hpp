@@ -2,10 +2,10 @@
 #pragma once
 
 #include <string_view>
-#include <sumac/algorithms/detail/arguments.hpp>
-#include <sumac/algorithms/detail/outputs.hpp>
+#include <sumac/algorithms/detail/fill_output.hpp>
 #include <sumac/algorithms/detail/segments.hpp>
 #include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/outputs.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/into.hpp>
 #include <type_traits>
 

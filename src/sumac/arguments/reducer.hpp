@@ -2,7 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/kokkos_compat.hpp>
 #include <sumac/reduction/combiner.hpp>

@@ -6,10 +6,10 @@
 #include <string>
 #include <string_view>
 #include <sumac/accumulators/detail/internals.hpp>
-#include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/whole_view.hpp>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/domain.hpp>
-#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/arguments/detail/outputs.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
 #include <sumac/checks/detail/failure_record.hpp>

@@ -3,8 +3,8 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/domain.hpp>
-#include <sumac/arguments/detail/view_like.hpp>
 #include <sumac/backend/allocation.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>

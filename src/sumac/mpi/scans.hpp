@@ -9,7 +9,7 @@
 
 #include <string_view>
 #include <sumac/algorithms/detail/scans.hpp>
-#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/mpi/values/scan_across.hpp>
 #include <sumac/mpi/views/host_ranges.hpp>

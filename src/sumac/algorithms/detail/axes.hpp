@@ -7,11 +7,11 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <sumac/algorithms/detail/fill_output.hpp>
 #include <sumac/algorithms/detail/output_window.hpp>
-#include <sumac/algorithms/detail/outputs.hpp>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/domain.hpp>
 #include <sumac/arguments/detail/locations.hpp>
-#include <sumac/arguments/detail/view_like.hpp>
 #include <sumac/arguments/detail/views.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/base/concepts.hpp>

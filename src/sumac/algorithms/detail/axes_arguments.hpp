@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/axes.hpp>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/locations.hpp>
-#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/arguments/detail/outputs.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
 

@@ -5,13 +5,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <sumac/algorithms/detail/arguments.hpp>
-#include <sumac/algorithms/detail/outputs.hpp>
-#include <sumac/algorithms/detail/own_indices.hpp>
+#include <sumac/algorithms/detail/fill_output.hpp>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/domain.hpp>
 #include <sumac/arguments/detail/item_of.hpp>
 #include <sumac/arguments/detail/locations.hpp>
-#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/arguments/detail/outputs.hpp>
+#include <sumac/arguments/detail/own_indices.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>

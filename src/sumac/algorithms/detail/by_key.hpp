@@ -7,9 +7,9 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstdint>
-#include <sumac/algorithms/detail/outputs.hpp>
+#include <sumac/algorithms/detail/fill_output.hpp>
 #include <sumac/algorithms/detail/segments.hpp>
-#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/views.hpp>
 #include <sumac/arguments/into.hpp>
 #include <sumac/backend/late_errors.hpp>

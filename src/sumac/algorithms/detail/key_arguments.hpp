@@ -4,9 +4,9 @@
 // Hands a reduction by key its function and its count in the forms that it knows.
 
 #include <cstdint>
-#include <sumac/algorithms/detail/own_indices.hpp>
 #include <sumac/algorithms/detail/segments.hpp>
-#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/arguments/detail/containers.hpp>
+#include <sumac/arguments/detail/own_indices.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/base/error.hpp>
 

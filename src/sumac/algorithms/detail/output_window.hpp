@@ -7,9 +7,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/locations.hpp>
-#include <sumac/arguments/detail/outputs.hpp>
-#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/base/error.hpp>
 #include <sumac/base/profiling.hpp>

@@ -8,13 +8,13 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <sumac/algorithms/detail/arguments.hpp>
-#include <sumac/algorithms/detail/outputs.hpp>
+#include <sumac/algorithms/detail/fill_output.hpp>
 #include <sumac/arguments/detail/accumulator_result.hpp>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/domain.hpp>
 #include <sumac/arguments/detail/item_of.hpp>
+#include <sumac/arguments/detail/outputs.hpp>
 #include <sumac/arguments/detail/results.hpp>
-#include <sumac/arguments/detail/view_like.hpp>
 #include <sumac/arguments/into.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/base/concepts.hpp>

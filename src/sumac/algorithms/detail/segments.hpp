@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <limits>
 #include <sumac/accumulators/extremum.hpp>
-#include <sumac/algorithms/detail/outputs.hpp>
+#include <sumac/algorithms/detail/fill_output.hpp>
 #include <sumac/arguments/detail/domain.hpp>
 #include <sumac/arguments/detail/views.hpp>
 #include <sumac/backend/late_errors.hpp>

@@ -6,12 +6,12 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/algorithms/detail/packed_items.hpp>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/destinations.hpp>
 #include <sumac/arguments/detail/domain.hpp>
 #include <sumac/arguments/detail/locations.hpp>
-#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/arguments/detail/outputs.hpp>
 #include <sumac/arguments/detail/views.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/base/concepts.hpp>

@@ -5,8 +5,8 @@
 // variable or a rank-0 View, or `into` one of those.
 
 #include <sumac/arguments/detail/destinations.hpp>
-#include <sumac/arguments/detail/outputs.hpp>
 #include <sumac/arguments/detail/results.hpp>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/arguments/into.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <sumac/arguments/detail/outputs.hpp>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/profiling.hpp>
 #include <sumac/base/tuple.hpp>

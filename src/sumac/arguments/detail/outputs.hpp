@@ -1,167 +1,70 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// What the output View of a call with many outputs may hold, and how an accumulator is stored in
-// it.
+// The plain Views behind a call's inputs and outputs.
 
-#include <Kokkos_Core.hpp>
 #include <cstddef>
+#include <sumac/arguments/at_indices.hpp>
+#include <sumac/arguments/detail/containers.hpp>
+#include <sumac/arguments/detail/slots.hpp>
+#include <sumac/arguments/into.hpp>
 #include <sumac/base/concepts.hpp>
-#include <sumac/base/fault.hpp>
-#include <sumac/base/half.hpp>
-#include <sumac/base/strided.hpp>
-#include <sumac/reduction/accumulator_traits.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/engine/primitives/result_sink.hpp>
 #include <type_traits>
 #include <utility>
 
 namespace sumac::detail {
 
-/// An element of an output, seen as one that takes a result on top of what it holds.
-template <class Out>
-struct Merging {
-  Out held;
-};
-
-template <class Slot>
-struct HeldBy : std::type_identity<Slot> {};
-template <class Out>
-struct HeldBy<Merging<Out>> : std::type_identity<Out> {};
-
-template <class Slot>
-using held_by = typename HeldBy<Slot>::type;
-
-template <class Slot>
-inline constexpr bool is_merging = !std::is_same_v<held_by<Slot>, Slot>;
-
-template <class A>
-using value_of = std::remove_cvref_t<decltype(std::declval<A const&>().value())>;
-
-template <class A>
-using summand_of = typename accumulator_traits<A>::summand;
-
-/// Whether an `Out` can take what `A::value()` returns. A plain sum may go into any number of its
-/// own kind, since it checks that its total fits.
-template <class A, class Out>
-concept ReadsAs =
-    std::is_same_v<value_of<A>, Out> || (FloatingPoint<value_of<A>> && FloatingPoint<Out>) ||
-    (Integer<summand_of<A>> && Integer<Out>) || (is_complex<summand_of<A>> && is_complex<Out>);
-
-template <class A, class Out>
-concept StoresAs = !std::is_const_v<Out> && (std::is_same_v<Out, A> || ReadsAs<A, Out>);
-
-/// Whether a total of integers can start from any `Out`.
-template <class A, class Out>
-concept KeepsSign =
-    !Integer<summand_of<A>> || std::is_signed_v<Out> == std::is_signed_v<summand_of<A>>;
-
-/// Whether an `A` can go on from the `Out` that it was stored as, and lose no bit of that.
-template <class A, class Out>
-concept ResumesFrom = std::is_same_v<Out, A> ||
-                      (accumulator_traits<A>::value_is_item && KeepsSign<A, Out> &&
-                       (std::is_same_v<Out, value_of<A>> || sizeof(Out) < sizeof(value_of<A>) ||
-                        (!std::is_void_v<summand_of<A>> && sizeof(Out) <= sizeof(A))));
-
-template <class A, class Out>
-constexpr bool check_resumes() {
-  static_assert(ResumesFrom<A, Out>,
-                "Sumac: into can go on from a stored value only for a sum, Min or Max whose type "
-                "holds that value. Store the accumulator itself.");
-  return ResumesFrom<A, Out>;
-}
-
-template <class A, class View>
-constexpr bool check_output() {
-  if constexpr (check_accumulator<A>()) {
-    using Out = held_by<typename View::value_type>;
-    static_assert(StoresAs<A, Out>,
-                  "Sumac: the output must be a non-const View of the accumulator, or of what its "
-                  "value() returns.");
-    if constexpr (StoresAs<A, Out> && is_merging<typename View::value_type>) {
-      return check_resumes<A, Out>();
-    } else {
-      return StoresAs<A, Out>;
-    }
+/// `plain_view` of something that `exec` is to read. The type of an mdspan does not say if it can.
+template <std::size_t Rank = any_rank, class Exec, ViewLike In>
+decltype(auto) input_view(Call const& call, [[maybe_unused]] Exec const& exec, In const& in,
+                          std::size_t rank = Rank) {
+  if constexpr (MdspanLike<In>) {
+    auto const view = detail::plain_view<Exec>(call, in);
+    if (view.size() > 0) require_true_space(call, exec, view.data(), false);
+    return view;
   } else {
-    return false;
+    return detail::plain_view<Exec, Rank>(call, in, rank);
   }
 }
 
-/// Whether storing an `A` in a `Slot` can raise an alarm.
-template <class A, class Slot>
-inline constexpr bool may_overflow = !std::is_same_v<held_by<Slot>, A> &&
-                                     accumulator_traits<A>::template may_overflow<held_by<Slot>>;
-
-/// Marks an output that has no result, as NaN. Any other, and one that is merged into, keeps what
-/// it held.
-template <class Slot>
-KOKKOS_FUNCTION void store_void([[maybe_unused]] Slot& out) {
-  [[maybe_unused]] constexpr float nan = Kokkos::Experimental::quiet_NaN_v<float>;
-  if constexpr (FloatingPoint<Slot>) {
-    out = static_cast<Slot>(nan);
-  } else if constexpr (is_complex<Slot>) {
-    out = Slot(nan, nan);
-  }
-}
-
-/// Gives `out`, which is the slot or lies in it, the value of `total`.
-template <class A, class Slot, class Out>
-KOKKOS_FORCEINLINE_FUNCTION void store_value([[maybe_unused]] Slot& slot, Out& out, A const& total,
-                                             [[maybe_unused]] Alarm const& alarm) {
-  if constexpr (may_overflow<A, Slot>) {
-    if (Fault const fault = accumulator_traits<A>::template overflow<Out>(total)) [[unlikely]] {
-      alarm.raise(fault);
-      return store_void(slot);
-    }
-  }
-  out = accumulator_traits<A>::template read<Out>(total);
-}
-
-/// Only a store that `may_overflow` needs an alarm. A stored value that is merged into, as opposed
-/// to a stored accumulator, counts as one more item.
-template <class A, class Slot>
-KOKKOS_FORCEINLINE_FUNCTION void store_output(Slot& slot, A const& accumulator,
-                                              [[maybe_unused]] Alarm const& alarm = {}) {
-  if constexpr (std::is_same_v<Slot, A>) {
-    slot = accumulator;
-  } else if constexpr (!is_merging<Slot>) {
-    store_value(slot, slot, accumulator, alarm);
-  } else if constexpr (std::is_same_v<held_by<Slot>, A>) {
-    slot.held.merge(accumulator);
+/// An output without `into` and `at_indices`.
+template <class Out>
+auto const& container_of(Out const& out) {
+  if constexpr (is_into<Out>) {
+    return detail::container_of(out.target);
+  } else if constexpr (is_at_indices<Out>) {
+    return out.view;
   } else {
-    A total = accumulator;
-    if constexpr (Integer<summand_of<A>>) {
-      total.merge(Kokkos::bit_cast<A>(static_cast<summand_of<A>>(slot.held)));
-    } else {
-      total.add(widened(slot.held));
-    }
-    store_value(slot, slot.held, total, alarm);
+    return out;  // NOLINT(bugprone-return-const-ref-from-parameter): callers pass lvalues
   }
 }
 
-/// What a kernel needs to store outputs that a fault may void.
-struct OutputGuard {
-  Alarm alarm;
-  /// The number of items that an earlier kernel of the call has skipped, if that is a fault.
-  std::int64_t const* skipped = nullptr;
+template <class Out>
+using Container = std::remove_cvref_t<decltype(detail::container_of(std::declval<Out const&>()))>;
 
-  /// Whether no output has a result. The one thread that `reports` raises the alarm.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool voids_all(bool reports) const {
-    if (skipped == nullptr || *skipped == 0) return false;
-    if (reports) alarm.raise({Fault::skipped_items, static_cast<double>(*skipped)});
-    return true;
+template <class Out>
+concept OutputLike = ViewLike<Container<Out>>;
+
+/// `plain_view` of an output. With `into` its elements are `Merging`, and nothing else tells the
+/// two apart from here on.
+template <class Exec, std::size_t Rank = any_rank, OutputLike Out>
+decltype(auto) output_view(Call const& call, Out const& out, std::size_t rank = Rank) {
+  if constexpr (is_into<Out>) {
+    auto const& view = detail::plain_view<Exec, Rank>(call, detail::container_of(out), rank);
+    using View = std::remove_cvref_t<decltype(view)>;
+    using T = typename View::value_type;
+    using Slot = std::conditional_t<std::is_const_v<T>, T, Merging<T>>;
+    return view_at<View::rank(), typename View::memory_space>(reinterpret_cast<Slot*>(view.data()),
+                                                              view);
+  } else {
+    return detail::plain_view<Exec, Rank>(call, detail::container_of(out), rank);
   }
-
-  template <class A, class Slot>
-  KOKKOS_FORCEINLINE_FUNCTION void store(Slot& slot, A const& accumulator, bool reports) const {
-    if (voids_all(reports)) return store_void(slot);
-    store_output(slot, accumulator, alarm);
-  }
-};
-
-/// The same elements, for a call that merges into them.
-template <class Out, std::size_t Rank, bool Dense>
-Strided<Merging<Out>, Rank> merging(Strided<Out, Rank, Dense> const& out) {
-  return {reinterpret_cast<Merging<Out>*>(out.data), out.extent, out.stride};
 }
+
+template <class Exec, class Out, std::size_t Rank = any_rank>
+using OutputView = std::remove_cvref_t<decltype(detail::output_view<Exec, Rank>(
+    std::declval<Call>(), std::declval<Out const&>()))>;
 
 }  // namespace sumac::detail

@@ -9,9 +9,9 @@
 #include <functional>
 #include <limits>
 #include <sumac/arguments/at_indices.hpp>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/destinations.hpp>
-#include <sumac/arguments/detail/outputs.hpp>
-#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/arguments/into.hpp>
 #include <sumac/arguments/reducer.hpp>
 #include <sumac/base/concepts.hpp>

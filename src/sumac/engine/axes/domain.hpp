@@ -9,7 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <sumac/arguments/detail/domain.hpp>
-#include <sumac/arguments/detail/outputs.hpp>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/base/strided.hpp>
 #include <sumac/reduction/invokers.hpp>
 #include <utility>

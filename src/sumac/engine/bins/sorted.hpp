@@ -12,7 +12,7 @@
 #include <cstdint>
 #include <new>
 #include <sumac/arguments/detail/destinations.hpp>
-#include <sumac/arguments/detail/outputs.hpp>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/backend/concepts.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>

@@ -13,7 +13,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <sumac/arguments/detail/outputs.hpp>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/base/kernel_copy.hpp>
 #include <sumac/base/strided.hpp>
 #include <sumac/base/tuple.hpp>

@@ -7,7 +7,7 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstdint>
-#include <sumac/arguments/detail/outputs.hpp>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/base/error.hpp>

@@ -6,7 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstdint>
-#include <sumac/arguments/detail/outputs.hpp>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/backend/host/backend.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/engine/primitives/host_walk.hpp>

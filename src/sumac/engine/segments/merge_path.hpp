@@ -8,7 +8,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <limits>
-#include <sumac/arguments/detail/outputs.hpp>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/base/alignment.hpp>
 #include <sumac/base/strided.hpp>
 #include <sumac/reduction/invokers.hpp>

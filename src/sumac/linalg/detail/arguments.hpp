@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <sumac/algorithms/detail/outputs.hpp>
+#include <sumac/algorithms/detail/fill_output.hpp>
 #include <sumac/arguments/detail/domain.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>

@@ -4,8 +4,8 @@
 // The overloads that all the BLAS calls on one device share.
 
 #include <string_view>
-#include <sumac/algorithms/detail/outputs.hpp>
-#include <sumac/arguments/detail/outputs.hpp>
+#include <sumac/algorithms/detail/fill_output.hpp>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
 #include <sumac/linalg/detail/arguments.hpp>

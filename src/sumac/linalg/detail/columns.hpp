@@ -6,7 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstdint>
-#include <sumac/algorithms/detail/outputs.hpp>
+#include <sumac/algorithms/detail/fill_output.hpp>
 #include <sumac/arguments/detail/destinations.hpp>
 #include <sumac/arguments/detail/views.hpp>
 #include <sumac/backend/late_errors.hpp>

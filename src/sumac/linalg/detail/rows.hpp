@@ -6,8 +6,8 @@
 #include <KokkosSparse_CrsMatrix.hpp>
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <sumac/algorithms/detail/arguments.hpp>
 #include <sumac/arguments/detail/outputs.hpp>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/kernel_copy.hpp>
 #include <sumac/base/kokkos_compat.hpp>

@@ -11,8 +11,8 @@
 #include <new>
 #include <string_view>
 #include <sumac/arguments/detail/destinations.hpp>
-#include <sumac/arguments/detail/outputs.hpp>
 #include <sumac/arguments/detail/results.hpp>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/arguments/detail/views.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/workspace.hpp>

@@ -10,8 +10,8 @@
 #include <cstddef>
 #include <new>
 #include <optional>
-#include <sumac/arguments/detail/outputs.hpp>
 #include <sumac/arguments/detail/results.hpp>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
 #include <sumac/base/float_format.hpp>

@@ -5,10 +5,10 @@
 
 #include <mpi.h>
 
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/destinations.hpp>
 #include <sumac/arguments/detail/domain.hpp>
 #include <sumac/arguments/detail/results.hpp>
-#include <sumac/arguments/detail/view_like.hpp>
 #include <sumac/arguments/into.hpp>
 #include <sumac/base/error.hpp>
 #include <sumac/engine/dispatch.hpp>

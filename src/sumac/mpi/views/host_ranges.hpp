@@ -6,7 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <iterator>
 #include <span>
-#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/into.hpp>
 #include <sumac/base/concepts.hpp>
 #include <type_traits>

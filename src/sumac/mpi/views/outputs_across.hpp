@@ -7,9 +7,9 @@
 #include <mpi.h>
 
 #include <Kokkos_Core.hpp>
-#include <sumac/algorithms/detail/arguments.hpp>
-#include <sumac/algorithms/detail/outputs.hpp>
-#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/algorithms/detail/fill_output.hpp>
+#include <sumac/arguments/detail/containers.hpp>
+#include <sumac/arguments/detail/outputs.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/engine/axes/dispatch.hpp>

@@ -9,9 +9,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/destinations.hpp>
 #include <sumac/arguments/detail/domain.hpp>
-#include <sumac/arguments/detail/view_like.hpp>
 #include <sumac/arguments/detail/views.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/base/concepts.hpp>
@@ -25,7 +25,7 @@
 #include <sumac/mpi/request.hpp>
 #include <sumac/mpi/runtime/collective.hpp>
 #include <sumac/mpi/views/host_ranges.hpp>
-#include <sumac/mpi/views/staging.hpp>
+#include <sumac/mpi/views/transfer.hpp>
 #include <type_traits>
 #include <utility>
 

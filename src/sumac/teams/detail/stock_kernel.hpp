@@ -5,8 +5,8 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/results.hpp>
-#include <sumac/arguments/detail/view_like.hpp>
 #include <sumac/arguments/into.hpp>
 #include <sumac/backend/cuda_hip/stock_kernel.hpp>
 #include <sumac/backend/kokkos_limits.hpp>

@@ -7,7 +7,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/kernel_copy.hpp>
 #include <sumac/base/kokkos_compat.hpp>

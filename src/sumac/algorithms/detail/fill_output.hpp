@@ -7,10 +7,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <sumac/algorithms/detail/arguments.hpp>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/outputs.hpp>
 #include <sumac/arguments/detail/results.hpp>
-#include <sumac/arguments/detail/view_like.hpp>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/arguments/detail/views.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/workspace.hpp>
