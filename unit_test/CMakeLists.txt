@@ -15,11 +15,11 @@ endif()
 
 # Those that also run on the portable back end, and mostly on emulated lanes.
 set(engine_tests
-  accumulators/exact_sum.cpp accumulators/exact_sum_functors.cpp checks/failures.cpp accumulators/sums.cpp
-  accumulators/wide_items.cpp algorithms/late_errors.cpp teams/team_reduce.cpp backend/workspace.cpp
-  arguments/results.cpp algorithms/rules.cpp engine/axes.cpp engine/bins.cpp engine/kokkos_order.cpp engine/mdrange.cpp
-  engine/range.cpp engine/scan.cpp engine/segments.cpp engine/teams.cpp engine/value_sizes.cpp
-  engine/working_forms.cpp)
+  accumulators/exact_sum.cpp accumulators/exact_sum_functors.cpp accumulators/sums.cpp
+  accumulators/wide_items.cpp algorithms/late_errors.cpp algorithms/rules.cpp arguments/results.cpp
+  backend/workspace.cpp checks/failures.cpp engine/arrays.cpp engine/axes.cpp engine/bins.cpp
+  engine/kokkos_order.cpp engine/mdrange.cpp engine/range.cpp engine/scan.cpp engine/segments.cpp
+  engine/teams.cpp engine/value_sizes.cpp engine/working_forms.cpp teams/team_reduce.cpp)
 set(test_main support/main.cpp support/heap_count.cpp)
 
 # sumac_add_unit_test(<name> <target> [<argument>...]): on two host threads.
@@ -38,12 +38,13 @@ endfunction()
 sumac_add_program(sumac_tests
   SOURCES ${test_main} ${engine_tests}
     accumulators/arrays.cpp accumulators/element_types.cpp accumulators/extrema.cpp accumulators/moments.cpp
-    accumulators/numerics.cpp arguments/bad_results.cpp arguments/containers.cpp edges/edges.cpp
-    edges/edges_at_zero.cpp algorithms/errors.cpp algorithms/every_reducer.cpp arguments/into.cpp
-    teams/nested_reduce.cpp algorithms/reduce.cpp algorithms/scans.cpp teams/sizing.cpp
-    teams/sizing_sweep.cpp algorithms/small_members.cpp algorithms/stock_kokkos.cpp backend/graphs.cpp
-    base/config.cpp base/parameters.cpp reduction/values.cpp linalg/blas.cpp planning/axes_plan.cpp
-    planning/bins_plan.cpp planning/box_plan.cpp planning/grid_plan.cpp planning/league_plan.cpp
+    accumulators/numerics.cpp accumulators/operators.cpp algorithms/errors.cpp algorithms/every_reducer.cpp
+    algorithms/reduce.cpp algorithms/scans.cpp algorithms/small_members.cpp algorithms/stock_kokkos.cpp
+    arguments/bad_results.cpp arguments/containers.cpp arguments/forms.cpp arguments/into.cpp backend/graphs.cpp
+    base/config.cpp base/parameters.cpp edges/edges.cpp edges/edges_at_zero.cpp linalg/blas.cpp
+    planning/axes_plan.cpp planning/bins_plan.cpp planning/box_plan.cpp planning/grid_plan.cpp
+    planning/league_plan.cpp reduction/values.cpp teams/nested_reduce.cpp teams/sizing.cpp
+    teams/sizing_sweep.cpp
   LINK sumac_test_support)
 target_compile_definitions(sumac_tests PRIVATE EXPECTED_VERSION="${PROJECT_VERSION}"
   EXPECTED_MPI=$<BOOL:${Sumac_ENABLE_MPI}> EXPECTED_KOKKOS_KERNELS=$<BOOL:${Sumac_ENABLE_KokkosKernels}>)
@@ -145,9 +146,9 @@ endif()
 if(Sumac_ENABLE_MPI)
   sumac_add_program(sumac_tests_mpi
     SOURCES ${test_main} mpi/double.cpp mpi/agreement.cpp mpi/blas.cpp mpi/containers.cpp mpi/elements.cpp
-      mpi/exact.cpp mpi/extrema.cpp mpi/failures.cpp mpi/host_ranges.cpp mpi/host_values.cpp mpi/into.cpp
-      mpi/kept_memory.cpp mpi/kernels.cpp mpi/labels.cpp mpi/many_outputs.cpp mpi/paths.cpp mpi/requests.cpp
-      mpi/scans.cpp mpi/short_values.cpp mpi/views.cpp
+      mpi/exact.cpp mpi/extrema.cpp mpi/failures.cpp mpi/forms.cpp mpi/host_ranges.cpp mpi/host_values.cpp
+      mpi/into.cpp mpi/kept_memory.cpp mpi/kernels.cpp mpi/labels.cpp mpi/many_outputs.cpp mpi/paths.cpp
+      mpi/requests.cpp mpi/scans.cpp mpi/short_values.cpp mpi/views.cpp
     LINK sumac_test_support Sumac::mpi)
   sumac_add_program(sumac_tests_mpi_every_accumulator SOURCES ${test_main} mpi/double.cpp mpi/every_accumulator.cpp
     LINK sumac_test_support Sumac::mpi)

@@ -15,11 +15,13 @@
 
 #include <sumac/accumulators/compensated_sum.hpp>
 #include <sumac/accumulators/covariance.hpp>
+#include <sumac/accumulators/equality.hpp>
 #include <sumac/accumulators/exact_sum.hpp>
 #include <sumac/accumulators/extremum.hpp>
 #include <sumac/accumulators/located_extremum.hpp>
 #include <sumac/accumulators/moments.hpp>
 #include <sumac/accumulators/norm2.hpp>
+#include <sumac/accumulators/printing.hpp>
 #include <sumac/accumulators/sum.hpp>
 #include <sumac/accumulators/top_k.hpp>
 #include <sumac/algorithms/fence.hpp>

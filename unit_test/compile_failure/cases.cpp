@@ -239,117 +239,144 @@ void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> co
   static_cast<void>(sumac::reduce<Sum>(
       Exec(),
       Kokkos::mdspan<double, Kokkos::extents<int, 5>, Kokkos::layout_right, EveryOther>(&x)));
-#elif defined(INTO_A_NORM)                   // "into can go on from a stored value only"
-  sumac::reduce<sumac::Norm2<double>>(Exec(), view, sumac::into(x));
-#elif defined(INTO_WIDER_VALUES)             // "into can go on from a stored value only"
+#elif defined(INTO_A_PLACE)                  // "into can go on from a stored value only"
+  sumac::blas::iamax(sumac::into(Kokkos::View<int>()), view);
+#elif defined(TOO_FEW_ITEMS)                 // "takes an array of as many items"
+  static_cast<void>(
+      sumac::reduce<Kokkos::Array<Sum, 3>>(Exec(), Kokkos::View<Kokkos::Array<double, 2>*>()));
+#elif defined(TEMPORARY_OUTPUT)              // "this range is a temporary"
+  sumac::inclusive_scan<Sum>(Exec(), view, std::vector<double>(2));
+#elif defined(FORGOTTEN_ACCUMULATOR)         // "name the accumulator and its type first"
+  x = sumac::reduce(Exec(), view);
+#elif defined(FORGOTTEN_BEFORE_AXES)         // "name the accumulator and its type first"
+  sumac::reduce_axes<1>(Exec(), Kokkos::View<double**>(), view);
+#elif defined(FORGOTTEN_TYPE)                // "name the accumulator and its type first"
+  x = sumac::transform_reduce<sumac::Sum>("sum", 5, Item{});
+#elif defined(FORGOTTEN_EXEC)          // "the arguments do not fit, reduce<A> takes ..label,. exec"
+  x = sumac::reduce<Sum>("sum", view).value();
+#elif defined(EXEC_BEFORE_A_FUNCTION)  // "the arguments do not fit, inclusive_scan<A> takes"
+  sumac::inclusive_scan<Sum>(Exec(), Item{}, view);
+#elif defined(EXEC_BEFORE_A_COUNT)     // "the arguments do not fit, parallel_reduce takes"
+  sumac::parallel_reduce(Exec(), 5, Add{}, x);
+#elif defined(BLAS_INTO_A_VARIABLE)    // "the arguments do not fit, a BLAS call takes"
+  sumac::blas::dot(x, view, view);
+#elif defined( \
+    MPI_LABEL_BEFORE_COMM)  // "the arguments do not fit, parallel_reduce takes .comm, .label"
+  sumac::mpi::parallel_reduce("sum", MPI_COMM_WORLD, 5, Add{}, x);
+#elif defined( \
+    MPI_LABEL_AFTER_COMM)  // "the arguments do not fit, allreduce takes ..label,. exec, comm"
+  sumac::mpi::allreduce(Exec(), MPI_COMM_WORLD, "sum", view, MPI_SUM);
+#elif defined(MPI_FORGOTTEN_EXEC)        // "For a View, start with the execution space"
+  sumac::mpi::allreduce(MPI_COMM_WORLD, view, MPI_SUM);
+#elif defined(INTO_WIDER_VALUES)         // "into can go on from a stored value only"
   sumac::reduce_axes<sumac::Max<float>, 0>(Exec(), Kokkos::View<float**>(), sumac::into(view));
-#elif defined(INTO_AFTER_FINAL)              // "has been through final"
+#elif defined(INTO_AFTER_FINAL)          // "has been through final"
   sumac::parallel_reduce(5, Halved{}, sumac::into(x));
-#elif defined(INTO_A_TEMPORARY)              // "const or a temporary"
+#elif defined(INTO_A_TEMPORARY)          // "const or a temporary"
   sumac::parallel_reduce(5, Add{}, sumac::into(0.0));
-#elif defined(OTHER_TYPED_RESULT)            // "the result must be a variable or a rank-0 View"
+#elif defined(OTHER_TYPED_RESULT)        // "the result must be a variable or a rank-0 View"
   sumac::transform_reduce<Sum>(5, Item{}, view);
-#elif defined(SEGMENTS_AT_INDICES)           // "only reduce_axes and reduce_bins take"
+#elif defined(SEGMENTS_AT_INDICES)       // "only reduce_axes and reduce_bins take"
   sumac::reduce_segments<Sum>(Exec(), Kokkos::View<int*>(), Item{}, sumac::at_indices(view));
-#elif defined(RESULT_AT_INDICES)             // "only reduce_axes and reduce_bins take"
+#elif defined(RESULT_AT_INDICES)         // "only reduce_axes and reduce_bins take"
   sumac::parallel_reduce(5, Add{}, sumac::at_indices(Kokkos::View<double>()));
-#elif defined(REAL_OFFSETS)                  // "View of integer offsets"
+#elif defined(REAL_OFFSETS)              // "View of integer offsets"
   sumac::reduce_segments<Sum>(Exec(), view, Item{}, view);
-#elif defined(OTHER_RUN_KEYS)                // "reduce_by_key takes rank-1 Views"
+#elif defined(OTHER_RUN_KEYS)            // "reduce_by_key takes rank-1 Views"
   sumac::reduce_by_key<Sum>(Exec(), Kokkos::View<int*>(), Item{}, view, view,
                             Kokkos::View<std::int64_t>());
-#elif defined(BINS_OF_TEAMS)                 // "reduce_bins takes a count"
+#elif defined(BINS_OF_TEAMS)             // "reduce_bins takes a count"
   sumac::reduce_bins<Sum>(Teams(1, 1), Item{}, view);
-#elif defined(NO_BIN)                        // "must return Kokkos::pair"
+#elif defined(NO_BIN)                    // "must return Kokkos::pair"
   sumac::reduce_bins<Sum>(5, Item{}, view);
-#elif defined(REAL_BIN)                      // "a bin is an integer"
+#elif defined(REAL_BIN)                  // "a bin is an integer"
   sumac::reduce_bins<Sum>(5, RealBin{}, view);
-#elif defined(REAL_COUNT)                    // "the last result is a count"
+#elif defined(REAL_COUNT)                // "the last result is a count"
   sumac::reduce_bins<Sum>(5, RealBin{}, view, x);
-#elif defined(VIEW_IN_A_TEAM)                // "in a kernel, a result is a variable"
+#elif defined(VIEW_IN_A_TEAM)            // "in a kernel, a result is a variable"
   Kokkos::parallel_for(
       Teams(1, 1),
       KOKKOS_LAMBDA(Teams::member_type const& team) { sumac::team_reduce(team, view); });
-#elif defined(INTO_A_TEAM_MERGE)             // "already merges what the result holds"
+#elif defined(INTO_A_TEAM_MERGE)         // "already merges what the result holds"
   Kokkos::parallel_for(
       Teams(1, 1), KOKKOS_LAMBDA(Teams::member_type const& team) {
         double sum = 1;
         sumac::team_reduce(team, sumac::into(sum));
       });
-#elif defined(EXACT_INTEGERS)                // "ExactSum takes float, double"
+#elif defined(EXACT_INTEGERS)            // "ExactSum takes float, double"
   static_cast<void>(sumac::ExactSum<int>());
-#elif defined(MOMENTS_OF_INTEGERS)           // "this accumulator takes float or double"
+#elif defined(MOMENTS_OF_INTEGERS)       // "this accumulator takes float or double"
   static_cast<void>(sumac::Moments<int>());
-#elif defined(LEAST_STRUCT)                  // "the extrema and TopK take"
+#elif defined(LEAST_STRUCT)              // "the extrema and TopK take"
   static_cast<void>(sumac::Min<Plain>());
-#elif defined(REAL_LOCATION)                 // "a location must be an integer"
+#elif defined(REAL_LOCATION)             // "a location must be an integer"
   static_cast<void>(sumac::MinLoc<double, double>());
-#elif defined(TOP_NONE)                      // "a K of at least 1"
+#elif defined(TOP_NONE)                  // "a K of at least 1"
   static_cast<void>(sizeof(sumac::TopK<double, 0>));
-#elif defined(COVARIANCE_OF_NONE)            // "at least one quantity"
+#elif defined(COVARIANCE_OF_NONE)        // "at least one quantity"
   static_cast<void>(sizeof(sumac::Covariance<double, 0>));
-#elif defined(CHECK_REAL_INDEX)              // "the index of a check"
+#elif defined(CHECK_REAL_INDEX)          // "the index of a check"
   sumac::Failures failures;
   SUMAC_CHECK(failures, x > 0, x, "negative");
-#elif defined(CHECK_FIVE_VALUES)             // "keeps up to 4 real numbers"
+#elif defined(CHECK_FIVE_VALUES)         // "keeps up to 4 real numbers"
   sumac::Failures failures;
   SUMAC_CHECK(failures, x > 0, 1, "negative", x, x, x, x, x);
-#elif defined(SCAN_OF_A_BOX)                 // "a scan takes a count or a RangePolicy"
+#elif defined(SCAN_OF_A_BOX)             // "a scan takes a count or a RangePolicy"
   sumac::parallel_scan(Kokkos::MDRangePolicy<Kokkos::Rank<2>>({0, 0}, {1, 1}), Add{}, x);
-#elif defined(SCAN_WITHOUT_FINAL)            // "the functor does not match the scan"
+#elif defined(SCAN_WITHOUT_FINAL)        // "the functor does not match the scan"
   sumac::parallel_scan(5, Add{}, x);
-#elif defined(SCAN_OF_A_MATRIX)              // "a scan reads and writes rank-1 Views"
+#elif defined(SCAN_OF_A_MATRIX)          // "a scan reads and writes rank-1 Views"
   sumac::inclusive_scan<Sum>(Exec(), Kokkos::View<double**>(), view);
-#elif defined(WEIGHTED_SUM)                  // "takes no weights"
+#elif defined(WEIGHTED_SUM)              // "takes no weights"
   sumac::reduce_bins<Sum>(
       5, KOKKOS_LAMBDA(int i) { return Kokkos::pair{i, sumac::weighted(1.0, 2.0)}; }, view);
-#elif defined(CUDA_HIDDEN_BINS)              // "how many bins a __device__ lambda returns"
+#elif defined(CUDA_HIDDEN_BINS)          // "how many bins a __device__ lambda returns"
   using Pair = Kokkos::pair<int, double>;
   sumac::reduce_bins<sumac::CompensatedSum<double>>(
       5, [] __device__(int) { return Kokkos::Array<Pair, 2>{}; }, view);
-#elif defined(BLAS_WITHOUT_RESULT)           // "a BLAS call takes vectors"
+#elif defined(BLAS_WITHOUT_RESULT)       // "a BLAS call takes vectors"
   x = sumac::blas::nrm2(Kokkos::View<double**>());
-#elif defined(BLAS_MIXED_TYPES)              // "need one element type"
+#elif defined(BLAS_MIXED_TYPES)          // "need one element type"
   x = sumac::blas::dot(view, Kokkos::View<float*>());
-#elif defined(BLAS_REAL_PLACE)               // "of integers for iamax"
+#elif defined(BLAS_REAL_PLACE)           // "of integers for iamax"
   sumac::blas::iamax(Kokkos::View<double>(), view);
-#elif defined(BLAS_ROUNDED_TWICE)            // "also needs their precision"
+#elif defined(BLAS_ROUNDED_TWICE)        // "also needs their precision"
   sumac::blas::reproducible::sum(Kokkos::View<float>(), view);
-#elif defined(KERNELS_NO_MATRIX)             // "takes a KokkosSparse::CrsMatrix"
+#elif defined(KERNELS_NO_MATRIX)         // "takes a KokkosSparse::CrsMatrix"
   sumac::sparse::reduce_rows<Sum>(Exec(), view, view);
-#elif defined(MPI_RANGE_WITHOUT_OP)          // "need no op. Pass one last"
+#elif defined(MPI_RANGE_WITHOUT_OP)      // "need no op. Pass one last"
   std::vector<double> numbers(2);
   sumac::mpi::allreduce(MPI_COMM_WORLD, numbers);
-#elif defined(MPI_OP_FOR_ACCUMULATORS)       // "Or it takes no op"
+#elif defined(MPI_OP_FOR_ACCUMULATORS)   // "Or it takes no op"
   std::vector<Sum> sums(2);
   sumac::mpi::allreduce(MPI_COMM_WORLD, sums, MPI_SUM);
-#elif defined(MPI_CONST_RANGE)               // "const or a temporary"
+#elif defined(MPI_CONST_RANGE)           // "const or a temporary"
   std::vector<Sum> const sums(2);
   sumac::mpi::allreduce(MPI_COMM_WORLD, sums);
-#elif defined(MPI_TEMPORARY_RANGE)           // "this range is a temporary"
+#elif defined(MPI_TEMPORARY_RANGE)       // "this range is a temporary"
   sumac::mpi::iallreduce(MPI_COMM_WORLD, std::vector<double>(2), MPI_SUM).wait();
-#elif defined(MPI_OWNING_ELEMENTS)           // "travel between ranks as bytes"
+#elif defined(MPI_OWNING_ELEMENTS)       // "travel between ranks as bytes"
   std::vector<std::string> names(2);
   sumac::mpi::broadcast(MPI_COMM_WORLD, 0, names);
-#elif defined(MPI_INTO_A_VIEW)               // "takes no into"
+#elif defined(MPI_INTO_A_VIEW)           // "takes no into"
   sumac::mpi::allreduce(Exec(), MPI_COMM_WORLD, view, sumac::into(view), MPI_SUM);
-#elif defined(MPI_INTO_A_VALUE)              // "takes no into"
+#elif defined(MPI_INTO_A_VALUE)          // "takes no into"
   Sum sum;
   sumac::mpi::allreduce(MPI_COMM_WORLD, sumac::into(sum));
-#elif defined(MPI_NO_RESULT)                 // "mpi::parallel_reduce needs a result"
+#elif defined(MPI_NO_RESULT)             // "mpi::parallel_reduce needs a result"
   sumac::mpi::parallel_reduce(MPI_COMM_WORLD, 5, Add{});
-#elif defined(MPI_OTHER_REDUCER)             // "value_type must be the View's element type"
+#elif defined(MPI_OTHER_REDUCER)         // "value_type must be the View's element type"
   sumac::mpi::allreduce(Exec(), MPI_COMM_WORLD, Kokkos::View<float*>(), Kokkos::Sum<double>(x));
-#elif defined(MPI_CUDA_OUT_OF_REACH)         // "cannot access the View"
+#elif defined(MPI_CUDA_OUT_OF_REACH)     // "cannot access the View"
   sumac::mpi::allreduce(Host(), MPI_COMM_WORLD, view, MPI_SUM);
-#elif defined(CUDA_INPUT_OUT_OF_REACH)       // "cannot read the View"
+#elif defined(CUDA_INPUT_OUT_OF_REACH)   // "cannot read the View"
   static_cast<void>(sumac::reduce<Sum>(Host(), view));
-#elif defined(CUDA_OUTPUT_OUT_OF_REACH)      // "nor the host can write the output"
+#elif defined(CUDA_OUTPUT_OUT_OF_REACH)  // "nor the host can write the output"
   sumac::reduce_axes<Sum, 0>(Host(), Kokkos::View<double**, Host>(), view);
-#elif defined(CUDA_RAGGED_REDUCER)           // "would lose the last bytes"
+#elif defined(CUDA_RAGGED_REDUCER)       // "would lose the last bytes"
   FiveBytes value;
   sumac::reducer(value);
-#elif defined(CUDA_HOST_COLLECTOR)           // "the Collector is for another execution space"
+#elif defined(CUDA_HOST_COLLECTOR)       // "the Collector is for another execution space"
   sumac::Collector<Sum, Host> const collector;
   Kokkos::parallel_for(
       Teams(1, 1),

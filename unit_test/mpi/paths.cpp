@@ -17,7 +17,7 @@ namespace mpi = sumac::mpi;
 
 namespace {
 
-constexpr Index chunk = sumac::detail::tuning::mpi_chunk_bytes / sizeof(Index);
+constexpr Index chunk = sumac::detail::tuning::Mpi::chunk_bytes / sizeof(Index);
 constexpr Index nothing = -1;
 constexpr Index untouched = -7777;
 using Line = Kokkos::View<Index*, Kokkos::LayoutStride, DeviceSpace, Kokkos::MemoryUnmanaged>;

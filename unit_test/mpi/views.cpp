@@ -14,7 +14,7 @@ using sumac::mpi::GpuAware;
 
 namespace {
 
-constexpr Index chunk = sumac::detail::tuning::mpi_chunk_bytes / sizeof(double);
+constexpr Index chunk = sumac::detail::tuning::Mpi::chunk_bytes / sizeof(double);
 
 using Cube = Kokkos::View<Index***, Kokkos::LayoutStride, Kokkos::MemoryUnmanaged>;
 

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstdint>
 #include <sumac/planning/bins_plan.hpp>
+#include <sumac/planning/host_bins_plan.hpp>
+#include <sumac/planning/owned_bins_plan.hpp>
 #include <utility>
 
 #include "../support/planner_inputs.hpp"
@@ -57,7 +59,7 @@ TEST_CASE("Every plan for bins can be launched, and its workspace is bounded", "
       }
 
       Count const sorted = 3 * indices_to_sort(3, value.bytes, bins * value.bytes, items);
-      REQUIRE((sorted >= 3 && sorted <= tuning::most_sorted_items));
+      REQUIRE((sorted >= 3 && sorted <= tuning::Bins::most_sorted_items));
       REQUIRE(sorted * value.bytes <= promised_workspace + (6 * bins + 3) * value.bytes);
     }
   }

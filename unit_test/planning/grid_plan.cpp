@@ -22,7 +22,7 @@ TEST_CASE("Every plan can be launched, and its workspace is bounded") {
       auto const items =
           static_cast<std::uint64_t>(pick(random, 0, Index{1} << pick(random, 0, 40)));
       Placement const placement =
-          value.bytes <= tuning::largest_register_value && trial % 2 == 0
+          value.bytes <= tuning::Grid::largest_register_value && trial % 2 == 0
               ? register_placement(device.lanes, kernel.max_block_threads, value.bytes)
           : values_in_shared(device, value) > 0 ? Placement::shared
                                                 : Placement::global;

@@ -21,11 +21,7 @@ class CompensatedSum {
   /// Takes any real number or integer, with all its bits.
   template <detail::ItemFor<double> Item = double>
   KOKKOS_FORCEINLINE_FUNCTION void add(Item const& x) {
-    if constexpr (detail::WiderThan<Item, double>) {
-      detail::for_each_piece(x, [this](double piece) { add_rounded(detail::rounded(piece)); });
-    } else {
-      add_rounded(detail::rounded(detail::item_as<double>(x)));
-    }
+    add_with_sign<1>(x);
   }
 
   KOKKOS_FUNCTION void merge(CompensatedSum const& other) {
@@ -47,6 +43,19 @@ class CompensatedSum {
     return *this;
   }
 
+  template <detail::ItemFor<double> Item>
+  KOKKOS_FORCEINLINE_FUNCTION CompensatedSum& operator-=(Item const& x) {
+    add_with_sign<-1>(x);
+    return *this;
+  }
+
+  template <std::same_as<CompensatedSum> Other>
+  KOKKOS_FUNCTION CompensatedSum& operator-=(Other other) {
+    other.sum_ = -other.sum_;
+    other.error_ = -other.error_;
+    return *this += other;
+  }
+
   [[nodiscard]] KOKKOS_FUNCTION T value() const {
     SUMAC_DETAIL_AS_WRITTEN
     // The error of an infinite sum is a NaN, which must not hide the infinity. That of a finite sum
@@ -55,6 +64,17 @@ class CompensatedSum {
   }
 
  private:
+  template <int Sign, class Item>
+  KOKKOS_FORCEINLINE_FUNCTION void add_with_sign(Item const& x) {
+    if constexpr (detail::WiderThan<Item, double>) {
+      detail::for_each_piece(x,
+                             [this](double piece) { add_rounded(Sign * detail::rounded(piece)); });
+    } else {
+      double const item = detail::rounded(detail::item_as<double>(x));
+      add_rounded(Sign > 0 ? item : -item);
+    }
+  }
+
   /// Knuth's two-sum, which needs no branch.
   KOKKOS_FUNCTION void add_rounded(double x) {
     SUMAC_DETAIL_AS_WRITTEN

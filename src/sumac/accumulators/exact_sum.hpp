@@ -19,6 +19,7 @@
 #include <sumac/base/half.hpp>
 #include <sumac/reduction/accumulator_traits.hpp>
 #include <sumac/reduction/array_traits.hpp>
+#include <type_traits>
 
 namespace sumac {
 
@@ -66,6 +67,23 @@ class ExactSum<Value> {
     return *this;
   }
 
+  template <detail::ItemFor<T> X>
+  KOKKOS_FORCEINLINE_FUNCTION ExactSum& operator-=(X const& x) {
+    if constexpr (detail::WiderThan<X, T>) {
+      add_factors(x, T{-1});
+    } else {
+      add_item(detail::FloatFormat<T>::negated(detail::converted<T>(x)));
+    }
+    return *this;
+  }
+
+  template <std::same_as<ExactSum> Other>
+  KOKKOS_FUNCTION ExactSum& operator-=(Other const& other) {
+    ExactSum negative = other.normalised();
+    negative.digits().negate();
+    return *this += negative;
+  }
+
   /// Rounded to nearest, and at a tie to even. An exact zero is +0.
   [[nodiscard]] KOKKOS_FUNCTION Value value() const { return rounded<Value>(); }
 
@@ -82,6 +100,24 @@ class ExactSum<Value> {
   KOKKOS_FORCEINLINE_FUNCTION Digits digits() {
     if (is_buffering()) Digits::settle(words_);
     return {words_, 1};
+  }
+
+  [[nodiscard]] KOKKOS_FUNCTION ExactSum normalised() const {
+    ExactSum copy;
+    copy.merge(*this);
+    copy.digits().normalise();
+    return copy;
+  }
+
+  /// Compares the true sums, which may differ where their values do not. A NaN equals nothing.
+  [[nodiscard]] KOKKOS_FUNCTION bool equals(ExactSum const& other) const {
+    ExactSum const mine = normalised();
+    ExactSum const theirs = other.normalised();
+    std::int64_t const flags = mine.words_[Digits::digits];
+    bool equal = flags == theirs.words_[Digits::digits] && flags != Digits::not_a_number;
+    for (int k = 0; k < Digits::digits && flags == 0; ++k)
+      equal &= mine.words_[k] == theirs.words_[k];
+    return equal;
   }
 
   template <class Out>
@@ -172,12 +208,32 @@ class ExactSum<Kokkos::complex<T>> {
     return *this;
   }
 
+  template <detail::ItemFor<Complex> X = Complex>
+  KOKKOS_FUNCTION ExactSum& operator-=(X const& x) {
+    auto const [real, imaginary] = detail::parts_of(detail::widened(x));
+    real_ -= real;
+    imaginary_ -= imaginary;
+    return *this;
+  }
+
+  template <std::same_as<ExactSum> Other>
+  KOKKOS_FUNCTION ExactSum& operator-=(Other const& other) {
+    real_ -= other.real_;
+    imaginary_ -= other.imaginary_;
+    return *this;
+  }
+
   [[nodiscard]] KOKKOS_FUNCTION Complex value() const {
     return {real_.value(), imaginary_.value()};
   }
 
  private:
+  friend detail::Internals;
   friend detail::accumulator_traits<ExactSum>;
+
+  [[nodiscard]] KOKKOS_FUNCTION bool equals(ExactSum const& other) const {
+    return real_.equals(other.real_) && imaginary_.equals(other.imaginary_);
+  }
 
   template <class X>
   KOKKOS_FORCEINLINE_FUNCTION void add_item(X const& x) {

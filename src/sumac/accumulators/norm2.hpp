@@ -9,6 +9,7 @@
 #include <sumac/base/strict_math.hpp>
 #include <sumac/reduction/accumulator_traits.hpp>
 #include <type_traits>
+#include <utility>
 
 namespace sumac {
 
@@ -73,6 +74,8 @@ class Norm2 {
 
 template <class T>
 struct detail::accumulator_traits<Norm2<T>> : default_accumulator_traits<Norm2<T>> {
+  static constexpr bool value_is_item = true;
+
   /// Sums the squares without scaling, which has no branch, and starts again if that was unsafe.
   template <class Items, class Item = std::invoke_result_t<Items const&, int>>
     requires RealOrComplex<Item> && FloatOrDouble<decltype(parts_of(std::declval<Item>()).first)>

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <concepts>
+#include <cstdint>
 #include <sumac/accumulators/detail/sum_total.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/conversions.hpp>
 #include <sumac/base/fault.hpp>
 #include <sumac/reduction/accumulator_traits.hpp>
+#include <type_traits>
 
 namespace sumac {
 
@@ -44,6 +47,21 @@ class Sum {
   template <std::same_as<Sum> Other>
   KOKKOS_FUNCTION constexpr Sum& operator+=(Other const& other) {
     merge(other);
+    return *this;
+  }
+
+  template <detail::ItemFor<Total> Item = Total>
+    requires(!std::is_same_v<T, bool>)
+  KOKKOS_FORCEINLINE_FUNCTION constexpr Sum& operator-=(Item const& x) {
+    static_assert(detail::CheckItem<Item, detail::sums_items<T, Item>>::value);
+    total_ -= detail::item_as<Total>(x);
+    return *this;
+  }
+
+  template <std::same_as<Sum> Other>
+    requires(!std::is_same_v<T, bool>)
+  KOKKOS_FUNCTION constexpr Sum& operator-=(Other const& other) {
+    total_ -= other.total_;
     return *this;
   }
 

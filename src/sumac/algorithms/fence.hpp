@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/mistakes.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/base/concepts.hpp>
@@ -27,5 +28,7 @@ template <detail::ExecutionSpace Exec>
 void fence(Exec const& exec) {
   sumac::fence(std::string_view(), exec);
 }
+
+SUMAC_DETAIL_EXPLAIN(fence, "([label,] exec)")
 
 }  // namespace sumac

@@ -3,6 +3,7 @@
 
 #include <string_view>
 #include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/mistakes.hpp>
 #include <sumac/arguments/detail/results.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
@@ -30,7 +31,7 @@ void parallel_reduce(std::string_view label, PolicyOrCount const& policy_or_coun
     auto const& policy = detail::as_policy<Functor>(call, policy_or_count);
     using Policy = std::remove_cvref_t<decltype(policy)>;
     auto const reduction = detail::describe<Policy>(call, functor, results...);
-    if constexpr (sizeof...(Results) > 1) detail::require_distinct(call, reduction.destinations);
+
     detail::reduce_policy<detail::UpdateInPlace<typename Policy::work_tag>>(
         call, policy, functor, reduction.combiner, reduction.destinations);
   }
@@ -43,6 +44,10 @@ void parallel_reduce(PolicyOrCount const& policy_or_count, Functor const& functo
   beyond_adl::parallel_reduce(std::string_view(), policy_or_count, functor,
                               std::forward<Results>(results)...);
 }
+
+SUMAC_DETAIL_EXPLAIN(
+    parallel_reduce,
+    "([label,] policy or count, functor, results...), or in a kernel (range, functor, results...)")
 
 }  // namespace detail::beyond_adl
 

@@ -4,6 +4,7 @@
 #include <Kokkos_Core.hpp>
 #include <string_view>
 #include <sumac/algorithms/detail/scans.hpp>
+#include <sumac/arguments/detail/mistakes.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
 #include <sumac/base/kokkos_compat.hpp>
@@ -42,6 +43,10 @@ KOKKOS_FORCEINLINE_FUNCTION void parallel_scan(Range const& range, Functor const
                                                Total&&... total) {
   Kokkos::parallel_scan(range, functor, static_cast<Total&&>(total)...);
 }
+
+SUMAC_DETAIL_EXPLAIN(
+    parallel_scan,
+    "([label,] policy or count, functor[, total]), or in a kernel (range, functor[, total])")
 
 }  // namespace detail::beyond_adl
 

@@ -3,9 +3,10 @@
 
 #include <string_view>
 #include <sumac/algorithms/detail/whole_view.hpp>
-#include <sumac/arguments/detail/accumulator_result.hpp>
 #include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/mistakes.hpp>
+#include <sumac/arguments/detail/results.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
 #include <utility>
@@ -17,7 +18,7 @@ namespace sumac {
 ///
 /// The View has any rank and layout, in memory that `exec` can read. It waits for `exec`. It throws
 /// `sumac::Error` if the View has no memory, or a position does not fit `A::location_type`.
-template <class A, detail::ExecutionSpace Exec, detail::ViewLike View>
+template <class A, detail::ExecutionSpace Exec, detail::Container View>
 [[nodiscard]] A reduce(std::string_view label, Exec const& exec, View const& view) {
   if constexpr (detail::check_accumulator<A>() && detail::check_view_location<A, View>()) {
     detail::Call const call{"sumac::reduce", label};
@@ -29,27 +30,30 @@ template <class A, detail::ExecutionSpace Exec, detail::ViewLike View>
 }
 
 /// Without a label.
-template <class A, detail::ExecutionSpace Exec, detail::ViewLike View>
+template <class A, detail::ExecutionSpace Exec, detail::Container View>
 [[nodiscard]] A reduce(Exec const& exec, View const& view) {
   return sumac::reduce<A>(std::string_view(), exec, view);
 }
 
 /// The same with a `result`: an `A` or what `A::value()` returns, in a variable or a rank-0 View,
 /// or `into` one. It does not wait if that is a View that `exec` can write.
-template <class A, detail::ExecutionSpace Exec, detail::ViewLike View, class Result>
+template <class A, detail::ExecutionSpace Exec, detail::Container View, class Result>
 void reduce(std::string_view label, Exec const& exec, View const& view, Result&& result) {
   if constexpr (detail::check_result<A, Result>() && detail::check_view_location<A, View>()) {
     detail::Call const call{"sumac::reduce", label};
     detail::require_kokkos_running(call);
-    detail::reduce_view<A>(call, exec, view,
-                           detail::describe_result<A, Exec>(call, result).destinations);
+    detail::reduce_view<A>(call, exec, view, detail::destinations_of<Exec>(call, result));
   }
 }
 
 /// Without a label.
-template <class A, detail::ExecutionSpace Exec, detail::ViewLike View, class Result>
+template <class A, detail::ExecutionSpace Exec, detail::Container View, class Result>
 void reduce(Exec const& exec, View const& view, Result&& result) {
   sumac::reduce<A>(std::string_view(), exec, view, std::forward<Result>(result));
 }
+
+SUMAC_DETAIL_EXPLAIN_WITH_ACCUMULATOR(reduce,
+                                      "([label,] exec, view[, result]), where exec is an instance "
+                                      "such as Kokkos::DefaultExecutionSpace()")
 
 }  // namespace sumac

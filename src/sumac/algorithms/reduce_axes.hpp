@@ -7,11 +7,14 @@
 #include <sumac/algorithms/detail/axes.hpp>
 #include <sumac/algorithms/detail/axes_arguments.hpp>
 #include <sumac/algorithms/detail/fill_output.hpp>
+#include <sumac/arguments/detail/apart.hpp>
 #include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/mistakes.hpp>
 #include <sumac/arguments/detail/outputs.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
+#include <utility>
 
 namespace sumac {
 
@@ -20,9 +23,9 @@ namespace sumac {
 ///
 /// On a GPU it waits only if `exec` cannot write `out`. It throws `sumac::Error` if the extents do
 /// not match, or `out` overlaps `in`.
-template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::ViewLike In,
-          detail::OutputLike Out>
-void reduce_axes(std::string_view label, Exec const& exec, In const& in, Out const& out) {
+template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::Container In,
+          detail::Output Out>
+void reduce_axes(std::string_view label, Exec const& exec, In const& in, Out&& out) {
   using Arguments = detail::AxesArguments<A, Exec, detail::rank_of<In>, Out, Axes...>;
   if constexpr (Arguments::check()) {
     detail::Call const call{"sumac::reduce_axes", label};
@@ -40,8 +43,8 @@ void reduce_axes(std::string_view label, Exec const& exec, In const& in, Out con
 /// The same for what `f(indices...)` returns over an MDRangePolicy. The indices of `out` start at
 /// 0, wherever the policy's do, unless it stands in `at_indices`.
 template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy, class Function,
-          detail::OutputLike Out>
-void reduce_axes(std::string_view label, Policy const& policy, Function const& f, Out const& out) {
+          detail::Output Out>
+void reduce_axes(std::string_view label, Policy const& policy, Function const& f, Out&& out) {
   using Arguments =
       detail::AxesArguments<A, typename Policy::execution_space, Policy::rank, Out, Axes...>;
   if constexpr (Arguments::check()) {
@@ -55,9 +58,12 @@ void reduce_axes(std::string_view label, Policy const& policy, Function const& f
 }
 
 /// Without a label.
-template <class A, std::size_t... Axes, class ExecOrPolicy, class Input, detail::OutputLike Out>
-void reduce_axes(ExecOrPolicy const& exec_or_policy, Input const& input, Out const& out) {
-  sumac::reduce_axes<A, Axes...>(std::string_view(), exec_or_policy, input, out);
+template <class A, std::size_t... Axes, class ExecOrPolicy, class Input, detail::Output Out>
+void reduce_axes(ExecOrPolicy const& exec_or_policy, Input const& input, Out&& out) {
+  sumac::reduce_axes<A, Axes...>(std::string_view(), exec_or_policy, input, std::forward<Out>(out));
 }
+
+SUMAC_DETAIL_EXPLAIN_WITH_ACCUMULATOR(reduce_axes,
+                                      "([label,] exec, in, out) or ([label,] mdrange, f, out)")
 
 }  // namespace sumac

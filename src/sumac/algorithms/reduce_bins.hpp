@@ -4,9 +4,11 @@
 #include <string_view>
 #include <sumac/algorithms/detail/bins.hpp>
 #include <sumac/algorithms/detail/fill_output.hpp>
+#include <sumac/arguments/detail/apart.hpp>
 #include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/marks.hpp>
+#include <sumac/arguments/detail/mistakes.hpp>
 #include <sumac/arguments/detail/outputs.hpp>
-#include <sumac/arguments/detail/results.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
 #include <type_traits>
@@ -24,10 +26,10 @@ namespace sumac {
 /// throws `sumac::Error` if results overlap or have no memory. On a GPU, the last bits of a
 /// plain floating-point `Sum` may differ between runs, as may those of any accumulator that rounds
 /// where the bins do not fit in shared memory.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputLike Out,
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::Output Out,
           class... Skipped>
 void reduce_bins(std::string_view label, PolicyOrCount const& policy_or_count, Function const& f,
-                 Out const& out, Skipped&&... skipped) {
+                 Out&& out, Skipped&&... skipped) {
   if constexpr (detail::check_bins<A, PolicyOrCount, Function, Out, Skipped...>()) {
     detail::Call const call{"sumac::reduce_bins", label};
     auto const& policy = detail::as_policy<Function>(call, policy_or_count);
@@ -37,19 +39,21 @@ void reduce_bins(std::string_view label, PolicyOrCount const& policy_or_count, F
     detail::require_apart(call, counted, output);
     detail::require_deliverable(call, policy.space(), counted);
     detail::fill_output(call, policy.space(), output, [&](auto const& array) {
-      detail::bins_into<A, (sizeof...(Skipped) > 0)>(call, policy, f, detail::container_of(out),
-                                                     array, counted);
+      detail::bins_into<A, (sizeof...(Skipped) > 0)>(call, policy, f, detail::target_of(out), array,
+                                                     counted);
     });
   }
 }
 
 /// Without a label.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputLike Out,
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::Output Out,
           class... Skipped>
-void reduce_bins(PolicyOrCount const& policy_or_count, Function const& f, Out const& out,
+void reduce_bins(PolicyOrCount const& policy_or_count, Function const& f, Out&& out,
                  Skipped&&... skipped) {
-  sumac::reduce_bins<A>(std::string_view(), policy_or_count, f, out,
+  sumac::reduce_bins<A>(std::string_view(), policy_or_count, f, std::forward<Out>(out),
                         std::forward<Skipped>(skipped)...);
 }
+
+SUMAC_DETAIL_EXPLAIN_WITH_ACCUMULATOR(reduce_bins, "([label,] policy or count, f, out[, skipped])")
 
 }  // namespace sumac

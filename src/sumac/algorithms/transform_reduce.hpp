@@ -3,9 +3,10 @@
 
 #include <string_view>
 #include <sumac/algorithms/detail/transform.hpp>
-#include <sumac/arguments/detail/accumulator_result.hpp>
 #include <sumac/arguments/detail/destinations.hpp>
 #include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/mistakes.hpp>
+#include <sumac/arguments/detail/results.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
 #include <utility>
@@ -45,8 +46,7 @@ void transform_reduce(std::string_view label, PolicyOrCount const& policy_or_cou
     detail::Call const call{"sumac::transform_reduce", label};
     auto const& policy = detail::as_policy<Function>(call, policy_or_count);
     using Exec = detail::space_of<Function, PolicyOrCount>;
-    detail::transform_into<A>(call, policy, f,
-                              detail::describe_result<A, Exec>(call, result).destinations);
+    detail::transform_into<A>(call, policy, f, detail::destinations_of<Exec>(call, result));
   }
 }
 
@@ -55,5 +55,7 @@ template <class A, detail::PolicyOrCount PolicyOrCount, class Function, class Re
 void transform_reduce(PolicyOrCount const& policy_or_count, Function const& f, Result&& result) {
   sumac::transform_reduce<A>(std::string_view(), policy_or_count, f, std::forward<Result>(result));
 }
+
+SUMAC_DETAIL_EXPLAIN_WITH_ACCUMULATOR(transform_reduce, "([label,] policy or count, f[, result])")
 
 }  // namespace sumac

@@ -9,24 +9,11 @@
 #include <sumac/reduction/combiner_traits.hpp>
 
 namespace sumac {
-namespace detail {
-
-template <class A>
-constexpr bool check_accumulates() {
-  if constexpr (Accumulates<A>) {
-    return true;
-  } else {
-    return check_accumulator<A>();
-  }
-}
-
-}  // namespace detail
-
 /// Presents an accumulator, or a `Kokkos::Array` of them, to stock Kokkos as a reducer. Make one
 /// with `sumac::reducer`.
 template <class A, class Space = Kokkos::HostSpace>
 class Reducer {
-  static_assert(detail::check_accumulates<A>() || true);
+  static_assert(detail::check_accumulator<A>() || true);
 
  public:
   using reducer = Reducer;
@@ -67,19 +54,20 @@ inline constexpr bool detail::is_transparent<Reducer<A, Space>> = true;
 
 /// A reducer that overwrites `result`, a variable of the host or, in a nested range, of the thread.
 template <class A>
-  requires(!detail::BasedOnView<A>)
+  requires(!detail::Handle<A>)
 KOKKOS_FUNCTION Reducer<A> reducer(A& result) {
   return Reducer<A>(result);
 }
 
 /// A reducer that overwrites a rank-0 View in any memory space.
-template <detail::BasedOnView View>
+template <detail::Handle View>
 KOKKOS_FUNCTION auto reducer(View const& result) {
-  static_assert(detail::rank_of<View> == 0,
-                "Sumac: sumac::reducer takes a rank-0 View. Pass Kokkos::subview(view, i).");
-  using Result = Reducer<typename View::value_type, typename View::memory_space>;
-  if constexpr (detail::rank_of<View> == 0)
+  constexpr bool valid = detail::BasedOnView<View> && detail::rank_of<View> == 0;
+  static_assert(valid, "Sumac: sumac::reducer takes a rank-0 View. Pass Kokkos::subview(view, i).");
+  if constexpr (valid) {
+    using Result = Reducer<typename View::value_type, typename View::memory_space>;
     return Result(typename Result::result_view_type(result));
+  }
 }
 
 }  // namespace sumac

@@ -7,6 +7,7 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <cstdio>
 #include <memory>
@@ -18,8 +19,9 @@
 #include <sumac/base/error.hpp>
 #include <sumac/base/fault.hpp>
 #include <sumac/base/linkage.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/memory.hpp>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 namespace sumac::detail {
@@ -82,7 +84,7 @@ class AlarmTable final : RaisedAlarms {
   };
 
   struct Memory {
-    Fault faults[tuning::alarms];
+    Fault faults[tuning::Memory::alarms];
     unsigned any_raised = 0;
   };
 
@@ -98,7 +100,7 @@ class AlarmTable final : RaisedAlarms {
       call.fail("only a warm call can be captured in a graph; make it once before the capture");
     memory_ = new (allocation_.emplace(call, exec, sizeof(Memory)).data()) Memory;
     any_raised_ = &memory_->any_raised;
-    owners_.reserve(tuning::alarms);
+    owners_.reserve(tuning::Memory::alarms);
     Kokkos::push_finalize_hook([this] { close(); });
     for (next = first(); !first().compare_exchange_weak(next, this);) {
     }
@@ -110,7 +112,7 @@ class AlarmTable final : RaisedAlarms {
       return other.queue == queue && other.function == call.function && other.label == call.label;
     });
     if (owner == owners_.end()) {
-      owner = owners_.size() < tuning::alarms ? owners_.emplace(owner) : least_needed();
+      owner = owners_.size() < tuning::Memory::alarms ? owners_.emplace(owner) : least_needed();
       print_if_raised(*owner);
       owner->queue = queue;
       owner->function = call.function;

@@ -27,7 +27,7 @@
 #include <sumac/base/kokkos_compat.hpp>
 #include <sumac/base/linkage.hpp>
 #include <sumac/base/profiling.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/memory.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -90,7 +90,7 @@ class WorkspacePool {
     std::uint64_t queue = 0;
     std::uint64_t last_loan = 0;
     /// Its bytes, but at least so many that the budget bounds the number of entries too.
-    std::size_t weight = tuning::least_workspace_weight;
+    std::size_t weight = tuning::Memory::least_workspace_weight;
     std::atomic<bool> lent = false;
     /// Where the work that last used it ends.
     Marker marker;
@@ -146,7 +146,7 @@ class WorkspacePool {
 
   /// Whether a device's workspaces exceed the budget even without the `exempt` largest.
   [[nodiscard]] bool exceed_budget(std::size_t device, std::size_t exempt) const {
-    std::size_t largest[tuning::workspaces_of_any_size] = {};
+    std::size_t largest[tuning::Memory::workspaces_of_any_size] = {};
     std::size_t rest = 0;
     for (Entry const& entry : entries_) {
       std::size_t weight = entry.device == device ? entry.weight : 0;
@@ -155,21 +155,21 @@ class WorkspacePool {
       }
       rest += weight;
     }
-    return rest > tuning::further_workspace_bytes;
+    return rest > tuning::Memory::further_workspace_bytes;
   }
 
   /// Whether one more workspace could break the bound. It still holds after each eviction, so
   /// steady calls cannot make and evict workspaces in turn.
   [[nodiscard]] bool is_full(std::size_t device) const {
-    return exceed_budget(device, tuning::workspaces_of_any_size - 1);
+    return exceed_budget(device, tuning::Memory::workspaces_of_any_size - 1);
   }
 
   void note_growth(Entry& grown) {
     std::scoped_lock const lock(mutex_);
     std::size_t bytes = 0;
     for (auto const& area : grown.areas) bytes += area.size();
-    grown.weight = std::max(bytes, tuning::least_workspace_weight);
-    while (exceed_budget(grown.device, tuning::workspaces_of_any_size)) {
+    grown.weight = std::max(bytes, tuning::Memory::least_workspace_weight);
+    while (exceed_budget(grown.device, tuning::Memory::workspaces_of_any_size)) {
       auto const evicted = longest_unused(grown.device);
       if (evicted == entries_.end()) break;
       evicted->marker.wait();

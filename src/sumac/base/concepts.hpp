@@ -49,10 +49,6 @@ concept TeamPolicy = ExecutionPolicy<T> && requires(T const& policy) { policy.le
 template <class T>
 concept PolicyOrCount = ExecutionPolicy<T> || std::is_convertible_v<T const&, std::size_t>;
 
-/// An accumulator that is given the index along with each item.
-template <class A>
-concept Locating = requires { typename A::location_type; };
-
 /// An accumulator that is told its rank before it meets those of other ranks.
 template <class A>
 concept TakesRank = requires(A& a) { a.stamp_rank(0); };
@@ -73,6 +69,23 @@ inline constexpr std::size_t accumulators_in<Kokkos::Array<T, N>> = N * accumula
 
 template <class T>
 concept Accumulates = accumulators_in<T> > 0;
+
+template <class T>
+struct LeafOf : std::type_identity<T> {};
+
+template <class T, std::size_t N>
+struct LeafOf<Kokkos::Array<T, N>> : LeafOf<T> {};
+
+/// The accumulator of which `A` is an array, or else `A`.
+template <class A>
+using leaf_of = typename LeafOf<A>::type;
+
+template <class A>
+using location_of = typename leaf_of<A>::location_type;
+
+/// An accumulator that is given the index along with each item.
+template <class A>
+concept Locating = requires { typename location_of<A>; };
 
 template <class T>
 concept Integer = std::is_integral_v<T> && !std::is_same_v<T, bool>;
@@ -98,15 +111,15 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr T zero() {
   }
 }
 
-/// Asserts that `A` is an accumulator, and returns whether it is. A public call skips its body if a
-/// `check_` function fails, so the user sees one error, where a constraint would list every
-/// overload.
+/// Asserts that `A` is an accumulator or an array of them, and returns whether it is. A public call
+/// skips its body if a `check_` function fails, so the user sees one error, where a constraint
+/// would list every overload.
 template <class A>
 constexpr bool check_accumulator() {
-  static_assert(Accumulator<A>,
+  static_assert(Accumulates<A>,
                 "Sumac: not an accumulator. Make the type trivially copyable and default "
                 "constructible, and give it merge(A const&).");
-  return Accumulator<A>;
+  return Accumulates<A>;
 }
 
 }  // namespace detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <sumac/arguments/detail/marks.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/checks/detail/failure_record.hpp>
 

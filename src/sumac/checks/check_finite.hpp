@@ -6,10 +6,11 @@
 #include <string>
 #include <string_view>
 #include <sumac/accumulators/detail/internals.hpp>
+#include <sumac/algorithms/detail/fill_output.hpp>
 #include <sumac/algorithms/detail/whole_view.hpp>
 #include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/domain.hpp>
-#include <sumac/arguments/detail/outputs.hpp>
+#include <sumac/arguments/detail/mistakes.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
 #include <sumac/checks/detail/failure_record.hpp>
@@ -24,7 +25,7 @@ namespace sumac {
 ///
 /// The elements are real or complex numbers that `exec` can read. It waits for `exec`. Bad values
 /// do not throw, but a View without memory does.
-template <detail::ExecutionSpace Exec, detail::ViewLike In>
+template <detail::ExecutionSpace Exec, detail::Container In>
 [[nodiscard]] Failures check_finite(std::string_view label, Exec const& exec, In const& in,
                                     detail::Caller caller = detail::Caller(__builtin_FILE(),
                                                                            __builtin_LINE())) {
@@ -61,11 +62,15 @@ template <detail::ExecutionSpace Exec, detail::ViewLike In>
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::ViewLike In>
+template <detail::ExecutionSpace Exec, detail::Container In>
 [[nodiscard]] Failures check_finite(Exec const& exec, In const& in,
                                     detail::Caller caller = detail::Caller(__builtin_FILE(),
                                                                            __builtin_LINE())) {
   return sumac::check_finite(std::string_view(), exec, in, caller);
 }
+
+SUMAC_DETAIL_EXPLAIN(
+    check_finite,
+    "([label,] exec, view), where exec is an instance such as Kokkos::DefaultExecutionSpace()")
 
 }  // namespace sumac

@@ -44,6 +44,14 @@ class FailureSites {
     other_ += sites.other_;
   }
 
+  KOKKOS_FUNCTION friend bool operator==(FailureSites const& a, FailureSites const& b) {
+    bool equal = a.size_ == b.size_ && a.other_ == b.other_;
+    for (int k = 0; equal && k < a.size_; ++k)
+      equal = a.entries_[k].count == b.entries_[k].count &&
+              a.entries_[k].site.compare(b.entries_[k].site) == 0;
+    return equal;
+  }
+
   friend std::ostream& operator<<(std::ostream& out, FailureSites const& sites) {
     for (int k = 0; k < sites.size_; ++k)
       out << (k > 0 ? ", " : "") << sites[k].count << ' ' << sites[k].message;

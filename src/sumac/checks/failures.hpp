@@ -90,6 +90,12 @@ class Failures {
     if (count_ != 0) throw Error(detail::text(*this));
   }
 
+  /// Whether as many checks failed, and the same one first.
+  KOKKOS_FUNCTION friend bool operator==(Failures const& a, Failures const& b) {
+    return a.count_ == b.count_ &&
+           (a.count_ == 0 || !(a.first_.precedes(b.first_) || b.first_.precedes(a.first_)));
+  }
+
   friend std::ostream& operator<<(std::ostream& out, Failures const& failures) {
     if (!failures) return out << "no check failed";
     return out << failures.count_

@@ -29,12 +29,14 @@ class ExplicitEdges {
                          EdgeOptions options = {})
       : ExplicitEdges(call, edges, edges.empty() ? 0 : edges.back(), options) {}
 
-  template <detail::BasedOnView View>
-    requires(detail::rank_of<View> == 1)
-  explicit ExplicitEdges(View const& edges, EdgeOptions options = {}) {
-    auto const host =
-        Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), detail::view_base(edges));
-    std::vector<double> copy(edges.size());
+  template <detail::Container Edges>
+    requires((detail::rank_of<Edges> == 1 || detail::rank_of<Edges> == detail::any_rank) &&
+             !std::is_same_v<Edges, std::vector<double>>)
+  explicit ExplicitEdges(Edges const& edges, EdgeOptions options = {}) {
+    detail::require_kokkos_running(call);
+    auto const host = Kokkos::create_mirror_view_and_copy(
+        Kokkos::HostSpace(), detail::plain_view<Kokkos::DefaultExecutionSpace, 1>(call, edges));
+    std::vector<double> copy(host.size());
     detail::Edge latest;
     for (std::size_t k = 0; k < copy.size(); ++k) copy[k] = latest = detail::Edge(host(k));
     *this = ExplicitEdges(call, copy, latest, options);

@@ -5,6 +5,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <sumac/arguments/detail/destinations.hpp>
 #include <sumac/arguments/detail/domain.hpp>
@@ -14,7 +15,7 @@
 #include <sumac/base/profiling.hpp>
 #include <sumac/engine/range/dispatch.hpp>
 #include <sumac/engine/team/dispatch.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/host.hpp>
 #include <sumac/reduction/combiner_traits.hpp>
 #include <type_traits>
 
@@ -28,7 +29,7 @@ auto schedule_of([[maybe_unused]] Policy const& policy, [[maybe_unused]] std::ui
     return DynamicSchedule{std::max<std::uint64_t>(policy.chunk_size(), 1)};
   } else {
     auto const workers = static_cast<std::uint64_t>(policy.space().concurrency());
-    return DynamicSchedule{count / (workers * tuning::dynamic_pieces_per_thread) + 1};
+    return DynamicSchedule{count / (workers * tuning::Host::dynamic_pieces_per_thread) + 1};
   }
 }
 
@@ -38,8 +39,8 @@ template <class Policy, class Index, std::size_t Rank, bool Reversed>
 TiledBox<Index, Rank, Reversed> tiled_for_host(Policy const& policy,
                                                Box<Index, Rank, Reversed> const& box,
                                                bool any_order) {
-  auto const tiled = with_tiles(policy, box, any_order ? tuning::shortest_host_tile_row : 1);
-  auto const enough = tuning::strips_per_host_thread * policy.space().concurrency();
+  auto const tiled = with_tiles(policy, box, any_order ? tuning::Host::shortest_tile_row : 1);
+  auto const enough = tuning::Host::strips_per_thread * policy.space().concurrency();
   if (!any_order || (compat::has_chosen_tiles(policy) && tiled.count >= enough)) return tiled;
   return {box, {}, false, box.count};
 }

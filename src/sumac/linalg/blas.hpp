@@ -5,10 +5,10 @@
 // the label and the instance are optional.
 //
 // The inputs are vectors or multivectors of float, double or a `Kokkos::complex` of either. Without
-// `result`, a call takes vectors, waits, and returns the value. `result` is a rank-0 View for
-// vectors, and has an element for each column otherwise; on a GPU the call then waits only if the
-// kernel cannot write it. Extents that do not match, or a result that overlaps an input, throw
-// `sumac::Error`.
+// `result`, a call takes vectors, waits, and returns the value. `result`, which may stand in
+// `into`, has rank 0 for vectors, and has an element for each column otherwise; on a GPU the call
+// then waits only if the kernel cannot write it. Extents that do not match, or a result that
+// overlaps an input, throw `sumac::Error`.
 
 #include <sumac/linalg/detail/call.hpp>
 #include <sumac/linalg/detail/operations.hpp>

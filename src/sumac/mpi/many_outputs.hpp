@@ -3,8 +3,7 @@
 
 // `reduce_axes`, `reduce_segments` and `reduce_bins` over the items of all ranks. Each has the
 // requirements of the call on one device, and always waits. Every rank passes an output of the same
-// extents and first indices, and gets the whole result in it. A contiguous host range may stand for
-// a rank-1 View.
+// extents and first indices, and gets the whole result in it.
 
 #include <mpi.h>
 
@@ -16,40 +15,26 @@
 #include <sumac/algorithms/detail/bins.hpp>
 #include <sumac/algorithms/detail/fill_output.hpp>
 #include <sumac/algorithms/detail/segments.hpp>
-#include <sumac/arguments/at_indices.hpp>
+#include <sumac/arguments/detail/apart.hpp>
 #include <sumac/arguments/detail/containers.hpp>
+#include <sumac/arguments/detail/destinations.hpp>
+#include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/marks.hpp>
+#include <sumac/arguments/detail/mistakes.hpp>
 #include <sumac/arguments/detail/outputs.hpp>
-#include <sumac/arguments/detail/results.hpp>
 #include <sumac/mpi/agreement/agreement.hpp>
-#include <sumac/mpi/views/host_ranges.hpp>
 #include <sumac/mpi/views/outputs_across.hpp>
 #include <type_traits>
 #include <utility>
-
-namespace sumac {
-
-/// For a contiguous host range, or `into` one.
-template <class Out>
-  requires detail::HostRange<detail::Target<Out>>
-[[nodiscard]] auto at_indices(Out&& out) {
-  return sumac::at_indices(detail::as_output(std::forward<Out>(out)));
-}
-
-}  // namespace sumac
 
 namespace sumac::mpi {
 
 /// `sumac::reduce_axes` of each rank's View, merged over the ranks. Only the reduced extents may
 /// differ between ranks, unless `out` stands in `at_indices`.
-template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::ViewOrRange In,
-          detail::OutputOrRange Given>
-void reduce_axes(std::string_view label, Exec const& exec, MPI_Comm comm, In const& data,
-                 Given&& given) {
-  using Out = detail::AsOutput<Given>;
-  Out const& out = detail::as_output(std::forward<Given>(given));
-  auto const& in = detail::as_view(data);
-  using Arguments =
-      detail::AxesArguments<A, Exec, detail::rank_of<detail::AsView<In>>, Out, Axes...>;
+template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::Container In,
+          detail::Output Out>
+void reduce_axes(std::string_view label, Exec const& exec, MPI_Comm comm, In const& in, Out&& out) {
+  using Arguments = detail::AxesArguments<A, Exec, detail::rank_of<In>, Out, Axes...>;
   if constexpr (Arguments::check()) {
     detail::Call const call{"sumac::mpi::reduce_axes", label};
     detail::outputs_across<A>(
@@ -65,8 +50,8 @@ void reduce_axes(std::string_view label, Exec const& exec, MPI_Comm comm, In con
 }
 
 /// Without a label.
-template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::ViewOrRange In,
-          detail::OutputOrRange Out>
+template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::Container In,
+          detail::Output Out>
 void reduce_axes(Exec const& exec, MPI_Comm comm, In const& in, Out&& out) {
   mpi::reduce_axes<A, Axes...>(std::string_view(), exec, comm, in, std::forward<Out>(out));
 }
@@ -74,11 +59,9 @@ void reduce_axes(Exec const& exec, MPI_Comm comm, In const& in, Out&& out) {
 /// The same for what `f(indices...)` returns over each rank's MDRangePolicy. Ranks that split a
 /// kept axis need `at_indices(out)`; without it, their lower bounds there must be equal.
 template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy, class Function,
-          detail::OutputOrRange Given>
+          detail::Output Out>
 void reduce_axes(MPI_Comm comm, std::string_view label, Policy const& policy, Function const& f,
-                 Given&& given) {
-  using Out = detail::AsOutput<Given>;
-  Out const& out = detail::as_output(std::forward<Given>(given));
+                 Out&& out) {
   using Arguments =
       detail::AxesArguments<A, typename Policy::execution_space, Policy::rank, Out, Axes...>;
   if constexpr (Arguments::check()) {
@@ -95,36 +78,32 @@ void reduce_axes(MPI_Comm comm, std::string_view label, Policy const& policy, Fu
 
 /// Without a label.
 template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy, class Function,
-          detail::OutputOrRange Out>
+          detail::Output Out>
 void reduce_axes(MPI_Comm comm, Policy const& policy, Function const& f, Out&& out) {
   mpi::reduce_axes<A, Axes...>(comm, std::string_view(), policy, f, std::forward<Out>(out));
 }
 
 /// `sumac::reduce_segments`, where `out(s)` covers segment `s` of every rank. Bad offsets always
 /// throw.
-template <class A, detail::ExecutionSpace Exec, detail::ViewOrRange Offsets, class Function,
-          detail::OutputOrRange Given>
+template <class A, detail::ExecutionSpace Exec, detail::Container Offsets, class Function,
+          detail::Output Out>
 void reduce_segments(std::string_view label, Exec const& exec, MPI_Comm comm,
-                     Offsets const& offsets, Function const& f, Given&& given) {
-  using Out = detail::AsOutput<Given>;
-  Out const& out = detail::as_output(std::forward<Given>(given));
-  if constexpr (detail::check_not_at_indices<Out>() &&
-                detail::check_segments<A, detail::PlainView<Exec, detail::AsView<Offsets>, 1>,
-                                       detail::OutputView<Exec, Out, 1>>()) {
+                     Offsets const& offsets, Function const& f, Out&& out) {
+  if constexpr (detail::check_segments<A, Exec, Offsets, Function, Out>()) {
     detail::Call const call{"sumac::mpi::reduce_segments", label};
     detail::outputs_across<A>(call, comm, exec, out, [&](detail::Agreement&, auto const& across) {
-      across(detail::output_view<Exec, 1>(call, out), [&](auto const& local) {
-        detail::segments_into<A>(call, exec,
-                                 detail::input_view<1>(call, exec, detail::as_view(offsets)), f,
-                                 local, true);
-      });
+      across(detail::output_view<Exec, detail::segment_rank<Function>>(call, out),
+             [&](auto const& local) {
+               detail::segments_into<A>(call, exec, detail::input_view<1>(call, exec, offsets), f,
+                                        local, detail::origin_of(detail::target_of(out))[1], true);
+             });
     });
   }
 }
 
 /// Without a label.
-template <class A, detail::ExecutionSpace Exec, detail::ViewOrRange Offsets, class Function,
-          detail::OutputOrRange Out>
+template <class A, detail::ExecutionSpace Exec, detail::Container Offsets, class Function,
+          detail::Output Out>
 void reduce_segments(Exec const& exec, MPI_Comm comm, Offsets const& offsets, Function const& f,
                      Out&& out) {
   mpi::reduce_segments<A>(std::string_view(), exec, comm, offsets, f, std::forward<Out>(out));
@@ -132,12 +111,10 @@ void reduce_segments(Exec const& exec, MPI_Comm comm, Offsets const& offsets, Fu
 
 /// `sumac::reduce_bins`, with each bin merged over the ranks. `skipped` counts over all ranks too,
 /// and is passed on all ranks or on none.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputOrRange Given,
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::Output Out,
           class... Skipped>
 void reduce_bins(MPI_Comm comm, std::string_view label, PolicyOrCount const& policy_or_count,
-                 Function const& f, Given&& given, Skipped&&... skipped) {
-  using Out = detail::AsOutput<Given>;
-  Out const& out = detail::as_output(std::forward<Given>(given));
+                 Function const& f, Out&& out, Skipped&&... skipped) {
   using namespace detail;
   if constexpr (check_bins<A, PolicyOrCount, Function, Out, Skipped...>()) {
     Call const call{"sumac::mpi::reduce_bins", label};
@@ -158,13 +135,13 @@ void reduce_bins(MPI_Comm comm, std::string_view label, PolicyOrCount const& pol
             return make_destinations();
           }
         };
-        bins_into<A, true>(call, policy, f, container_of(out), local, into_tally());
+        bins_into<A, true>(call, policy, f, target_of(out), local, into_tally());
       };
       auto const require_none_lost = [&] {
         if (sizeof...(Skipped) == 0 && *count != 0)
           Fault{Fault::skipped_items, static_cast<double>(*count)}.fail(call);
       };
-      outputs_across<A>(collective, agreement, policy.space(), output, origin_of(container_of(out)),
+      outputs_across<A>(collective, agreement, policy.space(), output, origin_of(target_of(out)),
                         fill, require_none_lost);
       counted.store(call, policy.space(), SingleCombiner<std::int64_t>{}, count);
     });
@@ -172,12 +149,18 @@ void reduce_bins(MPI_Comm comm, std::string_view label, PolicyOrCount const& pol
 }
 
 /// Without a label.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::OutputOrRange Out,
+template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::Output Out,
           class... Skipped>
 void reduce_bins(MPI_Comm comm, PolicyOrCount const& policy_or_count, Function const& f, Out&& out,
                  Skipped&&... skipped) {
   mpi::reduce_bins<A>(comm, std::string_view(), policy_or_count, f, std::forward<Out>(out),
                       std::forward<Skipped>(skipped)...);
 }
+
+SUMAC_DETAIL_EXPLAIN_WITH_ACCUMULATOR(
+    reduce_axes, "([label,] exec, comm, in, out) or (comm, [label,] mdrange, f, out)")
+SUMAC_DETAIL_EXPLAIN_WITH_ACCUMULATOR(reduce_segments, "([label,] exec, comm, offsets, f, out)")
+SUMAC_DETAIL_EXPLAIN_WITH_ACCUMULATOR(reduce_bins,
+                                      "(comm, [label,] policy or count, f, out[, skipped])")
 
 }  // namespace sumac::mpi

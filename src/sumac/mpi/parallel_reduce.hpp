@@ -4,6 +4,7 @@
 #include <mpi.h>
 
 #include <string_view>
+#include <sumac/arguments/detail/mistakes.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/mpi/request.hpp>
 #include <sumac/mpi/values/reduce_across.hpp>
@@ -48,5 +49,8 @@ template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
   return mpi::iparallel_reduce(comm, std::string_view(), policy_or_count, functor,
                                std::forward<Results>(results)...);
 }
+
+SUMAC_DETAIL_EXPLAIN(parallel_reduce, "(comm, [label,] policy or count, functor, results...)")
+SUMAC_DETAIL_EXPLAIN(iparallel_reduce, "(comm, [label,] policy or count, functor, results...)")
 
 }  // namespace sumac::mpi

@@ -5,9 +5,10 @@
 
 #include <string_view>
 #include <sumac/algorithms/detail/transform.hpp>
-#include <sumac/arguments/detail/accumulator_result.hpp>
 #include <sumac/arguments/detail/destinations.hpp>
 #include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/mistakes.hpp>
+#include <sumac/arguments/detail/results.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/mpi/agreement/agreement.hpp>
 #include <sumac/mpi/runtime/collective.hpp>
@@ -29,7 +30,8 @@ void transform_reduce(MPI_Comm comm, std::string_view label, PolicyOrCount const
                                                 Agreement& agreement) {
       auto const& policy = as_policy<Function>(call, policy_or_count);
       exchange_value(collective, agreement, policy.space(),
-                     describe_result<A, space_of<Function, PolicyOrCount>>(call, result),
+                     Reduction{SingleCombiner<A>{},
+                               destinations_of<space_of<Function, PolicyOrCount>>(call, result)},
                      [&](auto const&, A* local) {
                        transform_into<A>(call, policy, f, make_destinations(Destination<A>{local}));
                      });
@@ -60,5 +62,8 @@ template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
                                  Function const& f) {
   return mpi::transform_reduce<A>(comm, std::string_view(), policy_or_count, f);
 }
+
+SUMAC_DETAIL_EXPLAIN_WITH_ACCUMULATOR(transform_reduce,
+                                      "(comm, [label,] policy or count, f[, result])")
 
 }  // namespace sumac::mpi

@@ -15,10 +15,10 @@
 #include <mpi.h>
 
 #include <string_view>
+#include <sumac/arguments/detail/mistakes.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/mpi/request.hpp>
 #include <sumac/mpi/runtime/collective.hpp>
-#include <sumac/mpi/views/host_ranges.hpp>
 #include <sumac/mpi/views/views.hpp>
 #include <utility>
 
@@ -127,5 +127,20 @@ template <detail::ExecutionSpace Exec, detail::ElementsArgument View, class... R
   return mpi::ireduce(std::string_view(), exec, comm, root, std::forward<View>(view),
                       std::forward<Rest>(rest)...);
 }
+
+SUMAC_DETAIL_EXPLAIN(allreduce,
+                     "([label,] exec, comm, view[, recv][, op]) or (comm, [label,] values...)")
+SUMAC_DETAIL_EXPLAIN(iallreduce,
+                     "([label,] exec, comm, view[, recv][, op]) or (comm, [label,] values...)")
+SUMAC_DETAIL_EXPLAIN(scan,
+                     "([label,] exec, comm, view[, recv][, op]) or (comm, [label,] values...)")
+SUMAC_DETAIL_EXPLAIN(exscan,
+                     "([label,] exec, comm, view[, recv][, op]) or (comm, [label,] values...)")
+SUMAC_DETAIL_EXPLAIN(
+    reduce, "([label,] exec, comm, root, view[, recv][, op]) or (comm, [label,] root, values...)")
+SUMAC_DETAIL_EXPLAIN(
+    ireduce, "([label,] exec, comm, root, view[, recv][, op]) or (comm, [label,] root, values...)")
+SUMAC_DETAIL_EXPLAIN(broadcast,
+                     "([label,] exec, comm, root, view) or (comm, [label,] root, values...)")
 
 }  // namespace sumac::mpi

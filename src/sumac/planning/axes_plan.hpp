@@ -11,7 +11,9 @@
 #include <sumac/base/alignment.hpp>
 #include <sumac/planning/grid_plan.hpp>
 #include <sumac/planning/limits.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/axes.hpp>
+#include <sumac/planning/tuning/grid.hpp>
+#include <sumac/planning/tuning/memory.hpp>
 
 namespace sumac::detail {
 
@@ -29,17 +31,18 @@ constexpr SlotPlan plan_slots(DeviceLimits const& device, KernelResources const&
                               ValueShape value) {
   std::size_t const stride = slot_stride(value);
   auto threads =
-      std::bit_floor<std::size_t>(std::min(tuning::spread_block, kernel.max_block_threads));
+      std::bit_floor<std::size_t>(std::min(tuning::Grid::spread_block, kernel.max_block_threads));
   std::size_t const fewest = std::min<std::size_t>(threads, std::max(device.lanes, 32));
   auto const bytes = [&] { return threads * stride + value.alignment; };
   while (threads > fewest &&
-         tuning::fewest_resident_blocks * bytes() > device.shared_bytes_per_block)
+         tuning::Axes::fewest_resident_blocks * bytes() > device.shared_bytes_per_block)
     threads /= 2;
 
   std::size_t shared = bytes();
   std::size_t most_blocks = 1 << 20;
   if (shared > device.shared_bytes_per_block) {
-    std::size_t const slots = std::max<std::size_t>(tuning::workspace_bytes / 2 / stride, 1);
+    std::size_t const slots =
+        std::max<std::size_t>(tuning::Memory::workspace_bytes / 2 / stride, 1);
     shared = 0;
     threads = std::min(threads, std::bit_floor(slots));
     most_blocks = slots / threads;
@@ -73,14 +76,14 @@ struct AxesPlan {
 /// The neighbouring outputs that a block takes side by side: all, or else about a warp's worth that
 /// leaves few threads idle.
 constexpr std::uint64_t outputs_across(std::uint64_t neighbours, std::uint64_t threads) {
-  if (neighbours <= tuning::most_outputs_across)
+  if (neighbours <= tuning::Axes::most_outputs_across)
     return std::clamp<std::uint64_t>(neighbours, 1, threads);
   auto const busy = [&](std::uint64_t across) {
     return threads / across * neighbours / divide_up(neighbours, across);
   };
   std::uint64_t best = std::min<std::uint64_t>(32, threads);
   if (neighbours > 8 * best) return best;
-  for (std::uint64_t across = std::min(tuning::most_outputs_across, threads); across >= 24;
+  for (std::uint64_t across = std::min(tuning::Axes::most_outputs_across, threads); across >= 24;
        --across) {
     if (busy(across) > busy(best) + busy(best) / 10) best = across;
   }
@@ -95,30 +98,31 @@ constexpr AxesPlan plan_axes(SlotPlan const& slots, AxesShape shape, bool may_sp
   Count across = outputs_across(shape.neighbours, threads);
   // Few outputs would then leave most blocks without work.
   if (!may_split && shape.outputs < across * resident)
-    across = std::clamp<Count>(tuning::sector_bytes / slots.stride, 1, across);
+    across = std::clamp<Count>(tuning::Axes::sector_bytes / slots.stride, 1, across);
 
   // Enough for a warp to use what it reads, and no more, since each must be merged.
-  Count const fewest =
-      shape.length <= tuning::longest_row_for_one_thread ? 1 : tuning::fewest_row_threads;
+  Count const fewest = shape.length <= tuning::Axes::longest_row_for_one_thread
+                           ? 1
+                           : tuning::Axes::fewest_row_threads;
   Count const coalescing = std::bit_floor(std::clamp<Count>(
-      std::max(shape.length / tuning::items_per_row_thread(slots.stride), fewest / across), 1,
+      std::max(shape.length / tuning::Axes::items_per_row_thread(slots.stride), fewest / across), 1,
       std::max<Count>(32 / across, 1)));
   // Few outputs need many threads each, but those should be kept busy.
   Count const wanted = divide_up(resident * threads, shape.outputs);
   Count const filling =
-      std::max(std::min(wanted, shape.length / tuning::device_unroll),
-               std::min(divide_up(tuning::most_waves * resident * threads, shape.outputs),
-                        shape.length / (2 * tuning::items_per_thread_for_a_wave)));
+      std::max(std::min(wanted, shape.length / tuning::Grid::unroll),
+               std::min(divide_up(tuning::Grid::most_waves * resident * threads, shape.outputs),
+                        shape.length / (2 * tuning::Grid::items_per_thread_for_a_wave)));
   Count const along = std::min(std::max(coalescing, std::bit_floor(filling)), threads / across);
   Count const stacked = threads / (across * along);
 
-  Count const room = tuning::workspace_bytes / 2 / slots.stride / shape.outputs;
+  Count const room = tuning::Memory::workspace_bytes / 2 / slots.stride / shape.outputs;
   Count const splits =
       may_split ? std::max<Count>(
                       std::min({filling / along, room, static_cast<Count>(slots.most_blocks)}), 1)
                 : 1;
   Count const tile_blocks =
-      std::min({divide_up(shape.outputs, across * stacked), 4 * tuning::most_waves * resident,
+      std::min({divide_up(shape.outputs, across * stacked), 4 * tuning::Grid::most_waves * resident,
                 slots.most_blocks / splits});
   return {static_cast<unsigned>(across), static_cast<unsigned>(along),
           static_cast<unsigned>(stacked), static_cast<unsigned>(splits),

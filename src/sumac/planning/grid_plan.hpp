@@ -3,13 +3,15 @@
 
 // Decides where each thread keeps its value and how many threads run. Pure arithmetic.
 
+#include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <sumac/base/alignment.hpp>
 #include <sumac/planning/limits.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/grid.hpp>
+#include <sumac/planning/tuning/memory.hpp>
 
 namespace sumac::detail {
 
@@ -34,7 +36,7 @@ constexpr Placement register_placement(int lanes, unsigned max_block_threads,
                                        std::size_t value_bytes) {
   bool const full_warps =
       max_block_threads == 0 || max_block_threads >= static_cast<unsigned>(lanes);
-  return lanes > 1 && full_warps && value_bytes <= tuning::largest_shuffled_value
+  return lanes > 1 && full_warps && value_bytes <= tuning::Grid::largest_shuffled_value
              ? Placement::lanes
              : Placement::registers;
 }
@@ -75,8 +77,8 @@ constexpr std::size_t shared_bytes_for(DeviceLimits const& device, Placement pla
 
 /// Copies of the parts that a block shares: a power of two.
 constexpr int block_copies(std::size_t copy_bytes, std::size_t other_bytes) {
-  int copies = tuning::most_block_copies;
-  while (copies > 1 && copies * copy_bytes + other_bytes > tuning::most_shared_part_bytes)
+  int copies = tuning::Grid::most_block_copies;
+  while (copies > 1 && copies * copy_bytes + other_bytes > tuning::Grid::most_shared_part_bytes)
     copies /= 2;
   return copies;
 }
@@ -101,15 +103,17 @@ constexpr bool stays_in_registers(KernelResources const& for_registers,
 constexpr bool computes(KernelResources const& kernel, Placement placement, ValueShape value) {
   return placement <= Placement::registers &&
          kernel.registers_per_thread >
-             tuning::most_streaming_registers + static_cast<int>(value.bytes / 2);
+             tuning::Grid::most_streaming_registers + static_cast<int>(value.bytes / 2);
 }
 
 /// The power of two that keeps the most threads resident; the larger of equals.
 constexpr int choose_block_threads(DeviceLimits const& device, KernelResources const& kernel,
                                    Placement placement, ValueShape value, std::uint64_t items) {
-  auto const filling = static_cast<std::uint64_t>(device.multiprocessors) * tuning::largest_block;
-  int const wanted = items < filling || computes(kernel, placement, value) ? tuning::spread_block
-                                                                           : tuning::largest_block;
+  auto const filling =
+      static_cast<std::uint64_t>(device.multiprocessors) * tuning::Grid::largest_block;
+  int const wanted = items < filling || computes(kernel, placement, value)
+                         ? tuning::Grid::spread_block
+                         : tuning::Grid::largest_block;
   auto const largest =
       std::bit_floor(static_cast<unsigned>(std::min(wanted, kernel.max_block_threads)));
 
@@ -138,7 +142,8 @@ constexpr GridPlan plan_grid(DeviceLimits const& device, KernelResources const& 
   std::size_t const stride = slot_stride(value);
   auto threads =
       static_cast<std::uint64_t>(choose_block_threads(device, kernel, placement, value, items));
-  std::uint64_t const workspace_slots = std::max<std::size_t>(tuning::workspace_bytes / stride, 2);
+  std::uint64_t const workspace_slots =
+      std::max<std::size_t>(tuning::Memory::workspace_bytes / stride, 2);
   if (placement == Placement::global) {
     // Every value is initialised and merged, so an idle thread is dear.
     threads = std::min({threads, std::bit_floor(workspace_slots - 1), std::bit_ceil(items)});
@@ -147,8 +152,8 @@ constexpr GridPlan plan_grid(DeviceLimits const& device, KernelResources const& 
   if (std::size_t const room = values_in_shared(device, value);
       placement == Placement::shared &&
       room < static_cast<std::size_t>(std::max(device.lanes, 32))) {
-    threads =
-        std::bit_floor<std::uint64_t>(std::min(tuning::spread_block, kernel.max_block_threads));
+    threads = std::bit_floor<std::uint64_t>(
+        std::min(tuning::Grid::spread_block, kernel.max_block_threads));
     owners = std::clamp<std::uint64_t>(items, 1, std::min<std::uint64_t>(room, threads));
   }
   std::size_t const shared = shared_bytes_for(device, placement, value, static_cast<int>(owners));
@@ -161,8 +166,9 @@ constexpr GridPlan plan_grid(DeviceLimits const& device, KernelResources const& 
       placement >= Placement::per_result
           ? std::max<std::size_t>(value.thread_bytes + value.warp_bytes + value.block_bytes, 8)
           : stride;
-  tuning::Waves const tuned =
-      computes(kernel, placement, value) ? tuning::computing_waves : tuning::streaming_waves;
+  tuning::Grid::Waves const tuned = computes(kernel, placement, value)
+                                        ? tuning::Grid::computing_waves
+                                        : tuning::Grid::streaming_waves;
   std::uint64_t const waves =
       std::min<std::uint64_t>({tuned.most, items / (resident * owners * tuned.items_per_thread),
                                tuned.partial_bytes / (resident * merged_bytes)});

@@ -10,13 +10,15 @@
 #include <sumac/planning/limit_violation.hpp>
 #include <sumac/planning/limits.hpp>
 #include <sumac/planning/team_request.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/grid.hpp>
+#include <sumac/planning/tuning/memory.hpp>
+#include <sumac/planning/tuning/teams.hpp>
 #include <utility>
 
 namespace sumac::detail {
 
 constexpr bool accumulates_in_registers(ValueShape value) {
-  return !value.is_array && value.bytes <= tuning::largest_register_value;
+  return !value.is_array && value.bytes <= tuning::Grid::largest_register_value;
 }
 
 /// Values in memory for each thread of a team. Vector lanes share an array, as on the host. Each
@@ -50,10 +52,11 @@ struct LeaguePlanner {
     bool const in_registers = accumulates_in_registers(value);
     auto const slots = static_cast<std::size_t>(
         in_registers ? team_size : team_size * slots_per_thread(value, request.vector_length));
-    LeaguePlan plan{.violation = {},
-                    .stride = slot_stride(value),
-                    .level0_bytes = request.level0_bytes(team_size),
-                    .level1_bytes = round_up(request.level1.bytes(team_size), tuning::cache_line)};
+    LeaguePlan plan{
+        .violation = {},
+        .stride = slot_stride(value),
+        .level0_bytes = request.level0_bytes(team_size),
+        .level1_bytes = round_up(request.level1.bytes(team_size), tuning::Memory::cache_line)};
 
     std::size_t const users = team_buffer_bytes(team_size) + plan.level0_bytes;
     std::size_t const available = device.shared_bytes_per_block - kernel.static_shared_bytes;
@@ -79,15 +82,16 @@ struct LeaguePlanner {
     auto const resident = static_cast<std::size_t>(device.multiprocessors) *
                           static_cast<std::size_t>(at_once(shared));
     // Blocks that wait for a place would hold level-1 scratch idle.
-    std::size_t const waves = plan.level1_bytes > 0
-                                  ? 1
-                                  : std::clamp<std::size_t>(tuning::streaming_waves.partial_bytes /
-                                                                (resident * plan.stride),
-                                                            1, tuning::most_waves);
+    std::size_t const waves =
+        plan.level1_bytes > 0
+            ? 1
+            : std::clamp<std::size_t>(
+                  tuning::Grid::streaming_waves.partial_bytes / (resident * plan.stride), 1,
+                  tuning::Grid::most_waves);
     std::size_t const blocks = std::max<std::size_t>(
         std::min({static_cast<std::size_t>(request.league_size), resident * waves,
-                  tuning::workspace_bytes / (slots_per_block * plan.stride),
-                  device.memory_bytes / tuning::memory_per_level1_byte /
+                  tuning::Memory::workspace_bytes / (slots_per_block * plan.stride),
+                  device.memory_bytes / tuning::Teams::memory_per_level1_byte /
                       std::max<std::size_t>(plan.level1_bytes, 1)}),
         1);
     plan.launch = {static_cast<int>(blocks), request.vector_length, team_size, shared};
@@ -104,16 +108,16 @@ struct LeaguePlanner {
          team_size *= 2) {
       LeaguePlan const candidate = plan(team_size);
       int const threads = team_size * request.vector_length;
-      bool const oversized =
-          team_size > 1 && candidate.workspace_slots * candidate.stride > tuning::workspace_bytes;
+      bool const oversized = team_size > 1 && candidate.workspace_slots * candidate.stride >
+                                                  tuning::Memory::workspace_bytes;
       if (candidate.violation || oversized) break;
 
       bool const fast_slots =
           threads >= device.lanes && (candidate.slots_in_shared || accumulates_in_registers(value));
       auto const affordable =
           candidate.slots_in_shared
-              ? tuning::workspace_bytes
-              : tuning::workspace_bytes /
+              ? tuning::Memory::workspace_bytes
+              : tuning::Memory::workspace_bytes /
                     (candidate.workspace_slots / candidate.launch.blocks * candidate.stride);
       auto const blocks = std::min<std::size_t>(
           affordable, static_cast<std::size_t>(device.multiprocessors) *
@@ -122,8 +126,9 @@ struct LeaguePlanner {
       std::pair const merit{fast_slots, threads * static_cast<int>(blocks)};
       // Up to the preferred size a larger team may keep a tenth fewer; beyond it, it must keep
       // more.
-      int const slack = threads <= tuning::preferred_team_threads ? -best_merit.second / 10
-                                                                  : best_merit.second / 10 + 1;
+      int const slack = threads <= tuning::Teams::preferred_team_threads
+                            ? -best_merit.second / 10
+                            : best_merit.second / 10 + 1;
       if (best == 0 || merit >= std::pair(best_merit.first, best_merit.second + slack)) {
         best = team_size;
         best_merit = merit;
@@ -149,7 +154,7 @@ constexpr TurnPlan plan_turns(ValueShape value, int league_size, int team_size, 
       stride * static_cast<std::size_t>(team_size) * static_cast<std::size_t>(per_thread);
   // Half, because the pass that merges them has a workspace too.
   std::size_t const affordable =
-      std::max<std::size_t>(tuning::workspace_bytes / 2 / group_bytes, 1);
+      std::max<std::size_t>(tuning::Memory::workspace_bytes / 2 / group_bytes, 1);
   std::size_t const groups = std::min(affordable, static_cast<std::size_t>(league_size));
   return {static_cast<int>(groups), per_thread, stride, groups * group_bytes};
 }

@@ -9,7 +9,9 @@
 #include <cstdint>
 #include <sumac/base/alignment.hpp>
 #include <sumac/planning/limits.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/grid.hpp>
+#include <sumac/planning/tuning/memory.hpp>
+#include <sumac/planning/tuning/scan.hpp>
 
 namespace sumac::detail {
 
@@ -27,7 +29,7 @@ struct ScanPlan {
 constexpr ScanPlan plan_tiled_scan(DeviceLimits const& device, KernelResources const& kernel,
                                    ValueShape value, int threads, std::uint64_t items) {
   using Count = std::uint64_t;
-  auto const rows = static_cast<Count>(tuning::scan_rows(value.bytes));
+  auto const rows = static_cast<Count>(tuning::Scan::rows(value.bytes));
   auto const shared_bytes = [&](Count used_rows) {
     Count const spare = device.lanes > 1 ? threads / device.lanes : 2 * threads;
     return (divide_up(used_rows * threads, rows) * (rows + 1) + spare + 2) * value.bytes +
@@ -46,13 +48,13 @@ constexpr ScanPlan plan_tiled_scan(DeviceLimits const& device, KernelResources c
   Count const resident = static_cast<Count>(device.multiprocessors) *
                          blocks_at_once(device, kernel, shared_bytes(most_rows), threads);
   // A short input gets short tiles, so that a costly functor still has the whole device.
-  Count const wanted_tiles = kernel.registers_per_thread > tuning::most_streaming_scan_registers
-                                 ? tuning::most_waves * resident
+  Count const wanted_tiles = kernel.registers_per_thread > tuning::Scan::most_streaming_registers
+                                 ? tuning::Grid::most_waves * resident
                                  : device.multiprocessors;
-  Count const used_rows =
-      std::clamp<Count>(items <= tuning::items_for_one_tile ? divide_up<Count>(items, threads)
-                                                            : items / (wanted_tiles * threads),
-                        1, most_rows);
+  Count const used_rows = std::clamp<Count>(items <= tuning::Scan::items_for_one_tile
+                                                ? divide_up<Count>(items, threads)
+                                                : items / (wanted_tiles * threads),
+                                            1, most_rows);
   Count const tile = used_rows * threads;
   Count const tiles = std::max<Count>(divide_up(items, tile), 1);
   Count const tiles_in_span = divide_up(tiles, resident);
@@ -65,10 +67,10 @@ constexpr ScanPlan plan_scan_in_runs(DeviceLimits const& device, KernelResources
                                      ValueShape value, std::uint64_t items) {
   using Count = std::uint64_t;
   Count const room =
-      std::max<Count>(tuning::workspace_bytes / std::max<Count>(value.bytes, 1) / 3, 1);
-  Count const useful = std::clamp<Count>(items / tuning::shortest_scan_run, 1, room);
+      std::max<Count>(tuning::Memory::workspace_bytes / std::max<Count>(value.bytes, 1) / 3, 1);
+  Count const useful = std::clamp<Count>(items / tuning::Scan::shortest_run, 1, room);
   Count const threads = std::bit_floor(std::min<Count>(
-      {useful, tuning::scan_run_block, static_cast<Count>(kernel.max_block_threads)}));
+      {useful, tuning::Scan::run_block, static_cast<Count>(kernel.max_block_threads)}));
   Count const resident = static_cast<Count>(device.multiprocessors) *
                          blocks_at_once(device, kernel, 0, static_cast<int>(threads));
   Count const blocks = std::min(useful / threads, resident);

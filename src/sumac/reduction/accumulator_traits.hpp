@@ -42,39 +42,17 @@ struct default_accumulator_traits {
   using maximand = void;
   using minimand = void;
 
-  /// Turns one item into words that MPI_SUM merges, and those into the value: see
-  /// mpi/ops/integer_sums.hpp.
-  using integer_form = void;
-
-  /// A smaller accumulator that is made from this one, for a message between ranks. If it still
-  /// `is_complete()` after its merges, `restore(A&)` gives what merging the whole ones would have.
-  /// Whether it is must not depend on their order, and after `give_up()` it never is: see
-  /// mpi/values/short_values.hpp.
-  using short_form = void;
-
   /// Whether adding `value()` to another accumulator does what merging would, up to rounding.
   static constexpr bool value_is_item = false;
 
-  /// Has `merge(A*, A const&)`, and perhaps `add(A*, item)`, which many threads may call at once.
-  using atomic_form = void;
-
-  // A working form takes the accumulator's place where the engine calls `add` itself. It has `add`
-  // and `merge`, and names the accumulator as `stands_for`.
-
-  /// For shared memory, where a thread's words go down one column: see range/column_kernel.hpp.
-  using column_form = void;
-
-  /// For registers. It is made from a thread's accumulator, and hands its items on to that
-  /// in `finish()`.
+  /// Its other forms, each of which meets the concept of its name in working_forms.hpp.
   using thread_form = void;
-
-  /// For a warp, whose lanes then share an accumulator that few items change, and that takes them
-  /// in any order: see range/warp_kernel.hpp.
+  using column_form = void;
   using warp_form = void;
-
-  /// For a functor that is handed the accumulator itself. Before each call the accumulator is told
-  /// to buffer its first few items, and afterwards the form takes them. The forms of a block share
-  /// `Copies` of some memory: see range/per_result_kernel.hpp.
+  using atomic_form = void;
+  using short_form = void;
+  using integer_form = void;
+  /// A block keeps `Copies` of what its threads share, and updates those with `Atomics`.
   template <int Copies, class Atomics>
   using block_form = void;
 

@@ -6,6 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <sumac/base/concepts.hpp>
 #include <sumac/reduction/accumulator_traits.hpp>
@@ -75,6 +76,33 @@ class ArrayBlockForm<A, Form, std::index_sequence<Ks...>> {
   Form forms_[length];
 };
 
+template <class A, class Indices>
+class ArrayThreadForm;
+
+template <class A, std::size_t... Ks>
+class ArrayThreadForm<A, std::index_sequence<Ks...>> {
+  using Form = typename accumulator_traits<A>::thread_form;
+
+ public:
+  using stands_for = Kokkos::Array<A, sizeof...(Ks)>;
+
+  KOKKOS_FORCEINLINE_FUNCTION explicit ArrayThreadForm(stands_for& array)
+      : forms_{Form(array[Ks])...} {}
+
+  KOKKOS_FUNCTION static constexpr std::size_t size() { return sizeof...(Ks); }
+
+  KOKKOS_FORCEINLINE_FUNCTION Form& operator[](std::size_t k) { return forms_[k]; }
+
+  KOKKOS_FORCEINLINE_FUNCTION void merge(stands_for const& other) {
+    (forms_[Ks].merge(other[Ks]), ...);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void finish() const { (forms_[Ks].finish(), ...); }
+
+ private:
+  Form forms_[sizeof...(Ks)];
+};
+
 template <class A, std::size_t N>
 class ArrayShortForm {
   using Form = typename accumulator_traits<A>::short_form;
@@ -108,6 +136,22 @@ struct accumulator_traits<Kokkos::Array<A, N>> : default_accumulator_traits<Kokk
   static constexpr AccessPattern access = accumulator_traits<A>::access;
   static constexpr bool order_free = accumulator_traits<A>::order_free;
   using short_form = short_form_around<A, ArrayShortForm<A, N>>;
+
+  /// More thread forms than four would not stay in registers.
+  using thread_form =
+      std::conditional_t<std::is_void_v<typename accumulator_traits<A>::thread_form> ||
+                             (accumulators_in<A> * N > 4),
+                         void, ArrayThreadForm<A, std::make_index_sequence<N>>>;
+
+  template <class Items, class Item = std::remove_cvref_t<std::invoke_result_t<Items const&, int>>>
+    requires(is_kokkos_array<Item> && Item::size() == N &&
+             TakesBatches<A, typename Item::value_type>)
+  static void add_batch(Kokkos::Array<A, N>& array, std::int64_t first, int count,
+                        Items const& items) {
+    for (std::size_t k = 0; k != N; ++k)
+      accumulator_traits<A>::add_batch(
+          array[k], first, count, [&](int i) { return typename Item::value_type(items(i)[k]); });
+  }
 
   template <int Copies, class Atomics,
             class Form = typename accumulator_traits<A>::template block_form<Copies, Atomics>>

@@ -14,8 +14,10 @@
 #include <sumac/base/half.hpp>
 #include <sumac/base/parameters.hpp>
 #include <sumac/base/tuple.hpp>
+#include <sumac/base/unroll.hpp>
 #include <sumac/reduction/accumulator_traits.hpp>
 #include <sumac/reduction/combiner.hpp>
+#include <sumac/reduction/working_forms.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -116,6 +118,24 @@ struct UpdateInPlace {
   }
 };
 
+/// The location of the item at these indices.
+template <class Location, class... Indices>
+KOKKOS_FORCEINLINE_FUNCTION Location location_at(Indices const&... indices) {
+  if constexpr (sizeof...(Indices) == 1 && (std::is_same_v<Indices, Location> && ...)) {
+    return (indices, ...);
+  } else if constexpr (is_kokkos_array<Location> &&
+                       requires { requires Location::size() == sizeof...(Indices); }) {
+    return {static_cast<typename Location::value_type>(indices)...};
+  } else if constexpr (!is_kokkos_array<Location> && sizeof...(Indices) == 1) {
+    return (static_cast<Location>(indices), ...);
+  } else {
+    static_assert(never<Location>,
+                  "Sumac: the location type does not match the indices. Use a Kokkos::Array with "
+                  "one entry for each index, or return an accumulator to merge.");
+    return {};
+  }
+}
+
 /// An item that brings its own location.
 template <class T, class Location>
 struct Located {
@@ -128,18 +148,6 @@ inline constexpr bool is_located = false;
 template <class T, class Location>
 inline constexpr bool is_located<Located<T, Location>> = true;
 
-/// A fetched item, with the indices at which the function returned it.
-template <class Item, class Index, std::size_t Rank>
-struct Indexed {
-  Item item;
-  Kokkos::Array<Index, Rank> indices;
-};
-
-template <class T>
-inline constexpr bool is_indexed = false;
-template <class Item, class Index, std::size_t Rank>
-inline constexpr bool is_indexed<Indexed<Item, Index, Rank>> = true;
-
 template <class Item, class Weight>
 struct Weighted {
   Item item;
@@ -150,6 +158,13 @@ template <class T>
 inline constexpr bool is_weighted = false;
 template <class Item, class Weight>
 inline constexpr bool is_weighted<Weighted<Item, Weight>> = true;
+
+/// What the function of a reduction into bins returns.
+template <class T>
+concept BinAndItem = requires(T const& pair) {
+  pair.first;
+  pair.second;
+};
 
 /// An item in memory that is too large to copy on its way to the accumulator.
 template <class T>
@@ -185,13 +200,14 @@ inline constexpr bool is_batch = false;
 template <class Items>
 inline constexpr bool is_batch<Batch<Items>> = true;
 
-/// A working form of the accumulator `A`.
-template <class Substitute, class A>
-concept StandsFor = std::is_same_v<typename Substitute::stands_for, A>;
+template <class A>
+concept ArrayOrItsForm = is_kokkos_array<A> || is_kokkos_array<typename A::stands_for>;
 
 /// `functor(indices...)` returns an accumulator to merge, or an item to add.
 template <class Tag>
 struct AddReturned {
+  using work_tag = Tag;
+
   template <class Backend, class Functor, class... Indices>
     requires CallableWithTag<Functor, Tag, Indices&...>
   KOKKOS_FORCEINLINE_FUNCTION static auto item(Functor const& functor, Indices... indices) {
@@ -225,7 +241,13 @@ struct AddReturned {
   template <class Backend, class A, class Item, class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION static void add(A& accumulator, Item const& item,
                                               [[maybe_unused]] Indices const&... indices) {
-    if constexpr (std::is_same_v<Item, A> || StandsFor<A, Item>) {
+    if constexpr (ArrayOrItsForm<A> && is_kokkos_array<Item>) {
+      static_assert(A::size() == Item::size(),
+                    "Sumac: an array of accumulators takes an array of as many items.");
+      SUMAC_DETAIL_UNROLL()
+      for (std::size_t k = 0; k != A::size(); ++k)
+        add<Backend>(accumulator[k], item[k], indices...);
+    } else if constexpr (std::is_same_v<Item, A> || StandsFor<A, Item>) {
       Backend::merge(accumulator, item);
     } else if constexpr (is_stored<Item>) {
       add<Backend>(accumulator, *item.value, indices...);
@@ -233,23 +255,22 @@ struct AddReturned {
       accumulator_traits<A>::add_batch(accumulator, item.first, item.count, item.items);
     } else if constexpr (is_located<Item>) {
       add<Backend>(accumulator, item.item, item.location);
-    } else if constexpr (is_indexed<Item>) {
-      add_at<Backend>(accumulator, item,
-                      std::make_index_sequence<decltype(item.indices)::size()>{});
+
     } else if constexpr (is_weighted<Item>) {
       add_weighted<Backend>(accumulator, item.item, item.weight);
     } else if constexpr (Half<Item> && !Adds<A, Item>) {
       add<Backend>(accumulator, widened(item), indices...);
     } else if constexpr (AddTruncates<A, Item>) {
       static_assert(CheckItem<Item, false>::value);
-    } else if constexpr (Locating<A>) {
-      Backend::add(accumulator, item, location<typename A::location_type>(indices...));
+    } else if constexpr (Locating<A> && !is_kokkos_array<A>) {
+      Backend::add(accumulator, item, location_at<location_of<A>>(indices...));
     } else if constexpr (requires { accumulator.add(item); }) {
       Backend::add(accumulator, item);
     } else {
-      static_assert(never<A>,
-                    "Sumac: the accumulator has no add() for this item. Give it one, or return an "
-                    "accumulator to merge.");
+      static_assert(
+          never<A>,
+          "Sumac: the accumulator has no add() for this item. Give it one, or return an "
+          "accumulator to merge. An array of accumulators takes a Kokkos::Array of items.");
     }
   }
 
@@ -261,35 +282,15 @@ struct AddReturned {
     // A locating accumulator would take the weight for the location.
     if constexpr (!Locating<A> && requires { accumulator.add(item, weight); }) {
       Backend::add(accumulator, item, weight);
+    } else if constexpr (is_kokkos_array<A> && requires { requires A::size() == Item::size(); }) {
+      for (std::size_t k = 0; k != A::size(); ++k)
+        add_weighted<Backend>(accumulator[k], item[k], weight);
     } else if constexpr (Half<Item> || Half<Weight>) {
       add_weighted<Backend>(accumulator, widened(item), widened(weight));
     } else {
       static_assert(never<A>,
                     "Sumac: this accumulator takes no weights. Return the product for a sum, the "
                     "item alone for an extremum, or use Moments or Covariance.");
-    }
-  }
-
-  template <class Backend, class A, class Item, std::size_t... Axes>
-  KOKKOS_FORCEINLINE_FUNCTION static void add_at(A& accumulator, Item const& waited,
-                                                 std::index_sequence<Axes...>) {
-    add<Backend>(accumulator, waited.item, waited.indices[Axes]...);
-  }
-
-  template <class Location, class... Indices>
-  KOKKOS_FORCEINLINE_FUNCTION static Location location(Indices const&... indices) {
-    if constexpr (sizeof...(Indices) == 1 && (std::is_same_v<Indices, Location> && ...)) {
-      return (indices, ...);
-    } else if constexpr (is_kokkos_array<Location> &&
-                         requires { requires Location::size() == sizeof...(Indices); }) {
-      return {static_cast<typename Location::value_type>(indices)...};
-    } else if constexpr (!is_kokkos_array<Location> && sizeof...(Indices) == 1) {
-      return (static_cast<Location>(indices), ...);
-    } else {
-      static_assert(never<Location>,
-                    "Sumac: the location type does not match the indices. Use a Kokkos::Array with "
-                    "one entry for each index, or return an accumulator to merge.");
-      return {};
     }
   }
 };

@@ -8,7 +8,8 @@
 #include <sumac/backend/allocation.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/kokkos_compat.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/teams.hpp>
+#include <sumac/reduction/merge_into.hpp>
 #include <sumac/teams/detail/collector_slots.hpp>
 #include <sumac/teams/team_reduce.hpp>
 #include <type_traits>
@@ -22,7 +23,7 @@ template <class A, class Exec = Kokkos::DefaultExecutionSpace>
 class Collector {
   static_assert(detail::check_accumulator<A>() || true);
   using Slot = detail::CollectorSlot<A>;
-  static constexpr std::size_t slots = detail::tuning::collector_slots(sizeof(A));
+  static constexpr std::size_t slots = detail::tuning::Teams::collector_slots(sizeof(A));
 
  public:
   /// Allocates an empty collector, or throws `sumac::Error`. The kernels that contribute must run
@@ -43,7 +44,7 @@ class Collector {
     team_reduce(team, mine, active);
     Kokkos::single(Kokkos::PerTeam(team), [&] {
       auto& slot = slots_(team.league_rank() % slots_.extent_int(0));
-      detail::with_lock(&slot.locked, [&] { slot.value.merge(mine); });
+      detail::with_lock(&slot.locked, [&] { detail::merge_into(slot.value, mine); });
     });
   }
 

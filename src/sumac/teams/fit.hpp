@@ -5,6 +5,7 @@
 // arguments of `parallel_reduce`, but launches nothing and touches no result.
 
 #include <string_view>
+#include <sumac/arguments/detail/mistakes.hpp>
 #include <sumac/arguments/detail/results.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
@@ -73,5 +74,9 @@ template <detail::ExecutionPolicy Policy, class... Args>
 [[nodiscard]] Policy fit(Policy const& policy, Args&&... args) {
   return sumac::fit(std::string_view(), policy, std::forward<Args>(args)...);
 }
+
+SUMAC_DETAIL_EXPLAIN(fit, "([label,] policy, functor, results...)")
+SUMAC_DETAIL_EXPLAIN(team_size_max, "([label,] team policy, functor, results...)")
+SUMAC_DETAIL_EXPLAIN(team_size_recommended, "([label,] team policy, functor, results...)")
 
 }  // namespace sumac

@@ -3,6 +3,7 @@
 
 #include <string_view>
 #include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/mistakes.hpp>
 #include <sumac/arguments/detail/results.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
@@ -38,5 +39,7 @@ template <detail::PolicyOrCount PolicyOrCount, class... Args>
 [[nodiscard]] Plan plan(PolicyOrCount const& policy_or_count, Args&&... args) {
   return sumac::plan(std::string_view(), policy_or_count, std::forward<Args>(args)...);
 }
+
+SUMAC_DETAIL_EXPLAIN(plan, "([label,] policy or count, functor, results...)")
 
 }  // namespace sumac

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <sumac/arguments/into.hpp>
+#include <sumac/arguments/detail/marks.hpp>
+#include <sumac/arguments/detail/mistakes.hpp>
 #include <sumac/base/kokkos_compat.hpp>
 #include <sumac/engine/team/nested.hpp>
 #include <sumac/teams/detail/in_kernel.hpp>
@@ -22,16 +23,19 @@ KOKKOS_FUNCTION void team_reduce(Member const& team, Result&& result, Flag activ
   static_assert(std::is_same_v<Flag, bool>,
                 "Sumac: team_reduce(team, result, active) takes one result and a bool. Reduce "
                 "several results in a call each, or as one accumulator.");
-  constexpr bool wrapped = detail::is_into<std::remove_reference_t<Result>>;
+  constexpr bool wrapped = detail::is_into<Result>;
   static_assert(!wrapped,
                 "Sumac: team_reduce(team, result) already merges what the result holds. Leave out "
                 "into.");
   if constexpr (detail::CheckResultsInKernel<Result>::value && !wrapped) {
-    auto const combiner = detail::combiner_in_kernel(result);
+    auto const combiner = detail::part_in_kernel(result);
     auto& value = detail::value_in(result);
     if (!active) combiner.init(&value);
     detail::merge_over_team(team, combiner, value);
   }
 }
+
+SUMAC_DETAIL_EXPLAIN(team_reduce,
+                     "(team, result[, active]); for a nested range, call parallel_reduce")
 
 }  // namespace sumac

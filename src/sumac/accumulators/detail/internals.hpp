@@ -12,6 +12,11 @@ struct Internals {
     return exact_sum.words_;
   }
 
+  template <class A>
+  KOKKOS_FUNCTION static bool equals(A const& a, A const& b) {
+    return a.equals(b);
+  }
+
   template <class A, class... Args>
   static void count_at(A& sites, Args const&... args) {
     sites.count_at(args...);

@@ -176,6 +176,20 @@ struct ExactDigits {
     (*this)[digits] |= other[digits];
   }
 
+  /// Changes the sign. The digits must not fill their words.
+  KOKKOS_FUNCTION void negate() const {
+    for (unsigned k = 0; k < digits; ++k) (*this)[k] = -(*this)[k];
+    if (Word& flags = (*this)[digits]; flags != 0 && flags != not_a_number) flags ^= not_a_number;
+  }
+
+  /// Passes every carry up to the top digit, after which equal totals have equal digits.
+  KOKKOS_FUNCTION void normalise() const {
+    for (unsigned k = 0; k + 1 < digits; ++k) {
+      (*this)[k + 1] += (*this)[k] >> base_bits;
+      (*this)[k] &= digit_mask;
+    }
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION static Term place(Word value, unsigned position) {
     unsigned const digit = digit_at(position);
     unsigned const shift = position - digit * base_bits;

@@ -7,7 +7,6 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <sumac/algorithms/detail/fill_output.hpp>
 #include <sumac/algorithms/detail/output_window.hpp>
 #include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/domain.hpp>
@@ -54,18 +53,14 @@ struct AxisChoice {
   }
 };
 
-template <class A, class Out, std::size_t Rank, std::size_t... Reduced>
+template <std::size_t OutputRank, std::size_t Rank, std::size_t... Reduced>
 constexpr bool check_axes() {
   using Choice = AxisChoice<Rank, Reduced...>;
-  constexpr bool valid = Choice::names_each_once() && Out::rank() == Choice::kept;
+  constexpr bool valid = Choice::names_each_once() && OutputRank == Choice::kept;
   static_assert(valid,
                 "Sumac: name each axis to reduce once, counting from 0, and give the output one "
                 "dimension for each other axis.");
-  if constexpr (valid) {
-    return check_output<A, Out>();
-  } else {
-    return false;
-  }
+  return valid;
 }
 
 /// The input's axes, sorted into the kept box and the reduced one.

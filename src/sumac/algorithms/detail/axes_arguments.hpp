@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <sumac/algorithms/detail/axes.hpp>
+#include <sumac/algorithms/detail/fill_output.hpp>
 #include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/locations.hpp>
+#include <sumac/arguments/detail/marks.hpp>
 #include <sumac/arguments/detail/outputs.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
@@ -23,10 +25,10 @@ class AxesArguments {
   static constexpr std::size_t known_rank = [] {
     if constexpr (InRank != any_rank) {
       return InRank;
-    } else if constexpr (rank_of<Container<Out>> != any_rank) {
-      return std::min(rank_of<Container<Out>> + reduced, most_dynamic_axes);
+    } else if constexpr (rank_of<Target<Out>> != any_rank) {
+      return std::min(rank_of<Target<Out>> + reduced, most_dynamic_axes);
     } else if constexpr (Locating<A>) {
-      constexpr std::size_t entries = entries_in<typename A::location_type>;
+      constexpr std::size_t entries = entries_in<location_of<A>>;
       return entries > reduced ? std::min(entries, most_dynamic_axes) : any_rank;
     } else {
       return any_rank;
@@ -38,7 +40,11 @@ class AxesArguments {
 
  public:
   static constexpr bool check() {
-    return check_axes<A, OutputView<Exec, Out, kept>, rank, Reduced...>();
+    if constexpr (check_axes<OutputView<Exec, Out, kept>::rank(), rank, Reduced...>()) {
+      return check_output<A, Exec, Out, kept, true>();
+    } else {
+      return false;
+    }
   }
 
   template <class In>
@@ -48,13 +54,13 @@ class AxesArguments {
   }
 
   /// For an input of so many axes.
-  static decltype(auto) output(Call const& call, Out const& out, std::size_t axes) {
+  static decltype(auto) output(Call const& call, Out& out, std::size_t axes) {
     return output_view<Exec, kept>(call, out, axes - reduced);
   }
 
   static auto placement([[maybe_unused]] Out const& out) {
     if constexpr (follows_indices<Out>) {
-      return origin_of(container_of(out));
+      return origin_of(target_of(out));
     } else {
       return InOrder{};
     }

@@ -7,11 +7,14 @@
 #include <cstdint>
 #include <sumac/algorithms/detail/fill_output.hpp>
 #include <sumac/arguments/detail/containers.hpp>
+#include <sumac/arguments/detail/destinations.hpp>
 #include <sumac/arguments/detail/domain.hpp>
 #include <sumac/arguments/detail/item_of.hpp>
 #include <sumac/arguments/detail/locations.hpp>
+#include <sumac/arguments/detail/marks.hpp>
 #include <sumac/arguments/detail/outputs.hpp>
 #include <sumac/arguments/detail/own_indices.hpp>
+#include <sumac/arguments/detail/results.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
@@ -48,7 +51,7 @@ auto count_destinations([[maybe_unused]] Call const& call, [[maybe_unused]] Skip
   if constexpr (ignores_count<Skipped...>) {
     return make_destinations();
   } else {
-    return make_destinations(destination_of<Exec>(call, skipped, 1)...);
+    return destinations_of<Exec>(call, skipped...);
   }
 }
 
@@ -57,10 +60,10 @@ auto count_destinations([[maybe_unused]] Call const& call, [[maybe_unused]] Skip
 template <class Out>
 void require_no_bin_for_skipped([[maybe_unused]] Call const& call,
                                 [[maybe_unused]] Out const& out) {
-  if constexpr (OffsetViewLike<Container<Out>> && !follows_indices<Out>) {
-    auto const& bins = container_of(out);
+  if constexpr (HasOwnIndices<Target<Out>> && !follows_indices<Out>) {
+    auto const& bins = target_of(out);
     Origin const origin = origin_of(bins);
-    for (std::size_t axis = 0; axis < rank_of<Container<Out>>; ++axis) {
+    for (std::size_t axis = 0; axis < rank_of<Target<Out>>; ++axis) {
       if (origin[axis] < 0 && origin[axis] + static_cast<std::int64_t>(bins.extent(axis)) >= 0) {
         call.fail("axis ", axis,
                   " of the output has the index -1, which edges give to an item that has no bin. "
@@ -72,7 +75,7 @@ void require_no_bin_for_skipped([[maybe_unused]] Call const& call,
 }
 
 template <class Function, class PolicyOrCount, class Out>
-decltype(auto) bins_view(Call const& call, Out const& out) {
+decltype(auto) bins_view(Call const& call, Out& out) {
   require_no_bin_for_skipped(call, out);
   return output_view<space_of<Function, PolicyOrCount>,
                      rank_of_bins<item_of<Function, PolicyOrCount>>()>(call, out);
@@ -84,24 +87,13 @@ constexpr bool check_bins() {
                 "Sumac: reduce_bins takes a count, a RangePolicy or an MDRangePolicy.");
   if constexpr (TeamPolicy<PolicyOrCount>) {
     return false;
+  } else if constexpr (!check_output<A, space_of<Function, PolicyOrCount>, Out,
+                                     rank_of_bins<item_of<Function, PolicyOrCount>>(), true>()) {
+    return false;
+  } else if constexpr (ignores_count<Skipped...>) {
+    return true;
   } else {
-    using View = std::remove_cvref_t<decltype(bins_view<Function, PolicyOrCount>(
-        std::declval<Call>(), std::declval<Out const&>()))>;
-    if constexpr (ignores_count<Skipped...>) {
-      return check_output<A, View>();
-    } else {
-      return check_output<A, View>() && check_count<Skipped...>();
-    }
-  }
-}
-
-/// `f`, or for an OffsetView a function whose bins start at 0.
-template <class Exec, class Function, class Bins>
-decltype(auto) from_first_bin(Function const& f, [[maybe_unused]] Bins const& bins) {
-  if constexpr (OffsetViewLike<Bins>) {
-    return BinsFromOrigin<backend_for<Exec>, Function>{{f}, origin_of(bins)};
-  } else {
-    return f;
+    return check_count<Skipped...>();
   }
 }
 
@@ -118,8 +110,8 @@ void bins_into(Call const& call, Policy const& policy, Function const& f, Bins c
   Workspace workspace(call, exec);
   [[maybe_unused]] std::int64_t const* const count =
       reduce_into_bins<A, typename Policy::work_tag, typename Policy::launch_bounds, MaySkip>(
-          call, exec, workspace, domain, from_first_bin<typename Policy::execution_space>(f, bins),
-          out);
+          call, exec, workspace, domain,
+          from_first_bin<backend_for<typename Policy::execution_space>>(f, bins), out);
   if constexpr (!std::is_same_v<Skipped, DestinationsFor<>>)
     deliver_count(call, exec, count, skipped);
 }

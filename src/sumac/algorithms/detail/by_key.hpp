@@ -9,9 +9,15 @@
 #include <cstdint>
 #include <sumac/algorithms/detail/fill_output.hpp>
 #include <sumac/algorithms/detail/segments.hpp>
+#include <sumac/arguments/detail/apart.hpp>
 #include <sumac/arguments/detail/containers.hpp>
+#include <sumac/arguments/detail/destinations.hpp>
+#include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/index_limits.hpp>
+#include <sumac/arguments/detail/marks.hpp>
+#include <sumac/arguments/detail/results.hpp>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/arguments/detail/views.hpp>
-#include <sumac/arguments/into.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
@@ -78,24 +84,18 @@ template <class A, class Exec, class Keys, class Function, class RunKeys, class 
 void reduce_runs(Call const& call, Exec const& exec, Keys const& keys, Function const& f,
                  RunKeys const& run_keys, Out const& out, Count& count) {
   require_readable<Exec, Keys>();
-  require_kokkos_running(call);
   require_memory(call, keys);
-  require_apart(call, keys, run_keys);
-  require_apart(call, keys, out);
+  require_apart(call, keys, run_keys, out);
   require_apart(call, run_keys, out);
   if (run_keys.size() != out.size())
     call.fail("there is room for ", run_keys.size(), " run keys and ", out.size(),
               " outputs; make them equal");
-  auto const counted = make_destinations(destination_of(call, count, 1));
+  auto const counted = destinations_of<Exec>(call, count);
   require_apart(call, counted, keys, run_keys, out);
   require_deliverable(call, exec, counted);
   require_writable_output(call, exec, run_keys);
   require_writable_output(call, exec, out);
   auto const items = static_cast<std::int64_t>(keys.size());
-  if (items - 1 > index_limits<A, Function>().highest)
-    call.fail("there are ", items,
-              " keys, more than the function's index type or the location type holds; make it "
-              "std::int64_t");
 
   auto const event = begin_kernels(call, exec);
   using Backend = backend_for<Exec>;
@@ -107,7 +107,7 @@ void reduce_runs(Call const& call, Exec const& exec, Keys const& keys, Function 
   Runs const runs{{key_elements.data, key_elements.extent, key_elements.stride}};
   Line<std::int64_t> const line{0, keys.size()};
   // A call that waits anyway refuses too many runs before it touches any output.
-  constexpr bool checks_first = runs_on_host<Exec> || !ViewLike<std::remove_cvref_t<Target<Count>>>;
+  constexpr bool checks_first = runs_on_host<Exec> || !Handle<Target<Count>>;
   constexpr bool merges = is_merging<typename Out::value_type>;
   Workspace workspace(call, exec);
   [[maybe_unused]] auto const require_room_for = [&](std::int64_t const* counted_runs) {

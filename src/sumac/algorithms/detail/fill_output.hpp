@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Checks and fills the output Views and the counts of the calls with many outputs.
+// What the calls do at run time with the Views that `arguments/` gives them: they check where
+// inputs lie, fill outputs, and deliver counts.
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <sumac/arguments/detail/containers.hpp>
+#include <sumac/arguments/detail/domain.hpp>
 #include <sumac/arguments/detail/outputs.hpp>
-#include <sumac/arguments/detail/results.hpp>
 #include <sumac/arguments/detail/slots.hpp>
 #include <sumac/arguments/detail/views.hpp>
 #include <sumac/backend/late_errors.hpp>
@@ -25,17 +26,17 @@
 
 namespace sumac::detail {
 
-/// Whether a call has finished with this output when it returns.
-template <class Exec, class View>
-inline constexpr bool waits_for =
-    can_access<Exec, Kokkos::HostSpace> || !can_access<Exec, typename View::memory_space>;
-
-template <class Exec, class View>
-constexpr void require_writable() {
-  using Space = typename View::memory_space;
-  static_assert(can_access<Exec, Space> || can_access<Kokkos::HostSpace, Space>,
-                "Sumac: neither this execution space nor the host can write the output. Pass an "
-                "instance of the output's execution space.");
+/// `plain_view` of a container that `exec` is to read.
+template <std::size_t Rank = any_rank, class Exec, Container In>
+decltype(auto) input_view(Call const& call, [[maybe_unused]] Exec const& exec, In const& in,
+                          std::size_t rank = Rank) {
+  if constexpr (!traits_of<In>::names_memory_space) {
+    auto const view = detail::plain_view<Exec, Rank>(call, in, rank);
+    if (view.size() > 0) require_true_space(call, exec, view.data(), false);
+    return view;
+  } else {
+    return detail::plain_view<Exec, Rank>(call, in, rank);
+  }
 }
 
 /// Throws unless every element of `view` has memory of its own, which this call can fill.
@@ -74,26 +75,6 @@ void fill_output(Call const& call, Exec const& exec, View const& view, Fill cons
   }
 }
 
-/// Throws if two arguments share any byte.
-template <class T, std::size_t Rank, bool Dense, KokkosView View>
-void require_apart(Call const& call, Strided<T, Rank, Dense> const& elements, View const& view) {
-  if (elements.data != nullptr && view.data() != nullptr &&
-      share_bytes(elements, elements_of(view)))
-    call.fail("an output overlaps another argument; pass separate Views");
-}
-
-template <KokkosView In, KokkosView Out>
-void require_apart(Call const& call, In const& in, Out const& out) {
-  require_apart(call, elements_of(in), out);
-}
-
-template <class Indices, class... Each, class... Views>
-void require_apart(Call const& call, DestinationList<Indices, Each...> const& counts,
-                   Views const&... views) {
-  counts.for_each(
-      [&](auto const& count) { (require_apart(call, dense(count.address, 1), views), ...); });
-}
-
 /// Reads a count as a reduction of one item, so that it is delivered as any result is.
 struct ReadCount {
   std::int64_t const* count;
@@ -103,26 +84,6 @@ struct ReadCount {
     sum += *count <= most ? *count : 0;
   }
 };
-
-template <class Count>
-constexpr bool is_count() {
-  using Bare = std::remove_cvref_t<Target<Count>>;
-  if constexpr (std::is_same_v<Bare, std::int64_t> || ViewLike<Bare>) {
-    return is_writable<Count>() && holds_one_value<Bare>() &&
-           std::is_same_v<element_of<Bare>, std::int64_t>;
-  } else {
-    return false;
-  }
-}
-
-template <class... Count>
-constexpr bool check_count() {
-  constexpr bool one = sizeof...(Count) <= 1 && (is_count<Count>() && ...);
-  static_assert(
-      one,
-      "Sumac: the last result is a count. Pass a std::int64_t variable, or a rank-0 View of one.");
-  return one;
-}
 
 /// Gives a variable or a View the number that a kernel on `exec` leaves at `count`, or 0 if that is
 /// above `most`.

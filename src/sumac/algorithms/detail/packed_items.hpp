@@ -11,7 +11,7 @@
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/half.hpp>
 #include <sumac/base/unroll.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/grid.hpp>
 #include <sumac/reduction/accumulator_traits.hpp>
 #include <sumac/reduction/invokers.hpp>
 #include <type_traits>
@@ -20,18 +20,18 @@ namespace sumac::detail {
 
 template <class A, class T>
 inline constexpr bool suits_packs =
-    (std::is_arithmetic_v<T> || Half<T>) && sizeof(T) <= tuning::largest_packed_element &&
-    !Locating<A> && sizeof(A) <= tuning::largest_packed_value &&
+    (std::is_arithmetic_v<T> || Half<T>) && sizeof(T) <= tuning::Grid::largest_packed_element &&
+    !Locating<A> && sizeof(A) <= tuning::Grid::largest_packed_value &&
     accumulator_traits<A>::access == AccessPattern::plain;
 
 /// Contiguous elements as a function from the number of a pack to the `A` of its elements. Packs
 /// are aligned, so the first and the last may be partial.
 template <class Backend, class A, class T>
 class PackedItems {
-  static constexpr std::int64_t length = tuning::pack_bytes / sizeof(T);
+  static constexpr std::int64_t length = tuning::Grid::pack_bytes / sizeof(T);
 
   struct [[gnu::may_alias]] alignas(16) Pack {
-    std::uint32_t words[tuning::pack_bytes / 4];
+    std::uint32_t words[tuning::Grid::pack_bytes / 4];
   };
 
  public:

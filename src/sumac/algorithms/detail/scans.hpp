@@ -9,13 +9,15 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <sumac/algorithms/detail/fill_output.hpp>
-#include <sumac/arguments/detail/accumulator_result.hpp>
+#include <sumac/arguments/detail/apart.hpp>
 #include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/domain.hpp>
 #include <sumac/arguments/detail/item_of.hpp>
+#include <sumac/arguments/detail/marks.hpp>
 #include <sumac/arguments/detail/outputs.hpp>
 #include <sumac/arguments/detail/results.hpp>
-#include <sumac/arguments/into.hpp>
+#include <sumac/arguments/detail/slots.hpp>
+#include <sumac/arguments/detail/views.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
@@ -23,6 +25,7 @@
 #include <sumac/engine/scan/dispatch.hpp>
 #include <sumac/reduction/combiner.hpp>
 #include <type_traits>
+#include <utility>
 
 namespace sumac::detail {
 
@@ -49,31 +52,6 @@ constexpr bool check_scan() {
     return check_writable<Total...>();
   } else {
     return false;
-  }
-}
-
-/// The combiner for a total. As in Kokkos, a View of any rank takes one value in its first element.
-template <class Tag, class Functor, class Total>
-auto total_part(Call const& call, Functor const& functor, Total& total) {
-  if constexpr (KokkosView<Total> && !DeclaresArray<Functor>) {
-    return combiner_from<element_of<Total>, Tag>(call, functor);
-  } else {
-    return single_part<Tag>(call, functor, total);
-  }
-}
-
-/// The values of a scan as Kokkos would find them, from the total or else from the functor.
-template <class Policy, class Functor, class... Total>
-auto describe_scan(Call const& call, Functor const& functor, Total&... total) {
-  using Tag = typename Policy::work_tag;
-  if constexpr (sizeof...(Total) == 1) {
-    auto const combiner = total_part<Tag>(call, functor, target_of(total)...);
-    return Reduction{combiner, make_destinations(destination_of<typename Policy::execution_space>(
-                                   call, total, combiner.length())...)};
-  } else {
-    using Deduced = compat::deduced_scan_value_type<Policy, Functor>;
-    using Value = std::conditional_t<DeclaresArray<Functor>, Deduced[], Deduced>;
-    return Reduction{combiner_from<Value, Tag>(call, functor), make_destinations()};
   }
 }
 
@@ -118,9 +96,9 @@ struct ElementsFrom {
 
 template <class A, class Policy, class Out, class... Total>
 constexpr bool check_prefixes() {
-  if constexpr (check_scan<Policy, Total...>() && check_not_at_indices<Out>()) {
+  if constexpr (check_scan<Policy, Total...>()) {
     if constexpr ((check_result<A, Total>() && ...))
-      return check_output<A, OutputView<Kokkos::DefaultExecutionSpace, Out, 1>>();
+      return check_output<A, Kokkos::DefaultExecutionSpace, Out, 1>();
   }
   return false;
 }
@@ -142,30 +120,38 @@ void scan_function(Call const& call, Run const& run, Policy const& policy, Funct
     if constexpr (!std::is_convertible_v<item_of<Function, Policy>, A>)
       require_locations_fit<A>(call, policy);
   }
-  if (out.size() != line.count)
-    call.fail("there are ", line.count, " items and ", out.size(), " outputs; make them equal");
-  auto const totals =
-      make_destinations(destination_of<typename Policy::execution_space>(call, total, 1)...);
+  bool const takes_total = !Inclusive && out.size() == line.count + 1;
+  if (out.size() != line.count && !takes_total) {
+    call.fail("there are ", line.count, " items and ", out.size(), " outputs; make them equal",
+              Inclusive ? "" : ", or give the output one more for the total");
+  }
+  auto const totals = destinations_of<typename Policy::execution_space>(call, total...);
   require_apart(call, totals, out);
   fill_output(call, policy.space(), out, [&]<class Stored>(Strided<Stored> const& array) {
     using Steps = ItemSteps<backend_for<typename Policy::execution_space>,
                             typename Policy::work_tag, Inclusive, A, Function, Stored>;
     with_alarm<may_overflow<A, Stored>>(call, policy.space(), [&](Alarm const& alarm) {
-      run(policy, line, Steps{{f}, array, static_cast<std::uint64_t>(line.begin), alarm},
-          Reduction{SingleCombiner<A>{}, totals});
+      Steps const steps{{f}, array, static_cast<std::uint64_t>(line.begin), alarm};
+      if constexpr (Inclusive) {
+        run(policy, line, steps, Reduction{SingleCombiner<A>{}, totals});
+      } else {
+        StoreWhenFinal<A, Stored> const last{takes_total ? &array(line.count) : nullptr, alarm};
+        run(policy, line, steps,
+            Reduction{SingleCombiner<A, StoreWhenFinal<A, Stored>>{last}, totals});
+      }
     });
   });
 }
 
 /// The body of `inclusive_scan` and `exclusive_scan`, with an instance and a View.
-template <class A, bool Inclusive, class Run, ExecutionSpace Exec, ViewLike In, class Out,
+template <class A, bool Inclusive, class Run, ExecutionSpace Exec, Container In, class Out,
           class... Total>
-void scan_items(Call const& call, Run const& run, Exec const& exec, In const& in, Out const& out,
+void scan_items(Call const& call, Run const& run, Exec const& exec, In const& in, Out&& out,
                 Total&&... total) {
-  if constexpr (check_vectors<In, Container<Out>>()) {
+  if constexpr (check_vectors<In, Target<Out>>()) {
     if constexpr (check_prefixes<A, int, Out, Total...>()) {
       require_kokkos_running(call);
-      auto const& items = plain_view<Exec, 1>(call, in);
+      auto const& items = input_view<1>(call, exec, in);
       auto const& prefixes = output_view<Exec, 1>(call, out);
       require_readable<Exec, PlainView<Exec, In, 1>>();
       require_memory(call, items);
@@ -174,8 +160,8 @@ void scan_items(Call const& call, Run const& run, Exec const& exec, In const& in
       bool const in_place = static_cast<void const*>(from.data) == to.data &&
                             sizeof *from.data == sizeof *to.data &&
                             (from.stride[0] == to.stride[0] || from.size() <= 1);
-      if (!in_place) require_apart(call, from, prefixes);
-      require_apart(call, make_destinations(destination_of<Exec>(call, total, 1)...), items);
+      if (!in_place) require_apart(call, items, prefixes);
+      require_apart(call, destinations_of<Exec>(call, total...), items);
 
       using Bound = compat::Bound<std::int64_t>;
       std::int64_t const origin = origin_of(in)[0];
@@ -192,8 +178,8 @@ void scan_items(Call const& call, Run const& run, Exec const& exec, In const& in
 template <class A, bool Inclusive, class Run, PolicyOrCount Policy, class Function, class Out,
           class... Total>
 void scan_items(Call const& call, Run const& run, Policy const& policy_or_count, Function const& f,
-                Out const& out, Total&&... total) {
-  if constexpr (check_vectors<Container<Out>>()) {
+                Out&& out, Total&&... total) {
+  if constexpr (check_vectors<Target<Out>>()) {
     if constexpr (check_prefixes<A, Policy, Out, Total...>()) {
       auto const& policy = as_policy<Function>(call, policy_or_count);
       using Exec = typename std::remove_cvref_t<decltype(policy)>::execution_space;
@@ -202,7 +188,9 @@ void scan_items(Call const& call, Run const& run, Policy const& policy_or_count,
   }
 }
 
-template <class T>
-concept ExecOrPolicy = ExecutionSpace<T> || PolicyOrCount<T>;
+/// The first two arguments of `inclusive_scan` and `exclusive_scan`.
+template <class ExecOrPolicy, class Input>
+concept ScanInput =
+    (ExecutionSpace<ExecOrPolicy> && Container<Input>) || PolicyOrCount<ExecOrPolicy>;
 
 }  // namespace sumac::detail

@@ -5,39 +5,29 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <sumac/accumulators/extremum.hpp>
-#include <sumac/algorithms/detail/fill_output.hpp>
+#include <sumac/arguments/detail/containers.hpp>
+#include <sumac/arguments/detail/destinations.hpp>
 #include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/index_limits.hpp>
+#include <sumac/arguments/detail/item_of.hpp>
+#include <sumac/arguments/detail/outputs.hpp>
 #include <sumac/arguments/detail/views.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
+#include <sumac/base/kernel_copy.hpp>
 #include <sumac/base/profiling.hpp>
 #include <sumac/engine/range/dispatch.hpp>
 #include <sumac/engine/segments/dispatch.hpp>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
 namespace sumac::detail {
-
-/// The item indices that both the parameter of `Function` and the location type of `A` can hold.
-template <class A, class Function>
-IndexLimits index_limits() {
-  IndexLimits limits;
-  auto const narrow_to = [&]<class Holder>(std::type_identity<Holder>) {
-    if constexpr (std::is_integral_v<Holder>) {
-      using Held = std::numeric_limits<Holder>;
-      limits.lowest = std::max<std::int64_t>(limits.lowest, Held::min());
-      if (std::cmp_less(+Held::max(), limits.highest))
-        limits.highest = static_cast<std::int64_t>(Held::max());
-    }
-  };
-  narrow_to(index_parameter<Function, std::tuple<std::int64_t&>, 0>());
-  if constexpr (Locating<A>) narrow_to(std::type_identity<coordinate_of<A>>());
-  return limits;
-}
 
 /// Finds the first segment whose offsets decrease.
 template <class Offset>
@@ -67,44 +57,91 @@ void require_valid_offsets(Call const& call, Exec const& exec, Strided<Offset co
   if (std::int64_t const s = decrease.value(); s < segments)
     call.fail("offsets(", s, ") is ", read(s), " and the next is ", read(s + 1),
               "; offsets must not decrease");
-  auto const first = read(0);
-  auto const end = read(segments);
-  if (first < end &&
-      (std::cmp_less(first, limits.lowest) || std::cmp_greater(end - 1, limits.highest))) {
-    call.fail("indices run from ", first, " to ", end - 1, ", but ", limits.holder, " only ",
-              limits.lowest, " to ", limits.highest, "; ", limits.remedy);
-  }
+  limits.require(call, read(0), read(segments));
 }
 
-template <class A, class Offsets, class Out>
+/// 2 if `Function` takes an index and a column, or else 1. It gives a DynRankView its rank.
+template <class Function>
+inline constexpr std::size_t segment_rank =
+    std::is_same_v<returned_item<Function, void, std::int64_t, 1>, UnknownItem> &&
+            !compat::hides_signature<Function>
+        ? 2
+        : 1;
+
+template <class A, class Exec, class Offsets, class Function, class Out>
 constexpr bool check_segments() {
-  constexpr bool valid =
-      Offsets::rank() == 1 && std::is_integral_v<typename Offsets::value_type> && Out::rank() == 1;
-  static_assert(
-      valid, "Sumac: reduce_segments takes a rank-1 View of integer offsets, and a rank-1 output.");
+  using OffsetsView = PlainView<Exec, Offsets, 1>;
+  constexpr std::size_t rank = OutputView<Exec, Out, segment_rank<Function>>::rank();
+  constexpr bool valid = OffsetsView::rank() == 1 &&
+                         std::is_integral_v<typename OffsetsView::value_type> &&
+                         (rank == 1 || rank == 2);
+  static_assert(valid,
+                "Sumac: reduce_segments takes a rank-1 View of integer offsets, and an output of "
+                "rank 1 or 2.");
   if constexpr (valid) {
-    return check_output<A, Out>();
+    return check_output<A, Exec, Out, rank>();
   } else {
     return false;
   }
 }
 
-/// Queues `reduce_segments` into memory that `exec` can write. If the call `may_wait`, the offsets
-/// are checked first, and bad ones throw.
-template <class A, class Exec, class Offsets, class Items, class Out>
+/// `f(i, column)` as a function of `i`.
+template <class Backend, class Function>
+struct ItemsInColumn {
+  KernelCopy<Backend, Function> f;
+  std::int64_t column;
+
+  /// A template, so that asking for its parameter's type does not compile a call of `f`.
+  template <class Index>
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(Index i) const {
+    return call_with_tag<Backend, void>(f.function, i, column);
+  }
+};
+
+template <class Backend, class Function>
+inline constexpr bool compat::hides_signature<ItemsInColumn<Backend, Function>> =
+    compat::hides_signature<Function>;
+
+template <class A, std::size_t Rank, class Function>
+IndexLimits segment_limits() {
+  if constexpr (Rank == 1) {
+    return index_limits<A, Function>();
+  } else {
+    return index_limits<A, Function, std::int64_t&>();
+  }
+}
+
+/// Queues `reduce_segments` into memory that `exec` can write, whose columns start at the index
+/// `first_column`. If the call `may_wait`, the offsets are checked first, and bad ones throw.
+template <class A, class Exec, class Offsets, class Items, class Out, std::size_t Rank>
 void segments_into(Call const& call, Exec const& exec, Offsets const& offsets, Items const& items,
-                   Strided<Out> const& out, bool may_wait,
-                   IndexLimits limits = index_limits<A, Items>()) {
+                   Strided<Out, Rank> const& out, [[maybe_unused]] std::int64_t first_column,
+                   bool may_wait, IndexLimits limits = segment_limits<A, Rank, Items>()) {
   require_readable<Exec, Offsets>();
   require_memory(call, offsets);
-  if (std::max<std::size_t>(offsets.size(), 1) != out.size() + 1)
-    call.fail("there are ", offsets.size(), " offsets for ", out.size(),
+  auto const segments = static_cast<std::int64_t>(out.extent[0]);
+  if (std::max<std::size_t>(offsets.size(), 1) != out.extent[0] + 1)
+    call.fail("there are ", offsets.size(), " offsets for ", segments,
               " outputs; there must be one offset more than outputs");
+
   auto const event = begin_kernels(call, exec);
-  if (may_wait && out.size() > 0)
-    require_valid_offsets(call, exec, readable_elements(offsets),
-                          static_cast<std::int64_t>(out.size()), limits);
-  reduce_over_segments<A>(call, exec, readable_elements(offsets), items, out, limits, may_wait);
+  auto const bounds = readable_elements(offsets);
+  if (may_wait && segments > 0) require_valid_offsets(call, exec, bounds, segments, limits);
+  if constexpr (Rank == 1) {
+    reduce_over_segments<A>(call, exec, bounds, items, out, limits, may_wait);
+  } else {
+    using Column =
+        typename decltype(index_parameter<Items, std::tuple<std::int64_t&, std::int64_t&>,
+                                          1>())::type;
+    auto const columns = static_cast<std::int64_t>(out.extent[1]);
+    require_indices_fit<Column>(call, "the function's column type", first_column,
+                                first_column + columns);
+    for (std::int64_t k = 0; k < columns && segments > 0; ++k) {
+      reduce_over_segments<A>(
+          call, exec, bounds, ItemsInColumn<backend_for<Exec>, Items>{{items}, first_column + k},
+          Strided<Out>{&out(0, k), {out.extent[0]}, {out.stride[0]}}, limits, may_wait);
+    }
+  }
 }
 
 }  // namespace sumac::detail

@@ -6,12 +6,12 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <sumac/algorithms/detail/fill_output.hpp>
 #include <sumac/algorithms/detail/packed_items.hpp>
 #include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/destinations.hpp>
 #include <sumac/arguments/detail/domain.hpp>
 #include <sumac/arguments/detail/locations.hpp>
-#include <sumac/arguments/detail/outputs.hpp>
 #include <sumac/arguments/detail/views.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/base/concepts.hpp>
@@ -24,11 +24,12 @@
 
 namespace sumac::detail {
 
-/// The rank that the location of `A` asks of a View of `T`, or `any_rank`.
-template <class A, class T>
+/// The rank that the location of `A` asks of a container, or `any_rank`.
+template <class A, class In>
 constexpr std::size_t located_rank() {
+  using T = typename PlainView<Kokkos::DefaultExecutionSpace, In>::value_type;
   if constexpr (Locating<A> && !std::is_same_v<std::remove_const_t<T>, A>) {
-    using Location = typename A::location_type;
+    using Location = location_of<A>;
     return is_kokkos_array<Location> ? entries_in<Location> : any_rank;
   } else {
     return any_rank;
@@ -37,20 +38,20 @@ constexpr std::size_t located_rank() {
 
 template <class A, class In>
 constexpr bool check_view_location() {
-  constexpr std::size_t wanted = located_rank<A, typename In::value_type>();
+  constexpr std::size_t wanted = located_rank<A, In>();
   constexpr bool matches =
       wanted == any_rank ||
-      (DynRankViewLike<In> ? wanted <= most_dynamic_axes : wanted == axes_for(rank_of<In>));
+      (rank_of<In> == any_rank ? wanted <= most_dynamic_axes : wanted == axes_for(rank_of<In>));
   static_assert(matches,
                 "Sumac: the location type does not match the View. Use an integer, or a "
                 "Kokkos::Array with one entry for each dimension.");
   return matches;
 }
 
-template <class A, class Exec, ViewLike In, class Destinations>
+template <class A, class Exec, Container In, class Destinations>
 void reduce_view(Call const& call, Exec const& exec, In const& in,
                  Destinations const& destinations) {
-  auto const& view = input_view<located_rank<A, typename In::value_type>()>(call, exec, in);
+  auto const& view = input_view<located_rank<A, In>()>(call, exec, in);
   using View = std::remove_cvref_t<decltype(view)>;
   require_readable<Exec, View>();
   require_memory(call, view);
@@ -80,7 +81,7 @@ void reduce_view(Call const& call, Exec const& exec, In const& in,
     for (std::size_t k = 0; k < rank; ++k)
       axes[k] = {static_cast<std::size_t>(order[k]), true, origin[order[k]], elements.extent[k]};
     [[maybe_unused]] auto const located = with_locations<A, rank, rank>(call, axes, elements);
-    if constexpr (dense_vector && !OffsetViewLike<In>) {
+    if constexpr (dense_vector && !HasOwnIndices<In>) {
       reduce_items(line, dense(elements.data, line.count));
     } else {
       reduce_items(coordinates, located);
@@ -98,7 +99,7 @@ void reduce_view(Call const& call, Exec const& exec, In const& in,
   }
 }
 
-template <class A, class Exec, ViewLike In>
+template <class A, class Exec, Container In>
 A reduce_view(Call const& call, Exec const& exec, In const& in) {
   A result{};
   reduce_view<A>(call, exec, in, make_destinations(Destination<A>{&result}));

@@ -1,12 +1,19 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Turns what applications keep their data in into the plain Views that the calls work on. The
-// containers are known by their members, so that no file pays for their headers.
+// The kinds of container that the calls take. Each has a specialisation of `container_traits`,
+// which makes a plain View of it, and no other file tells them apart. So a new kind needs only
+// that, and then serves in every call: as an input, an output or a result, on one rank or across
+// them.
+//
+// Containers are known by their members, so that no program pays for their headers.
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
+#include <ranges>
+#include <sumac/arguments/detail/views.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
 #include <sumac/base/strided.hpp>
@@ -14,6 +21,36 @@
 #include <utility>
 
 namespace sumac::detail {
+
+/// The rank of a container that has its rank only at run time, and the most that this can be.
+inline constexpr std::size_t any_rank = ~std::size_t{0};
+inline constexpr std::size_t most_dynamic_axes = 7;
+
+/// A specialisation derives from `default_container_traits`, and has at least these two:
+///
+///     static constexpr std::size_t rank;
+///
+///     template <class Exec, std::size_t Rank>
+///     static auto view(T const&);  // A Kokkos::View of the same elements, with indices from 0.
+///
+/// `Exec` is the execution space of the call. `Rank` matters only if `rank` is `any_rank`.
+template <class T>
+struct container_traits {};
+
+struct default_container_traits {
+  /// Whether a copy refers to the same elements, as one of a View does. Any other container is held
+  /// by reference, and must not be a temporary if a call writes to it.
+  static constexpr bool is_handle = true;
+
+  /// Whether its type says where the elements lie. If not, a call checks that at run time.
+  static constexpr bool names_memory_space = true;
+
+  /// Whether its indices may start elsewhere than at 0. If so, `first_index(container, axis)` says
+  /// where.
+  static constexpr bool has_own_indices = false;
+};
+
+// A View, or a class derived from one, as OffsetView is.
 
 template <class Data, class... Properties>
 Kokkos::View<Data, Properties...> const& view_base(Kokkos::View<Data, Properties...> const& view) {
@@ -23,12 +60,57 @@ Kokkos::View<Data, Properties...> const& view_base(Kokkos::View<Data, Properties
 template <class T>
 concept DynRankViewLike = requires(T const& view) { view.ConstDownCast(); };
 
-/// A View, or a class derived from one, as OffsetView is.
 template <class T>
 concept BasedOnView = !DynRankViewLike<T> && requires(T const& view) { detail::view_base(view); };
 
-template <class T>
-concept OffsetViewLike = BasedOnView<T> && requires(T const& view) { view.begins(); };
+template <BasedOnView T>
+struct container_traits<T> : default_container_traits {
+  using Base = std::remove_cvref_t<decltype(detail::view_base(std::declval<T const&>()))>;
+
+  static constexpr std::size_t rank = Base::rank();
+  static constexpr bool has_own_indices = requires(T const& view) { view.begins(); };
+
+  template <class Exec, std::size_t Rank>
+  static Base const& view(T const& derived) {
+    return detail::view_base(derived);
+  }
+
+  static std::int64_t first_index(T const& view, std::size_t axis) {
+    // An axis without elements may have no valid index.
+    return view.extent(axis) > 0 ? view.begin(axis) : 0;
+  }
+};
+
+// A DynRankView.
+
+template <DynRankViewLike T>
+struct container_traits<T> : default_container_traits {
+  static constexpr std::size_t rank = any_rank;
+
+  /// Its first `Rank` axes, or all seven. Those beyond its own have one element.
+  template <class Exec, std::size_t Rank>
+  static decltype(auto) view(T const& dynamic) {
+    if constexpr (Rank == any_rank) {
+      return dynamic.ConstDownCast();
+    } else {
+      return leading_axes<Rank>(dynamic.ConstDownCast(),
+                                std::make_index_sequence<most_dynamic_axes>{});
+    }
+  }
+
+ private:
+  template <std::size_t Rank, class View, std::size_t... Axes>
+  static auto leading_axes(View const& view, std::index_sequence<Axes...>) {
+    auto const take = [&] {
+      return Kokkos::subview(view, std::conditional_t<(Axes < Rank), Kokkos::ALL_t, int>{}...);
+    };
+    // One that was never allocated has no element to take.
+    return view.extent(most_dynamic_axes - 1) == 0 && Rank < most_dynamic_axes ? decltype(take())()
+                                                                               : take();
+  }
+};
+
+// An mdspan.
 
 template <class T>
 concept MdspanLike = !DynRankViewLike<T> && !BasedOnView<T> && requires(T const& span) {
@@ -36,75 +118,11 @@ concept MdspanLike = !DynRankViewLike<T> && !BasedOnView<T> && requires(T const&
   span.mapping();
 };
 
-template <class T>
-concept DualViewLike = requires(T const& view) {
-  view.view_host();
-  view.view_device();
-};
-
-/// What a public call takes for a View. A DualView gets this far so that it can be told why not.
-template <class T>
-concept ViewLike = BasedOnView<std::remove_cvref_t<T>> || DynRankViewLike<std::remove_cvref_t<T>> ||
-                   MdspanLike<std::remove_cvref_t<T>> || DualViewLike<std::remove_cvref_t<T>>;
-
-inline constexpr std::size_t any_rank = ~std::size_t{0};
-/// The most axes that a DynRankView has.
-inline constexpr std::size_t most_dynamic_axes = 7;
-
-/// `any_rank` for a DynRankView.
-template <class T>
-inline constexpr std::size_t rank_of = any_rank;
-template <BasedOnView T>
-inline constexpr std::size_t rank_of<T> =
-    std::remove_cvref_t<decltype(detail::view_base(std::declval<T const&>()))>::rank();
-template <MdspanLike T>
-inline constexpr std::size_t rank_of<T> = T::rank();
-template <DualViewLike T>
-inline constexpr std::size_t rank_of<T> = rank_of<typename T::t_dev>;
-
-/// The rank at run time.
-template <ViewLike T>
-std::size_t axes_in([[maybe_unused]] T const& data) {
-  if constexpr (DynRankViewLike<T>) {
-    return data.rank();
-  } else {
-    return rank_of<T>;
-  }
-}
-
-template <class T, std::size_t Rank>
-struct DataType : DataType<T*, Rank - 1> {};
-template <class T>
-struct DataType<T, 0> : std::type_identity<T> {};
-
-/// An unmanaged View of the memory at `data`, with the extents and strides of `shape`.
-template <std::size_t Rank, class Space, class T, class Shape>
-auto view_at(T* data, [[maybe_unused]] Shape const& shape) {
-  if constexpr (Rank == 0) {
-    return Kokkos::View<T, Space>(data);
-  } else {
-    Kokkos::LayoutStride layout;
-    for (std::size_t axis = 0; axis < Rank; ++axis) {
-      layout.dimension[axis] = shape.extent(axis);
-      layout.stride[axis] = shape.stride(axis);
-    }
-    return Kokkos::View<typename DataType<T, Rank>::type, Kokkos::LayoutStride, Space>(data,
-                                                                                       layout);
-  }
-}
-
-template <class Refused>
-struct RefuseDualView : std::true_type {
-  static_assert(never<Refused>,
-                "Sumac: a DualView has two sides. Sync the one that you mean, and pass its "
-                "view_device() or view_host().");
-};
-
 template <template <class...> class Mdspan, class T, class Extents, class... Policies>
 typename Mdspan<T, Extents>::accessor_type default_accessor_of(
     Mdspan<T, Extents, Policies...> const&);
 
-/// The accessors of Kokkos's own Views do.
+/// The accessors of Kokkos's own Views name theirs.
 template <class Mdspan>
 concept NamesMemorySpace = requires { typename Mdspan::accessor_type::memory_space; };
 
@@ -118,81 +136,167 @@ template <class Mdspan>
 concept StridedMdspan =
     Mdspan::is_always_strided() && (HasDefaultAccessor<Mdspan> || NamesMemorySpace<Mdspan>);
 
-template <class Exec, class Mdspan>
-using mdspan_space =
-    typename std::conditional_t<NamesMemorySpace<Mdspan>, typename Mdspan::accessor_type,
-                                Exec>::memory_space;
+template <MdspanLike T>
+struct container_traits<T> : default_container_traits {
+  static constexpr std::size_t rank = T::rank();
+  static constexpr bool names_memory_space = false;
 
-template <class Exec, class Mdspan, std::size_t... Axes>
-auto view_of_mdspan([[maybe_unused]] Mdspan const& span, std::index_sequence<Axes...>) {
-  using T = typename Mdspan::element_type;
-  using Space = mdspan_space<Exec, Mdspan>;
-  static_assert(StridedMdspan<Mdspan>,
-                "Sumac: an mdspan needs a strided layout and the default accessor. Read any other "
-                "in a function, and pass that with a policy.");
-  if constexpr (StridedMdspan<Mdspan>) {
-    auto* const data = static_cast<T*>(span.data_handle());
-    return view_at<sizeof...(Axes), Space>(
-        span.empty() || data == nullptr ? data : data + span.mapping()(0 * Axes...), span);
+  /// Unless the accessor names a memory space, the elements are taken to lie in that of `Exec`.
+  template <class Exec, std::size_t Rank>
+  static auto view(T const& span) {
+    using Space = typename std::conditional_t<NamesMemorySpace<T>, typename T::accessor_type,
+                                              Exec>::memory_space;
+    return view_in<Space>(span, std::make_index_sequence<rank>{});
+  }
+
+ private:
+  template <class Space, std::size_t... Axes>
+  static auto view_in([[maybe_unused]] T const& span, std::index_sequence<Axes...>) {
+    using Element = typename T::element_type;
+    static_assert(
+        StridedMdspan<T>,
+        "Sumac: an mdspan needs a strided layout and the default accessor. Read any other "
+        "in a function, and pass that with a policy.");
+    if constexpr (StridedMdspan<T>) {
+      auto* const data = static_cast<Element*>(span.data_handle());
+      return view_at<rank, Space>(
+          span.empty() || data == nullptr ? data : data + span.mapping()(0 * Axes...), span);
+    } else {
+      return Kokkos::View<typename DataType<Element, rank>::type, Space>();
+    }
+  }
+};
+
+// A DualView, which is a container only so that it can be told what to pass.
+
+template <class T>
+concept DualViewLike = requires(T const& view) {
+  view.view_host();
+  view.view_device();
+};
+
+template <DualViewLike T>
+struct container_traits<T> : default_container_traits {
+  static_assert(never<T>,
+                "Sumac: a DualView has two sides. Sync the one that you mean, and pass its "
+                "view_device() or view_host().");
+
+  static constexpr std::size_t rank = T::t_dev::rank();
+
+  template <class Exec, std::size_t Rank>
+  static auto view(T const&) {
+    return Kokkos::View<typename T::data_type, typename Exec::memory_space>();
+  }
+};
+
+// A contiguous host range, such as a std::vector, a std::span or an array.
+
+/// It goes by the iterators, because containers of device memory have `data()` and `size()` too.
+template <class Range>
+concept HasContiguousIterators = requires(Range& range) {
+  { std::begin(range) } -> std::contiguous_iterator;
+  std::data(range);
+  std::size(range);
+};
+
+template <class Range, class Bare = std::remove_cvref_t<Range>>
+concept HostRange = !Accumulator<Bare> && !BasedOnView<Bare> && !DynRankViewLike<Bare> &&
+                    (is_kokkos_array<Bare> || HasContiguousIterators<Bare>);
+
+/// A C array of several dimensions counts as one range.
+template <HostRange Range>
+using RangeElement =
+    std::remove_all_extents_t<std::remove_pointer_t<decltype(std::data(std::declval<Range&>()))>>;
+
+/// An unmanaged View, which needs no running Kokkos.
+template <HostRange Range>
+auto host_view(Range& range) {
+  using T = RangeElement<Range>;
+  using Row = std::remove_pointer_t<decltype(std::data(range))>;
+  return Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>(
+      reinterpret_cast<T*>(std::data(range)), std::size(range) * sizeof(Row) / sizeof(T));
+}
+
+template <HostRange T>
+struct container_traits<T> : default_container_traits {
+  static constexpr std::size_t rank = 1;
+  static constexpr bool is_handle = std::ranges::enable_borrowed_range<T>;
+
+  template <class Exec, std::size_t Rank, class MaybeConst>
+  static auto view(MaybeConst& range) {
+    return detail::host_view(range);
+  }
+};
+
+// What the calls ask of any container. `T` may be the type of a forwarded argument.
+
+template <class T>
+using traits_of = container_traits<std::remove_cvref_t<T>>;
+
+template <class T>
+concept Container = requires { traits_of<T>::rank; };
+
+/// A container that cannot itself be the value of a reduction, as a std::vector can.
+template <class T>
+concept Handle = Container<T> && traits_of<T>::is_handle;
+
+template <class T>
+concept HasOwnIndices = Container<T> && traits_of<T>::has_own_indices;
+
+template <Container T>
+inline constexpr std::size_t rank_of = traits_of<T>::rank;
+
+/// The rank at run time.
+template <Container T>
+std::size_t axes_in([[maybe_unused]] T const& container) {
+  if constexpr (rank_of<T> == any_rank) {
+    return container.rank();
   } else {
-    return Kokkos::View<typename DataType<T, sizeof...(Axes)>::type, Space>();
+    return rank_of<T>;
   }
 }
 
-/// The first `Rank` axes of a DynRankView's own View. Those beyond its rank have one element.
-template <std::size_t Rank, class View, std::size_t... Axes>
-auto leading_axes(View const& view, std::index_sequence<Axes...>) {
-  auto const take = [&] {
-    return Kokkos::subview(view, std::conditional_t<(Axes < Rank), Kokkos::ALL_t, int>{}...);
-  };
-  // One that was never allocated has no element to take.
-  return view.extent(most_dynamic_axes - 1) == 0 && Rank < most_dynamic_axes ? decltype(take())()
-                                                                             : take();
-}
-
-/// The View of the same elements, with indices from 0.
-///
-/// `Rank` and `rank` concern a DynRankView, which throws unless it has `rank` axes, and gives a
-/// View of `Rank`. Without them it gives one of seven. Axes beyond its own have one element.
-template <class Exec, std::size_t Rank = any_rank, ViewLike T>
-decltype(auto) plain_view([[maybe_unused]] Call const& call, [[maybe_unused]] T const& data,
+/// The View of the same elements. A container of `any_rank` gives one of `Rank` axes, and throws
+/// unless it has `rank` of them.
+template <class Exec, std::size_t Rank = any_rank, Container T>
+decltype(auto) plain_view([[maybe_unused]] Call const& call, T& container,
                           [[maybe_unused]] std::size_t rank = Rank) {
-  if constexpr (BasedOnView<T>) {
-    return detail::view_base(data);
-  } else if constexpr (MdspanLike<T>) {
-    return detail::view_of_mdspan<Exec>(data, std::make_index_sequence<T::rank()>{});
-  } else if constexpr (DualViewLike<T>) {
-    static_assert(RefuseDualView<T>::value);
-    // It keeps that the only error.
-    return Kokkos::View<typename T::data_type, typename Exec::memory_space>();
-  } else if constexpr (Rank == any_rank) {
-    return data.ConstDownCast();
-  } else {
-    if (data.rank() != rank) {
-      call.fail("a DynRankView has rank ", data.rank(), " where the call needs ", rank,
+  if constexpr (rank_of<T> == any_rank && Rank != any_rank) {
+    if (axes_in(container) != rank) {
+      call.fail("a DynRankView has rank ", axes_in(container), " where the call needs ", rank,
                 "; pass one of that rank");
     }
-    return detail::leading_axes<Rank>(data.ConstDownCast(),
-                                      std::make_index_sequence<most_dynamic_axes>{});
   }
+  return traits_of<T>::template view<Exec, Rank>(container);
 }
 
 template <class Exec, class T, std::size_t Rank = any_rank>
-using PlainView = std::remove_cvref_t<decltype(detail::plain_view<Exec, Rank>(
-    std::declval<Call>(), std::declval<T const&>()))>;
+using PlainView =
+    std::remove_cvref_t<decltype(traits_of<T>::template view<Exec, Rank>(std::declval<T&>()))>;
 
 /// The first index along each axis.
 using Origin = Kokkos::Array<std::int64_t, most_axes>;
 
-template <ViewLike T>
-Origin origin_of([[maybe_unused]] T const& data) {
+template <Container T>
+Origin origin_of([[maybe_unused]] T const& container) {
   Origin origin{};
-  if constexpr (OffsetViewLike<T>) {
-    // An axis without elements may have no valid index.
-    for (std::size_t axis = 0; axis != rank_of<T>; ++axis)
-      origin[axis] = data.extent(axis) > 0 ? data.begin(axis) : 0;
+  if constexpr (HasOwnIndices<T>) {
+    for (std::size_t axis = 0; axis != axes_in(container); ++axis)
+      origin[axis] = traits_of<T>::first_index(container, axis);
   }
   return origin;
+}
+
+/// Whether the elements outlive the expression of the call. A request keeps a View alive.
+template <class T>
+inline constexpr bool outlives_call = !Container<T> || Handle<T> || std::is_lvalue_reference_v<T>;
+
+template <bool lasts>
+constexpr bool check_lasts() {
+  static_assert(lasts,
+                "Sumac: this range is a temporary, and would be gone before the result is read. "
+                "Pass a variable or a std::span.");
+  return lasts;
 }
 
 }  // namespace sumac::detail

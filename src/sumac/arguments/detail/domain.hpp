@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
+#include <sumac/arguments/detail/index_limits.hpp>
 #include <sumac/arguments/detail/views.hpp>
 #include <sumac/base/alignment.hpp>
 #include <sumac/base/concepts.hpp>
@@ -15,7 +15,6 @@
 #include <sumac/base/kokkos_compat.hpp>
 #include <sumac/base/parameters.hpp>
 #include <sumac/base/tuple.hpp>
-#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -54,6 +53,9 @@ struct Box {
 /// A box that the host walks tile by tile, as Kokkos does. It then counts tiles, not items.
 template <class Index, std::size_t Rank, bool Reversed>
 struct TiledBox {
+  using index_type = Index;
+  static constexpr std::size_t rank = Rank;
+
   Box<Index, Rank, Reversed> box;
   /// The extents of a full tile, along the box's axes; zeros for a box without tiles.
   Kokkos::Array<std::uint64_t, Rank> tile;
@@ -81,8 +83,9 @@ inline constexpr std::size_t indices_in = 1;
 template <compat::MDRangePolicy Policy>
 inline constexpr std::size_t indices_in<Policy> = Policy::rank;
 
-template <class Policy, std::size_t>
-using index_of = typename Policy::index_type;
+/// `T`, once for each number of a pack.
+template <class T, std::size_t>
+using Repeated = T;
 
 /// How a functor takes the indices of a policy. `Tail` is a `Tuple` of its arguments after those.
 template <class Policy, class Functor, class Tail,
@@ -97,27 +100,15 @@ struct IndexParameters<Policy, Functor, Elements<Numbers, Tail...>,
   template <std::size_t Position>
   using type =
       typename decltype(index_parameter<
-                        Functor, TaggedArguments<Tag, index_of<Policy, Positions>&..., Tail...>,
+                        Functor,
+                        TaggedArguments<Tag, Repeated<typename Policy::index_type, Positions>&...,
+                                        Tail...>,
                         Position + (std::is_void_v<Tag> ? 0 : 1)>())::type;
 
   /// A functor that takes `int` is walked in `int`: a narrowing cast per item stops vectorisation.
   using walk_index = std::conditional_t<(std::is_same_v<type<Positions>, int> && ...), int,
                                         typename Policy::index_type>;
 };
-
-/// Refuses indices in [begin, end) that would wrap on their way into a `Holder`.
-template <class Holder, class Index>
-void require_indices_fit([[maybe_unused]] Call const& call, [[maybe_unused]] char const* holder,
-                         [[maybe_unused]] Index begin, [[maybe_unused]] Index end) {
-  if constexpr (std::is_integral_v<Holder>) {
-    constexpr auto lowest = +std::numeric_limits<Holder>::min();
-    constexpr auto highest = +std::numeric_limits<Holder>::max();
-    if (begin < end && (std::cmp_less(+begin, lowest) || std::cmp_greater(end - 1, highest))) {
-      call.fail("indices run from ", +begin, " to ", end - 1, ", but ", holder, " holds only ",
-                lowest, " to ", highest, "; make it std::int64_t");
-    }
-  }
-}
 
 template <class Functor, class Tail = Tuple<>, class Policy>
 auto domain_of(Call const& call, Policy const& policy) {
@@ -173,13 +164,6 @@ TiledBox<Index, Rank, Reversed> with_tiles(Policy const& policy,
   return tiled;
 }
 
-/// The integer in which `A` stores a location, or each coordinate of one.
-template <Locating A>
-using coordinate_of =
-    typename std::conditional_t<is_kokkos_array<typename A::location_type>,
-                                typename A::location_type,
-                                Kokkos::Array<typename A::location_type, 1>>::value_type;
-
 template <Locating A, class Policy>
 void require_locations_fit(Call const& call, Policy const& policy) {
   char const* const holder = "the accumulator's location type";
@@ -216,9 +200,12 @@ auto as_policy(Call const& call, Count const& count) {
       compat::Bound<std::int64_t>{0}, compat::Bound<std::int64_t>{end});
 }
 
+template <class Functor, class PolicyOrCount>
+using policy_of = std::remove_cvref_t<decltype(as_policy<Functor>(
+    std::declval<Call>(), std::declval<PolicyOrCount const&>()))>;
+
 /// Where a functor runs under a policy or a count.
 template <class Functor, class PolicyOrCount>
-using space_of = typename std::remove_cvref_t<decltype(as_policy<Functor>(
-    std::declval<Call>(), std::declval<PolicyOrCount const&>()))>::execution_space;
+using space_of = typename policy_of<Functor, PolicyOrCount>::execution_space;
 
 }  // namespace sumac::detail

@@ -28,31 +28,27 @@ auto returned_type() {
   }
 }
 
-template <class Function, class Policy, std::size_t... Positions>
+template <class Function, class Tag, class Index, std::size_t... Positions>
 auto item_type(std::index_sequence<Positions...>) {
-  if constexpr (std::is_void_v<typename Policy::work_tag>) {
-    return returned_type<Function, index_of<Policy, Positions>...>();
+  if constexpr (std::is_void_v<Tag>) {
+    return returned_type<Function, Repeated<Index, Positions>...>();
   } else {
-    return returned_type<Function, typename Policy::work_tag const,
-                         index_of<Policy, Positions>...>();
+    return returned_type<Function, Tag const, Repeated<Index, Positions>...>();
   }
 }
 
-template <class Function, class Policy>
-auto item_type() {
-  if constexpr (compat::MDRangePolicy<Policy>) {
-    return item_type<Function, Policy>(std::make_index_sequence<Policy::rank>{});
-  } else if constexpr (ExecutionPolicy<Policy> && !TeamPolicy<Policy>) {
-    return item_type<Function, Policy>(std::index_sequence<0>{});
-  } else if constexpr (std::is_convertible_v<Policy const&, std::size_t>) {
-    return returned_type<Function, std::int64_t>();
-  } else {
-    return std::type_identity<UnknownItem>{};
-  }
-}
+/// What `Function` returns for a work tag, if any, and `Rank` indices.
+template <class Function, class Tag, class Index, std::size_t Rank>
+using returned_item =
+    typename decltype(item_type<Function, Tag, Index>(std::make_index_sequence<Rank>{}))::type;
 
-/// What `Function` returns for the indices of a policy or a count.
-template <class Function, class PolicyOrCount = std::int64_t>
-using item_of = typename decltype(item_type<Function, PolicyOrCount>())::type;
+/// The same under a policy or a count.
+template <class Function, class PolicyOrCount, class Policy = policy_of<Function, PolicyOrCount>>
+using item_of = returned_item<Function, typename Policy::work_tag, typename Policy::index_type,
+                              indices_in<Policy>>;
+
+/// The same over a domain of the engine.
+template <class Function, class Tag, class Domain>
+using item_in = returned_item<Function, Tag, typename Domain::index_type, Domain::rank>;
 
 }  // namespace sumac::detail

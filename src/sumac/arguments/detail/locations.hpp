@@ -6,7 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/index_limits.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
 #include <sumac/reduction/invokers.hpp>
@@ -31,7 +31,7 @@ inline constexpr std::size_t entries_in<Kokkos::Array<Index, N>> = N;
 /// Pairs what `items` returns with a location, each of whose entries is linear in the coordinates.
 template <class A, class Items, std::size_t Rank>
 struct LocatedItems {
-  using Location = typename A::location_type;
+  using Location = location_of<A>;
   /// Unsigned, so that a sum may wrap on its way to an entry that fits.
   using Word = std::conditional_t<(sizeof(coordinate_of<A>) > 4), std::uint64_t, std::uint32_t>;
   static constexpr std::size_t entries = entries_in<Location>;
@@ -66,7 +66,7 @@ struct LocatedItems {
 template <class A, std::size_t Dimensions, std::size_t Reduced, class Items, std::size_t Rank>
 auto with_locations(Call const& call, Kokkos::Array<InputAxis, Rank> const& axes,
                     Items const& items) {
-  constexpr std::size_t entries = entries_in<typename A::location_type>;
+  constexpr std::size_t entries = entries_in<location_of<A>>;
   constexpr bool flat = entries == 1 && Reduced > 1;
   static_assert(flat || entries == Reduced || entries == Dimensions,
                 "Sumac: the location type does not match the axes. Use an integer, or a "

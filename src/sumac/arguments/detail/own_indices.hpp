@@ -11,7 +11,6 @@
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/kernel_copy.hpp>
 #include <sumac/base/kokkos_compat.hpp>
-#include <sumac/engine/bins/items.hpp>
 #include <sumac/reduction/invokers.hpp>
 #include <type_traits>
 #include <utility>
@@ -72,6 +71,26 @@ struct BinsFromOrigin {
         {shifted(array[Ks], Ks)...}};
   }
 };
+
+/// `f`, or for bins with their own indices a function whose bins start at 0.
+template <class Backend, class Function, class Bins>
+decltype(auto) from_first_bin(Function const& f, [[maybe_unused]] Bins const& bins) {
+  if constexpr (HasOwnIndices<Bins>) {
+    return BinsFromOrigin<Backend, Function>{{f}, origin_of(bins)};
+  } else {
+    return f;
+  }
+}
+
+/// `f`, or for keys with their own indices a function of the position among them.
+template <class Backend, class A, class Function, class Keys>
+decltype(auto) from_first_key(Function const& f, [[maybe_unused]] Keys const& keys) {
+  if constexpr (HasOwnIndices<Keys>) {
+    return ItemsFromOrigin<Backend, A, Function>{{f}, origin_of(keys)[0]};
+  } else {
+    return f;
+  }
+}
 
 // The host must not ask what these return if it cannot call the function within.
 template <class Backend, class A, class Function>

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// What the output View of a call with many outputs may hold, and how an accumulator is stored in
-// it.
+// What a result or an element of an output may hold, and how an accumulator is stored in it.
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
+#include <cstdint>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/fault.hpp>
 #include <sumac/base/half.hpp>
 #include <sumac/base/strided.hpp>
 #include <sumac/reduction/accumulator_traits.hpp>
+#include <sumac/reduction/merge_into.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -46,8 +47,20 @@ concept ReadsAs =
     std::is_same_v<value_of<A>, Out> || (FloatingPoint<value_of<A>> && FloatingPoint<Out>) ||
     (Integer<summand_of<A>> && Integer<Out>) || (is_complex<summand_of<A>> && is_complex<Out>);
 
+/// An array of accumulators is stored element by element, in an array of the same length.
 template <class A, class Out>
-concept StoresAs = !std::is_const_v<Out> && (std::is_same_v<Out, A> || ReadsAs<A, Out>);
+struct Elementwise {
+  using accumulator = A;
+  using out = Out;
+};
+
+template <class A, class Out, std::size_t N>
+struct Elementwise<Kokkos::Array<A, N>, Kokkos::Array<Out, N>> : Elementwise<A, Out> {};
+
+template <class A, class Out, class Each = Elementwise<A, Out>>
+concept StoresAs =
+    !std::is_const_v<Out> &&
+    (std::is_same_v<Out, A> || ReadsAs<typename Each::accumulator, typename Each::out>);
 
 /// Whether a total of integers can start from any `Out`.
 template <class A, class Out>
@@ -63,33 +76,19 @@ concept ResumesFrom = std::is_same_v<Out, A> ||
 
 template <class A, class Out>
 constexpr bool check_resumes() {
-  static_assert(ResumesFrom<A, Out>,
-                "Sumac: into can go on from a stored value only for a sum, Min or Max whose type "
-                "holds that value. Store the accumulator itself.");
-  return ResumesFrom<A, Out>;
-}
-
-template <class A, class View>
-constexpr bool check_output() {
-  if constexpr (check_accumulator<A>()) {
-    using Out = held_by<typename View::value_type>;
-    static_assert(StoresAs<A, Out>,
-                  "Sumac: the output must be a non-const View of the accumulator, or of what its "
-                  "value() returns.");
-    if constexpr (StoresAs<A, Out> && is_merging<typename View::value_type>) {
-      return check_resumes<A, Out>();
-    } else {
-      return StoresAs<A, Out>;
-    }
-  } else {
-    return false;
-  }
+  using Each = Elementwise<A, Out>;
+  constexpr bool resumes = ResumesFrom<typename Each::accumulator, typename Each::out>;
+  static_assert(resumes,
+                "Sumac: into can go on from a stored value only for a sum, a norm, Min or Max "
+                "whose type holds that value. Store the accumulator itself.");
+  return resumes;
 }
 
 /// Whether storing an `A` in a `Slot` can raise an alarm.
-template <class A, class Slot>
-inline constexpr bool may_overflow = !std::is_same_v<held_by<Slot>, A> &&
-                                     accumulator_traits<A>::template may_overflow<held_by<Slot>>;
+template <class A, class Slot, class Each = Elementwise<A, held_by<Slot>>>
+inline constexpr bool may_overflow =
+    !std::is_same_v<held_by<Slot>, A> &&
+    accumulator_traits<typename Each::accumulator>::template may_overflow<typename Each::out>;
 
 /// Marks an output that has no result, as NaN. Any other, and one that is merged into, keeps what
 /// it held.
@@ -100,6 +99,8 @@ KOKKOS_FUNCTION void store_void([[maybe_unused]] Slot& out) {
     out = static_cast<Slot>(nan);
   } else if constexpr (is_complex<Slot>) {
     out = Slot(nan, nan);
+  } else if constexpr (is_kokkos_array<Slot>) {
+    for (std::size_t k = 0; k != Slot::size(); ++k) store_void(out[k]);
   }
 }
 
@@ -123,10 +124,15 @@ KOKKOS_FORCEINLINE_FUNCTION void store_output(Slot& slot, A const& accumulator,
                                               [[maybe_unused]] Alarm const& alarm = {}) {
   if constexpr (std::is_same_v<Slot, A>) {
     slot = accumulator;
+  } else if constexpr (is_kokkos_array<A>) {
+    using Each = typename held_by<Slot>::value_type;
+    auto* const slots =
+        reinterpret_cast<std::conditional_t<is_merging<Slot>, Merging<Each>, Each>*>(&slot);
+    for (std::size_t k = 0; k != A::size(); ++k) store_output(slots[k], accumulator[k], alarm);
   } else if constexpr (!is_merging<Slot>) {
     store_value(slot, slot, accumulator, alarm);
   } else if constexpr (std::is_same_v<held_by<Slot>, A>) {
-    slot.held.merge(accumulator);
+    merge_into(slot.held, accumulator);
   } else {
     A total = accumulator;
     if constexpr (Integer<summand_of<A>>) {
@@ -163,5 +169,16 @@ template <class Out, std::size_t Rank, bool Dense>
 Strided<Merging<Out>, Rank> merging(Strided<Out, Rank, Dense> const& out) {
   return {reinterpret_cast<Merging<Out>*>(out.data), out.extent, out.stride};
 }
+
+/// A `final` through which a kernel stores its total in one element of an output, if there is one.
+template <class A, class Slot>
+struct StoreWhenFinal {
+  Slot* slot;
+  Alarm alarm;
+
+  KOKKOS_FUNCTION void final(A& total) const {
+    if (slot != nullptr) store_output(*slot, total, alarm);
+  }
+};
 
 }  // namespace sumac::detail

@@ -9,6 +9,7 @@
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
 #include <sumac/base/strided.hpp>
+#include <type_traits>
 
 namespace sumac::detail {
 
@@ -23,6 +24,27 @@ std::uint64_t checked_count(Call const& call, Kokkos::Array<std::uint64_t, Rank>
   }
   if (overflows) call.fail("the extents make 2^63 items or more; reduce them in pieces");
   return count;
+}
+
+template <class T, std::size_t Rank>
+struct DataType : DataType<T*, Rank - 1> {};
+template <class T>
+struct DataType<T, 0> : std::type_identity<T> {};
+
+/// An unmanaged View of the memory at `data`, with the extents and strides of `shape`.
+template <std::size_t Rank, class Space, class T, class Shape>
+auto view_at(T* data, [[maybe_unused]] Shape const& shape) {
+  if constexpr (Rank == 0) {
+    return Kokkos::View<T, Space>(data);
+  } else {
+    Kokkos::LayoutStride layout;
+    for (std::size_t axis = 0; axis < Rank; ++axis) {
+      layout.dimension[axis] = shape.extent(axis);
+      layout.stride[axis] = shape.stride(axis);
+    }
+    return Kokkos::View<typename DataType<T, Rank>::type, Kokkos::LayoutStride, Space>(data,
+                                                                                       layout);
+  }
 }
 
 /// A View's elements, with its axes in their own order.

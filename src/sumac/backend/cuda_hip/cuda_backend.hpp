@@ -16,7 +16,7 @@
 #include <sumac/backend/workspace_memory.hpp>
 #include <sumac/base/error.hpp>
 #include <sumac/base/profiling.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/grid.hpp>
 
 namespace sumac::detail {
 
@@ -40,7 +40,7 @@ struct CudaBackend : WarpLauncher {
     }
     auto const signalled = [flag] { return *static_cast<unsigned const volatile*>(flag) != 0; };
     for (int polls = 1; !signalled(); ++polls) {
-      if (polls < tuning::polls_per_stream_query) continue;
+      if (polls < tuning::Grid::polls_per_stream_query) continue;
       polls = 0;
       // A kernel that faults never signals.
       cudaError_t const state = cudaStreamQuery(exec.cuda_stream());

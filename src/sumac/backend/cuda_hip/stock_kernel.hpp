@@ -2,7 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <sumac/arguments/detail/results.hpp>
+#include <sumac/arguments/detail/combiners.hpp>
 #include <sumac/arguments/reducer.hpp>
 #include <sumac/backend/kokkos_limits.hpp>
 #include <sumac/base/concepts.hpp>

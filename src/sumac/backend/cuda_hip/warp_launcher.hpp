@@ -21,7 +21,7 @@
 #include <sumac/base/error.hpp>
 #include <sumac/base/kokkos_compat.hpp>
 #include <sumac/planning/limits.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/grid.hpp>
 #include <type_traits>
 
 // Keeps a kernel from copying an argument whose address it takes.
@@ -49,7 +49,8 @@ using CompiledBounds = Bounds;
 template <class Bounds>
 using CompiledBounds =
     std::conditional_t<Bounds::maxTperB == 0,
-                       Kokkos::LaunchBounds<may_add_bounds ? tuning::largest_block : 1024>, Bounds>;
+                       Kokkos::LaunchBounds<may_add_bounds ? tuning::Grid::largest_block : 1024>,
+                       Bounds>;
 #endif
 
 // Static, as Kokkos's kernels are: each translation unit has its own table of atomic locks.
@@ -171,8 +172,8 @@ struct WarpLauncher {
     for (std::size_t done = 0; done < bytes; done += Bytes) {
       StorePiece<Bytes> piece{to + done, std::min(bytes - done, Bytes), {}};
       std::memcpy(piece.bytes, static_cast<std::byte const*>(from) + done, piece.size);
-      launch<StorePiece<Bytes>, Kokkos::LaunchBounds<>>(call, exec, workspace,
-                                                        {1, tuning::spread_block, 1, 0}, piece);
+      launch<StorePiece<Bytes>, Kokkos::LaunchBounds<>>(
+          call, exec, workspace, {1, tuning::Grid::spread_block, 1, 0}, piece);
     }
   }
 

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>

@@ -6,6 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/base/error.hpp>
@@ -16,6 +17,8 @@
 #include <sumac/engine/primitives/group_merge.hpp>
 #include <sumac/engine/primitives/thread_form.hpp>
 #include <sumac/planning/axes_plan.hpp>
+#include <sumac/planning/tuning/axes.hpp>
+#include <type_traits>
 
 namespace sumac::detail {
 
@@ -91,7 +94,7 @@ unsigned launch_axes(Call const& call, Exec const& exec, Workspace<Exec>& worksp
   using Kernel = AxesKernel<Backend, Coordinate, Unroll>;
   using Bounds = std::conditional_t<
       Backend::takes_tuned_bounds && widens_elements<A, Items>,
-      Kokkos::LaunchBounds<tuning::axes_bounds.max_block_threads, tuning::axes_bounds.min_blocks>,
+      Kokkos::LaunchBounds<tuning::Axes::bounds.max_block_threads, tuning::Axes::bounds.min_blocks>,
       Kokkos::LaunchBounds<>>;
   SlotPlan const slots =
       plan_slots(Backend::limits(exec),

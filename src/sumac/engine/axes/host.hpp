@@ -9,13 +9,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/backend/host/backend.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/base/alignment.hpp>
 #include <sumac/engine/axes/domain.hpp>
 #include <sumac/engine/primitives/cursor.hpp>
 #include <sumac/engine/primitives/host_walk.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/host.hpp>
 #include <sumac/reduction/invokers.hpp>
 
 namespace sumac::detail {
@@ -55,7 +56,7 @@ struct AxesWorker {
 
   [[nodiscard]] bool has_short_rows() const {
     return Reduced == 1 && suits_pairs<A> && width == 1 && splits == 1 &&
-           domain.reduced.count < tuning::shortest_interleaved_row;
+           domain.reduced.count < tuning::Host::shortest_interleaved_row;
   }
 
   void run_short_rows([[maybe_unused]] Place const kept,
@@ -128,15 +129,15 @@ unsigned axes_on_host(Exec const& exec, Workspace<Exec>& workspace,
   auto const workers = static_cast<std::uint64_t>(exec.concurrency());
   std::uint64_t const row = domain.kept.extent[0];
   std::uint64_t const widest =
-      domain.neighbours > 1 ? std::max<std::size_t>(tuning::host_strip_bytes / sizeof(A), 1) : 1;
+      domain.neighbours > 1 ? std::max<std::size_t>(tuning::Host::strip_bytes / sizeof(A), 1) : 1;
   std::uint64_t const width = divide_up(row, divide_up(row, widest));
   std::uint64_t const strips = domain.kept.count / row * divide_up(row, width);
   bool const uneven =
-      may_split && strips < tuning::strips_per_host_thread * workers && strips % workers != 0;
+      may_split && strips < tuning::Host::strips_per_thread * workers && strips % workers != 0;
   std::uint64_t const splits =
       uneven
-          ? std::clamp<std::uint64_t>(domain.reduced.count / tuning::shortest_host_split, 1,
-                                      divide_up(tuning::strips_per_host_thread * workers, strips))
+          ? std::clamp<std::uint64_t>(domain.reduced.count / tuning::Host::shortest_split, 1,
+                                      divide_up(tuning::Host::strips_per_thread * workers, strips))
           : 1;
   if (splits > 1)
     sink.partials = workspace.template reserve<A>(Area::values, splits * domain.kept.count);

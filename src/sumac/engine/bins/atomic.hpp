@@ -16,7 +16,10 @@
 #include <sumac/engine/primitives/grid_walk.hpp>
 #include <sumac/engine/primitives/group_merge.hpp>
 #include <sumac/planning/bins_plan.hpp>
+#include <sumac/planning/tuning/bins.hpp>
 #include <sumac/reduction/invokers.hpp>
+#include <sumac/reduction/merge_into.hpp>
+#include <sumac/reduction/working_forms.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
@@ -86,8 +89,9 @@ struct BinsKernel {
       }
     }();
     using Items = BinnedItemsOf<A, Tag, Domain, Function>;
-    walk_in_warp_spans<tuning::shared_bins_unroll<sizeof(typename Items::Item) * Items::count>,
-                       Backend::lanes>(
+    walk_in_warp_spans<
+        tuning::Bins::shared_bins_unroll<sizeof(typename Items::Item) * Items::count>,
+        Backend::lanes>(
         block, domain,
         [&](auto... indices) {
           auto const found = as_pairs<A, Rank>(call_with_tag<Backend, Tag>(f, indices...));
@@ -107,12 +111,11 @@ struct BinsKernel {
       // Global atomics on few addresses are dear, so one thread merges a bin's copies, starting at
       // a bank of its own. An atomic form leaves its values unnormalised, so nothing merges into
       // those.
-      unsigned const share =
-          !std::is_void_v<typename accumulator_traits<A>::atomic_form> ? 1 : copies;
+      unsigned const share = HasAtomicForm<A> ? 1 : copies;
       for (unsigned piece = thread; piece < shared_slots / share; piece += threads) {
         A* const own = shared + piece * share;
         A& merged = own[thread & (share - 1)];
-        for (unsigned k = 1; k < share; ++k) merged.merge(own[(thread + k) & (share - 1)]);
+        for (unsigned k = 1; k < share; ++k) merge_into(merged, own[(thread + k) & (share - 1)]);
         Concurrent<A>::merge(global.values + piece * share / copies, merged);
       }
     }
@@ -127,8 +130,7 @@ inline constexpr bool suits_atomics =
 
 template <class A>
 inline constexpr Update update_of =
-    !AtomicSum<A> && std::is_void_v<typename accumulator_traits<A>::atomic_form> ? Update::replace
-                                                                                 : Update::add;
+    !AtomicSum<A> && !HasAtomicForm<A> ? Update::replace : Update::add;
 
 /// The policy's launch bounds if it has any, and else these.
 template <class Backend, class PolicyBounds, unsigned Threads, unsigned Blocks>
@@ -141,8 +143,8 @@ GlobalBins<A> bins_by_atomics(Call const& call, Exec const& exec, Workspace<Exec
                               Domain const& domain, Function const& f,
                               BinNumbers<Rank> const& numbers) {
   using Backend = backend_for<Exec>;
-  using Bounds = BinsBounds<Backend, PolicyBounds, tuning::bins_bounds.max_block_threads,
-                            tuning::bins_bounds.min_blocks>;
+  using Bounds = BinsBounds<Backend, PolicyBounds, tuning::Bins::bounds.max_block_threads,
+                            tuning::Bins::bounds.min_blocks>;
   std::uint64_t const count = numbers.box.count;
   auto const plan_for = [&]<class Kernel>(Kernel) {
     return plan_bins(Backend::limits(exec),

@@ -5,8 +5,10 @@
 // and a reduction along axes then merges those into the output. The output is not touched
 // until every item has been fetched, since the user's function may read it.
 
+#include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
@@ -18,6 +20,7 @@
 #include <sumac/engine/bins/storage.hpp>
 #include <sumac/engine/primitives/copy_values.hpp>
 #include <sumac/engine/primitives/fill.hpp>
+#include <sumac/reduction/working_forms.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
@@ -26,7 +29,7 @@ namespace sumac::detail {
 /// unnormalised, until it is merged into another.
 template <class A, class Out, class Traits = accumulator_traits<A>>
 inline constexpr bool stored_as_is =
-    std::is_void_v<typename Traits::atomic_form> &&
+    !HasAtomicForm<A> &&
     (std::is_same_v<Out, A> ||
      (std::is_arithmetic_v<Out> && std::is_same_v<Out, typename Traits::summand>));
 

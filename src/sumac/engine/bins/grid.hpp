@@ -3,6 +3,7 @@
 
 // A reduction into bins on the CUDA or portable back end: the choice of a kernel.
 
+#include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <sumac/backend/selection.hpp>
@@ -10,7 +11,9 @@
 #include <sumac/engine/bins/atomic.hpp>
 #include <sumac/engine/bins/owned.hpp>
 #include <sumac/engine/bins/sorted.hpp>
-#include <sumac/planning/bins_plan.hpp>
+#include <sumac/planning/owned_bins_plan.hpp>
+#include <sumac/planning/tuning/bins.hpp>
+#include <sumac/reduction/working_forms.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
@@ -29,12 +32,12 @@ GlobalBins<A> bins_on_grid(Call const& call, Exec const& exec, Workspace<Exec>& 
                            BinNumbers<Rank> const& numbers) {
   using Backend = backend_for<Exec>;
 
-  if constexpr (std::is_void_v<typename accumulator_traits<A>::atomic_form>) {
+  if constexpr (!HasAtomicForm<A>) {
     std::uint64_t const count = numbers.box.count;
     using Kernel = OwnedBinsKernel<Backend, Tag>;
     using Bounds = BinsBounds<Backend, WholeWarp<Backend, PolicyBounds>,
-                              tuning::owned_bins_bounds.max_block_threads,
-                              tuning::owned_bins_bounds.min_blocks>;
+                              tuning::Bins::owned_bins_bounds.max_block_threads,
+                              tuning::Bins::owned_bins_bounds.min_blocks>;
     auto const kernel = Backend::template resources<Kernel, Bounds>(
         call, exec, domain, f, numbers, GlobalBins<A>{}, OwnedBinsPlan{});
     if (auto const plan = plan_owned_bins(Backend::limits(exec), kernel, {sizeof(A), alignof(A)},

@@ -15,7 +15,9 @@
 #include <sumac/engine/bins/items.hpp>
 #include <sumac/engine/bins/storage.hpp>
 #include <sumac/engine/primitives/host_walk.hpp>
-#include <sumac/planning/bins_plan.hpp>
+#include <sumac/planning/host_bins_plan.hpp>
+#include <sumac/planning/tuning/host.hpp>
+#include <sumac/planning/tuning/memory.hpp>
 #include <sumac/reduction/invokers.hpp>
 #include <type_traits>
 #include <utility>
@@ -86,7 +88,7 @@ template <class A, class Domain, class Items, class Each>
 struct DealtBinsWorker {
   using Item = Binned<std::uint64_t, typename Each::Item>;
   static constexpr std::uint64_t stripe =
-      std::bit_floor(std::max<std::size_t>(tuning::prefetch_reach / sizeof(A), 1));
+      std::bit_floor(std::max<std::size_t>(tuning::Host::prefetch_reach / sizeof(A), 1));
 
   Domain const& domain;
   Items const& items;
@@ -168,7 +170,7 @@ GlobalBins<A> bins_on_host(Exec const& exec, Workspace<Exec>& workspace, Domain 
     return global;
   }
 
-  constexpr std::size_t alignment = std::max(alignof(Item), tuning::cache_line);
+  constexpr std::size_t alignment = std::max(alignof(Item), tuning::Memory::cache_line);
   std::size_t const batch_bytes = round_up(2 * plan.batch * Each::count * sizeof(Item), alignment);
   std::size_t const stride = batch_bytes + round_up(plan.workers * sizeof(unsigned), alignment);
   bool const one_round = flat.count <= plan.workers * plan.batch;

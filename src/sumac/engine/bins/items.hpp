@@ -7,10 +7,10 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <sumac/arguments/detail/item_of.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/kokkos_compat.hpp>
 #include <sumac/engine/axes/domain.hpp>
-#include <sumac/engine/primitives/item_type.hpp>
 #include <sumac/reduction/invokers.hpp>
 #include <type_traits>
 #include <utility>
@@ -51,12 +51,6 @@ struct BinNumbers {
   }
 };
 
-template <class T>
-concept BinAndItem = requires(T const& pair) {
-  pair.first;
-  pair.second;
-};
-
 /// What the function returned, as an array of pairs of a bin and an item.
 template <class A, std::size_t Rank, class Returned>
 KOKKOS_FORCEINLINE_FUNCTION auto as_pairs([[maybe_unused]] Returned const& returned) {
@@ -80,16 +74,22 @@ struct Binned {
   Item item;
 };
 
-/// An item between its fetch and its add. It keeps its indices only for an accumulator that wants
-/// them.
-template <class A, class Item, class Index, std::size_t Rank>
-using FetchedItem = std::conditional_t<Locating<A>, Indexed<Item, Index, Rank>, Item>;
+/// Whether an item must keep its location between its fetch and its add.
+template <class A, class Item>
+inline constexpr bool keeps_location = Locating<A> && !std::is_same_v<Item, A> && !is_located<Item>;
 
-template <class A, class Bin, class Item, class Index, class... More>
-KOKKOS_FORCEINLINE_FUNCTION Binned<Bin, FetchedItem<A, Item, Index, 1 + sizeof...(More)>> binned(
-    Bin bin, Item const& item, [[maybe_unused]] Index index, [[maybe_unused]] More... more) {
-  if constexpr (Locating<A>) {
-    return {bin, {item, {index, more...}}};
+template <class A, class Item>
+struct FetchedItem : std::type_identity<Item> {};
+
+template <class A, class Item>
+  requires keeps_location<A, Item>
+struct FetchedItem<A, Item> : std::type_identity<Located<Item, location_of<A>>> {};
+
+template <class A, class Bin, class Item, class... Indices>
+KOKKOS_FORCEINLINE_FUNCTION Binned<Bin, typename FetchedItem<A, Item>::type> binned(
+    Bin bin, Item const& item, [[maybe_unused]] Indices... indices) {
+  if constexpr (keeps_location<A, Item>) {
+    return {bin, {item, location_at<location_of<A>>(indices...)}};
   } else {
     return {bin, item};
   }
@@ -115,10 +115,9 @@ KOKKOS_FORCEINLINE_FUNCTION auto binned_items(BinNumbers<Rank> const& numbers,
 /// What the host knows of the items for one index: their type once fetched, and their number.
 template <class A, class Tag, class Domain, class Function>
 struct BinnedItemsOf {
-  using Pairs =
-      decltype(as_pairs<A, 1>(std::declval<returned_item<AddReturned<Tag>, Domain, Function>>()));
-  using Item = FetchedItem<A, std::remove_cvref_t<decltype(std::declval<Pairs const&>()[0].second)>,
-                           typename Domain::index_type, Domain::rank>;
+  using Pairs = decltype(as_pairs<A, 1>(std::declval<item_in<Function, Tag, Domain>>()));
+  using Item = typename FetchedItem<
+      A, std::remove_cvref_t<decltype(std::declval<Pairs const&>()[0].second)>>::type;
   static constexpr std::size_t count = Pairs::size();
 };
 

@@ -17,8 +17,11 @@
 #include <sumac/engine/primitives/batches.hpp>
 #include <sumac/engine/primitives/cursor.hpp>
 #include <sumac/engine/primitives/group_merge.hpp>
-#include <sumac/planning/bins_plan.hpp>
+#include <sumac/planning/owned_bins_plan.hpp>
+#include <sumac/planning/tuning/bins.hpp>
+#include <sumac/planning/tuning/grid.hpp>
 #include <sumac/reduction/invokers.hpp>
+#include <sumac/reduction/merge_into.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -75,7 +78,7 @@ class WarpBins {
     if constexpr (gathers) {
       if (hot_bin_ == none) return;
       merge_lanes(block, SingleCombiner<A>{}, hot_, lanes);
-      if (lane_ == 0) values_[slot_of(hot_bin_)].merge(hot_);
+      if (lane_ == 0) merge_into(values_[slot_of(hot_bin_)], hot_);
       block.warp_barrier();
       hot_ = A();
     }
@@ -164,12 +167,13 @@ struct OwnedBinsKernel {
 
     for (unsigned slot = thread; slot < slots; slot += threads) {
       SUMAC_DETAIL_UNROLL(1)
-      for (unsigned next = 1; next < warps; ++next) shared[slot].merge(shared[next * slots + slot]);
+      for (unsigned next = 1; next < warps; ++next)
+        merge_into(shared[slot], shared[next * slots + slot]);
     }
     for (unsigned half = plan.copies / 2; half > 0; half /= 2) {
       block.barrier();
       for (unsigned slot = thread; slot < slots; slot += threads) {
-        if ((slot & (plan.copies - 1)) < half) shared[slot].merge(shared[slot + half]);
+        if ((slot & (plan.copies - 1)) < half) merge_into(shared[slot], shared[slot + half]);
       }
     }
     block.barrier();
@@ -191,7 +195,7 @@ struct OwnedBinsKernel {
                                        indices...);
     };
     using Items = decltype(stepper.next(domain, fetch));
-    constexpr int batch = tuning::batch_for(sizeof(Items), tuning::bins_unroll);
+    constexpr int batch = tuning::Grid::batch_for(sizeof(Items), tuning::Bins::unroll);
     std::int64_t skipped = 0;
     auto const add = [&](Items const& items, bool present) SUMAC_DETAIL_INLINED {
       SUMAC_DETAIL_UNROLL()

@@ -12,7 +12,8 @@
 #include <cstdint>
 #include <new>
 #include <sumac/arguments/detail/destinations.hpp>
-#include <sumac/arguments/detail/slots.hpp>
+#include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/index_limits.hpp>
 #include <sumac/backend/concepts.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
@@ -25,6 +26,9 @@
 #include <sumac/engine/scan/dispatch.hpp>
 #include <sumac/engine/segments/dispatch.hpp>
 #include <sumac/planning/bins_plan.hpp>
+#include <sumac/planning/tuning/bins.hpp>
+#include <sumac/planning/tuning/grid.hpp>
+#include <sumac/planning/tuning/memory.hpp>
 #include <sumac/reduction/combiner.hpp>
 #include <sumac/reduction/invokers.hpp>
 #include <type_traits>
@@ -46,8 +50,8 @@ struct SortingBatch {
   KOKKOS_FUNCTION void operator()(std::uint64_t k) const {
     std::uint64_t const place = places[k];
     if (place == skipped) return;
-    new (sorted + offsets[place / tuning::most_sorted_items] + place % tuning::most_sorted_items)
-        Item(fetched[k]);
+    new (sorted + offsets[place / tuning::Bins::most_sorted_items] +
+         place % tuning::Bins::most_sorted_items) Item(fetched[k]);
   }
 };
 
@@ -90,7 +94,8 @@ struct DrawPlacesKernel {
       unsigned const place = draw_place(block, batch.offsets, bin, bin != outside);
       if (mine >= count) continue;
       std::uint64_t const slot = k * count + mine;
-      batch.places[slot] = bin == outside ? batch.skipped : bin * tuning::most_sorted_items + place;
+      batch.places[slot] =
+          bin == outside ? batch.skipped : bin * tuning::Bins::most_sorted_items + place;
       skipped += bin == outside ? 1 : 0;
       if constexpr (std::is_same_v<Item, decltype(items.value[k].item)>) {
         new (batch.fetched + slot) Item(items.value[k].item);
@@ -146,7 +151,7 @@ GlobalBins<A> bins_by_sorting(Call const& call, Exec const& exec, Workspace<Exec
       Items::count, sizeof(std::uint64_t) + 2 * sizeof(Item), bins * sizeof(A), domain.count);
 
   std::uint64_t const room = indices * Items::count;
-  constexpr std::size_t alignment = std::max(alignof(Item), tuning::cache_line);
+  constexpr std::size_t alignment = std::max(alignof(Item), tuning::Memory::cache_line);
   std::size_t const item_bytes = round_up(2 * room * sizeof(Item), alignment);
   auto const global = GlobalBins<A>::reserve(
       workspace, bins, 1,
@@ -156,7 +161,7 @@ GlobalBins<A> bins_by_sorting(Call const& call, Exec const& exec, Workspace<Exec
       reinterpret_cast<std::uint64_t*>(align_up(global.spare, alignment) + item_bytes);
   SortingBatch<Item> const batch{places, items, items + room,
                                  reinterpret_cast<unsigned*>(places + room)};
-  int const threads = std::min(tuning::spread_block,
+  int const threads = std::min(tuning::Grid::spread_block,
                                Backend::template resources<Kernel, Bounds>(
                                    call, exec, domain, f, numbers, global, batch, indices, indices)
                                    .max_block_threads);

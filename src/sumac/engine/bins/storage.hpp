@@ -10,7 +10,7 @@
 #include <sumac/backend/workspace.hpp>
 #include <sumac/base/alignment.hpp>
 #include <sumac/engine/primitives/fill.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/memory.hpp>
 
 namespace sumac::detail {
 
@@ -30,7 +30,7 @@ struct GlobalBins {
   static GlobalBins reserve(Workspace<Exec>& workspace, std::uint64_t count, std::uint64_t copies,
                             std::size_t spare_bytes = 0, A* out = nullptr) {
     constexpr std::size_t alignment =
-        alignof(A) > tuning::cache_line ? alignof(A) : tuning::cache_line;
+        alignof(A) > tuning::Memory::cache_line ? alignof(A) : tuning::Memory::cache_line;
     bool const in_place = out != nullptr && copies == 1;
     std::size_t const value_bytes =
         in_place ? 0 : round_up(saturated_bytes(count, copies * sizeof(A)), alignment);

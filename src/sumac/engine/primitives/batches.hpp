@@ -11,7 +11,7 @@
 #include <sumac/backend/concepts.hpp>
 #include <sumac/backend/intrinsics.hpp>
 #include <sumac/base/unroll.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/grid.hpp>
 #include <sumac/reduction/invokers.hpp>
 #include <type_traits>
 #include <utility>
@@ -75,7 +75,7 @@ KOKKOS_FORCEINLINE_FUNCTION void unrolled(Fetch const& fetch,
   if constexpr (std::is_void_v<decltype(fetch(0))>) {
     unrolled_if_small<Unroll>(fetch, 0);
   } else {
-    constexpr int batch = tuning::batch_for(kept_bytes<decltype(fetch(0))>, Unroll);
+    constexpr int batch = tuning::Grid::batch_for(kept_bytes<decltype(fetch(0))>, Unroll);
     SUMAC_DETAIL_UNROLL()
     for (int row = 0; row < Unroll; row += batch)
       fetch_then_finish(fetch, after_item, row, std::make_integer_sequence<int, batch>{});
@@ -122,7 +122,7 @@ template <int Unroll, class Get, class Take>
 KOKKOS_FORCEINLINE_FUNCTION void walk_share(std::int64_t first, std::int64_t length, unsigned step,
                                             Get const& get, Take const& take) {
   using Item = std::remove_cvref_t<decltype(get(first))>;
-  constexpr int batch = tuning::batch_for(sizeof(Item) + 16, Unroll);
+  constexpr int batch = tuning::Grid::batch_for(sizeof(Item) + 16, Unroll);
   SUMAC_DETAIL_UNROLL(1)
   for (; length > 0; length -= batch * step, first += batch * step) {
     auto const reach = static_cast<unsigned>(Kokkos::min<std::int64_t>(length, batch * step));

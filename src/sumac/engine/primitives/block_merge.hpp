@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <sumac/base/alignment.hpp>
 #include <sumac/base/unroll.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/grid.hpp>
 #include <sumac/reduction/combiner.hpp>
 
 namespace sumac::detail {
@@ -59,7 +59,7 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_lanes(Block const& block, Combiner const&
                                              typename Combiner::value_type& value, int width) {
   using Value = typename Combiner::value_type;
   [[maybe_unused]] constexpr int steps =
-      sizeof(Value) <= tuning::largest_unrolled_merge ? Block::lanes : 1;
+      sizeof(Value) <= tuning::Grid::largest_unrolled_merge ? Block::lanes : 1;
   SUMAC_DETAIL_UNROLL(steps)
   for (int half = Block::lanes / 2; half > 0; half /= 2) {
     if (half >= width) continue;

@@ -4,11 +4,14 @@
 // Merges into an accumulator that other threads are merging into as well.
 
 #include <Kokkos_Core.hpp>
+#include <cstddef>
 #include <cstdint>
 #include <sumac/backend/intrinsics.hpp>
 #include <sumac/base/atomics.hpp>
 #include <sumac/reduction/accumulator_traits.hpp>
 #include <sumac/reduction/invokers.hpp>
+#include <sumac/reduction/merge_into.hpp>
+#include <sumac/reduction/working_forms.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
@@ -20,8 +23,7 @@ inline constexpr bool is_one_word = std::is_trivially_copyable_v<A> && sizeof(A)
 
 /// Whether `Concurrent<A>` exists.
 template <class A>
-inline constexpr bool merges_atomically =
-    is_one_word<A> || !std::is_void_v<typename accumulator_traits<A>::atomic_form>;
+inline constexpr bool merges_atomically = is_one_word<leaf_of<A>> || HasAtomicForm<A>;
 
 template <class A>
 struct Concurrent {
@@ -30,7 +32,7 @@ struct Concurrent {
     auto* const word = reinterpret_cast<Word*>(into);
     for (Word seen = relaxed_load(word);;) {
       auto merged = Kokkos::bit_cast<A>(seen);
-      merged.merge(from);
+      merge_into(merged, from);
       auto const wanted = Kokkos::bit_cast<Word>(merged);
       // Most items change no minimum or maximum.
       if (wanted == seen) return;
@@ -41,10 +43,10 @@ struct Concurrent {
   }
 };
 
-/// A sum that one instruction of the hardware adds to.
+/// A sum that one instruction of the hardware adds to, or an array of such.
 template <class A>
-concept AtomicSum = std::is_arithmetic_v<typename accumulator_traits<A>::summand> &&
-                    (sizeof(A) == 4 || sizeof(A) == 8);
+concept AtomicSum = std::is_arithmetic_v<typename accumulator_traits<leaf_of<A>>::summand> &&
+                    (sizeof(leaf_of<A>) == 4 || sizeof(leaf_of<A>) == 8);
 
 template <AtomicSum A>
 struct Concurrent<A> {
@@ -54,14 +56,25 @@ struct Concurrent<A> {
   }
 };
 
-template <class A>
-  requires(!std::is_void_v<typename accumulator_traits<A>::atomic_form>)
-struct Concurrent<A> : accumulator_traits<A>::atomic_form {};
+template <HasAtomicForm A>
+struct Concurrent<A> : accumulator_traits<A>::atomic_form {
+  static_assert(AtomicForm<typename accumulator_traits<A>::atomic_form, A>);
+};
+
+template <class A, std::size_t N>
+struct Concurrent<Kokkos::Array<A, N>> {
+  KOKKOS_FORCEINLINE_FUNCTION static void merge(Kokkos::Array<A, N>* into,
+                                                Kokkos::Array<A, N> const& from) {
+    for (std::size_t k = 0; k != N; ++k) Concurrent<A>::merge(&(*into)[k], from[k]);
+  }
+};
 
 /// Adds an item to a value that other threads add to as well.
 template <class Backend, class A, class Item>
 KOKKOS_FORCEINLINE_FUNCTION void add_concurrently(A* into, Item const& item) {
-  if constexpr (requires { Concurrent<A>::add(into, item); }) {
+  if constexpr (is_kokkos_array<A> && requires { requires A::size() == Item::size(); }) {
+    for (std::size_t k = 0; k != A::size(); ++k) add_concurrently<Backend>(&(*into)[k], item[k]);
+  } else if constexpr (requires { Concurrent<A>::add(into, item); }) {
     Concurrent<A>::add(into, item);
   } else {
     A single{};

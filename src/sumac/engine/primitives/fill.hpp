@@ -12,7 +12,7 @@
 #include <sumac/base/alignment.hpp>
 #include <sumac/base/error.hpp>
 #include <sumac/base/unroll.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/grid.hpp>
 
 namespace sumac::detail {
 
@@ -22,9 +22,9 @@ struct StoreEachKernel {
                                               std::uint64_t count) {
     auto const threads = static_cast<std::uint64_t>(block.threads());
     std::uint64_t const first =
-        block.index() * threads * tuning::stores_per_thread + block.thread();
+        block.index() * threads * tuning::Grid::stores_per_thread + block.thread();
     SUMAC_DETAIL_UNROLL()
-    for (std::uint64_t row = 0; row < tuning::stores_per_thread; ++row) {
+    for (std::uint64_t row = 0; row < tuning::Grid::stores_per_thread; ++row) {
       if (first + row * threads < count) store(first + row * threads);
     }
   }
@@ -38,10 +38,10 @@ void store_each(Call const& call, Exec const& exec, Workspace<Exec>& workspace, 
   using Bounds = Kokkos::LaunchBounds<>;
   if (count == 0) return;
   int const threads =
-      std::min(tuning::spread_block,
+      std::min(tuning::Grid::spread_block,
                Backend::template resources<StoreEachKernel, Bounds>(call, exec, store, count)
                    .max_block_threads);
-  auto const blocks = divide_up<std::uint64_t>(count, threads * tuning::stores_per_thread);
+  auto const blocks = divide_up<std::uint64_t>(count, threads * tuning::Grid::stores_per_thread);
   Backend::template launch<StoreEachKernel, Bounds>(
       call, exec, workspace, {static_cast<int>(blocks), threads, 1, 0}, store, count);
 }

@@ -13,7 +13,7 @@
 #include <sumac/base/unroll.hpp>
 #include <sumac/engine/primitives/block_merge.hpp>
 #include <sumac/engine/primitives/result_sink.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/grid.hpp>
 #include <sumac/reduction/combiner_traits.hpp>
 
 namespace sumac::detail {
@@ -125,7 +125,7 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_grid_in_slots(Block const& block, Combine
       }
     }
     constexpr int unroll =
-        sizeof(Value) <= tuning::largest_unrolled_merge ? tuning::gather_unroll : 1;
+        sizeof(Value) <= tuning::Grid::largest_unrolled_merge ? tuning::Grid::gather_unroll : 1;
     if (block.thread() < count)
       gather_blocks<unroll>(block, combiner, memory, slots[block.thread()], count);
   };

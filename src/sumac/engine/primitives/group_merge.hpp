@@ -11,16 +11,17 @@
 #include <sumac/base/alignment.hpp>
 #include <sumac/engine/primitives/block_merge.hpp>
 #include <sumac/planning/axes_plan.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/grid.hpp>
 #include <sumac/reduction/accumulator_traits.hpp>
 #include <sumac/reduction/combiner.hpp>
 #include <sumac/reduction/invokers.hpp>
+#include <sumac/reduction/merge_into.hpp>
 
 namespace sumac::detail {
 
 template <class A>
 inline constexpr bool lives_in_registers = accumulator_traits<A>::access == AccessPattern::plain &&
-                                           sizeof(A) <= tuning::largest_shuffled_value;
+                                           sizeof(A) <= tuning::Grid::largest_shuffled_value;
 
 /// One slot for each thread, in shared memory unless `global` is set.
 template <class A>
@@ -77,7 +78,7 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_group(Block const& block, Slots<A> slots,
       if (place >= kept && place < count) *slots[block.thread()] = value;
     }
     block.barrier();
-    if (place + kept < count) value.merge(*slots[block.thread() + kept * spacing]);
+    if (place + kept < count) merge_into(value, *slots[block.thread() + kept * spacing]);
   }
   block.barrier();
 }

@@ -9,16 +9,17 @@
 #include <cstdint>
 #include <new>
 #include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/item_of.hpp>
 #include <sumac/backend/host/backend.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/base/alignment.hpp>
 #include <sumac/base/strided.hpp>
 #include <sumac/base/tuple.hpp>
 #include <sumac/engine/primitives/cursor.hpp>
-#include <sumac/engine/primitives/item_type.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/host.hpp>
 #include <sumac/reduction/combiner_traits.hpp>
 #include <sumac/reduction/invokers.hpp>
+#include <sumac/reduction/merge_into.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -37,7 +38,7 @@ inline std::pair<std::uint64_t, std::uint64_t> share_of(std::uint64_t count, std
 template <class T, class Exec>
 Slots<T> reserve_for_workers(Workspace<Exec>& workspace, Area area, std::size_t workers,
                              std::size_t count) {
-  constexpr std::size_t alignment = std::max(alignof(T), tuning::prefetch_reach);
+  constexpr std::size_t alignment = std::max(alignof(T), tuning::Host::prefetch_reach);
   std::size_t const stride = round_up(count * sizeof(T), alignment);
   return {workspace.reserve(area, workers * stride, alignment), stride};
 }
@@ -45,7 +46,7 @@ Slots<T> reserve_for_workers(Workspace<Exec>& workspace, Area area, std::size_t 
 /// Calls `work(value)` with an empty accumulator: on the stack if it is small, and else at `spare`.
 template <class A, class Work>
 void with_host_value([[maybe_unused]] A* spare, Work const& work) {
-  if constexpr (sizeof(A) <= tuning::largest_stack_value) {
+  if constexpr (sizeof(A) <= tuning::Host::largest_stack_value) {
     A value{};
     work(value);
   } else {
@@ -112,7 +113,7 @@ class InterleavedValues<Combiner, std::index_sequence<Is...>> {
   using Value = typename Combiner::value_type;
   template <std::size_t I>
   using Part = std::remove_pointer_t<decltype(Combiner::template slice<I>(std::declval<Value*>()))>;
-  static constexpr int count = tuning::host_interleave;
+  static constexpr int count = tuning::Host::interleave;
 
  public:
   explicit InterleavedValues(Combiner const& combiner) {
@@ -150,13 +151,13 @@ constexpr bool gains_from_interleaving(std::index_sequence<Is...>) {
            is_complex<typename accumulator_traits<T>::summand>;
   };
   return takes_any_order<Combiner> && !Combiner::is_array && !has_destructor<Value> &&
-         sizeof(Value) <= tuning::largest_interleaved_value &&
+         sizeof(Value) <= tuning::Host::largest_interleaved_value &&
          (is_single_number(decltype(Combiner::template slice<Is>(std::declval<Value*>())){}) &&
           ...);
 }
 
 template <class A>
-inline constexpr bool suits_pairs = sizeof(A) <= tuning::largest_paired_value;
+inline constexpr bool suits_pairs = sizeof(A) <= tuning::Host::largest_paired_value;
 
 /// For a run too short to interleave. Two values halve the chain of dependent additions.
 template <class A, class Add>
@@ -168,7 +169,7 @@ template <class A, class Add>
     add(odd, k + 1);
   }
   if (length % 2 != 0) add(even, length - 1);
-  even.merge(odd);
+  merge_into(even, odd);
   return even;
 }
 
@@ -177,7 +178,8 @@ template <class Invoker, class Domain, class Functor, class Combiner>
 constexpr bool gathers_batches() {
   return requires {
     requires engine_adds<Invoker> && !Locating<typename Combiner::value_type>;
-    requires TakesBatches<typename Combiner::value_type, returned_item<Invoker, Domain, Functor>>;
+    requires TakesBatches<typename Combiner::value_type,
+                          item_in<Functor, typename Invoker::work_tag, Domain>>;
   };
 }
 
@@ -196,8 +198,8 @@ void walk_run(Domain const& domain, std::uint64_t first, std::uint64_t last, Fun
 
   if constexpr (gathers_batches<Invoker, Domain, Functor, Combiner>()) {
     using Traits = working_traits<Invoker, Combiner>;
-    using Item = returned_item<Invoker, Domain, Functor>;
-    constexpr int room = std::min(tuning::gathered_batch, Traits::longest_batch);
+    using Item = item_in<Functor, typename Invoker::work_tag, Domain>;
+    constexpr int room = std::min(tuning::Host::gathered_batch, Traits::longest_batch);
     Item storage[room];
     // nvcc takes the capture of the array itself for a read.
     Item* const batch = storage;
@@ -225,7 +227,7 @@ void walk_run(Domain const& domain, std::uint64_t first, std::uint64_t last, Fun
         });
     if (filled > 0) add_batch();
   } else if constexpr (gains_from_interleaving<Combiner>(typename Combiner::part_indices{})) {
-    constexpr int width = tuning::host_interleave;
+    constexpr int width = tuning::Host::interleave;
     if (last - first < width) return for_each_row(domain, first, last, add_row);
     InterleavedValues<Combiner> interleaved(combiner);
     bool interleaved_any = false;

@@ -13,7 +13,7 @@
 #include <sumac/base/profiling.hpp>
 #include <sumac/base/strided.hpp>
 #include <sumac/engine/primitives/for_each.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/host.hpp>
 
 namespace sumac::detail {
 
@@ -61,7 +61,7 @@ void copy_run(Call const& call, Exec const& exec, Packing direction,
     return backend_for<Exec>::copy(call, exec, packs ? buffer : address, packs ? address : buffer,
                                    count * sizeof(T));
   }
-  std::uint64_t run = can_access<Exec, Kokkos::HostSpace> ? tuning::host_packing_run : 1;
+  std::uint64_t run = can_access<Exec, Kokkos::HostSpace> ? tuning::Host::packing_run : 1;
   if (!exec_can_access) run = count;
   using Element = typename Packer<sizeof(T), alignof(T)>::Element;
   Packer<sizeof(T), alignof(T)> const packer{

@@ -11,7 +11,8 @@
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/base/error.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/grid.hpp>
+#include <sumac/planning/tuning/memory.hpp>
 #include <sumac/reduction/combiner.hpp>
 #include <type_traits>
 #include <utility>
@@ -36,7 +37,7 @@ KOKKOS_FORCEINLINE_FUNCTION void for_my_elements([[maybe_unused]] Combiner const
 /// lies where they all see it.
 template <class Combiner, class Value = typename Combiner::value_type>
 inline constexpr bool copied_by_block =
-    !Combiner::is_array && sizeof(Value) > tuning::largest_shuffled_value &&
+    !Combiner::is_array && sizeof(Value) > tuning::Grid::largest_shuffled_value &&
     alignof(Value) % 4 == 0 && std::is_trivially_copyable_v<Value>;
 
 /// All threads call it. It begins with a barrier.
@@ -161,7 +162,7 @@ void launch_and_deliver(Call const& call, Exec const& exec, Combiner const& comb
   if (!destinations.template need_host<Exec>()) return launch(workspace, sink);
 
   // The flag has a cache line to itself.
-  constexpr std::size_t header = std::max<std::size_t>(alignof(Value), tuning::cache_line);
+  constexpr std::size_t header = std::max<std::size_t>(alignof(Value), tuning::Memory::cache_line);
   std::byte* const memory = workspace.reserve(Area::pinned, header + value_bytes(combiner), header);
   sink.mailbox_full = new (memory) unsigned(0);
   sink.mailbox = reinterpret_cast<Value*>(memory + header);

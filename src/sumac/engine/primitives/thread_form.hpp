@@ -2,7 +2,8 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/grid.hpp>
+#include <sumac/reduction/working_forms.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
@@ -10,7 +11,7 @@ namespace sumac::detail {
 /// The items that a thread takes in one step.
 template <class Traits>
 inline constexpr int unroll_for =
-    std::is_void_v<typename Traits::thread_form> ? tuning::device_unroll : tuning::form_unroll;
+    std::is_void_v<typename Traits::thread_form> ? tuning::Grid::unroll : tuning::Grid::form_unroll;
 
 /// Calls `add_items(target)`, where the target is the `thread_form` of these traits in front of
 /// `value`, or if they have none the value itself.
@@ -19,6 +20,7 @@ KOKKOS_FORCEINLINE_FUNCTION void through_thread_form(A& value, AddItems const& a
   if constexpr (std::is_void_v<typename Traits::thread_form>) {
     add_items(value);
   } else {
+    static_assert(ThreadForm<typename Traits::thread_form, A>);
     typename Traits::thread_form form(value);
     add_items(form);
     form.finish();

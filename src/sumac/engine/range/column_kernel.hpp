@@ -10,10 +10,11 @@
 #include <sumac/engine/primitives/grid_walk.hpp>
 #include <sumac/engine/range/kernel.hpp>
 #include <sumac/planning/grid_plan.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/grid.hpp>
 #include <sumac/reduction/combiner.hpp>
 #include <sumac/reduction/combiner_traits.hpp>
 #include <sumac/reduction/invokers.hpp>
+#include <sumac/reduction/working_forms.hpp>
 
 namespace sumac::detail {
 
@@ -24,16 +25,17 @@ struct GridKernel<Backend, Invoker, Placement::columns> {
                                               Functor const& functor, Combiner const& combiner,
                                               GridMemory<Combiner> const& memory) {
     using Column = typename working_traits<Invoker, Combiner>::column_form;
+    static_assert(ColumnForm<Column, typename Combiner::value_type, Block>);
     auto const whole = memory.shared_slots(block);
     auto* const rows = reinterpret_cast<std::int64_t*>(whole[1]);
     Column column{{rows + block.thread(), static_cast<unsigned>(block.threads())}};
     column.clear();
-    walk_grid<tuning::form_unroll>(
+    walk_grid<tuning::Grid::form_unroll>(
         block, domain,
         [&](auto... indices) {
           return Invoker::template fetch<Backend>(functor, Tuple<Column&>{{column}}, indices...);
         },
-        [&] { column.end_step(tuning::form_unroll); });
+        [&] { column.end_step(tuning::Grid::form_unroll); });
     column.end_walk();
 
     finish_grid(

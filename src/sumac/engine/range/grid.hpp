@@ -4,17 +4,19 @@
 // The host's side of a reduction on the CUDA or portable back end.
 
 #include <Kokkos_Core.hpp>
+#include <sumac/arguments/detail/item_of.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/base/error.hpp>
-#include <sumac/engine/primitives/item_type.hpp>
 #include <sumac/engine/primitives/result_sink.hpp>
 #include <sumac/engine/range/column_kernel.hpp>
 #include <sumac/engine/range/kernel.hpp>
+#include <sumac/engine/range/parts.hpp>
 #include <sumac/engine/range/per_result_kernel.hpp>
 #include <sumac/engine/range/warp_kernel.hpp>
 #include <sumac/planning/grid_plan.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/gpu.hpp>
+#include <sumac/planning/tuning/grid.hpp>
 #include <sumac/reduction/combiner.hpp>
 #include <type_traits>
 
@@ -27,7 +29,7 @@ struct GridLaunch {
   using Backend = backend_for<Exec>;
   static constexpr Placement in_registers =
       register_placement(Backend::lanes, PolicyBounds::maxTperB, sizeof(Value));
-  static constexpr tuning::Bounds tuned = tuning::bounds_for(sizeof(Value));
+  static constexpr tuning::Bounds tuned = tuning::Grid::bounds_for(sizeof(Value));
 
   template <Placement placement>
   using Bounds = std::conditional_t<
@@ -67,11 +69,13 @@ struct GridLaunch {
 
   static constexpr bool shares_by_warp() {
     if constexpr (std::is_void_v<typename Traits::warp_form> || Backend::lanes == 1 ||
-                  !full_warps || sizeof(Value) > tuning::largest_warp_value ||
+                  !full_warps || sizeof(Value) > tuning::Grid::largest_warp_value ||
                   compat::hides_signature<Functor>) {
       return false;
     } else {
-      return !requires { requires std::is_same_v<returned_item<Invoker, Domain, Functor>, Value>; };
+      return !requires {
+        requires std::is_same_v<item_in<Functor, typename Invoker::work_tag, Domain>, Value>;
+      };
     }
   }
 
@@ -90,9 +94,9 @@ struct GridLaunch {
       return action(In<Placement::warps>{});
     } else if constexpr (Parts::worth_separating && full_warps) {
       return action(In<Placement::per_result>{});
-    } else if constexpr (fixed && sizeof(Value) <= tuning::largest_unchecked_register_value) {
+    } else if constexpr (fixed && sizeof(Value) <= tuning::Grid::largest_unchecked_register_value) {
       return action(In<in_registers>{});
-    } else if constexpr (fixed && sizeof(Value) <= tuning::largest_register_value) {
+    } else if constexpr (fixed && sizeof(Value) <= tuning::Grid::largest_register_value) {
       bool const stays = stays_in_registers(
           resources<in_registers>(), resources<Placement::shared>(), shape_of_value(combiner));
       return stays ? action(In<in_registers>{}) : action(In<Placement::shared>{});

@@ -14,7 +14,8 @@
 #include <sumac/base/alignment.hpp>
 #include <sumac/engine/primitives/host_walk.hpp>
 #include <sumac/engine/primitives/live_values.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/host.hpp>
+#include <sumac/planning/tuning/memory.hpp>
 #include <sumac/reduction/combiner.hpp>
 #include <type_traits>
 
@@ -33,7 +34,7 @@ template <class Invoker, class Schedule, class Domain, class Functor, class Comb
 struct HostWorker {
   using Value = typename Combiner::value_type;
   static constexpr bool uses_stack =
-      !Combiner::is_array && sizeof(Value) <= tuning::largest_stack_value;
+      !Combiner::is_array && sizeof(Value) <= tuning::Host::largest_stack_value;
 
   Domain domain;
   Schedule schedule;
@@ -83,14 +84,15 @@ void reduce_on_host(Call const& call, Exec const& exec, Schedule schedule, Domai
   auto const workers =
       std::clamp<std::uint64_t>(domain.count, 1, static_cast<std::uint64_t>(exec.concurrency()));
   constexpr std::size_t alignment =
-      std::max(alignof(Value), Worker::uses_stack ? tuning::cache_line : tuning::prefetch_reach);
+      std::max(alignof(Value),
+               Worker::uses_stack ? tuning::Memory::cache_line : tuning::Host::prefetch_reach);
   std::size_t const stride = round_up(value_bytes(combiner), alignment);
   Workspace workspace(call, exec);
   Slots<Value> const slots{
       workspace.reserve(Area::values, saturated_bytes(workers, stride), alignment), stride};
   LiveValues const live(slots, workers, combiner.length());
 
-  alignas(tuning::cache_line) std::atomic<std::uint64_t> next_unclaimed = 0;
+  alignas(tuning::Memory::cache_line) std::atomic<std::uint64_t> next_unclaimed = 0;
   HostBackend::for_each_worker(
       exec, static_cast<int>(workers),
       Worker{domain, schedule, workers, &next_unclaimed, slots, functor, combiner});

@@ -8,7 +8,6 @@
 #include <sumac/engine/primitives/grid_walk.hpp>
 #include <sumac/engine/primitives/thread_form.hpp>
 #include <sumac/planning/grid_plan.hpp>
-#include <sumac/planning/tuning.hpp>
 #include <sumac/reduction/combiner_traits.hpp>
 #include <type_traits>
 

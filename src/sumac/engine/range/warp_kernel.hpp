@@ -14,9 +14,10 @@
 #include <sumac/engine/primitives/grid_merge.hpp>
 #include <sumac/engine/range/kernel.hpp>
 #include <sumac/planning/grid_plan.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/grid.hpp>
 #include <sumac/reduction/combiner_traits.hpp>
 #include <sumac/reduction/invokers.hpp>
+#include <sumac/reduction/working_forms.hpp>
 
 namespace sumac::detail {
 
@@ -27,6 +28,7 @@ struct GridKernel<Backend, Invoker, Placement::warps> {
                                               Functor const& functor, Combiner const& combiner,
                                               GridMemory<Combiner> const& memory) {
     using Form = typename working_traits<Invoker, Combiner>::warp_form;
+    static_assert(WarpForm<Form, typename Combiner::value_type, Block>);
     auto const slots = memory.shared_slots(block);
     int const warp = warp_of(block);
     int const warps = block.threads() / Block::lanes;
@@ -50,7 +52,7 @@ struct GridKernel<Backend, Invoker, Placement::warps> {
   }
 
  private:
-  static constexpr int rows = tuning::device_unroll;
+  static constexpr int rows = tuning::Grid::unroll;
 
   /// The grid takes its steps in a scattered order. However the items are sorted, only a few steps
   /// then bring better ones than all before. The warps `confer` whenever their items have doubled.

@@ -10,6 +10,7 @@
 #include <sumac/base/strided.hpp>
 #include <sumac/base/tuple.hpp>
 #include <sumac/reduction/invokers.hpp>
+#include <sumac/reduction/merge_into.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
@@ -63,7 +64,7 @@ struct RunsSoFar {
 
   KOKKOS_FORCEINLINE_FUNCTION void merge(RunsSoFar const& later) {
     if (later.runs == 0) {
-      open.merge(later.open);
+      merge_into(open, later.open);
     } else {
       open = later.open;
     }

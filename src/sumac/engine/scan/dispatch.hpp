@@ -4,6 +4,7 @@
 // The engine's entry point for a scan.
 
 #include <Kokkos_Core.hpp>
+#include <sumac/arguments/detail/destinations.hpp>
 #include <sumac/arguments/detail/domain.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/base/error.hpp>

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <sumac/arguments/detail/destinations.hpp>
 #include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/base/error.hpp>
@@ -18,7 +19,7 @@
 #include <sumac/engine/scan/steps.hpp>
 #include <sumac/engine/scan/two_passes.hpp>
 #include <sumac/planning/scan_plan.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/scan.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
@@ -29,16 +30,16 @@ struct ScanShape {
 
   static constexpr unsigned threads =
       PolicyBounds::maxTperB == 0
-          ? tuning::scan_block
-          : std::min<unsigned>(tuning::scan_block, std::bit_floor(PolicyBounds::maxTperB));
+          ? tuning::Scan::block
+          : std::min<unsigned>(tuning::Scan::block, std::bit_floor(PolicyBounds::maxTperB));
   static constexpr bool tiled = !Combiner::is_array &&
-                                sizeof(Value) <= tuning::largest_tiled_scan &&
+                                sizeof(Value) <= tuning::Scan::largest_tiled_value &&
                                 threads >= Backend::lanes;
   static constexpr bool one_pass = tiled && Backend::blocks_may_wait;
 
   using Bounds =
       std::conditional_t<Backend::takes_tuned_bounds && PolicyBounds::maxTperB == 0,
-                         Kokkos::LaunchBounds<threads, tuning::scan_min_blocks(sizeof(Value))>,
+                         Kokkos::LaunchBounds<threads, tuning::Scan::min_blocks(sizeof(Value))>,
                          PolicyBounds>;
 };
 

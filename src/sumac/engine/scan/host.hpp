@@ -18,7 +18,8 @@
 #include <sumac/engine/primitives/live_values.hpp>
 #include <sumac/engine/scan/block_scan.hpp>
 #include <sumac/engine/scan/steps.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/host.hpp>
+#include <sumac/planning/tuning/memory.hpp>
 #include <sumac/reduction/combiner.hpp>
 #include <type_traits>
 #include <utility>
@@ -30,7 +31,7 @@ template <class Index, class Steps, class Combiner>
 struct HostScanWorker {
   using Value = typename Combiner::value_type;
   static constexpr bool uses_stack =
-      !Combiner::is_array && sizeof(Value) <= tuning::largest_stack_value;
+      !Combiner::is_array && sizeof(Value) <= tuning::Host::largest_stack_value;
 
   Line<Index> line;
   std::uint64_t pieces;
@@ -53,12 +54,12 @@ struct HostScanWorker {
   /// Writes the first few items, and returns whether all would take less time than to wake the
   /// other threads twice. Who walks a piece does not change its bits.
   bool probe() {
-    probed =
-        std::min(share_of(line.count, 0, pieces).second, line.count / tuning::items_per_scan_probe);
+    probed = std::min(share_of(line.count, 0, pieces).second,
+                      line.count / tuning::Host::items_per_scan_probe);
     Kokkos::Timer const timer;
     walk_in_slot(0, 0, probed);
     return probed > 0 && timer.seconds() * static_cast<double>(line.count) <
-                             tuning::longest_serial_scan * static_cast<double>(probed);
+                             tuning::Host::longest_serial_scan * static_cast<double>(probed);
   }
 
  private:
@@ -100,7 +101,8 @@ void scan_on_host(Call const& call, Exec const& exec, Line<Index> const& line, S
   std::uint64_t const pieces = seeded || workers == 1 ? workers : workers + 1;
 
   constexpr std::size_t alignment =
-      std::max(alignof(Value), Worker::uses_stack ? tuning::cache_line : tuning::prefetch_reach);
+      std::max(alignof(Value),
+               Worker::uses_stack ? tuning::Memory::cache_line : tuning::Host::prefetch_reach);
   std::size_t const stride = round_up(value_bytes(combiner), alignment);
   Workspace workspace(call, exec);
   Slots<Value> const slots{
@@ -112,7 +114,7 @@ void scan_on_host(Call const& call, Exec const& exec, Line<Index> const& line, S
   Worker pass{line, pieces, slots, steps, combiner, 0, seeded ? 0U : 1U};
   combiner.init(slots[0]);
   bool const serial =
-      !seeded && workers > 1 && line.count <= tuning::most_probed_scan_items && pass.probe();
+      !seeded && workers > 1 && line.count <= tuning::Host::most_probed_scan_items && pass.probe();
   auto const run_pass = [&] {
     if (serial) {
       for (int worker = 0; std::cmp_less(worker, workers); ++worker) pass(worker);

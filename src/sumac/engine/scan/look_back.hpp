@@ -30,7 +30,8 @@
 #include <sumac/base/alignment.hpp>
 #include <sumac/base/unroll.hpp>
 #include <sumac/engine/scan/block_scan.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/memory.hpp>
+#include <sumac/planning/tuning/scan.hpp>
 
 namespace sumac::detail {
 
@@ -124,7 +125,7 @@ class TileStatuses {
       group_total.poll(group_totals_ + watched, lane <= farthest && lane > 0);
       group_prefix.poll(group_prefixes_ + watched, lane <= farthest);
     };
-    for (unsigned farthest = group;; farthest = 0, pause(tuning::look_back_pause)) {
+    for (unsigned farthest = group;; farthest = 0, pause(tuning::Scan::look_back_pause)) {
       sibling.poll(tile_totals_ + group * Lanes + lane, lane < place);
       poll_groups(farthest);
       if (block.vote(lane < place && !sibling.complete()) == 0) break;
@@ -140,7 +141,7 @@ class TileStatuses {
       for (;; poll_groups(Kokkos::min(nearest, group))) {
         nearest = lowest(block.vote(group_prefix.complete()));
         if (nearest < lowest(block.vote(lane > 0 && !group_total.complete()))) break;
-        pause(tuning::look_back_pause);
+        pause(tuning::Scan::look_back_pause);
       }
       before = of_lane(block, group_prefix.value(), nearest);
       // One copy of the join, since a compiler may round another differently.
@@ -154,7 +155,7 @@ class TileStatuses {
 
  private:
   /// The tickets have a cache line to themselves.
-  static constexpr std::size_t header_words = tuning::cache_line / 8;
+  static constexpr std::size_t header_words = tuning::Memory::cache_line / 8;
 
   static constexpr std::uint64_t groups(std::uint64_t tiles) {
     return divide_up<std::uint64_t>(tiles, Lanes);

@@ -5,6 +5,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <new>
 #include <sumac/arguments/detail/domain.hpp>
@@ -17,6 +18,8 @@
 #include <sumac/engine/scan/look_back.hpp>
 #include <sumac/engine/scan/tile.hpp>
 #include <sumac/planning/scan_plan.hpp>
+#include <sumac/planning/tuning/memory.hpp>
+#include <sumac/planning/tuning/scan.hpp>
 
 namespace sumac::detail {
 
@@ -87,11 +90,11 @@ void scan_in_one_pass(Call const& call, Exec const& exec, Workspace<Exec>& works
       shape_of_value(combiner), Threads, line.count);
   launch.tile_items = static_cast<unsigned>(plan.piece);
 
-  std::uint64_t const most_tiles =
-      std::clamp<std::uint64_t>(divide_up(line.count, plan.piece), 1,
-                                device.multiprocessors * tuning::most_tiles_per_multiprocessor);
+  std::uint64_t const most_tiles = std::clamp<std::uint64_t>(
+      divide_up(line.count, plan.piece), 1,
+      device.multiprocessors * tuning::Scan::most_tiles_per_multiprocessor);
   // Reserved even for one tile, so that a longer scan is warm too.
-  constexpr std::size_t alignment = std::max(alignof(Value), tuning::cache_line);
+  constexpr std::size_t alignment = std::max(alignof(Value), tuning::Memory::cache_line);
   constexpr std::size_t carry_bytes = round_up(sizeof(Value), alignment);
   std::byte* const memory =
       workspace.reserve(Area::values, carry_bytes + 8 * Statuses::words(most_tiles), alignment);

@@ -14,7 +14,7 @@
 #include <sumac/engine/primitives/batches.hpp>
 #include <sumac/engine/scan/block_scan.hpp>
 #include <sumac/engine/scan/steps.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/scan.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
@@ -23,7 +23,7 @@ namespace sumac::detail {
 template <int Threads, class Block, class Combiner>
 class ScanTile {
   using Value = typename Combiner::value_type;
-  static constexpr unsigned rows = tuning::scan_rows(sizeof(Value));
+  static constexpr unsigned rows = tuning::Scan::rows(sizeof(Value));
 
   /// Aligned so that it moves in the widest pieces.
   struct alignas(alignof(Value) < 16 && sizeof(Value) % 16 == 0 ? 16 : alignof(Value)) Cell {
@@ -136,7 +136,7 @@ class ScanTile {
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_my_rows(unsigned count, Visit const& visit) const {
     if (count == rows * threads()) return unrolled_if_small<rows>(visit, 0);
-    constexpr unsigned few = rows < tuning::scan_rows_at_once ? rows : tuning::scan_rows_at_once;
+    constexpr unsigned few = rows < tuning::Scan::rows_at_once ? rows : tuning::Scan::rows_at_once;
     unsigned row = 0;
     SUMAC_DETAIL_UNROLL(1)
     for (; has(row + few - 1, count); row += few)

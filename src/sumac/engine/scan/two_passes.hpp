@@ -17,6 +17,7 @@
 #include <sumac/engine/scan/steps.hpp>
 #include <sumac/engine/scan/tile.hpp>
 #include <sumac/planning/scan_plan.hpp>
+#include <sumac/planning/tuning/grid.hpp>
 #include <sumac/reduction/combiner.hpp>
 #include <type_traits>
 
@@ -129,7 +130,7 @@ struct RunsKernel {
         copy_value(combiner, prefixes[thread], value);
       }
     };
-    if constexpr (!Combiner::is_array && sizeof(Value) <= tuning::largest_register_value) {
+    if constexpr (!Combiner::is_array && sizeof(Value) <= tuning::Grid::largest_register_value) {
       Value value{};
       walk(&value);
     } else {

@@ -4,6 +4,8 @@
 // The entry point for a reduction over segments.
 
 #include <Kokkos_Core.hpp>
+#include <sumac/arguments/detail/index_limits.hpp>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/base/error.hpp>

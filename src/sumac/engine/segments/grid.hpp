@@ -6,7 +6,9 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <sumac/arguments/detail/index_limits.hpp>
 #include <sumac/arguments/detail/slots.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
@@ -18,6 +20,9 @@
 #include <sumac/engine/segments/merge_path.hpp>
 #include <sumac/engine/segments/tile_walk.hpp>
 #include <sumac/planning/axes_plan.hpp>
+#include <sumac/planning/tuning/grid.hpp>
+#include <sumac/planning/tuning/memory.hpp>
+#include <sumac/planning/tuning/segments.hpp>
 #include <sumac/reduction/invokers.hpp>
 
 namespace sumac::detail {
@@ -37,7 +42,7 @@ struct SegmentsJob {
   Alarm alarm;
 
   [[nodiscard]] KOKKOS_FUNCTION MergePath<Strided<Offset const>> path() const {
-    return {offsets, segments, workers, tuning::shortest_segment_span};
+    return {offsets, segments, workers, tuning::Segments::shortest_span};
   }
 };
 
@@ -90,8 +95,8 @@ struct SegmentsKernel {
     using Item = decltype(item(0));
     bool sound = true;
     if constexpr (SegmentWorker<Backend, A>::is_warp &&
-                  sizeof(Item) <= tuning::largest_tiled_item &&
-                  sizeof(A) <= tuning::largest_tiled_value) {
+                  sizeof(Item) <= tuning::Segments::largest_tiled_item &&
+                  sizeof(A) <= tuning::Segments::largest_tiled_value) {
       sound = walk_tiles<Backend, A, Item>(block, path, from, to, item, emit);
     } else {
       sound = walk_groups<Backend>(block, worker, job.slots.of(block), path, from, to, item, emit);
@@ -114,7 +119,7 @@ struct CarriesKernel {
     std::int64_t const first = job.path().worker_that_begins(segment) + worker.member;
     Slots<A> const slots = job.slots.of(block);
     with_empty(slots[block.thread()], [&](A& value) {
-      walk_share<tuning::device_unroll>(
+      walk_share<tuning::Grid::unroll>(
           first, worker.number + 1 - first, worker.size,
           [&](std::int64_t other) {
             SegmentCarry<A> const& carry = job.carries[other];
@@ -159,12 +164,13 @@ void segments_on_grid(Call const& call, Exec const& exec, Strided<Offset const> 
   int const workers_per_block =
       SegmentWorker<Backend, A>::is_warp ? slots.threads / Backend::lanes : 1;
   auto const room =
-      static_cast<int>(tuning::workspace_bytes / 2 / sizeof(SegmentCarry<A>)) / workers_per_block;
+      static_cast<int>(tuning::Memory::workspace_bytes / 2 / sizeof(SegmentCarry<A>)) /
+      workers_per_block;
   std::uint64_t const longest_path = out.size() + (limits.highest - limits.lowest);
   auto const useful = static_cast<int>(std::min<std::uint64_t>(
-      longest_path / tuning::shortest_segment_span / workers_per_block + 1, room));
+      longest_path / tuning::Segments::shortest_span / workers_per_block + 1, room));
   int const blocks = std::max(
-      std::min({tuning::segment_waves * slots.resident_blocks, slots.most_blocks, useful}), 1);
+      std::min({tuning::Segments::waves * slots.resident_blocks, slots.most_blocks, useful}), 1);
 
   Workspace workspace(call, exec);
   job.workers = std::int64_t{blocks} * workers_per_block;
@@ -173,7 +179,7 @@ void segments_on_grid(Call const& call, Exec const& exec, Strided<Offset const> 
   job.slots = reserve_slots<A>(workspace, slots, blocks);
   std::size_t const tile_bytes =
       SegmentWorker<Backend, A>::is_warp
-          ? tuning::largest_tiled_item * tuning::tile_rows * slots.threads
+          ? tuning::Segments::largest_tiled_item * tuning::Segments::tile_rows * slots.threads
           : 0;
   LaunchShape const shape{blocks, slots.threads, 1, std::max(slots.shared_bytes, tile_bytes)};
   if constexpr (is_merging<Out>) {

@@ -11,7 +11,8 @@
 #include <sumac/engine/primitives/batches.hpp>
 #include <sumac/engine/primitives/group_merge.hpp>
 #include <sumac/engine/primitives/thread_form.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/grid.hpp>
+#include <sumac/planning/tuning/segments.hpp>
 #include <sumac/reduction/invokers.hpp>
 
 namespace sumac::detail {
@@ -61,8 +62,8 @@ KOKKOS_FORCEINLINE_FUNCTION bool walk_groups(Block const& block,
       waiting &= waiting - 1;
     } else {
       std::int64_t const sampled =
-          Kokkos::min<std::int64_t>(end - batch, std::int64_t{tuning::sampled_segments});
-      group = tuning::segment_group_for(clipped(batch + sampled) - clipped(batch), sampled);
+          Kokkos::min<std::int64_t>(end - batch, std::int64_t{tuning::Segments::sampled_segments});
+      group = tuning::Segments::group_for(clipped(batch + sampled) - clipped(batch), sampled);
       width = group = Kokkos::min(worker.size, Kokkos::max(per_bit, group));
       batch_size = worker.size / width;
       segment += worker.member / width;
@@ -78,7 +79,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool walk_groups(Block const& block,
       length = clipped(segment + 1) - first;
     }
     if (width < worker.size) {
-      bool const waits = length > tuning::longest_group_share(sizeof(A)) * width;
+      bool const waits = length > tuning::Segments::longest_group_share(sizeof(A)) * width;
       if constexpr (is_warp) {
         waiting = block.vote(waits && place == 0);
       } else {
@@ -89,10 +90,10 @@ KOKKOS_FORCEINLINE_FUNCTION bool walk_groups(Block const& block,
 
     with_empty(slots[block.thread()], [&](A& value) {
       through_thread_form<accumulator_traits<A>>(value, [&](auto& target) {
-        walk_share<tuning::device_unroll>(first + place, mine ? length - place : 0, width, get,
-                                          [&](auto const& item, std::int64_t i) {
-                                            AddReturned<void>::add<Backend>(target, item, i);
-                                          });
+        walk_share<tuning::Grid::unroll>(first + place, mine ? length - place : 0, width, get,
+                                         [&](auto const& item, std::int64_t i) {
+                                           AddReturned<void>::add<Backend>(target, item, i);
+                                         });
       });
       merge_group<Backend>(block, slots, value, place, width, 1);
       if (mine && place == 0) emit(segment, value);

@@ -6,12 +6,15 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstdint>
+#include <sumac/arguments/detail/domain.hpp>
 #include <sumac/arguments/detail/slots.hpp>
 #include <sumac/backend/host/backend.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/engine/primitives/host_walk.hpp>
 #include <sumac/engine/segments/merge_path.hpp>
+#include <sumac/planning/tuning/host.hpp>
 #include <sumac/reduction/invokers.hpp>
+#include <sumac/reduction/merge_into.hpp>
 
 namespace sumac::detail {
 
@@ -38,7 +41,7 @@ struct HostSegments {
       std::int64_t const end = segment == to.segment ? to.item : path.offset(segment + 1);
       auto const length = static_cast<std::uint64_t>(end - item);
       if constexpr (suits_pairs<A>) {
-        if (length < tuning::shortest_interleaved_row) {
+        if (length < tuning::Host::shortest_interleaved_row) {
           auto const add = [&](A& value, std::uint64_t k) {
             std::int64_t const i = item + static_cast<std::int64_t>(k);
             AddReturned<void>::add<HostBackend>(value, get(i), i);
@@ -76,7 +79,7 @@ void segments_on_host(Call const& call, Exec const& exec, Strided<Offset const> 
     if (carry.head_segment < 0) continue;
     for (auto earlier = work.path.worker_that_begins(carry.head_segment); earlier < worker;
          ++earlier)
-      carry.head.merge(work.carries[earlier]->tail);
+      merge_into(carry.head, work.carries[earlier]->tail);
     store_output(out(carry.head_segment), carry.head, alarm);
   }
 }

@@ -7,7 +7,6 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <limits>
 #include <sumac/arguments/detail/slots.hpp>
 #include <sumac/base/alignment.hpp>
 #include <sumac/base/strided.hpp>
@@ -103,16 +102,6 @@ struct SegmentCarry {
       store_output(out(segment), value, alarm);
     }
   }
-};
-
-/// The indices that items may have.
-struct IndexLimits {
-  // Half the range, so that differences cannot overflow.
-  std::int64_t lowest = std::numeric_limits<std::int64_t>::min() / 2;
-  std::int64_t highest = std::numeric_limits<std::int64_t>::max() / 2;
-  /// For the host's error message.
-  char const* holder = "the function's index type or the location type holds";
-  char const* remedy = "make it std::int64_t";
 };
 
 }  // namespace sumac::detail

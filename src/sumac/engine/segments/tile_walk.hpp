@@ -11,7 +11,7 @@
 #include <sumac/base/unroll.hpp>
 #include <sumac/engine/primitives/batches.hpp>
 #include <sumac/engine/primitives/block_merge.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/segments.hpp>
 #include <sumac/reduction/combiner.hpp>
 #include <sumac/reduction/invokers.hpp>
 
@@ -24,7 +24,7 @@ template <class Backend, class A, class Item, class Block, class Path, class Poi
 KOKKOS_FORCEINLINE_FUNCTION bool walk_tiles(Block const& block, Path const& path, Point const from,
                                             Point const to, Get const& get, Emit const& emit) {
   constexpr int lanes = Block::lanes;
-  constexpr int rows = tuning::tile_rows;
+  constexpr int rows = tuning::Segments::tile_rows;
   int const lane = block.thread() % lanes;
   Item* const staged = reinterpret_cast<Item*>(block.template shared_memory<Item>()) +
                        (block.thread() - lane) * rows;
@@ -92,7 +92,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool walk_tiles(Block const& block, Path const& path
       int const ended = Kokkos::Experimental::countr_one_builtin(block.vote(end <= size));
       if (ended == 0) break;
       bool const active = lane < ended;
-      bool const waits = active && end - first > tuning::longest_lane_segment;
+      bool const waits = active && end - first > tuning::Segments::longest_lane_segment;
       if (active) sound &= path.offset(mine) <= path.offset(mine + 1);
       if (active && !waits) {
         A value{};

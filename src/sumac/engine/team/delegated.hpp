@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstddef>
 #include <string>
+#include <sumac/arguments/detail/results.hpp>
 #include <sumac/backend/kokkos_limits.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/base/error.hpp>
@@ -14,7 +15,8 @@
 #include <sumac/engine/team/in_kokkos.hpp>
 #include <sumac/engine/team/in_turns.hpp>
 #include <sumac/planning/kokkos_model.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/memory.hpp>
+#include <sumac/planning/tuning/teams.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
@@ -31,8 +33,9 @@ class DelegatedLeague {
   /// Kokkos destroys no value.
   static constexpr bool suits_kokkos =
       !has_destructor<Value> &&
-      (on_host || (!Combiner::is_array && sizeof(Value) <= tuning::largest_kokkos_team_value &&
-                   alignof(Value) <= 16));
+      (on_host ||
+       (!Combiner::is_array && sizeof(Value) <= tuning::Teams::largest_kokkos_team_value &&
+        alignof(Value) <= 16));
 
  public:
   DelegatedLeague(Call const& call, Policy const& policy, Functor const& functor,
@@ -54,8 +57,8 @@ class DelegatedLeague {
     int size = team_size_or_zero([this] {
       return policy_.team_size_recommended(InTurn{functor_, combiner_}, Kokkos::ParallelForTag{});
     });
-    while (size > 1 &&
-           (violation_at(size) || turns(size, 1).workspace_bytes > tuning::workspace_bytes / 2))
+    while (size > 1 && (violation_at(size) ||
+                        turns(size, 1).workspace_bytes > tuning::Memory::workspace_bytes / 2))
       size /= 2;
     return size;
   }

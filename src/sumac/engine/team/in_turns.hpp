@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <sumac/arguments/detail/domain.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
@@ -20,7 +21,7 @@
 #include <sumac/engine/primitives/live_values.hpp>
 #include <sumac/engine/range/dispatch.hpp>
 #include <sumac/planning/league_plan.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/teams.hpp>
 #include <sumac/reduction/invokers.hpp>
 #include <utility>
 
@@ -34,7 +35,7 @@ struct Turnstile {
   /// order is given up.
   std::int64_t* states = nullptr;
   int groups = 1;
-  int patience = tuning::polls_for_an_earlier_team;
+  int patience = tuning::Teams::polls_for_an_earlier_team;
 
   /// Waits for a team's turn at a group, and returns the number of turns that were taken before.
   [[nodiscard]] KOKKOS_FUNCTION std::int64_t enter(int group, int turn) const {

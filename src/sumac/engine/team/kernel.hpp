@@ -9,7 +9,7 @@
 #include <sumac/base/alignment.hpp>
 #include <sumac/engine/primitives/grid_merge.hpp>
 #include <sumac/planning/grid_plan.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/teams.hpp>
 
 namespace sumac::detail {
 
@@ -48,7 +48,7 @@ struct LeagueKernel {
       if constexpr (general || placement == Placement::global) {
         loop();
       } else {
-        block.template favouring<tuning::preferred_team_threads>(loop);
+        block.template favouring<tuning::Teams::preferred_team_threads>(loop);
       }
     };
 

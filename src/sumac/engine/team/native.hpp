@@ -3,9 +3,11 @@
 
 // Plans and launches Sumac's own kernel for a TeamPolicy.
 
+#include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstddef>
 #include <string>
+#include <sumac/arguments/detail/results.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/base/error.hpp>
@@ -14,6 +16,7 @@
 #include <sumac/engine/team/kernel.hpp>
 #include <sumac/planning/league_plan.hpp>
 #include <sumac/planning/team_request.hpp>
+#include <sumac/planning/tuning/memory.hpp>
 #include <utility>
 
 namespace sumac::detail {
@@ -76,7 +79,8 @@ class NativeLeague {
               planner_.request.league_size,
               team_buffer_bytes(team_size),
               plan.level0_bytes,
-              level1 > 0 ? workspace.reserve(Area::scratch, level1, tuning::cache_line) : nullptr,
+              level1 > 0 ? workspace.reserve(Area::scratch, level1, tuning::Memory::cache_line)
+                         : nullptr,
               plan.level1_bytes,
               plan.slots_in_shared,
               plan.slots_offset};

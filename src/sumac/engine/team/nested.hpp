@@ -11,7 +11,7 @@
 #include <sumac/base/kokkos_compat.hpp>
 #include <sumac/engine/team/padded.hpp>
 #include <sumac/planning/team_request.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/teams.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
@@ -112,7 +112,7 @@ KOKKOS_FUNCTION void merge_over_team(Member const& team, Combiner const& combine
                                      typename Combiner::value_type& value) {
   using Value = typename Combiner::value_type;
   using Backend = backend_for<typename Member::execution_space>;
-  if constexpr (sizeof(Value) <= tuning::largest_kokkos_team_value && alignof(Value) <= 16 &&
+  if constexpr (sizeof(Value) <= tuning::Teams::largest_kokkos_team_value && alignof(Value) <= 16 &&
                 !has_destructor<Value>) {
     Padded<Value> held{value};
     Kokkos::single(Kokkos::PerThread(team), [](Padded<Value>&) {}, held);

@@ -1,15 +1,23 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Sorts and checks the Views of a BLAS call: an optional result, and then one or two inputs.
+// Sorts and checks the containers of a BLAS call: an optional result, and then one or two inputs.
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <string_view>
 #include <sumac/algorithms/detail/fill_output.hpp>
+#include <sumac/arguments/detail/apart.hpp>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/index_limits.hpp>
+#include <sumac/arguments/detail/marks.hpp>
+#include <sumac/arguments/detail/outputs.hpp>
+#include <sumac/arguments/detail/results.hpp>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
 #include <sumac/base/half.hpp>
@@ -21,13 +29,18 @@
 
 namespace sumac::detail {
 
-template <class... Views>
-using LastOf = std::tuple_element_t<sizeof...(Views) - 1, std::tuple<Views...>>;
+/// A label is a range of characters, and so would pass for a container.
+template <class Given>
+concept BlasArgument = Output<Given> && !std::is_convertible_v<Given, std::string_view>;
 
-template <class... Views>
+template <class... Given>
+using LastOf = std::tuple_element_t<sizeof...(Given) - 1, std::tuple<Given...>>;
+
+template <class... Given>
 auto default_instance_for(Call const& call) {
   require_kokkos_running(call);
-  return typename LastOf<Views...>::execution_space();
+  return typename PlainView<Kokkos::DefaultExecutionSpace,
+                            Target<LastOf<Given...>>>::execution_space();
 }
 
 /// Whether a View of `Out` may receive a `Result`. An exact result must not be rounded on its way
@@ -44,79 +57,104 @@ void require_rows_fit([[maybe_unused]] Call const& call, [[maybe_unused]] std::i
   require_indices_fit<Out>(call, "the result's type", std::int64_t{1}, rows + 1);
 }
 
-template <template <class, bool> class Operation, bool Exact, class... Views>
+/// `Given` are the types of the forwarded arguments.
+template <template <class, bool> class Operation, bool Exact, class Exec, class... Given>
 class BlasArguments {
-  using Element = typename LastOf<Views...>::non_const_value_type;
-  using T = FloatIfHalf<Element>;
   static constexpr std::size_t inputs = Operation<double, Exact>::inputs;
 
  public:
-  static constexpr bool has_result = sizeof...(Views) > inputs;
+  static constexpr bool has_result = sizeof...(Given) > inputs;
+
+ private:
+  template <std::size_t I>
+  using At = std::tuple_element_t<I, std::tuple<Given...>>;
+
+  /// A DynRankView takes its rank from the other arguments. Where none tells, it has columns.
+  static constexpr std::size_t result_rank = [] {
+    if (!has_result) return std::size_t{0};
+    if (rank_of<Target<At<0>>> != any_rank) return rank_of<Target<At<0>>>;
+    return std::size_t{rank_of<Target<At<has_result>>> != 1 ||
+                       rank_of<Target<LastOf<Given...>>> != 1};
+  }();
+  static constexpr std::size_t input_rank = result_rank == 0 ? 1 : 2;
+
+  using X = PlainView<Exec, Target<At<has_result>>, input_rank>;
+  using Y = PlainView<Exec, Target<LastOf<Given...>>, input_rank>;
+  using T = FloatIfHalf<typename Y::non_const_value_type>;
+
+ public:
+  using Op = Operation<T, Exact>;
 
   static constexpr bool check() {
-    if constexpr (!has_known_shape()) {
+    constexpr bool known_shape = sizeof...(Given) == inputs + has_result &&
+                                 !IsMarked<At<has_result>> && !IsMarked<LastOf<Given...>> &&
+                                 X::rank() >= 1 && Y::rank() >= 1 && result_rank <= 1 &&
+                                 std::max<std::size_t>(X::rank(), Y::rank()) == result_rank + 1;
+    if constexpr (!known_shape) {
       static_assert(never<T>,
                     "Sumac: a BLAS call takes vectors and returns its result, or takes the result "
                     "first: a rank-0 View for vectors, and a rank-1 View for multivectors.");
       return false;
-    } else if constexpr (!BlasScalar<T> ||
-                         !std::is_same_v<Element, typename At<has_result>::non_const_value_type>) {
+    } else if constexpr (!BlasScalar<T> || !std::is_same_v<typename X::non_const_value_type,
+                                                           typename Y::non_const_value_type>) {
       static_assert(
           never<T>,
           "Sumac: the inputs of a BLAS call need one element type: float, double, a "
           "Kokkos::complex of either, or a half type. For others, call transform_reduce.");
       return false;
-    } else if constexpr (has_result && !TakesBlasResult<typename Operation<T, Exact>::Result,
-                                                        typename At<0>::value_type, Exact>) {
-      static_assert(never<T>,
-                    "Sumac: the result of a BLAS call must be non-const: of integers for iamax, "
-                    "real for a norm, and otherwise real or complex as the inputs are. A "
-                    "reproducible one also needs their precision.");
-      return false;
+    } else if constexpr (has_result) {
+      return check_result<typename PlainView<Exec, Target<At<0>>>::value_type>();
     } else {
       return true;
     }
   }
 
   /// Checks what types cannot show, and returns the inputs as `Columns`.
-  template <class Exec>
-  static auto columns(Call const& call, Exec const& exec, Views const&... views) {
+  static auto columns(Call const& call, Exec const& exec,
+                      std::remove_reference_t<Given>&... given) {
     require_kokkos_running(call);
-    std::tuple<Views const&...> const all(views...);
-    auto const& x = std::get<has_result>(all);
-    auto const& y = std::get<sizeof...(Views) - 1>(all);
-    Columns<Operation<T, Exact>, Exec, At<has_result>, LastOf<Views...>> const columns(call, exec,
-                                                                                       x, y);
+    auto const input = [&](auto const& in) -> decltype(auto) {
+      return input_view<input_rank>(call, exec, in,
+                                    std::clamp<std::size_t>(axes_in(in), 1, input_rank));
+    };
+    auto const& x = input(std::get<has_result>(std::tie(given...)));
+    auto const& y = input(std::get<sizeof...(Given) - 1>(std::tie(given...)));
+    Columns<Op, Exec, std::remove_cvref_t<decltype(x)>, std::remove_cvref_t<decltype(y)>> const
+        columns(call, exec, x, y);
     if constexpr (has_result) {
-      auto const& result = std::get<0>(all);
-      require_writable<Exec, At<0>>();
-      require_memory(call, result);
-      if (std::cmp_not_equal(elements_of(result).size(), columns.count()))
-        call.fail("there are ", columns.count(), " columns and ", result.size(),
+      auto const& out = result(call, given...);
+      require_writable_output(call, exec, out);
+      if (std::cmp_not_equal(elements_of(out).size(), columns.count()))
+        call.fail("there are ", columns.count(), " columns and ", out.size(),
                   " results; make them equal");
-      require_apart(call, x, result);
-      if constexpr (inputs == 2) require_apart(call, y, result);
+      require_apart(call, out, x);
+      if constexpr (inputs == 2) require_apart(call, out, y);
     }
     return columns;
   }
 
-  template <class... Rest>
-  static auto const& result(KokkosView auto const& first, Rest const&...) {
-    return first;
+  template <class Out, class... Inputs>
+  static decltype(auto) result(Call const& call, Out& out, Inputs const&...) {
+    return output_view<Exec, result_rank>(call, out,
+                                          std::min(axes_in(target_of(out)), result_rank));
   }
 
  private:
-  template <std::size_t I>
-  using At = std::tuple_element_t<I, std::tuple<Views...>>;
-
-  static constexpr bool has_known_shape() {
-    if constexpr (sizeof...(Views) != inputs + has_result) {
+  template <class Out>
+  static constexpr bool check_result() {
+    if constexpr (!TakesBlasResult<typename Op::Result, Out, Exact>) {
+      static_assert(never<Out>,
+                    "Sumac: the result of a BLAS call must be non-const: of integers for iamax, "
+                    "real for a norm, and otherwise real or complex as the inputs are. A "
+                    "reproducible one also needs their precision.");
       return false;
+    } else if constexpr (!check_not_at_indices<At<0>>() ||
+                         !check_lasts<outlives_call<Target<At<0>>>>()) {
+      return false;
+    } else if constexpr (is_into<At<0>>) {
+      return check_resumes<typename Op::A, Out>();
     } else {
-      std::size_t const x = At<has_result>::rank();
-      std::size_t const y = LastOf<Views...>::rank();
-      std::size_t const result = has_result ? std::size_t{At<0>::rank()} : 0;
-      return x >= 1 && y >= 1 && result <= 1 && std::max(x, y) == result + 1;
+      return true;
     }
   }
 };

@@ -6,8 +6,9 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstdint>
-#include <sumac/algorithms/detail/fill_output.hpp>
 #include <sumac/arguments/detail/destinations.hpp>
+#include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/arguments/detail/views.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/base/concepts.hpp>
@@ -20,6 +21,7 @@
 #include <sumac/reduction/combiner.hpp>
 #include <sumac/reduction/invokers.hpp>
 #include <type_traits>
+#include <utility>
 
 namespace sumac::detail {
 
@@ -92,14 +94,6 @@ struct ColumnItems {
   };
 };
 
-/// A `final` through which the kernel stores the accumulator's value in an output.
-template <class A, class Out>
-struct StoreWhenFinal {
-  Out* out;
-
-  KOKKOS_FUNCTION void final(A& accumulator) const { store_output(*out, accumulator); }
-};
-
 /// The checked inputs of a BLAS call, and the ways to reduce them. An operation with one input has
 /// it as both `x` and `y`.
 template <class Op, class Exec, class XView, class YView>
@@ -107,7 +101,6 @@ class Columns {
   using A = typename Op::A;
 
  public:
-  using Result = typename Op::Result;
   using Operation = Op;
   static constexpr bool of_vectors = XView::rank() == 1 && YView::rank() == 1;
 
@@ -155,7 +148,7 @@ class Columns {
     if constexpr (can_access<Exec, Kokkos::HostSpace>) {
       store_output(*out.data, first());
     } else {
-      reduce_first(SingleCombiner<A, StoreWhenFinal<A, Out>>{{out.data}}, make_destinations());
+      reduce_first(SingleCombiner<A, StoreWhenFinal<A, Out>>{{out.data, {}}}, make_destinations());
     }
   }
 

@@ -6,6 +6,7 @@
 #include <sumac/accumulators/exact_sum.hpp>
 #include <sumac/base/float_format.hpp>
 #include <sumac/base/strict_math.hpp>
+#include <sumac/reduction/working_forms.hpp>
 
 namespace sumac::detail {
 

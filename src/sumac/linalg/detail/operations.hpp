@@ -24,6 +24,7 @@ struct BlasSum : Sum<T> {};
 
 template <class T>
 struct accumulator_traits<BlasSum<T>> : default_accumulator_traits<BlasSum<T>> {
+  static constexpr bool value_is_item = true;
   using summand = T;
 };
 
@@ -34,7 +35,8 @@ struct Factors {
   T right;
 };
 
-/// An exact sum whose items are products, or complex numbers of which both parts count.
+/// An exact sum whose items are products, terms, or for a real `T` complex numbers of which both
+/// parts count.
 template <class T>
 struct ExactTerms {
   ExactSum<T> sum;
@@ -43,7 +45,13 @@ struct ExactTerms {
   KOKKOS_FORCEINLINE_FUNCTION static void add_to(Sum& into, Factors<T> const& term) {
     into.add_product(term.left, term.right);
   }
+  template <class Sum>
+  KOKKOS_FORCEINLINE_FUNCTION static void add_to(Sum& into, T const& term) {
+    into.add(term);
+  }
+
   template <class Sum, class Real>
+    requires(!is_complex<T>)
   KOKKOS_FORCEINLINE_FUNCTION static void add_to(Sum& into, Kokkos::complex<Real> const& parts) {
     into.add(parts.real());
     into.add(parts.imag());

@@ -7,7 +7,6 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <sumac/arguments/detail/outputs.hpp>
-#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/kernel_copy.hpp>
 #include <sumac/base/kokkos_compat.hpp>
@@ -42,9 +41,9 @@ struct MatrixEntries {
   }
 };
 
-template <class A, class Matrix, class Function, class Out>
+template <class A, class Exec, class Matrix, class Function, class Out>
 constexpr bool check_rows() {
-  constexpr bool valid = Out::rank() == 1 && requires {
+  constexpr bool valid = OutputView<Exec, Out, 1>::rank() == 1 && requires {
     requires KokkosSparse::is_crs_matrix_v<Matrix>;
     requires compat::hides_signature<Function> ||
                  CallableWithTag<Function, void, typename Matrix::const_ordinal_type&,
@@ -54,7 +53,7 @@ constexpr bool check_rows() {
                 "Sumac: reduce_rows takes a KokkosSparse::CrsMatrix, an optional function of a "
                 "column and a value, and a rank-1 output.");
   if constexpr (valid) {
-    return check_output<A, Out>();
+    return check_output<A, Exec, Out, 1>();
   } else {
     return false;
   }

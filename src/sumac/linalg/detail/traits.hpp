@@ -14,9 +14,15 @@
 #include <sumac/linalg/detail/exact_norm.hpp>
 #include <sumac/linalg/detail/operations.hpp>
 #include <sumac/reduction/accumulator_traits.hpp>
+#include <sumac/reduction/working_forms.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
+
+template <class T>
+struct accumulator_traits<LargestMagnitude<T>> : default_accumulator_traits<LargestMagnitude<T>> {
+  static constexpr bool value_is_item = true;
+};
 
 template <class T>
 struct accumulator_traits<PlaceOfLargest<T>> : default_accumulator_traits<PlaceOfLargest<T>> {
@@ -98,6 +104,7 @@ template <class T>
 struct accumulator_traits<ExactTerms<T>> : default_accumulator_traits<ExactTerms<T>> {
   static constexpr AccessPattern access = AccessPattern::indexed;
   static constexpr bool order_free = true;
+  static constexpr bool value_is_item = true;
   using thread_form = std::conditional_t<is_complex<T>, void, TermsThreadForm<T>>;
   using short_form = short_form_around<ExactSum<T>, ShortTerms<T>>;
 
@@ -112,6 +119,7 @@ template <class Real>
 struct accumulator_traits<ExactNorm<Real>> : default_accumulator_traits<ExactNorm<Real>> {
   static constexpr AccessPattern access = AccessPattern::indexed;
   static constexpr bool order_free = true;
+  static constexpr bool value_is_item = true;
   using thread_form = typename ExactNorm<Real>::ThreadForm;
   using short_form = typename ExactNorm<Real>::ShortForm;
 

@@ -5,13 +5,16 @@
 
 #include <mpi.h>
 
+#include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <functional>
 #include <limits>
 #include <string_view>
 #include <sumac/arguments/detail/destinations.hpp>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/backend/allocation.hpp>
 #include <sumac/base/profiling.hpp>
 #include <sumac/mpi/agreement/heading.hpp>
@@ -20,6 +23,7 @@
 #include <sumac/mpi/request.hpp>
 #include <sumac/mpi/runtime/collective.hpp>
 #include <sumac/mpi/runtime/environment.hpp>
+#include <type_traits>
 #include <typeinfo>
 #include <utility>
 

@@ -18,8 +18,10 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <deque>
+#include <iterator>
 #include <sumac/base/error.hpp>
 #include <sumac/base/linkage.hpp>
 #include <sumac/mpi/agreement/heading.hpp>

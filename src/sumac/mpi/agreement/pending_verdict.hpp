@@ -4,6 +4,7 @@
 // The messages of a non-blocking call, while they are under way.
 
 #include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <sumac/mpi/agreement/messages.hpp>
 #include <sumac/mpi/runtime/collective.hpp>

@@ -11,9 +11,9 @@
 #include <new>
 #include <string_view>
 #include <sumac/arguments/detail/destinations.hpp>
+#include <sumac/arguments/detail/mistakes.hpp>
 #include <sumac/arguments/detail/results.hpp>
 #include <sumac/arguments/detail/slots.hpp>
-#include <sumac/arguments/detail/views.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/base/concepts.hpp>
@@ -25,6 +25,7 @@
 #include <sumac/mpi/values/values.hpp>
 #include <sumac/reduction/accumulator_traits.hpp>
 #include <sumac/reduction/combiner.hpp>
+#include <utility>
 
 namespace sumac::detail {
 
@@ -86,11 +87,16 @@ void store_shares(Call const& call, Exec const& exec, Share const* shares, View 
   auto const elements = elements_of(result).flattened();
   Workspace workspace(call, exec);
   Out* const values = workspace.template reserve<Out>(Area::pinned, elements.size());
+  constexpr bool by_exec = can_access<Exec, typename View::memory_space>;
+  if constexpr (is_merging<Out>) {
+    copy_run(call, exec, Packing::pack, elements, by_exec, 0, elements.size(), values);
+    fence(exec);
+  }
   for (std::size_t k = 0; k < elements.size(); ++k) {
     if constexpr (requires { shares->rows; }) require_rows_fit<Out>(call, shares[k].rows);
     store_output(values[k], shares[k]);
   }
-  constexpr bool by_exec = can_access<Exec, typename View::memory_space>;
+
   copy_run(call, exec, Packing::unpack, elements, by_exec, 0, elements.size(), values);
   if (by_exec) fence(exec);
 }
@@ -101,23 +107,22 @@ class BlasCollective {
  public:
   explicit constexpr BlasCollective(char const* name) : name_(name) {}
 
-  template <ExecutionSpace Exec, KokkosView... Views>
-  auto operator()(std::string_view label, Exec const& exec, MPI_Comm comm,
-                  Views const&... views) const {
-    using Arguments = BlasArguments<Operation, Exact, Views...>;
+  template <ExecutionSpace Exec, BlasArgument... Given>
+    requires(sizeof...(Given) > 0)
+  auto operator()(std::string_view label, Exec const& exec, MPI_Comm comm, Given&&... given) const {
+    using Arguments = BlasArguments<Operation, Exact, Exec, Given...>;
     if constexpr (Arguments::check()) {
       Call const call{name_, label};
-      using Columns = decltype(Arguments::columns(call, exec, views...));
-      [[maybe_unused]] typename Columns::Result result{};
+      [[maybe_unused]] typename Arguments::Op::Result result{};
       enter({call, Pattern::allreduce, comm},
             [&](Collective const& collective, Agreement& agreement) {
-              auto const columns = Arguments::columns(call, exec, views...);
+              auto const columns = Arguments::columns(call, exec, given...);
               require_no_capture(call, exec);
               columns_across(collective, agreement, exec, columns, [&](auto const* shares) {
                 if constexpr (Arguments::has_result) {
-                  store_shares(call, exec, shares, Arguments::result(views...));
+                  store_shares(call, exec, shares, Arguments::result(call, given...));
                 } else {
-                  result = static_cast<typename Columns::Result>(shares->value());
+                  result = static_cast<typename Arguments::Op::Result>(shares->value());
                 }
               });
             });
@@ -127,19 +132,32 @@ class BlasCollective {
     }
   }
 
-  template <ExecutionSpace Exec, KokkosView... Views>
-  auto operator()(Exec const& exec, MPI_Comm comm, Views const&... views) const {
-    return (*this)(std::string_view(), exec, comm, views...);
+  template <ExecutionSpace Exec, BlasArgument... Given>
+    requires(sizeof...(Given) > 0)
+  auto operator()(Exec const& exec, MPI_Comm comm, Given&&... given) const {
+    return (*this)(std::string_view(), exec, comm, std::forward<Given>(given)...);
   }
 
-  template <KokkosView... Views>
-  auto operator()(MPI_Comm comm, std::string_view label, Views const&... views) const {
-    return (*this)(label, default_instance_for<Views...>({name_, label}), comm, views...);
+  template <BlasArgument... Given>
+    requires(sizeof...(Given) > 0)
+  auto operator()(MPI_Comm comm, std::string_view label, Given&&... given) const {
+    return (*this)(label, default_instance_for<Given...>({name_, label}), comm,
+                   std::forward<Given>(given)...);
   }
 
-  template <KokkosView... Views>
-  auto operator()(MPI_Comm comm, Views const&... views) const {
-    return (*this)(comm, std::string_view(), views...);
+  template <BlasArgument... Given>
+    requires(sizeof...(Given) > 0)
+  auto operator()(MPI_Comm comm, Given&&... given) const {
+    return (*this)(comm, std::string_view(), std::forward<Given>(given)...);
+  }
+
+  template <class Never = void>
+  Anything operator()(SUMAC_DETAIL_ANY_ARGUMENTS) const {
+    SUMAC_DETAIL_REFUSE_ARGUMENTS(
+        Never,
+        "a BLAS call takes ([label,] exec, comm, [result,] inputs...) or (comm, [label,] [result,] "
+        "inputs...), where a result is a container");
+    return {};
   }
 
  private:

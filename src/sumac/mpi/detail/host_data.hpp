@@ -8,12 +8,13 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <sumac/arguments/detail/apart.hpp>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/destinations.hpp>
 #include <sumac/arguments/detail/results.hpp>
 #include <sumac/arguments/detail/views.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
-#include <sumac/base/overlap.hpp>
 #include <sumac/base/strided.hpp>
 #include <sumac/base/tuple.hpp>
 #include <sumac/mpi/agreement/agreement.hpp>
@@ -22,7 +23,6 @@
 #include <sumac/mpi/request.hpp>
 #include <sumac/mpi/runtime/collective.hpp>
 #include <sumac/mpi/values/values.hpp>
-#include <sumac/mpi/views/host_ranges.hpp>
 #include <sumac/mpi/views/views.hpp>
 #include <tuple>
 #include <type_traits>
@@ -99,14 +99,7 @@ void check_together(Call const& call, Agreement& agreement, Views const&... view
   agreement.require_same_type<Types>();
   (agreement.require_same_count(views.size()), ...);
   (require_memory(call, views), ...);
-  std::array const bytes{dense(reinterpret_cast<std::byte const*>(views.data()),
-                               views.size() * sizeof(*views.data()))...};
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    for (std::size_t j = 0; j < i; ++j) {
-      if (share_bytes(bytes[i], bytes[j]))
-        call.fail("two results are the same memory; pass a separate one for each");
-    }
-  }
+  require_distinct(call, views...);
 }
 
 /// The type on which ranks must agree. They may keep a range in different containers.

@@ -10,9 +10,10 @@
 #include <cstddef>
 #include <new>
 #include <optional>
-#include <sumac/arguments/detail/results.hpp>
+#include <sumac/arguments/detail/combiners.hpp>
 #include <sumac/arguments/detail/slots.hpp>
 #include <sumac/base/concepts.hpp>
+#include <sumac/base/conversions.hpp>
 #include <sumac/base/error.hpp>
 #include <sumac/base/float_format.hpp>
 #include <sumac/base/half.hpp>
@@ -42,15 +43,12 @@ struct CopyElements {
   KOKKOS_FUNCTION void join(T&, T const&) const {}
 };
 
-template <class Wide, class T>
-concept HoldsEvery = std::is_same_v<Wide, T> ||
-                     (FloatingPoint<Wide> && FloatingPoint<T> && sizeof(Wide) > sizeof(T));
-
 /// An accumulator that takes a `T` without loss, and gives one back.
 template <class A, class T>
 concept AccumulatorOf = Accumulator<A> && requires(A a, T x) {
   a.add(widened(x));
-  requires HoldsEvery<std::remove_cvref_t<decltype(a.value())>, T>;
+  requires std::is_same_v<value_of<A>, T> ||
+               (FloatingPoint<value_of<A>> && FloatingPoint<T> && holds_every<value_of<A>, T>);
 };
 
 template <class T, class Op>
@@ -79,7 +77,7 @@ constexpr bool check_element_op() {
 template <class T, class Op>
 auto element_combiner([[maybe_unused]] Call const& call, [[maybe_unused]] Op const& op) {
   if constexpr (KokkosReducer<Op>) {
-    return combiner_from(call, op);
+    return part_for(call, op);
   } else if constexpr (std::is_same_v<Op, MergeElements>) {
     return SingleCombiner<T>{};
   } else if constexpr (std::is_same_v<Op, CopyElements>) {
@@ -110,7 +108,7 @@ class ElementOp {
   /// Whether a result can be too large for an element.
   static constexpr bool may_fail = may_overflow<Wire, T>;
   /// The form in which a blocking call sends the elements in place of `Wire`, or `void`.
-  using IntegerForm =
+  using Integers =
       std::conditional_t<converts && FloatOrDouble<T>, typename Traits::integer_form, void>;
 
   ElementOp([[maybe_unused]] Call const& call, Combiner const& combiner) : combiner_(combiner) {

@@ -12,7 +12,8 @@
 #include <limits>
 #include <span>
 #include <sumac/mpi/runtime/collective.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/mpi.hpp>
+#include <sumac/reduction/working_forms.hpp>
 
 namespace sumac::detail {
 
@@ -20,7 +21,7 @@ namespace sumac::detail {
 template <class Form>
 std::size_t words_for(std::size_t elements) {
   std::size_t const longest = Form(Form::whole_reach, std::numeric_limits<int>::max()).length();
-  return std::max(std::min(elements * longest, tuning::mpi_chunk_bytes / 8), longest);
+  return std::max(std::min(elements * longest, tuning::Mpi::chunk_bytes / 8), longest);
 }
 
 /// Makes the blocking collective. `results` may be the elements. `sent` has `words_for` at least as
@@ -28,10 +29,11 @@ std::size_t words_for(std::size_t elements) {
 template <class Form, class T>
 int run_on_integers(Collective const& collective, std::span<T const> elements, T* results,
                     std::int64_t* sent, std::int64_t* spare) {
+  static_assert(IntegerForm<Form, T>);
   int ranks = 0;
   if (int const code = MPI_Comm_size(collective.comm, &ranks); code != MPI_SUCCESS) return code;
   auto reach = Form::whole_reach;
-  if (8 * elements.size() * Form(reach, ranks).length() > tuning::most_bytes_in_one_round) {
+  if (8 * elements.size() * Form(reach, ranks).length() > tuning::Mpi::most_bytes_in_one_round) {
     reach = Form::reach_of(elements.data(), elements.size());
     int const code = MPI_Allreduce(MPI_IN_PLACE, &reach, sizeof reach / sizeof(int), MPI_INT,
                                    MPI_MAX, collective.comm);

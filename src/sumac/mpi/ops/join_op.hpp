@@ -10,7 +10,7 @@
 #include <sumac/mpi/ops/channel.hpp>
 #include <sumac/mpi/ops/extrema_across.hpp>
 #include <sumac/mpi/runtime/collective.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/host.hpp>
 #include <sumac/reduction/combiner.hpp>
 #include <sumac/reduction/combiner_traits.hpp>
 #include <type_traits>
@@ -74,7 +74,7 @@ class JoinOp {
         std::memcpy(upper, static_cast<void const*>(into), bytes);
       }
     };
-    if constexpr (!Combiner::is_array && sizeof(Value) <= tuning::largest_stack_value) {
+    if constexpr (!Combiner::is_array && sizeof(Value) <= tuning::Host::largest_stack_value) {
       Value into{};
       Value from{};
       join_through(&into, &from);

@@ -5,9 +5,12 @@
 
 #include <mpi.h>
 
+#include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstring>
 #include <sumac/algorithms/detail/scans.hpp>
+#include <sumac/arguments/detail/destinations.hpp>
+#include <sumac/arguments/detail/domain.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/base/error.hpp>
@@ -18,7 +21,7 @@
 #include <sumac/mpi/runtime/checks.hpp>
 #include <sumac/mpi/runtime/collective.hpp>
 #include <sumac/mpi/values/values.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/mpi.hpp>
 #include <sumac/reduction/combiner.hpp>
 #include <type_traits>
 #include <typeinfo>
@@ -34,7 +37,7 @@ struct ScanAcross {
   template <class Policy, class Index, class Steps, class Described>
   void operator()(Policy const& policy, Line<Index> const& line, Steps const& steps,
                   Described const& reduction) const {
-    using Combiner = decltype(reduction.combiner);
+    using Combiner = typename Described::combiner_type;
     using Value = typename Combiner::value_type;
     constexpr bool has_total = !std::is_same_v<decltype(reduction.destinations), DestinationsFor<>>;
     Call const& call = collective.call;
@@ -56,8 +59,7 @@ struct ScanAcross {
     Value* const total = op.spare_value(0);
 
     auto const exchange = [&](Value* value) {
-      stamp_rank(combiner, value, collective.rank,
-                 typename std::type_identity_t<Combiner>::part_indices{});
+      stamp_rank(combiner, value, collective.rank, typename Combiner::part_indices{});
       throw_late_error(call, exec);
       agreement.confirm();
       Operation const with = op.operation(agreement.allows_any_order());
@@ -84,7 +86,7 @@ struct ScanAcross {
   bool gather(Combiner const& combiner, Operation with, Value* total, Value* before) const {
     Call const& call = collective.call;
     int const ranks = collective.size;
-    if (ranks * value_bytes(combiner) > tuning::most_gathered_bytes) return false;
+    if (ranks * value_bytes(combiner) > tuning::Mpi::most_gathered_bytes) return false;
     Kokkos::DefaultHostExecutionSpace const host;
     Workspace workspace(call, host);
     auto* const all = workspace.template reserve<Value>(Area::values, ranks * combiner.length());

@@ -15,6 +15,7 @@
 #include <sumac/reduction/accumulator_traits.hpp>
 #include <sumac/reduction/combiner.hpp>
 #include <sumac/reduction/combiner_traits.hpp>
+#include <sumac/reduction/working_forms.hpp>
 #include <type_traits>
 #include <utility>
 
@@ -30,6 +31,7 @@ template <class Part, class Form = short_form_of<Part>>
 struct ShortPart {
   using Whole = typename Part::value_type;
   using Combiner = SingleCombiner<std::conditional_t<Part::is_array, Form[], Form>>;
+  static_assert(ShortForm<Form, Whole>);
 
   static Combiner combiner(Part const& part) { return {{}, part.length()}; }
   static void shorten(Whole const& whole, Form* form) {

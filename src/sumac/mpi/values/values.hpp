@@ -7,7 +7,9 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
+#include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/destinations.hpp>
+#include <sumac/arguments/detail/marks.hpp>
 #include <sumac/arguments/detail/results.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/tuple.hpp>
@@ -130,8 +132,10 @@ void exchange_value(Collective const& collective, Agreement& agreement, Exec con
 /// What a request keeps of a result: a copy of a View or a reducer, which keeps its memory alive,
 /// and otherwise nothing.
 template <class Result>
-auto keepsake([[maybe_unused]] Result const& result) {
-  if constexpr (KokkosView<Result> || KokkosReducer<Result>) {
+auto keepsake([[maybe_unused]] Call const& call, [[maybe_unused]] Result const& result) {
+  if constexpr (Handle<Result>) {
+    return detail::plain_view<Kokkos::DefaultExecutionSpace>(call, result);
+  } else if constexpr (KokkosReducer<Result>) {
     return result;
   } else {
     return NoMembers{};
@@ -158,17 +162,18 @@ struct PendingValue final : Pending {
 template <class Exec, class Described, class Fill, class... Results>
 void post_value(Collective const& collective, Agreement& agreement, Exec const& exec,
                 Described const& reduction, Fill const& fill, Results const&... results) {
-  using Kept = Tuple<decltype(keepsake(results))...>;
+  using Kept = Tuple<decltype(keepsake(collective.call, target_of(results)))...>;
   using State = PendingValue<Exec, Described, Kept>;
   agreement.start<State>(
       [&](State const& state) { return state.travelling.prepare(collective, agreement, fill); },
-      collective.call, exec, reduction, Kept{{keepsake(results)}...});
+      collective.call, exec, reduction, Kept{{keepsake(collective.call, target_of(results))}...});
 }
 
 /// Runs or starts the collective on host values, within one that has been entered.
 template <bool blocking, class... Results>
 void exchange_host_values(Collective const& collective, Agreement& agreement, Results&... results) {
-  auto const reduction = describe_values(collective.call, results...);
+  auto const reduction = describe<Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>>(
+      collective.call, NoMembers{}, results...);
   auto const load = [](auto const& from, auto* value) {
     from.destinations.load(from.combiner, value);
   };

@@ -7,24 +7,25 @@
 #include <mpi.h>
 
 #include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string_view>
 #include <sumac/algorithms/detail/fill_output.hpp>
 #include <sumac/arguments/detail/containers.hpp>
-#include <sumac/arguments/detail/outputs.hpp>
+#include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/marks.hpp>
+#include <sumac/arguments/detail/slots.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/engine/axes/dispatch.hpp>
 #include <sumac/mpi/agreement/agreement.hpp>
-#include <sumac/mpi/views/host_ranges.hpp>
 #include <sumac/mpi/views/views.hpp>
 #include <sumac/reduction/accumulator_traits.hpp>
 #include <type_traits>
 #include <typeinfo>
 
 namespace sumac::detail {
-
-/// `Out` is the type of a forwarded argument.
-template <class Out>
-concept OutputOrRange = OutputLike<std::remove_cvref_t<Out>> || HostRange<Target<Out>>;
 
 /// Whether `A` is just a number that merges by addition. It is then sent as one, with `MPI_SUM`,
 /// and can stay on the device.
@@ -92,8 +93,7 @@ void outputs_across(Call const& call, MPI_Comm comm, Exec const& exec, Out const
   enter({call, Pattern::allreduce, comm}, [&](Collective const& collective, Agreement& agreement) {
     require_kokkos_running(call);
     body(agreement, [&](auto const& view, auto const& fill) {
-      outputs_across<A>(collective, agreement, exec, view, origin_of(container_of(out)), fill,
-                        [] {});
+      outputs_across<A>(collective, agreement, exec, view, origin_of(target_of(out)), fill, [] {});
     });
   });
 }

@@ -4,10 +4,13 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <memory>
+#include <sumac/arguments/detail/destinations.hpp>
 #include <sumac/backend/allocation.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/base/error.hpp>
 #include <sumac/base/linkage.hpp>
+#include <sumac/mpi/runtime/host_storage.hpp>
+#include <sumac/mpi/runtime/lifetime.hpp>
 #include <sumac/mpi/runtime/resource_cache.hpp>
 #include <type_traits>
 #include <utility>
@@ -34,6 +37,18 @@ class StagingBuffer {
     return cache().borrow({rounded, device}, call, exec, rounded);
   }
 
+  /// For a call on host ranges, which also works while Kokkos is not running.
+  static Loan borrow(Call const& call, NoInstance, std::size_t bytes) {
+    std::size_t const rounded = size_class(bytes);
+    return heap_cache().borrow({rounded, not_pinned}, call, rounded);
+  }
+
+  StagingBuffer(Call const& call, std::size_t bytes) {
+    auto const storage = std::make_shared<HostStorage>(call, bytes, 1);
+    memory_ = {storage, storage->data()};
+    bytes_ = storage->bytes();
+  }
+
   template <class Exec>
   StagingBuffer(Call const& call, Exec const& exec, std::size_t bytes) : bytes_(bytes) {
     auto const allocation = std::make_shared<Allocation<PinnedSpace<Exec>>>(call, exec, bytes);
@@ -55,9 +70,14 @@ class StagingBuffer {
     return *buffers;
   }
 
+  SUMAC_DETAIL_ONE_COPY static Cache& heap_cache() {
+    static auto& buffers = MpiLifetime::get().new_cache<Cache>();
+    return buffers;
+  }
+
   /// Owns an `Allocation` without naming its space, so that one cache serves all spaces.
   std::shared_ptr<std::byte> memory_;
-  std::size_t bytes_;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace sumac::detail

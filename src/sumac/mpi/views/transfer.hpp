@@ -1,8 +1,14 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// The paths that a View's elements take through a collective: from where they lie, or through a
-// buffer. All make the same MPI calls, so ranks that choose differently still match.
+// The paths that a View's elements take through a collective. All make the same MPI calls, so ranks
+// that choose differently still match.
+//
+//     where they lie     View --------------------------> MPI --------------------------> View
+//     through a buffer   View --> pack --> encode ------> MPI --> decode --> unpack ----> View
+//
+// Packing gathers strided elements, or brings a device's to the host. Encoding makes of each what
+// the op merges, such as an accumulator; most ops need none.
 
 #include <mpi.h>
 
@@ -25,36 +31,13 @@
 #include <sumac/mpi/ops/integer_sums.hpp>
 #include <sumac/mpi/runtime/checks.hpp>
 #include <sumac/mpi/runtime/collective.hpp>
-#include <sumac/mpi/runtime/heap_buffer.hpp>
 #include <sumac/mpi/runtime/request_state.hpp>
+#include <sumac/mpi/views/operand.hpp>
 #include <sumac/mpi/views/staging_buffer.hpp>
-#include <sumac/planning/tuning.hpp>
+#include <sumac/planning/tuning/mpi.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
-
-enum class Memory : std::uint8_t { host, device, managed };
-
-/// The kind of memory in a memory space. It goes by type, not by accessibility: on some APUs the
-/// host can read device memory and MPI still cannot.
-template <class Space>
-inline constexpr Memory memory_of =
-    std::disjunction_v<std::is_same<Space, Kokkos::HostSpace>,
-                       std::is_same<Space, Kokkos::SharedHostPinnedSpace>>
-        ? Memory::host
-        : (std::is_same_v<Space, Kokkos::SharedSpace> ? Memory::managed : Memory::device);
-
-/// A call on host ranges has no instance, and the calling thread does all its work.
-template <class Exec>
-inline constexpr bool has_instance = !std::is_same_v<Exec, NoInstance>;
-
-/// The elements of the View that is sent, or of the one that receives.
-template <class T>
-struct Operand {
-  Strided<T, most_axes> elements;
-  Memory memory;
-  bool exec_can_access;
-};
 
 /// Moves the elements of Views through one collective. Either `run` does that chunk by chunk, or
 /// `stage` brings them all to the host, for the caller to send, and `unstage` stores the results.
@@ -62,9 +45,8 @@ template <class Exec, class T, class Combiner>
 class Transfer {
   using Op = ElementOp<T, Combiner>;
   using Wire = typename Op::Wire;
-  using IntegerForm = typename Op::IntegerForm;
-  static constexpr bool sends_integers = !std::is_void_v<IntegerForm>;
-  using Staging = std::conditional_t<has_instance<Exec>, StagingBuffer, HeapBuffer>;
+  using Integers = typename Op::Integers;
+  static constexpr bool sends_integers = !std::is_void_v<Integers>;
 
  public:
   /// The work that was queued on `exec` has ended. On a rank that does not send or does not
@@ -129,11 +111,14 @@ class Transfer {
   /// The most elements in one blocking MPI call. Keeps buffers bounded and in cache, and every
   /// count within an int.
   static constexpr std::size_t chunk = std::max<std::size_t>(
-      tuning::mpi_chunk_bytes / (sends_integers ? sizeof(T) : sizeof(Wire)), 1);
+      tuning::Mpi::chunk_bytes / (sends_integers ? sizeof(T) : sizeof(Wire)), 1);
   static constexpr std::size_t alignment = std::max(alignof(T), alignof(Wire));
 
-  /// The byte offsets of the sent values and of the spare ones, in a buffer that starts with the
-  /// packed elements; and its size.
+  /// The buffer, with offsets in bytes. MPI writes to the spare values where it may not work in
+  /// place.
+  ///
+  ///     | packed elements | encoded values, if the op converts | spare values, if needed |
+  ///     0                 wire                                 spare                     bytes
   struct Layout {
     std::size_t wire;
     std::size_t spare;
@@ -170,8 +155,7 @@ class Transfer {
     if (size_ == 0 || needs_no_buffer(collective, on_device)) return;
     std::size_t const halves = std::min(size_, 2 * chunk);
     std::size_t values = std::min(size_, chunk);
-    if constexpr (sends_integers)
-      values = divide_up(8 * words_for<IntegerForm>(values), sizeof(Wire));
+    if constexpr (sends_integers) values = divide_up(8 * words_for<Integers>(values), sizeof(Wire));
     Layout const layout = layout_for(collective, halves, values, Op::converts ? values : halves);
     if constexpr (has_instance<Exec>) {
       if (!workspace) workspace.emplace(collective.call, exec_);
@@ -214,9 +198,9 @@ class Transfer {
   int run_chunk(Collective const& collective, T* elements, T* results, std::size_t length,
                 [[maybe_unused]] bool on_device) {
     if constexpr (sends_integers) {
-      return run_on_integers<IntegerForm>(collective, std::span<T const>(elements, length), results,
-                                          reinterpret_cast<std::int64_t*>(wire_),
-                                          reinterpret_cast<std::int64_t*>(spare_));
+      return run_on_integers<Integers>(collective, std::span<T const>(elements, length), results,
+                                       reinterpret_cast<std::int64_t*>(wire_),
+                                       reinterpret_cast<std::int64_t*>(spare_));
     } else {
       Wire* const sent = Op::converts ? wire_ : reinterpret_cast<Wire*>(elements);
       Wire* received = reinterpret_cast<Wire*>(results);
@@ -254,7 +238,7 @@ class Transfer {
   }
 
   void borrow_staging(Collective const& collective, Layout const& layout) {
-    staging_ = Staging::borrow(collective.call, exec_, layout.bytes + alignment - 1);
+    staging_ = StagingBuffer::borrow(collective.call, exec_, layout.bytes + alignment - 1);
     place(layout, align_up(staging_->data(), alignment));
   }
 
@@ -297,7 +281,7 @@ class Transfer {
   Operand<T> recv_;
   std::size_t size_;
   Op op_;
-  typename Staging::Loan staging_;
+  StagingBuffer::Loan staging_;
   T* buffer_ = nullptr;
   Wire* wire_ = nullptr;
   Wire* spare_ = nullptr;

@@ -12,6 +12,7 @@
 #include <sumac/arguments/detail/containers.hpp>
 #include <sumac/arguments/detail/destinations.hpp>
 #include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/marks.hpp>
 #include <sumac/arguments/detail/views.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/base/concepts.hpp>
@@ -24,12 +25,25 @@
 #include <sumac/mpi/ops/element_op.hpp>
 #include <sumac/mpi/request.hpp>
 #include <sumac/mpi/runtime/collective.hpp>
-#include <sumac/mpi/views/host_ranges.hpp>
+#include <sumac/mpi/views/operand.hpp>
 #include <sumac/mpi/views/transfer.hpp>
 #include <type_traits>
 #include <utility>
 
 namespace sumac::detail {
+
+/// What a collective on elements takes. `into` gets this far so that it can be told why not.
+template <class T>
+concept ElementsArgument = Container<Target<T>>;
+
+template <class... Data>
+constexpr bool check_not_into() {
+  constexpr bool valid = !(is_into<Data> || ...);
+  static_assert(valid,
+                "Sumac: a collective on values or Views takes no into. Pass the argument without "
+                "it, and merge that with the earlier total afterwards.");
+  return valid && check_not_at_indices<Data...>();
+}
 
 template <class Exec, class View>
 inline constexpr bool exec_can_access = can_access<Exec, typename View::memory_space>;
@@ -131,7 +145,7 @@ template <bool blocking, class Exec, class Send, class Recv, class Op>
 void exchange_views(Collective const& collective, Agreement& agreement, Exec const& exec,
                     Send const& send, Recv const& recv, Op const& op) {
   using T = typename Recv::value_type;
-  using Combiner = decltype(element_combiner<T>(collective.call, op));
+  using Combiner = std::remove_const_t<decltype(element_combiner<T>(collective.call, op))>;
   using Moving = Transfer<Exec, T, Combiner>;
   Call const& call = collective.call;
   agreement.expect(send.size(), sizeof(typename Combiner::value_type));
@@ -171,9 +185,9 @@ void exchange_views(Collective const& collective, Agreement& agreement, Exec con
 }
 
 /// A whole collective on Views, or on what stands for them.
-template <bool blocking, class Exec, ViewLike Send, ViewLike Recv, class Op>
-RequestUnless<blocking> between_views(Collective const& collective, Exec const& exec,
-                                      Send const& send, Recv const& recv, Op const& op) {
+template <bool blocking, class Exec, Container Send, Container Recv, class Op>
+RequestUnless<blocking> between_views(Collective const& collective, Exec const& exec, Send& send,
+                                      Recv& recv, Op const& op) {
   // A DynRankView takes the rank of its partner.
   constexpr std::size_t rank = std::min(rank_of<Send>, rank_of<Recv>);
   using PlainRecv = PlainView<Exec, Recv, rank>;
@@ -194,8 +208,8 @@ template <bool blocking, class Exec, class Send, ElementsArgument Recv, class Op
 RequestUnless<blocking> on_views(Collective const& collective, Exec const& exec, Send&& send,
                                  Recv&& recv, Op const& op = {}) {
   constexpr bool lasts = outlives_call<Recv> && (blocking || outlives_call<Send>);
-  if constexpr (check_not_into<std::remove_cvref_t<Send>, Recv>() && check_lasts<lasts>()) {
-    return between_views<blocking>(collective, exec, as_view(send), as_view(recv), op);
+  if constexpr (check_not_into<Send, Recv>() && check_lasts<lasts>()) {
+    return between_views<blocking>(collective, exec, send, recv, op);
   } else {
     return RequestUnless<blocking>();
   }

@@ -6,6 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <new>
 #include <sumac/backend/intrinsics.hpp>
+#include <sumac/reduction/merge_into.hpp>
 
 namespace sumac::detail {
 
@@ -33,7 +34,7 @@ struct DrainSlots {
   Kokkos::View<CollectorSlot<A>*, Exec> slots;
 
   KOKKOS_FUNCTION void operator()(int slot, A& total) const {
-    total.merge(slots(slot).value);
+    merge_into(total, slots(slot).value);
     new (&slots(slot).value) A();
   }
 };

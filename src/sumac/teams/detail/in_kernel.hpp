@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Turns the results of a call in a kernel into a combiner, as arguments/detail/results.hpp does on
-// the host.
+// The results of a call in a kernel, which are variables of the calling thread.
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
+#include <sumac/arguments/detail/combiners.hpp>
 #include <sumac/arguments/detail/containers.hpp>
+#include <sumac/arguments/detail/marks.hpp>
 #include <sumac/arguments/detail/results.hpp>
-#include <sumac/arguments/into.hpp>
 #include <sumac/backend/portable.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/tuple.hpp>
@@ -22,29 +22,11 @@
 
 namespace sumac::detail {
 
-/// The twin of `combiner_from` for device code. That one is host-only, so that it can copy any
-/// functor.
-template <class Value, class Owner>
-KOKKOS_FUNCTION auto combiner_with([[maybe_unused]] Owner const& owner) {
-  using Found = members_of<Value, Owner, void>;
-  static_assert(CheckMembers<Found>::value || true);
-  if constexpr (Found::any) {
-    return SingleCombiner<Value, Owner>{owner};
-
-  } else {
-    return SingleCombiner<Value>{};
-  }
-}
-
-/// The combiner for one result. Unless that is a reducer, init, join and final come from `functor`.
+/// `part_for` in a kernel, where values have a fixed size.
 template <class Result, class Functor = NoMembers>
-KOKKOS_FUNCTION auto combiner_in_kernel([[maybe_unused]] Result const& result,
-                                        [[maybe_unused]] Functor const& functor = {}) {
-  if constexpr (KokkosReducer<Result>) {
-    return combiner_with<typename Result::value_type>(result);
-  } else {
-    return combiner_with<Result>(functor);
-  }
+KOKKOS_FUNCTION auto part_in_kernel(Result const& result, Functor const& functor = {}) {
+  using Part = typename PartFor<Result, Functor, void>::type;
+  return Part{owner_for<Part>(result, functor)};
 }
 
 template <class Result>
@@ -58,8 +40,7 @@ KOKKOS_FUNCTION auto& value_in(Result& result) {
 
 template <class Result>
 inline constexpr bool is_result_in_kernel =
-    !ViewLike<Target<Result>> && holds_one_value<std::remove_cvref_t<Result>>() &&
-    is_writable<Result>();
+    !Handle<Target<Result>> && holds_one_value<Result>() && is_writable<Result>();
 
 template <class... Results>
 struct CheckResultsInKernel : std::bool_constant<(is_result_in_kernel<Results> && ...)> {
@@ -67,9 +48,6 @@ struct CheckResultsInKernel : std::bool_constant<(is_result_in_kernel<Results> &
                 "Sumac: in a kernel, a result is a variable or a Kokkos reducer, of a fixed size. "
                 "For a View, pass an element. For an array, use a Kokkos::Array.");
 };
-
-template <class Result, class Part>
-using CheckJoinable = std::bool_constant<(require_joinable<Result, Part>(), true)>;
 
 /// A copy of what an `into` holds, and nothing for any other result.
 template <class Result>
@@ -100,9 +78,9 @@ KOKKOS_FUNCTION void reduce_nested_into(Range const& range, Functor const& funct
   // As in Kokkos, several results ignore the functor's init, join and final.
   auto const part = [&](auto const& result) {
     if constexpr (sizeof...(Results) == 1) {
-      return combiner_in_kernel(result, functor);
+      return part_in_kernel(result, functor);
     } else {
-      return combiner_in_kernel(result);
+      return part_in_kernel(result);
     }
   };
   using Combiner = FusedCombiner<std::index_sequence<Is...>, decltype(part(target_of(results)))...>;

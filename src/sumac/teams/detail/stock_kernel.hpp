@@ -6,8 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <sumac/arguments/detail/containers.hpp>
-#include <sumac/arguments/detail/results.hpp>
-#include <sumac/arguments/into.hpp>
+#include <sumac/arguments/detail/marks.hpp>
 #include <sumac/backend/cuda_hip/stock_kernel.hpp>
 #include <sumac/backend/kokkos_limits.hpp>
 #include <sumac/base/concepts.hpp>
@@ -24,7 +23,7 @@ namespace sumac::detail {
 /// A result as stock Kokkos would be given it, which is without `into`, and as a plain View.
 template <class Result>
 struct StockResult : std::type_identity<Result> {};
-template <ViewLike Result>
+template <Container Result>
 struct StockResult<Result>
     : std::type_identity<PlainView<Kokkos::DefaultExecutionSpace, std::remove_const_t<Result>>> {};
 template <class Result>

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace sumac::detail::tuning {
+
+/// Every shape of work on the host.
+struct Host {
+  /// Independent values for each host thread, which hide the latency of an addition. GCC 12 unrolls
+  /// a loop of 16 or fewer before it vectorises, and then uses half the vector width or none.
+  static constexpr int interleave = 32;
+
+  /// Interleaved copies of a larger value would crowd the first-level cache.
+  static constexpr std::size_t largest_interleaved_value = 128;
+
+  /// For shorter rows, interleaving costs more than it gains.
+  static constexpr std::uint64_t shortest_interleaved_row = 256;
+
+  /// The host lengthens the rows of a user's tiles to this, where the order is free.
+  static constexpr std::int64_t shortest_tile_row = 16;
+
+  /// Items that the host gathers for an accumulator that takes batches.
+  static constexpr int gathered_batch = 128;
+
+  /// A host thread keeps a larger value in the workspace, not on its stack.
+  static constexpr std::size_t largest_stack_value = 1024;
+
+  /// Values that host threads keep updating lie a page apart, beyond the reach of the prefetcher.
+  static constexpr std::size_t prefetch_reach = 4096;
+
+  /// Pieces for each host thread under an MDRange's dynamic schedule.
+  static constexpr std::uint64_t dynamic_pieces_per_thread = 64;
+
+  /// With fewer strips of outputs than this for each host thread, their items are split, into
+  /// pieces of at least so many.
+  static constexpr std::uint64_t strips_per_thread = 4;
+  static constexpr std::uint64_t shortest_split = 64;
+
+  /// Up to this size a host thread keeps two values for a short run of items.
+  static constexpr std::size_t largest_paired_value = 32;
+
+  /// Accumulators that a host thread advances together, in its first-level cache.
+  static constexpr std::size_t strip_bytes = 16 << 10;
+
+  /// On the host, the caller times one in so many items of a short scan, and does the rest alone if
+  /// all would take no more than these seconds.
+  static constexpr std::uint64_t most_probed_scan_items = 8192;
+  static constexpr std::uint64_t items_per_scan_probe = 32;
+  static constexpr double longest_serial_scan = 4e-6;
+
+  /// Handing an item to another host thread is taken to cost as much as clearing and merging this
+  /// much of a copy of the bins.
+  static constexpr std::uint64_t copy_bytes_per_item = 16;
+
+  /// A host thread sorts this much of its items at a time, within its second-level cache.
+  static constexpr std::uint64_t batch_bytes = 256 << 10;
+
+  /// Elements that a host thread packs for each division of their number into indices.
+  static constexpr std::uint64_t packing_run = 1024;
+};
+
+}  // namespace sumac::detail::tuning

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// What each form of an accumulator `A` must offer, which `accumulator_traits` names. A form holds
+// the same total in another way, which suits one place. Where the engine feeds it, it also has
+// `A`'s `add`, for whichever items that takes.
+
+#include <cstddef>
+#include <cstdint>
+#include <sumac/base/alignment.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/reduction/accumulator_traits.hpp>
+#include <type_traits>
+
+namespace sumac::detail {
+
+/// A form to which the engine adds in place of `A`.
+template <class Form, class A>
+concept StandsFor = std::is_same_v<typename Form::stands_for, A>;
+
+/// In registers, in front of one thread's accumulator, to which `finish` hands what it still holds.
+template <class Form, class A>
+concept ThreadForm = StandsFor<Form, A> && requires(Form& form, A& own, A const& other) {
+  Form(own);
+  form.merge(other);
+  form.finish();
+};
+
+/// In shared memory, where a thread's words go down one column: see engine/range/column_kernel.hpp.
+template <class Form, class A, class Block>
+concept ColumnForm = StandsFor<Form, A> && requires(Form& form, Block const& block,
+                                                    std::int64_t* rows, A& total, int items) {
+  form.clear();
+  form.end_step(items);
+  form.end_walk();
+  form.merge(total);
+  Form::merge_columns(block, rows, total);
+};
+
+/// One accumulator that the lanes of a warp share, if few items change it and their order is free.
+/// Each lane adds an item to a `Candidate`, and all offer theirs together: see
+/// engine/range/warp_kernel.hpp.
+template <class Form, class A, class Block>
+concept WarpForm = StandsFor<typename Form::Candidate, A> &&
+                   requires(Form& form, Block const& block, typename Form::Candidate candidate,
+                            Slots<A> of_warps, A& shared, int lane, int warps, bool present) {
+                     Form(&shared, lane);
+                     form.clear(block);
+                     form.may_take(candidate);
+                     form.offer(block, candidate, present);
+                     form.confer(block, of_warps, warps);
+                     form.merge(block, shared);
+                   };
+
+/// For a functor that is handed an `A` itself. Before each call that is set to buffer its first few
+/// items, and afterwards the form takes them. The forms of a block share `shared_bytes`: see
+/// engine/range/per_result_kernel.hpp.
+template <class Form, class A, class Block>
+concept BlockForm = requires(Form& form, Block const& block, std::byte* shared, unsigned thread,
+                             A& handed, int blocks, A const* (*of_block)(int)) {
+  Form::shared_bytes;
+  Form(shared, thread);
+  form.clear(block);
+  Form::start_buffering(handed);
+  Form::is_buffering(handed);
+  form.take(form.take_all_but_one(handed));
+  form.merge(handed);
+  form.end_walk();
+  form.read(block, handed);
+  form.merge_all(block, blocks, of_block);
+};
+
+/// Functions that many threads may call at once on one `A`. It may also have `add(A*, item)`.
+template <class Form, class A>
+concept AtomicForm = requires(A* shared, A const& other) { Form::merge(shared, other); };
+
+/// Whether `A`, or each accumulator in that array, has one.
+template <class A>
+concept HasAtomicForm = !std::is_void_v<typename accumulator_traits<leaf_of<A>>::atomic_form>;
+
+/// A smaller accumulator, for a message between ranks. If it still `is_complete` after its merges,
+/// `restore` gives what merging the whole ones would have. Whether it is must not depend on their
+/// order, and after `give_up` it never is: see mpi/values/short_values.hpp.
+template <class Form, class A>
+concept ShortForm = Accumulator<Form> && requires(Form& form, A& whole) {
+  Form(whole);
+  form.is_complete();
+  form.give_up();
+  form.restore(whole);
+};
+
+/// Turns one item into words that MPI_SUM merges, and those into the value. The ranks first agree
+/// on the `Reach` of their items: see mpi/ops/integer_sums.hpp.
+template <class Form, class Item>
+concept IntegerForm = requires(Form const& form, Item const* items, std::size_t count, int terms,
+                               std::int64_t* words) {
+  Form(Form::reach_of(items, count), terms);
+  Form::whole_reach;
+  form.length();
+  form.encode(*items, words);
+  form.template decode<Item>(words);
+};
+
+}  // namespace sumac::detail
