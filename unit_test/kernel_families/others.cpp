@@ -88,6 +88,17 @@ void sums_that_may_overflow(Indices const& counts, Kokkos::View<float**> const& 
   sumac::fence(Exec());
 }
 
+/// Overloads make Sumac probe how each takes its value, which here is an aggregate.
+struct Overloaded {
+  using Least = Kokkos::MinLoc<double, int>;
+  struct Tag {};
+
+  KOKKOS_FUNCTION void operator()(int i, Least::value_type& least) const { least = {0, i}; }
+  KOKKOS_FUNCTION void operator()(Tag, int) const {}
+};
+
+void overloaded(Overloaded::Least const& least) { sumac::parallel_reduce(1, Overloaded{}, least); }
+
 /// A compiler that copies this char by char takes many minutes.
 struct Text {
   char letters[17000] = {};

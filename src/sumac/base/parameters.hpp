@@ -86,12 +86,16 @@ auto index_parameter() {
   }
 }
 
-/// Converts to a temporary `T`, and to nothing else.
 template <class T>
-struct Temporary {
+struct ConvertsOnlyTo {
   template <std::same_as<T> Same>
   operator Same() const;
 };
+
+/// An argument that gives a temporary `T`, and no other number. A class stands for itself, since
+/// nvcc would take anything else in braces for an aggregate's first member.
+template <class T>
+using Temporary = std::conditional_t<std::is_class_v<T>, T, ConvertsOnlyTo<T>>;
 
 /// Whether the functor has a signature whose parameters are just these.
 template <class Functor, class... Parameters>

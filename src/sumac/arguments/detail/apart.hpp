@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <sumac/arguments/detail/destinations.hpp>
+#include <sumac/arguments/detail/views.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
 #include <sumac/base/overlap.hpp>

@@ -18,6 +18,7 @@
 #include <sumac/arguments/detail/outputs.hpp>
 #include <sumac/arguments/detail/results.hpp>
 #include <sumac/arguments/detail/slots.hpp>
+#include <sumac/arguments/detail/views.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
 #include <sumac/base/half.hpp>

@@ -14,6 +14,7 @@
 #include <sumac/arguments/detail/mistakes.hpp>
 #include <sumac/arguments/detail/results.hpp>
 #include <sumac/arguments/detail/slots.hpp>
+#include <sumac/arguments/detail/views.hpp>
 #include <sumac/backend/late_errors.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/base/concepts.hpp>
