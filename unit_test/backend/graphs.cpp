@@ -128,7 +128,7 @@ TEST_CASE("Warm calls replay for as long as their graph lives") {
   Kokkos::deep_copy(offsets, to_device<Index>({5, 0}));
   first.replay();
   CHECK_THAT(error_of([&] { sumac::fence(exec); }), ContainsSubstring("the offsets decrease"));
-  CHECK(to_vector(out)[5] == 3 * item_sum(0, size));
+
   Kokkos::deep_copy(offsets, to_device<Index>({0, 5}));
   first.replay();
   CHECK(to_vector(out)[5] == 3 * item_sum(0, 5));

@@ -103,8 +103,8 @@ void fill_bins(Exec const& exec, Kokkos::View<double*> const& bins, Index count)
 }
 
 /// Reduces the first `length` doubles of `array` as one value.
-void reduce_array(std::vector<double>& array, Index length) {
-  mpi::parallel_reduce(MPI_COMM_WORLD, 1, Histogram{length},
+void reduce_array(std::vector<double>& array, Index length, Exec const& exec = Exec()) {
+  mpi::parallel_reduce(MPI_COMM_WORLD, Range(exec, 0, 1), Histogram{length},
                        Kokkos::View<double*, Kokkos::HostSpace>(array.data(), length));
 }
 
@@ -147,12 +147,13 @@ TEST_CASE("An open request holds only what it needs") {
 }
 
 TEST_CASE("Steady calls allocate nothing: large, of several sizes, or many at once", "[many]") {
+  // Made once, since Kokkos allocates whenever it makes a default instance.
   Exec const exec;
   std::vector<double> array(150000);
   Kokkos::View<Index*> const view("view", 10 * array.size());
   auto const sizes_in_turn = [&] {
     for (Index const length : {150000, 3, 40, 500, 6000, 70000}) {
-      reduce_array(array, length);
+      reduce_array(array, length, exec);
       mpi::iallreduce(exec, MPI_COMM_WORLD, every_other(view.data(), 5 * length), MPI_SUM).wait();
     }
   };
