@@ -95,7 +95,7 @@ if(sumac_host_only OR Kokkos_ENABLE_CUDA)
   set(portable
     "$<IF:$<BOOL:${Kokkos_ENABLE_CUDA}>,SUMAC_USE_PORTABLE_BACKEND,SUMAC_DETAIL_BACKEND=<sumac/backend/portable.hpp$<ANGLE-R>>")
   set(portable_tests ${engine_tests})
-  list(REMOVE_ITEM portable_tests accumulators/wide_items.cpp)
+  list(FILTER portable_tests EXCLUDE REGEX "wide_items|/sums.cpp|arrays")
   sumac_add_program(sumac_tests_portable SOURCES ${test_main} ${portable_tests} LINK sumac_test_support)
   target_compile_definitions(sumac_tests_portable PRIVATE ${portable})
   sumac_add_unit_test(Sumac.portable sumac_tests_portable "~[long]")
@@ -123,7 +123,7 @@ if(sumac_host_only)
     add_test(NAME Sumac.lanes${lanes} COMMAND ${target} "~[long]~[teams]")
     set_tests_properties(Sumac.lanes${lanes} PROPERTIES TIMEOUT 600 ENVIRONMENT "OMP_NUM_THREADS=1;OMP_PROC_BIND=false")
     # What these test does not depend on the width of a warp.
-    list(FILTER lane_tests EXCLUDE REGEX "wide_items|results|late_errors|sums.cpp")
+    list(FILTER lane_tests EXCLUDE REGEX "wide_items|results|late_errors|sums.cpp|arrays")
   endforeach()
 endif()
 

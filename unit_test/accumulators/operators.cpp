@@ -71,6 +71,11 @@ TEST_CASE("Subtraction loses no bit that the sum can hold") {
   sumac::Sum<unsigned> below_zero;
   below_zero -= 1U;
   REQUIRE_THROWS_AS(below_zero.value(), sumac::Error);
+  REQUIRE(text_of(below_zero) == "-1");
+  std::uint64_t wide = 0;
+  REQUIRE_THROWS_AS(
+      sumac::reduce<sumac::Sum<unsigned>>(Exec(), to_device(std::vector{below_zero}), wide),
+      sumac::Error);
 }
 
 TEST_CASE("Exact sums are equal if their true sums are, in whatever order they were made") {

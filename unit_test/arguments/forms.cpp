@@ -91,6 +91,13 @@ TEMPLATE_LIST_TEST_CASE("Every form is an input of every call", "", Forms) {
   }
 }
 
+TEST_CASE("A new kind of container takes one result") {
+  Haloed<double, 0> total{to_device<double>({0, 0, 0})};
+  sumac::transform_reduce<sumac::Sum<double>>(4, Numbers<double>{}, total);
+  sumac::parallel_reduce(3, KOKKOS_LAMBDA(Index, double& sum) { ++sum; }, sumac::into(total));
+  REQUIRE(to_vector(total.cells) == std::vector{0.0, 9.0, 0.0});
+}
+
 TEST_CASE("A BLAS call goes on from what its result holds") {
   auto const x = to_device<double>({-4, 0});
   auto const after = [&](double held, auto const& call, auto const&... inputs) {

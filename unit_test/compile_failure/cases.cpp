@@ -252,13 +252,23 @@ void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> co
   sumac::reduce_axes<1>(Exec(), Kokkos::View<double**>(), view);
 #elif defined(FORGOTTEN_TYPE)                // "name the accumulator and its type first"
   x = sumac::transform_reduce<sumac::Sum>("sum", 5, Item{});
-#elif defined(FORGOTTEN_EXEC)          // "the arguments do not fit, reduce<A> takes ..label,. exec"
+#elif defined(FORGOTTEN_EXEC)       // "the arguments do not fit, reduce<A> takes ..label,. exec"
   x = sumac::reduce<Sum>("sum", view).value();
-#elif defined(EXEC_BEFORE_A_FUNCTION)  // "the arguments do not fit, inclusive_scan<A> takes"
+#elif defined(LABEL_AFTER_EXEC)     // "the arguments do not fit, reduce<A> takes"
+  x = sumac::reduce<Sum>(Exec(), "sum", view).value();
+#elif defined(LABEL_AFTER_A_COUNT)  // "the arguments do not fit, parallel_reduce takes"
+  sumac::parallel_reduce(5, "sum", Add{}, x);
+#elif defined(MPI_LABEL_AFTER_THE_ROOT)   // "the label comes right after the communicator"
+  Sum sum;
+  sumac::mpi::broadcast(MPI_COMM_WORLD, 0, "sum", sum);
+#elif defined(SEGMENTS_WITHOUT_A_COLUMN)  // "the function of reduce_segments takes"
+  sumac::reduce_segments<Sum>(
+      Exec(), Kokkos::View<int*>(), KOKKOS_LAMBDA(int i) { return i; }, Kokkos::View<double**>());
+#elif defined(EXEC_BEFORE_A_FUNCTION)     // "the arguments do not fit, inclusive_scan<A> takes"
   sumac::inclusive_scan<Sum>(Exec(), Item{}, view);
-#elif defined(EXEC_BEFORE_A_COUNT)     // "the arguments do not fit, parallel_reduce takes"
+#elif defined(EXEC_BEFORE_A_COUNT)        // "the arguments do not fit, parallel_reduce takes"
   sumac::parallel_reduce(Exec(), 5, Add{}, x);
-#elif defined(BLAS_INTO_A_VARIABLE)    // "the arguments do not fit, a BLAS call takes"
+#elif defined(BLAS_INTO_A_VARIABLE)       // "the arguments do not fit, a BLAS call takes"
   sumac::blas::dot(x, view, view);
 #elif defined( \
     MPI_LABEL_BEFORE_COMM)  // "the arguments do not fit, parallel_reduce takes .comm, .label"

@@ -6,6 +6,7 @@
 
 #include <Kokkos_DynRankView.hpp>
 #include <Kokkos_OffsetView.hpp>
+#include <memory>
 #include <span>
 #include <sumac/sumac.hpp>
 #include <tuple>
@@ -15,23 +16,32 @@
 
 namespace test {
 
-/// A container that Sumac knows only through the traits below: a View with a ghost cell at each
-/// end.
-template <class T>
+/// A container that Sumac knows only through the traits below. It has a ghost cell at each end and
+/// its own indices, and cannot be copied.
+template <class T, std::size_t Rank = 1>
 struct Haloed {
   Kokkos::View<T*> cells;
+  std::unique_ptr<int> owned{};
 };
 
 }  // namespace test
 
-template <class T>
-struct sumac::detail::container_traits<test::Haloed<T>> : default_container_traits {
-  static constexpr std::size_t rank = 1;
+template <class T, std::size_t Axes>
+struct sumac::detail::container_traits<test::Haloed<T, Axes>> : default_container_traits {
+  static constexpr std::size_t rank = Axes;
+  static constexpr bool is_handle = false;
+  static constexpr bool has_own_indices = true;
 
   template <class Exec, std::size_t Rank>
-  static auto view(test::Haloed<T> const& field) {
-    return Kokkos::View<T*>(field.cells.data() + 1, field.cells.size() - 2);
+  static auto view(test::Haloed<T, Axes> const& field) {
+    if constexpr (Axes == 0) {
+      return Kokkos::View<T>(field.cells.data() + 1);
+    } else {
+      return Kokkos::View<T*>(field.cells.data() + 1, field.cells.size() - 2);
+    }
   }
+
+  static std::int64_t first_index(test::Haloed<T, Axes> const&, std::size_t) { return 0; }
 };
 
 namespace test {
@@ -87,7 +97,7 @@ struct InNewKind {
     elements.push_back(T{});
     field.cells = to_device(elements);
   }
-  [[nodiscard]] auto get() const { return field; }
+  Haloed<T>& get() { return field; }
   [[nodiscard]] std::vector<T> read() const {
     auto const all = to_vector(field.cells);
     return {all.begin() + 1, all.end() - 1};

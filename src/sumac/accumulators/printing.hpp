@@ -40,10 +40,10 @@ std::ostream& print(std::ostream& out, T const& x) {
 
 /// The whole total, so that one which does not fit `T` can be seen.
 template <class T>
-  requires requires(std::ostream& out, detail::total_of<T> total) { out << total; }
+  requires requires(std::ostream& out, detail::reading_of<T> total) { out << total; }
 std::ostream& operator<<(std::ostream& out, Sum<T> const& sum) {
-  return detail::print(out,
-                       detail::accumulator_traits<Sum<T>>::template read<detail::total_of<T>>(sum));
+  return detail::print(
+      out, detail::accumulator_traits<Sum<T>>::template read<detail::reading_of<T>>(sum));
 }
 
 template <class T>

@@ -18,6 +18,7 @@ namespace sumac {
 template <class T>
 class Sum {
   using Total = detail::total_of<T>;
+  using Reading = detail::reading_of<T>;
   static_assert(std::is_trivially_destructible_v<T>,
                 "Sumac: a Sum is copied as bytes, so its type must own nothing. Reduce such a "
                 "value with parallel_reduce on the host.");
@@ -67,8 +68,9 @@ class Sum {
 
   /// A total that `T` cannot hold throws `sumac::Error`, or aborts on a device.
   [[nodiscard]] KOKKOS_FUNCTION constexpr T value() const {
-    if constexpr (detail::may_exceed<Total, T>) {
-      if (detail::Fault const fault = detail::overflow_of<T>(total_)) refuse(fault);
+    if constexpr (detail::may_exceed<Reading, T>) {
+      if (detail::Fault const fault = detail::overflow_of<T>(static_cast<Reading>(total_)))
+        refuse(fault);
     }
     return static_cast<T>(total_);
   }
@@ -104,11 +106,11 @@ struct detail::accumulator_traits<Sum<T>> : default_accumulator_traits<Sum<T>> {
   }
 
   template <class Out>
-  static constexpr bool may_overflow = may_exceed<summand, Out>;
+  static constexpr bool may_overflow = may_exceed<reading_of<T>, Out>;
 
   template <class Out>
   KOKKOS_FORCEINLINE_FUNCTION static Fault overflow(Sum<T> const& sum) {
-    return overflow_of<Out>(sum.total_);
+    return overflow_of<Out>(static_cast<reading_of<T>>(sum.total_));
   }
 
   template <class Out>

@@ -23,7 +23,7 @@ namespace detail::beyond_adl {
 /// It waits if a result is a variable or lies where the kernel cannot write, and otherwise only
 /// where Kokkos would. It throws `sumac::Error`, before writing any result, if a result has too
 /// little memory, if two overlap, or if the policy's team size cannot launch.
-template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
+template <detail::PolicyOrCount PolicyOrCount, detail::NoLabel Functor, class... Results>
 void parallel_reduce(std::string_view label, PolicyOrCount const& policy_or_count,
                      Functor const& functor, Results&&... results) {
   if constexpr (detail::check_writable<Results...>()) {
@@ -38,7 +38,7 @@ void parallel_reduce(std::string_view label, PolicyOrCount const& policy_or_coun
 }
 
 /// Without a label.
-template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
+template <detail::PolicyOrCount PolicyOrCount, detail::NoLabel Functor, class... Results>
 void parallel_reduce(PolicyOrCount const& policy_or_count, Functor const& functor,
                      Results&&... results) {
   beyond_adl::parallel_reduce(std::string_view(), policy_or_count, functor,

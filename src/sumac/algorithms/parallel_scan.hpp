@@ -21,7 +21,7 @@ namespace detail::beyond_adl {
 ///
 /// The optional total is a variable, a View, a reducer or an accumulator. The call waits, for all
 /// its work, if the total is a variable or lies where the kernel cannot write.
-template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Total>
+template <detail::PolicyOrCount PolicyOrCount, detail::NoLabel Functor, class... Total>
 void parallel_scan(std::string_view label, PolicyOrCount const& policy_or_count,
                    Functor const& functor, Total&&... total) {
   if constexpr (detail::check_scan<PolicyOrCount, Total...>()) {
@@ -31,7 +31,7 @@ void parallel_scan(std::string_view label, PolicyOrCount const& policy_or_count,
 }
 
 /// Without a label.
-template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Total>
+template <detail::PolicyOrCount PolicyOrCount, detail::NoLabel Functor, class... Total>
 void parallel_scan(PolicyOrCount const& policy_or_count, Functor const& functor, Total&&... total) {
   beyond_adl::parallel_scan(std::string_view(), policy_or_count, functor,
                             std::forward<Total>(total)...);

@@ -18,7 +18,7 @@ namespace sumac {
 ///
 /// The View has any rank and layout, in memory that `exec` can read. It waits for `exec`. It throws
 /// `sumac::Error` if the View has no memory, or a position does not fit `A::location_type`.
-template <class A, detail::ExecutionSpace Exec, detail::Container View>
+template <class A, detail::ExecutionSpace Exec, detail::InputContainer View>
 [[nodiscard]] A reduce(std::string_view label, Exec const& exec, View const& view) {
   if constexpr (detail::check_accumulator<A>() && detail::check_view_location<A, View>()) {
     detail::Call const call{"sumac::reduce", label};
@@ -30,14 +30,14 @@ template <class A, detail::ExecutionSpace Exec, detail::Container View>
 }
 
 /// Without a label.
-template <class A, detail::ExecutionSpace Exec, detail::Container View>
+template <class A, detail::ExecutionSpace Exec, detail::InputContainer View>
 [[nodiscard]] A reduce(Exec const& exec, View const& view) {
   return sumac::reduce<A>(std::string_view(), exec, view);
 }
 
 /// The same with a `result`: an `A` or what `A::value()` returns, in a variable or a rank-0 View,
 /// or `into` one. It does not wait if that is a View that `exec` can write.
-template <class A, detail::ExecutionSpace Exec, detail::Container View, class Result>
+template <class A, detail::ExecutionSpace Exec, detail::InputContainer View, class Result>
 void reduce(std::string_view label, Exec const& exec, View const& view, Result&& result) {
   if constexpr (detail::check_result<A, Result>() && detail::check_view_location<A, View>()) {
     detail::Call const call{"sumac::reduce", label};
@@ -47,7 +47,7 @@ void reduce(std::string_view label, Exec const& exec, View const& view, Result&&
 }
 
 /// Without a label.
-template <class A, detail::ExecutionSpace Exec, detail::Container View, class Result>
+template <class A, detail::ExecutionSpace Exec, detail::InputContainer View, class Result>
 void reduce(Exec const& exec, View const& view, Result&& result) {
   sumac::reduce<A>(std::string_view(), exec, view, std::forward<Result>(result));
 }

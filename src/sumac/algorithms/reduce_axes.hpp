@@ -23,7 +23,7 @@ namespace sumac {
 ///
 /// On a GPU it waits only if `exec` cannot write `out`. It throws `sumac::Error` if the extents do
 /// not match, or `out` overlaps `in`.
-template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::Container In,
+template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::InputContainer In,
           detail::Output Out>
 void reduce_axes(std::string_view label, Exec const& exec, In const& in, Out&& out) {
   using Arguments = detail::AxesArguments<A, Exec, detail::rank_of<In>, Out, Axes...>;
@@ -42,8 +42,8 @@ void reduce_axes(std::string_view label, Exec const& exec, In const& in, Out&& o
 
 /// The same for what `f(indices...)` returns over an MDRangePolicy. The indices of `out` start at
 /// 0, wherever the policy's do, unless it stands in `at_indices`.
-template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy, class Function,
-          detail::Output Out>
+template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy,
+          detail::NoLabel Function, detail::Output Out>
 void reduce_axes(std::string_view label, Policy const& policy, Function const& f, Out&& out) {
   using Arguments =
       detail::AxesArguments<A, typename Policy::execution_space, Policy::rank, Out, Axes...>;

@@ -26,8 +26,8 @@ namespace sumac {
 /// throws `sumac::Error` if results overlap or have no memory. On a GPU, the last bits of a
 /// plain floating-point `Sum` may differ between runs, as may those of any accumulator that rounds
 /// where the bins do not fit in shared memory.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::Output Out,
-          class... Skipped>
+template <class A, detail::PolicyOrCount PolicyOrCount, detail::NoLabel Function,
+          detail::Output Out, class... Skipped>
 void reduce_bins(std::string_view label, PolicyOrCount const& policy_or_count, Function const& f,
                  Out&& out, Skipped&&... skipped) {
   if constexpr (detail::check_bins<A, PolicyOrCount, Function, Out, Skipped...>()) {
@@ -46,8 +46,8 @@ void reduce_bins(std::string_view label, PolicyOrCount const& policy_or_count, F
 }
 
 /// Without a label.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::Output Out,
-          class... Skipped>
+template <class A, detail::PolicyOrCount PolicyOrCount, detail::NoLabel Function,
+          detail::Output Out, class... Skipped>
 void reduce_bins(PolicyOrCount const& policy_or_count, Function const& f, Out&& out,
                  Skipped&&... skipped) {
   sumac::reduce_bins<A>(std::string_view(), policy_or_count, f, std::forward<Out>(out),

@@ -25,7 +25,7 @@ namespace sumac {
 /// On a GPU it waits only if `count` is a variable, or `exec` cannot write a result. More runs than
 /// entries throw `sumac::Error`, or are a late error if it does not wait. Results that overlap the
 /// keys or one another throw too.
-template <class A, detail::ExecutionSpace Exec, detail::Container Keys, class Function,
+template <class A, detail::ExecutionSpace Exec, detail::InputContainer Keys, class Function,
           detail::Container RunKeys, detail::Output Out, class Count>
 void reduce_by_key(std::string_view label, Exec const& exec, Keys const& keys, Function const& f,
                    RunKeys&& run_keys, Out&& out, Count&& count) {

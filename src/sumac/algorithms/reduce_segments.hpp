@@ -25,7 +25,7 @@ namespace sumac {
 /// On a GPU it waits only if `exec` cannot write `out`. Sizes that do not match throw
 /// `sumac::Error`. So do offsets that decrease or exceed the index type of `f`, if the call waits;
 /// if it does not, they are a late error, which `sumac::fence` throws.
-template <class A, detail::ExecutionSpace Exec, detail::Container Offsets, class Function,
+template <class A, detail::ExecutionSpace Exec, detail::InputContainer Offsets, class Function,
           detail::Output Out>
 void reduce_segments(std::string_view label, Exec const& exec, Offsets const& offsets,
                      Function const& f, Out&& out) {
@@ -45,7 +45,7 @@ void reduce_segments(std::string_view label, Exec const& exec, Offsets const& of
 }
 
 /// Without a label.
-template <class A, detail::ExecutionSpace Exec, detail::Container Offsets, class Function,
+template <class A, detail::ExecutionSpace Exec, detail::InputContainer Offsets, class Function,
           detail::Output Out>
 void reduce_segments(Exec const& exec, Offsets const& offsets, Function const& f, Out&& out) {
   sumac::reduce_segments<A>(std::string_view(), exec, offsets, f, std::forward<Out>(out));

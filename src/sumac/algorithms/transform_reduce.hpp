@@ -19,7 +19,7 @@ namespace sumac {
 ///
 /// It waits for the policy's instance. It throws `sumac::Error` if the indices do not fit the
 /// parameters of `f` or the location type.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
+template <class A, detail::PolicyOrCount PolicyOrCount, detail::NoLabel Function>
 [[nodiscard]] A transform_reduce(std::string_view label, PolicyOrCount const& policy_or_count,
                                  Function const& f) {
   A result{};
@@ -32,14 +32,14 @@ template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
 }
 
 /// Without a label.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
+template <class A, detail::PolicyOrCount PolicyOrCount, detail::NoLabel Function>
 [[nodiscard]] A transform_reduce(PolicyOrCount const& policy_or_count, Function const& f) {
   return sumac::transform_reduce<A>(std::string_view(), policy_or_count, f);
 }
 
 /// The same with a `result`: an `A` or what `A::value()` returns, in a variable or a rank-0 View,
 /// or `into` one. It does not wait if that is a View that the policy's instance can write.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, class Result>
+template <class A, detail::PolicyOrCount PolicyOrCount, detail::NoLabel Function, class Result>
 void transform_reduce(std::string_view label, PolicyOrCount const& policy_or_count,
                       Function const& f, Result&& result) {
   if constexpr (detail::check_result<A, Result>() && detail::check_transform<PolicyOrCount>()) {
@@ -51,7 +51,7 @@ void transform_reduce(std::string_view label, PolicyOrCount const& policy_or_cou
 }
 
 /// Without a label.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, class Result>
+template <class A, detail::PolicyOrCount PolicyOrCount, detail::NoLabel Function, class Result>
 void transform_reduce(PolicyOrCount const& policy_or_count, Function const& f, Result&& result) {
   sumac::transform_reduce<A>(std::string_view(), policy_or_count, f, std::forward<Result>(result));
 }

@@ -31,6 +31,11 @@ namespace detail {
 template <class... Ts>
 inline constexpr bool never = false;
 
+/// Anything but a string literal, which is a label in the wrong place.
+template <class T>
+concept NoLabel = !std::is_same_v<std::remove_all_extents_t<std::remove_cvref_t<T>>, char> ||
+                  !std::is_array_v<std::remove_cvref_t<T>>;
+
 template <class T>
 concept KokkosView = Kokkos::is_view_v<std::remove_cvref_t<T>>;
 

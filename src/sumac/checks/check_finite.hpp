@@ -25,7 +25,7 @@ namespace sumac {
 ///
 /// The elements are real or complex numbers that `exec` can read. It waits for `exec`. Bad values
 /// do not throw, but a View without memory does.
-template <detail::ExecutionSpace Exec, detail::Container In>
+template <detail::ExecutionSpace Exec, detail::InputContainer In>
 [[nodiscard]] Failures check_finite(std::string_view label, Exec const& exec, In const& in,
                                     detail::Caller caller = detail::Caller(__builtin_FILE(),
                                                                            __builtin_LINE())) {
@@ -62,7 +62,7 @@ template <detail::ExecutionSpace Exec, detail::Container In>
 }
 
 /// Without a label.
-template <detail::ExecutionSpace Exec, detail::Container In>
+template <detail::ExecutionSpace Exec, detail::InputContainer In>
 [[nodiscard]] Failures check_finite(Exec const& exec, In const& in,
                                     detail::Caller caller = detail::Caller(__builtin_FILE(),
                                                                            __builtin_LINE())) {

@@ -31,7 +31,7 @@ namespace sumac::mpi {
 
 /// `sumac::reduce_axes` of each rank's View, merged over the ranks. Only the reduced extents may
 /// differ between ranks, unless `out` stands in `at_indices`.
-template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::Container In,
+template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::InputContainer In,
           detail::Output Out>
 void reduce_axes(std::string_view label, Exec const& exec, MPI_Comm comm, In const& in, Out&& out) {
   using Arguments = detail::AxesArguments<A, Exec, detail::rank_of<In>, Out, Axes...>;
@@ -50,7 +50,7 @@ void reduce_axes(std::string_view label, Exec const& exec, MPI_Comm comm, In con
 }
 
 /// Without a label.
-template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::Container In,
+template <class A, std::size_t... Axes, detail::ExecutionSpace Exec, detail::InputContainer In,
           detail::Output Out>
 void reduce_axes(Exec const& exec, MPI_Comm comm, In const& in, Out&& out) {
   mpi::reduce_axes<A, Axes...>(std::string_view(), exec, comm, in, std::forward<Out>(out));
@@ -58,8 +58,8 @@ void reduce_axes(Exec const& exec, MPI_Comm comm, In const& in, Out&& out) {
 
 /// The same for what `f(indices...)` returns over each rank's MDRangePolicy. Ranks that split a
 /// kept axis need `at_indices(out)`; without it, their lower bounds there must be equal.
-template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy, class Function,
-          detail::Output Out>
+template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy,
+          detail::NoLabel Function, detail::Output Out>
 void reduce_axes(MPI_Comm comm, std::string_view label, Policy const& policy, Function const& f,
                  Out&& out) {
   using Arguments =
@@ -77,15 +77,15 @@ void reduce_axes(MPI_Comm comm, std::string_view label, Policy const& policy, Fu
 }
 
 /// Without a label.
-template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy, class Function,
-          detail::Output Out>
+template <class A, std::size_t... Axes, detail::compat::MDRangePolicy Policy,
+          detail::NoLabel Function, detail::Output Out>
 void reduce_axes(MPI_Comm comm, Policy const& policy, Function const& f, Out&& out) {
   mpi::reduce_axes<A, Axes...>(comm, std::string_view(), policy, f, std::forward<Out>(out));
 }
 
 /// `sumac::reduce_segments`, where `out(s)` covers segment `s` of every rank. Bad offsets always
 /// throw.
-template <class A, detail::ExecutionSpace Exec, detail::Container Offsets, class Function,
+template <class A, detail::ExecutionSpace Exec, detail::InputContainer Offsets, class Function,
           detail::Output Out>
 void reduce_segments(std::string_view label, Exec const& exec, MPI_Comm comm,
                      Offsets const& offsets, Function const& f, Out&& out) {
@@ -102,7 +102,7 @@ void reduce_segments(std::string_view label, Exec const& exec, MPI_Comm comm,
 }
 
 /// Without a label.
-template <class A, detail::ExecutionSpace Exec, detail::Container Offsets, class Function,
+template <class A, detail::ExecutionSpace Exec, detail::InputContainer Offsets, class Function,
           detail::Output Out>
 void reduce_segments(Exec const& exec, MPI_Comm comm, Offsets const& offsets, Function const& f,
                      Out&& out) {
@@ -111,8 +111,8 @@ void reduce_segments(Exec const& exec, MPI_Comm comm, Offsets const& offsets, Fu
 
 /// `sumac::reduce_bins`, with each bin merged over the ranks. `skipped` counts over all ranks too,
 /// and is passed on all ranks or on none.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::Output Out,
-          class... Skipped>
+template <class A, detail::PolicyOrCount PolicyOrCount, detail::NoLabel Function,
+          detail::Output Out, class... Skipped>
 void reduce_bins(MPI_Comm comm, std::string_view label, PolicyOrCount const& policy_or_count,
                  Function const& f, Out&& out, Skipped&&... skipped) {
   using namespace detail;
@@ -149,8 +149,8 @@ void reduce_bins(MPI_Comm comm, std::string_view label, PolicyOrCount const& pol
 }
 
 /// Without a label.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::Output Out,
-          class... Skipped>
+template <class A, detail::PolicyOrCount PolicyOrCount, detail::NoLabel Function,
+          detail::Output Out, class... Skipped>
 void reduce_bins(MPI_Comm comm, PolicyOrCount const& policy_or_count, Function const& f, Out&& out,
                  Skipped&&... skipped) {
   mpi::reduce_bins<A>(comm, std::string_view(), policy_or_count, f, std::forward<Out>(out),

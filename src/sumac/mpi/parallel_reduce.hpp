@@ -17,7 +17,7 @@ namespace sumac::mpi {
 ///
 /// Values travel as bytes, so they must own no memory. Between ranks, `join` and `final` run on the
 /// host.
-template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
+template <detail::PolicyOrCount PolicyOrCount, detail::NoLabel Functor, class... Results>
 void parallel_reduce(MPI_Comm comm, std::string_view label, PolicyOrCount const& policy_or_count,
                      Functor const& functor, Results&&... results) {
   detail::reduce_across<true>({"sumac::mpi::parallel_reduce", label}, comm, policy_or_count,
@@ -25,7 +25,7 @@ void parallel_reduce(MPI_Comm comm, std::string_view label, PolicyOrCount const&
 }
 
 /// Without a label.
-template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
+template <detail::PolicyOrCount PolicyOrCount, detail::NoLabel Functor, class... Results>
 void parallel_reduce(MPI_Comm comm, PolicyOrCount const& policy_or_count, Functor const& functor,
                      Results&&... results) {
   mpi::parallel_reduce(comm, std::string_view(), policy_or_count, functor,
@@ -34,7 +34,7 @@ void parallel_reduce(MPI_Comm comm, PolicyOrCount const& policy_or_count, Functo
 
 /// The non-blocking form. It waits for this rank's kernel, and starts the collective. The results
 /// are written when the request finishes.
-template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
+template <detail::PolicyOrCount PolicyOrCount, detail::NoLabel Functor, class... Results>
 [[nodiscard]] Request iparallel_reduce(MPI_Comm comm, std::string_view label,
                                        PolicyOrCount const& policy_or_count, Functor const& functor,
                                        Results&&... results) {
@@ -43,7 +43,7 @@ template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
 }
 
 /// Without a label.
-template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
+template <detail::PolicyOrCount PolicyOrCount, detail::NoLabel Functor, class... Results>
 [[nodiscard]] Request iparallel_reduce(MPI_Comm comm, PolicyOrCount const& policy_or_count,
                                        Functor const& functor, Results&&... results) {
   return mpi::iparallel_reduce(comm, std::string_view(), policy_or_count, functor,

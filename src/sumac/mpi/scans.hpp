@@ -21,7 +21,7 @@ namespace sumac::mpi {
 
 /// `sumac::parallel_scan` across ranks. Values travel as bytes, so they must own no memory, and
 /// between ranks `join` runs on the host.
-template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Total>
+template <detail::PolicyOrCount PolicyOrCount, detail::NoLabel Functor, class... Total>
 void parallel_scan(MPI_Comm comm, std::string_view label, PolicyOrCount const& policy_or_count,
                    Functor const& functor, Total&&... total) {
   if constexpr (detail::check_scan<PolicyOrCount, Total...>()) {
@@ -33,7 +33,7 @@ void parallel_scan(MPI_Comm comm, std::string_view label, PolicyOrCount const& p
 }
 
 /// Without a label.
-template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Total>
+template <detail::PolicyOrCount PolicyOrCount, detail::NoLabel Functor, class... Total>
 void parallel_scan(MPI_Comm comm, PolicyOrCount const& policy_or_count, Functor const& functor,
                    Total&&... total) {
   mpi::parallel_scan(comm, std::string_view(), policy_or_count, functor,
@@ -41,7 +41,7 @@ void parallel_scan(MPI_Comm comm, PolicyOrCount const& policy_or_count, Functor 
 }
 
 /// `sumac::inclusive_scan` of each rank's View.
-template <class A, detail::ExecutionSpace Exec, detail::Container In, detail::Output Out,
+template <class A, detail::ExecutionSpace Exec, detail::InputContainer In, detail::Output Out,
           class... Total>
 void inclusive_scan(std::string_view label, Exec const& exec, MPI_Comm comm, In const& in,
                     Out&& out, Total&&... total) {
@@ -50,7 +50,7 @@ void inclusive_scan(std::string_view label, Exec const& exec, MPI_Comm comm, In 
 }
 
 /// Without a label.
-template <class A, detail::ExecutionSpace Exec, detail::Container In, detail::Output Out,
+template <class A, detail::ExecutionSpace Exec, detail::InputContainer In, detail::Output Out,
           class... Total>
 void inclusive_scan(Exec const& exec, MPI_Comm comm, In const& in, Out&& out, Total&&... total) {
   detail::scan_items_across<A, true>({"sumac::mpi::inclusive_scan", {}}, comm, exec, in,
@@ -58,8 +58,8 @@ void inclusive_scan(Exec const& exec, MPI_Comm comm, In const& in, Out&& out, To
 }
 
 /// The same for what `f(i)` returns over each rank's policy.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::Output Out,
-          class... Total>
+template <class A, detail::PolicyOrCount PolicyOrCount, detail::NoLabel Function,
+          detail::Output Out, class... Total>
 void inclusive_scan(MPI_Comm comm, std::string_view label, PolicyOrCount const& policy_or_count,
                     Function const& f, Out&& out, Total&&... total) {
   detail::scan_items_across<A, true>({"sumac::mpi::inclusive_scan", label}, comm, policy_or_count,
@@ -67,8 +67,8 @@ void inclusive_scan(MPI_Comm comm, std::string_view label, PolicyOrCount const& 
 }
 
 /// Without a label.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::Output Out,
-          class... Total>
+template <class A, detail::PolicyOrCount PolicyOrCount, detail::NoLabel Function,
+          detail::Output Out, class... Total>
 void inclusive_scan(MPI_Comm comm, PolicyOrCount const& policy_or_count, Function const& f,
                     Out&& out, Total&&... total) {
   detail::scan_items_across<A, true>({"sumac::mpi::inclusive_scan", {}}, comm, policy_or_count, f,
@@ -77,7 +77,7 @@ void inclusive_scan(MPI_Comm comm, PolicyOrCount const& policy_or_count, Functio
 
 /// `sumac::exclusive_scan` of each rank's View. An element more in `out` gets the prefix after this
 /// rank's last item.
-template <class A, detail::ExecutionSpace Exec, detail::Container In, detail::Output Out,
+template <class A, detail::ExecutionSpace Exec, detail::InputContainer In, detail::Output Out,
           class... Total>
 void exclusive_scan(std::string_view label, Exec const& exec, MPI_Comm comm, In const& in,
                     Out&& out, Total&&... total) {
@@ -86,7 +86,7 @@ void exclusive_scan(std::string_view label, Exec const& exec, MPI_Comm comm, In 
 }
 
 /// Without a label.
-template <class A, detail::ExecutionSpace Exec, detail::Container In, detail::Output Out,
+template <class A, detail::ExecutionSpace Exec, detail::InputContainer In, detail::Output Out,
           class... Total>
 void exclusive_scan(Exec const& exec, MPI_Comm comm, In const& in, Out&& out, Total&&... total) {
   detail::scan_items_across<A, false>({"sumac::mpi::exclusive_scan", {}}, comm, exec, in,
@@ -94,8 +94,8 @@ void exclusive_scan(Exec const& exec, MPI_Comm comm, In const& in, Out&& out, To
 }
 
 /// The same for what `f(i)` returns over each rank's policy.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::Output Out,
-          class... Total>
+template <class A, detail::PolicyOrCount PolicyOrCount, detail::NoLabel Function,
+          detail::Output Out, class... Total>
 void exclusive_scan(MPI_Comm comm, std::string_view label, PolicyOrCount const& policy_or_count,
                     Function const& f, Out&& out, Total&&... total) {
   detail::scan_items_across<A, false>({"sumac::mpi::exclusive_scan", label}, comm, policy_or_count,
@@ -103,8 +103,8 @@ void exclusive_scan(MPI_Comm comm, std::string_view label, PolicyOrCount const& 
 }
 
 /// Without a label.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, detail::Output Out,
-          class... Total>
+template <class A, detail::PolicyOrCount PolicyOrCount, detail::NoLabel Function,
+          detail::Output Out, class... Total>
 void exclusive_scan(MPI_Comm comm, PolicyOrCount const& policy_or_count, Function const& f,
                     Out&& out, Total&&... total) {
   detail::scan_items_across<A, false>({"sumac::mpi::exclusive_scan", {}}, comm, policy_or_count, f,

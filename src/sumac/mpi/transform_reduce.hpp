@@ -20,7 +20,7 @@ namespace sumac::mpi {
 
 /// `sumac::transform_reduce` over the items of all ranks, in one kernel and one collective. It
 /// always waits. Locations are the indices of each rank's own policy.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, class Result>
+template <class A, detail::PolicyOrCount PolicyOrCount, detail::NoLabel Function, class Result>
 void transform_reduce(MPI_Comm comm, std::string_view label, PolicyOrCount const& policy_or_count,
                       Function const& f, Result&& result) {
   using namespace detail;
@@ -40,7 +40,7 @@ void transform_reduce(MPI_Comm comm, std::string_view label, PolicyOrCount const
 }
 
 /// Without a label.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function, class Result>
+template <class A, detail::PolicyOrCount PolicyOrCount, detail::NoLabel Function, class Result>
 void transform_reduce(MPI_Comm comm, PolicyOrCount const& policy_or_count, Function const& f,
                       Result&& result) {
   mpi::transform_reduce<A>(comm, std::string_view(), policy_or_count, f,
@@ -48,7 +48,7 @@ void transform_reduce(MPI_Comm comm, PolicyOrCount const& policy_or_count, Funct
 }
 
 /// Returns the accumulator.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
+template <class A, detail::PolicyOrCount PolicyOrCount, detail::NoLabel Function>
 [[nodiscard]] A transform_reduce(MPI_Comm comm, std::string_view label,
                                  PolicyOrCount const& policy_or_count, Function const& f) {
   A result{};
@@ -57,7 +57,7 @@ template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
 }
 
 /// Without a label.
-template <class A, detail::PolicyOrCount PolicyOrCount, class Function>
+template <class A, detail::PolicyOrCount PolicyOrCount, detail::NoLabel Function>
 [[nodiscard]] A transform_reduce(MPI_Comm comm, PolicyOrCount const& policy_or_count,
                                  Function const& f) {
   return mpi::transform_reduce<A>(comm, std::string_view(), policy_or_count, f);

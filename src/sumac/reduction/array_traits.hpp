@@ -39,8 +39,8 @@ class ArrayBlockForm<A, Form, std::index_sequence<Ks...>> {
     return (Form::is_buffering(array[Ks]) && ...);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Item take_all_but_one(Array const& buffering) {
-    return {{forms_[Ks].take_all_but_one(buffering[Ks])...}};
+  KOKKOS_FORCEINLINE_FUNCTION Item take_all_but_latest(Array const& buffering) {
+    return {{forms_[Ks].take_all_but_latest(buffering[Ks])...}};
   }
   KOKKOS_FORCEINLINE_FUNCTION void take(Item const& item) { (forms_[Ks].take(item[Ks]), ...); }
   KOKKOS_FORCEINLINE_FUNCTION void merge(Array const& array) { (forms_[Ks].merge(array[Ks]), ...); }

@@ -52,9 +52,9 @@ concept WarpForm = StandsFor<typename Form::Candidate, A> &&
                      form.merge(block, shared);
                    };
 
-/// For a functor that is handed an `A` itself. Before each call that is set to buffer its first few
-/// items, and afterwards the form takes them. The forms of a block share `shared_bytes`: see
-/// engine/range/per_result_kernel.hpp.
+/// For a functor that is handed an `A` itself. The kernel sets that `A` to buffer its first few
+/// items, calls the functor, and then has the form take them. The forms of a block share
+/// `shared_bytes`: see engine/range/per_result_kernel.hpp.
 template <class Form, class A, class Block>
 concept BlockForm = requires(Form& form, Block const& block, std::byte* shared, unsigned thread,
                              A& handed, int blocks, A const* (*of_block)(int)) {
@@ -63,7 +63,7 @@ concept BlockForm = requires(Form& form, Block const& block, std::byte* shared, 
   form.clear(block);
   Form::start_buffering(handed);
   Form::is_buffering(handed);
-  form.take(form.take_all_but_one(handed));
+  form.take(form.take_all_but_latest(handed));
   form.merge(handed);
   form.end_walk();
   form.read(block, handed);

@@ -16,7 +16,7 @@
 namespace sumac {
 
 /// The largest team size that launches. Throws `sumac::Error` if none does.
-template <detail::TeamPolicy Policy, class Functor, class... Results>
+template <detail::TeamPolicy Policy, detail::NoLabel Functor, class... Results>
 [[nodiscard]] int team_size_max(std::string_view label, Policy const& policy,
                                 Functor const& functor, Results&&... results) {
   static_assert(detail::check_writable<Results...>() || true);
@@ -27,7 +27,7 @@ template <detail::TeamPolicy Policy, class Functor, class... Results>
 
 /// Of the team sizes that launch, the nearest to Kokkos's choice for `AUTO`, and a smaller one by
 /// preference. Throws `sumac::Error` if none does.
-template <detail::TeamPolicy Policy, class Functor, class... Results>
+template <detail::TeamPolicy Policy, detail::NoLabel Functor, class... Results>
 [[nodiscard]] int team_size_recommended(std::string_view label, Policy const& policy,
                                         Functor const& functor, Results&&... results) {
   static_assert(detail::check_writable<Results...>() || true);
@@ -40,7 +40,7 @@ template <detail::TeamPolicy Policy, class Functor, class... Results>
 
 /// A copy of `policy` that launches: a TeamPolicy gets the nearest team size that does, and an
 /// MDRangePolicy tiles that are small enough. Throws `sumac::Error` if no such change helps.
-template <detail::ExecutionPolicy Policy, class Functor, class... Results>
+template <detail::ExecutionPolicy Policy, detail::NoLabel Functor, class... Results>
 [[nodiscard]] Policy fit(std::string_view label, Policy const& policy, Functor const& functor,
                          Results&&... results) {
   static_assert(detail::check_writable<Results...>() || true);

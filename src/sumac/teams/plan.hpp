@@ -17,7 +17,7 @@ namespace sumac {
 /// Reports what stock Kokkos and Sumac would do with these arguments of `parallel_reduce`. It
 /// launches nothing and touches no result. A reduction that cannot launch is reported in the
 /// `Plan`; only invalid arguments throw `sumac::Error`.
-template <detail::PolicyOrCount PolicyOrCount, class Functor, class... Results>
+template <detail::PolicyOrCount PolicyOrCount, detail::NoLabel Functor, class... Results>
 [[nodiscard]] Plan plan(std::string_view label, PolicyOrCount const& policy_or_count,
                         Functor const& functor, Results&&... results) {
   static_assert(detail::check_writable<Results...>() || true);

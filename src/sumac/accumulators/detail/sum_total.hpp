@@ -4,10 +4,12 @@
 // The type in which a `Sum` keeps its total, and whether a total fits another type.
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstdint>
 #include <sumac/base/conversions.hpp>
 #include <sumac/base/fault.hpp>
 #include <sumac/base/float_format.hpp>
+#include <type_traits>
 
 namespace sumac::detail {
 
@@ -26,6 +28,12 @@ struct TotalOf<T> : std::conditional<std::is_signed_v<T>, std::int64_t, std::uin
 
 template <class T>
 using total_of = typename TotalOf<T>::type;
+
+/// The type as which a total is read. That of narrow unsigned integers has its top bit set only if
+/// it has fallen below 0, or beyond 2^31 of the largest items.
+template <class T>
+using reading_of =
+    std::conditional_t<Integer<T> && sizeof(T) < sizeof(std::int64_t), std::int64_t, total_of<T>>;
 
 /// Whether a sum of `T`s adds an `Item` with no more error than its own rounding. Integers may
 /// differ in sign, since that leaves a total that fits right.

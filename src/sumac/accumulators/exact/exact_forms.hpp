@@ -69,7 +69,7 @@ class ExactBlockForm {
   }
 
   /// Leaves the latest item to the caller, who may first want to start further loads.
-  KOKKOS_FORCEINLINE_FUNCTION Item take_all_but_one(Sum const& buffering) {
+  KOKKOS_FORCEINLINE_FUNCTION Item take_all_but_latest(Sum const& buffering) {
     SUMAC_DETAIL_UNROLL()
     for (int place = 1; place < Buffered::places; ++place)
       take(Buffered::at(Internals::words(buffering), place));

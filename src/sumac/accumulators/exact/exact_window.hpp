@@ -14,8 +14,9 @@
 namespace sumac::detail {
 
 /// A fixed-point number of 159 bits, counted in a unit that the data choose. Level k takes the
-/// multiples of 2^(40 k) units. Its bias pins its exponent, so that adding to it rounds an item to
-/// such a multiple, and the next level takes the rest.
+/// multiples of 2^(40 k) units. A level is a double that starts at a large constant, its bias,
+/// whose last bit is worth one such multiple. So adding an item rounds it to a multiple, and the
+/// next level takes what was rounded away.
 struct ExactWindow {
   using Format = FloatFormat<double>;
 

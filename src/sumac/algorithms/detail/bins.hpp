@@ -57,13 +57,13 @@ auto count_destinations([[maybe_unused]] Call const& call, [[maybe_unused]] Skip
 
 /// Edges give -1 for an item that has no bin, so an output may have that index only if the caller
 /// says that it is a bin.
-template <class Out>
+template <class Exec, class Out>
 void require_no_bin_for_skipped([[maybe_unused]] Call const& call,
                                 [[maybe_unused]] Out const& out) {
   if constexpr (HasOwnIndices<Target<Out>> && !follows_indices<Out>) {
-    auto const& bins = target_of(out);
-    Origin const origin = origin_of(bins);
-    for (std::size_t axis = 0; axis < rank_of<Target<Out>>; ++axis) {
+    auto const& bins = plain_view<Exec>(call, target_of(out));
+    Origin const origin = origin_of(target_of(out));
+    for (std::size_t axis = 0; axis < axes_in(target_of(out)); ++axis) {
       if (origin[axis] < 0 && origin[axis] + static_cast<std::int64_t>(bins.extent(axis)) >= 0) {
         call.fail("axis ", axis,
                   " of the output has the index -1, which edges give to an item that has no bin. "
@@ -76,7 +76,7 @@ void require_no_bin_for_skipped([[maybe_unused]] Call const& call,
 
 template <class Function, class PolicyOrCount, class Out>
 decltype(auto) bins_view(Call const& call, Out& out) {
-  require_no_bin_for_skipped(call, out);
+  require_no_bin_for_skipped<space_of<Function, PolicyOrCount>>(call, out);
   return output_view<space_of<Function, PolicyOrCount>,
                      rank_of_bins<item_of<Function, PolicyOrCount>>()>(call, out);
 }
@@ -87,13 +87,14 @@ constexpr bool check_bins() {
                 "Sumac: reduce_bins takes a count, a RangePolicy or an MDRangePolicy.");
   if constexpr (TeamPolicy<PolicyOrCount>) {
     return false;
-  } else if constexpr (!check_output<A, space_of<Function, PolicyOrCount>, Out,
-                                     rank_of_bins<item_of<Function, PolicyOrCount>>(), true>()) {
-    return false;
-  } else if constexpr (ignores_count<Skipped...>) {
-    return true;
   } else {
-    return check_count<Skipped...>();
+    constexpr std::size_t rank = rank_of_bins<item_of<Function, PolicyOrCount>>();
+    constexpr bool valid = check_output<A, space_of<Function, PolicyOrCount>, Out, rank, true>();
+    if constexpr (valid && !ignores_count<Skipped...>) {
+      return check_count<Skipped...>();
+    } else {
+      return valid;
+    }
   }
 }
 

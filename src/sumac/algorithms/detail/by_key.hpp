@@ -107,7 +107,7 @@ void reduce_runs(Call const& call, Exec const& exec, Keys const& keys, Function 
   Runs const runs{{key_elements.data, key_elements.extent, key_elements.stride}};
   Line<std::int64_t> const line{0, keys.size()};
   // A call that waits anyway refuses too many runs before it touches any output.
-  constexpr bool checks_first = runs_on_host<Exec> || !Handle<Target<Count>>;
+  constexpr bool checks_first = runs_on_host<Exec> || !AlwaysContainer<Target<Count>>;
   constexpr bool merges = is_merging<typename Out::value_type>;
   Workspace workspace(call, exec);
   [[maybe_unused]] auto const require_room_for = [&](std::int64_t const* counted_runs) {

@@ -190,7 +190,7 @@ void scan_items(Call const& call, Run const& run, Policy const& policy_or_count,
 
 /// The first two arguments of `inclusive_scan` and `exclusive_scan`.
 template <class ExecOrPolicy, class Input>
-concept ScanInput =
-    (ExecutionSpace<ExecOrPolicy> && Container<Input>) || PolicyOrCount<ExecOrPolicy>;
+concept ScanInput = NoLabel<Input> && ((ExecutionSpace<ExecOrPolicy> && Container<Input>) ||
+                                       PolicyOrCount<ExecOrPolicy>);
 
 }  // namespace sumac::detail

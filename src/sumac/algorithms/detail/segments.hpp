@@ -79,7 +79,13 @@ constexpr bool check_segments() {
                 "Sumac: reduce_segments takes a rank-1 View of integer offsets, and an output of "
                 "rank 1 or 2.");
   if constexpr (valid) {
-    return check_output<A, Exec, Out, rank>();
+    constexpr bool matches =
+        compat::hides_signature<Function> ||
+        !std::is_same_v<returned_item<Function, void, std::int64_t, rank>, UnknownItem>;
+    static_assert(matches,
+                  "Sumac: the function of reduce_segments takes (i) for an output of rank 1, and "
+                  "(i, column) for one of rank 2.");
+    return matches && check_output<A, Exec, Out, rank>();
   } else {
     return false;
   }

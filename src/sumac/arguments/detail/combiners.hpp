@@ -27,8 +27,9 @@ struct DeclaresValue {
 
 /// Whether a result holds `Element`s, as opposed to being one. A std::vector may do either.
 template <class Result, class Element>
-concept HoldsElements = Handle<Result> || (Container<Result> && !std::is_void_v<Element> &&
-                                           !std::is_same_v<std::remove_cvref_t<Result>, Element>);
+concept HoldsElements =
+    AlwaysContainer<Result> || (Container<Result> && !std::is_void_v<Element> &&
+                                !std::is_same_v<std::remove_cvref_t<Result>, Element>);
 
 template <class Result, class Element>
 auto value_in_result() {

@@ -2,11 +2,12 @@
 #pragma once
 
 // The kinds of container that the calls take. Each has a specialisation of `container_traits`,
-// which makes a plain View of it, and no other file tells them apart. So a new kind needs only
-// that, and then serves in every call: as an input, an output or a result, on one rank or across
-// them.
+// which makes a plain View of it. So a new kind needs only that, and then serves in every call: as
+// an input, an output or a result, on one rank or across them. Only the collectives that take no
+// execution space ask for more, a `HostRange`.
 //
-// Containers are known by their members, so that no program pays for their headers.
+// The containers here are known by their members, so that no program pays for their headers. Each
+// such concept must exclude the others. A specialisation for a named class needs no such care.
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
@@ -41,6 +42,10 @@ struct default_container_traits {
   /// Whether a copy refers to the same elements, as one of a View does. Any other container is held
   /// by reference, and must not be a temporary if a call writes to it.
   static constexpr bool is_handle = true;
+
+  /// Whether it could itself be the value of a reduction, as a std::vector can. As a result, such a
+  /// container stands for a View only if the functor declares an array.
+  static constexpr bool may_be_value = false;
 
   /// Whether its type says where the elements lie. If not, a call checks that at run time.
   static constexpr bool names_memory_space = true;
@@ -221,6 +226,7 @@ template <HostRange T>
 struct container_traits<T> : default_container_traits {
   static constexpr std::size_t rank = 1;
   static constexpr bool is_handle = std::ranges::enable_borrowed_range<T>;
+  static constexpr bool may_be_value = !is_handle;
 
   template <class Exec, std::size_t Rank, class MaybeConst>
   static auto view(MaybeConst& range) {
@@ -236,9 +242,15 @@ using traits_of = container_traits<std::remove_cvref_t<T>>;
 template <class T>
 concept Container = requires { traits_of<T>::rank; };
 
-/// A container that cannot itself be the value of a reduction, as a std::vector can.
 template <class T>
 concept Handle = Container<T> && traits_of<T>::is_handle;
+
+template <class T>
+concept AlwaysContainer = Container<T> && !traits_of<T>::may_be_value;
+
+/// What a call reads. A misplaced label would otherwise pass for a range of characters.
+template <class T>
+concept InputContainer = Container<T> && NoLabel<T>;
 
 template <class T>
 concept HasOwnIndices = Container<T> && traits_of<T>::has_own_indices;

@@ -25,6 +25,8 @@ struct Anything {
   KOKKOS_FUNCTION operator T() const {
     return T();
   }
+
+  [[nodiscard]] KOKKOS_FUNCTION static double value() { return 0; }
 };
 
 template <class A>

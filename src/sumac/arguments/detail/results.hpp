@@ -53,7 +53,7 @@ template <class Result, class Bare = Unmarked<Result>>
 constexpr bool holds_one_value() {
   if constexpr (KokkosReducer<Bare>) {
     return !DeclaresArray<Bare>;
-  } else if constexpr (Handle<Bare>) {
+  } else if constexpr (AlwaysContainer<Bare>) {
     return rank_of<Bare> == 0 || rank_of<Bare> == any_rank;
   } else {
     return !std::is_array_v<Bare> && !std::is_pointer_v<Bare>;

@@ -29,7 +29,7 @@ namespace sumac::detail {
 /// unnormalised, until it is merged into another.
 template <class A, class Out, class Traits = accumulator_traits<A>>
 inline constexpr bool stored_as_is =
-    !HasAtomicForm<A> &&
+    !HasAtomicForm<A> && !may_overflow<A, Out> &&
     (std::is_same_v<Out, A> ||
      (std::is_arithmetic_v<Out> && std::is_same_v<Out, typename Traits::summand>));
 

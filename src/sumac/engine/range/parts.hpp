@@ -117,7 +117,7 @@ struct BlockPart {
   /// Moves the items of a call to the form. The latest is left to the continuation, so that further
   /// loads can start before it is needed.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Continuation take(bool buffer_was_full) const {
-    return {form, buffer_was_full ? typename Form::Item{} : form->take_all_but_one(*mine)};
+    return {form, buffer_was_full ? typename Form::Item{} : form->take_all_but_latest(*mine)};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void end_walk(bool buffer_was_full) const {

@@ -47,22 +47,22 @@ struct GridKernel<Backend, Invoker, Placement::per_result> {
     place<0, Combiner>(block, whole.first + whole.stride,
                        [&](auto const&... parts) SUMAC_DETAIL_INLINED {
                          using Parts = PartsOf<Invoker, Combiner, Backend::lanes>;
-                         auto const share = [&] {
+                         auto const wait_for_block = [&] {
                            if constexpr (Parts::forms > 0) block.barrier();
                          };
                          (parts.begin(block, combiner), ...);
-                         share();
+                         wait_for_block();
                          walk<Parts>(block, domain, functor, parts...);
                          finish_grid(
                              block, combiner, memory, whole[0],
                              [&] {
-                               share();
+                               wait_for_block();
                                (parts.merge(block, combiner, whole[0]), ...);
-                               share();
+                               wait_for_block();
                              },
                              [&] {
                                (parts.begin(block, combiner), ...);
-                               share();
+                               wait_for_block();
                                (parts.gather(block, combiner, memory), ...);
                              });
                        });

@@ -156,7 +156,10 @@ inline constexpr bool numbers_and_op<Send, Recv, Op> = true;
 /// The body of every public collective on host data.
 template <bool blocking, class Op = MergeElements, class... Data>
 RequestUnless<blocking> on_host_data(Collective const& collective, Data&&... data) {
-  if constexpr (!check_not_into<Data...>()) {
+  if constexpr ((is_literal<Data> || ...)) {
+    static_assert(never<Op>, "Sumac: the label comes right after the communicator.");
+    return RequestUnless<blocking>();
+  } else if constexpr (!check_not_into<Data...>()) {
     return RequestUnless<blocking>();
   } else if constexpr (std::is_same_v<Op, MergeElements> && numbers_and_op<Data...> &&
                        !all_in_place<Op, Data...>) {

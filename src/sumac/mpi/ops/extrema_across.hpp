@@ -6,9 +6,12 @@
 
 #include <Kokkos_Core.hpp>
 #include <cmath>
+#include <cstddef>
+#include <limits>
 #include <sumac/accumulators/detail/ranking.hpp>
 #include <sumac/base/float_format.hpp>
 #include <sumac/reduction/combiner.hpp>
+#include <type_traits>
 #include <utility>
 
 namespace sumac::detail {

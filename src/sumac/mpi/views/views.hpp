@@ -32,9 +32,13 @@
 
 namespace sumac::detail {
 
+/// A collective may fill an array of characters, so only a constant one is a misplaced label.
+template <class T>
+inline constexpr bool is_literal = !NoLabel<T> && std::is_const_v<std::remove_reference_t<T>>;
+
 /// What a collective on elements takes. `into` gets this far so that it can be told why not.
 template <class T>
-concept ElementsArgument = Container<Target<T>>;
+concept ElementsArgument = Container<Target<T>> && !is_literal<T>;
 
 template <class... Data>
 constexpr bool check_not_into() {

@@ -40,7 +40,7 @@ KOKKOS_FUNCTION auto& value_in(Result& result) {
 
 template <class Result>
 inline constexpr bool is_result_in_kernel =
-    !Handle<Target<Result>> && holds_one_value<Result>() && is_writable<Result>();
+    !AlwaysContainer<Target<Result>> && holds_one_value<Result>() && is_writable<Result>();
 
 template <class... Results>
 struct CheckResultsInKernel : std::bool_constant<(is_result_in_kernel<Results> && ...)> {
