@@ -30,8 +30,10 @@ HEADERS = ["sumac/sumac.hpp", "random"]
 def precompile(command: str, header: Path) -> Path:
     """With the flags of `command`, by the compiler that clang-tidy is built on."""
     header.write_text("".join(f"#include <{name}>\n" for name in HEADERS))
-    flags = shlex.split(command.split(" -o ")[0])[1:]
+    compiler, *flags = shlex.split(command.split(" -o ")[0])
     flags = [flag for flag in flags if not flag.startswith("-DEXPECTED_")]
+    # Like clang-tidy, it then takes the standard library of the build's own compiler.
+    flags += ["--no-default-config", "--sysroot=/", "-ccc-install-dir", str(Path(compiler).parent)]
     compiled = header.with_suffix(".pch")
     subprocess.run(
         ["clang-22", *flags, "-c", "-x", "c++-header", header, "-o", compiled], check=True

@@ -153,8 +153,8 @@ class ExactSum<Value> {
 
   template <bool Negated = false, class X, class Y>
   KOKKOS_FORCEINLINE_FUNCTION void add_factors(X const& a, Y const& b) {
-    static_assert(Digits::template takes<X> && Digits::template takes<Y>);
-    // NOLINTNEXTLINE(misc-redundant-expression): the types may differ
+    static_assert(Digits::template takes<X>);
+    static_assert(Digits::template takes<Y>);
     if constexpr (detail::WiderThan<X, T> || detail::WiderThan<Y, T>) {
       detail::for_each_factor_pair(
           a, b, [this](auto left, auto right) { this->template add_pair<Negated>(left, right); });
