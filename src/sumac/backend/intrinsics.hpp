@@ -16,16 +16,7 @@ KOKKOS_FORCEINLINE_FUNCTION void issue_loads() {
 #endif
 }
 
-/// Whether `atomic_add` keeps the lower half of this integer in its upper word. It does in every
-/// other row of the banks, or a warp's 32 lower halves would crowd into 16 of them.
-KOKKOS_FORCEINLINE_FUNCTION bool has_swapped_halves(void const* shared) {
-  return (reinterpret_cast<std::uintptr_t>(shared) & 128) != 0;
-}
-
-/// Adds to a number that other threads add to. One in shared memory starts as 0, and needs
-/// `finish_atomic_adds` before it is read.
-///
-/// NVIDIA's shared memory has an instruction for that
+/// Adds to a number that other threads add to. NVIDIA's shared memory has an instruction for that
 /// in 32 bits but not in 64, so there an integer goes by halves, and mostly needs only the lower.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION void atomic_add(T* into, T x) {
@@ -37,32 +28,15 @@ KOKKOS_FORCEINLINE_FUNCTION void atomic_add(T* into, T x) {
       return;
     }
     auto* const halves = reinterpret_cast<unsigned*>(into);
-    unsigned const lower = has_swapped_halves(into) ? 1 : 0;
     auto const low = static_cast<unsigned>(bits);
-    unsigned const carry = ::atomicAdd(halves + lower, low) + low < low ? 1 : 0;
+    unsigned const carry = ::atomicAdd(halves, low) + low < low ? 1 : 0;
     if (unsigned const high = static_cast<unsigned>(bits >> 32) + carry; high != 0)
-      ::atomicAdd(halves + (lower ^ 1), high);
+      ::atomicAdd(halves + 1, high);
   } else
 #endif
   {
     detail::atomic_fetch_add(into, x);
   }
-}
-
-/// All threads of a block call it, after a barrier, for numbers in shared memory.
-template <class Block, class T>
-KOKKOS_FORCEINLINE_FUNCTION void finish_atomic_adds([[maybe_unused]] Block const& block,
-                                                    [[maybe_unused]] T* shared,
-                                                    [[maybe_unused]] unsigned count) {
-#ifdef __CUDA_ARCH__
-  if constexpr (std::is_integral_v<T> && sizeof(T) == 8) {
-    for (auto k = static_cast<unsigned>(block.thread()); k < count; k += block.threads()) {
-      auto const bits = static_cast<std::uint64_t>(shared[k]);
-      if (has_swapped_halves(shared + k)) shared[k] = static_cast<T>(bits << 32 | bits >> 32);
-    }
-    block.barrier();
-  }
-#endif
 }
 
 /// Orders nothing else. On a GPU, Kokkos's own can be a compare-and-swap, and many times slower.

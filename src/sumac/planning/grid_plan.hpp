@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <sumac/base/alignment.hpp>
+#include <sumac/base/copy_bytes.hpp>
 #include <sumac/planning/limits.hpp>
 #include <sumac/planning/tuning/grid.hpp>
 #include <sumac/planning/tuning/memory.hpp>

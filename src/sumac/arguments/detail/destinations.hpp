@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <sumac/arguments/detail/slots.hpp>
 #include <sumac/base/concepts.hpp>
+#include <sumac/base/copy_bytes.hpp>
 #include <sumac/base/profiling.hpp>
 #include <sumac/base/tuple.hpp>
 #include <sumac/reduction/combiner.hpp>
@@ -84,14 +85,9 @@ struct Destination {
   }
 
  private:
-  /// As bytes: for each element type Kokkos compiles kernels, which takes minutes for a wide one.
   template <class To, class From, class Exec>
   static void copy(Exec const& exec, Slot* to, Slot const* from, std::size_t length) {
-    std::size_t const bytes = length * sizeof(Slot);
-    Kokkos::deep_copy(
-        exec, Kokkos::View<char*, To, Kokkos::MemoryUnmanaged>(reinterpret_cast<char*>(to), bytes),
-        Kokkos::View<char const*, From, Kokkos::MemoryUnmanaged>(
-            reinterpret_cast<char const*>(from), bytes));
+    detail::copy_bytes<To, From>(exec, to, from, length * sizeof(Slot));
     fence(exec);
   }
 };

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <sumac/backend/cuda_hip/runtime.hpp>
+#include <sumac/base/copy_bytes.hpp>
 #include <sumac/base/error.hpp>
 #include <sumac/base/kokkos_compat.hpp>
 #include <sumac/base/profiling.hpp>
@@ -21,10 +22,7 @@ struct KokkosQueue {
   static void copy(Call const&, Exec const& exec, void* to, void const* from, std::size_t bytes) {
     // Kokkos's GPU back ends find the direction of a copy from the addresses.
     using Space = typename Exec::memory_space;
-    Kokkos::deep_copy(
-        exec, Kokkos::View<char*, Space, Kokkos::MemoryUnmanaged>(static_cast<char*>(to), bytes),
-        Kokkos::View<char const*, Space, Kokkos::MemoryUnmanaged>(static_cast<char const*>(from),
-                                                                  bytes));
+    detail::copy_bytes<Space, Space>(exec, to, from, bytes);
   }
 
   template <class Exec>

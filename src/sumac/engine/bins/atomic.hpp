@@ -8,7 +8,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
-#include <sumac/backend/intrinsics.hpp>
 #include <sumac/backend/selection.hpp>
 #include <sumac/base/error.hpp>
 #include <sumac/engine/bins/items.hpp>
@@ -109,11 +108,6 @@ struct BinsKernel {
 
     if (shared_slots > 0) {
       block.barrier();
-      if constexpr (AtomicSum<A>) {
-        using Summand = typename accumulator_traits<leaf_of<A>>::summand;
-        finish_atomic_adds(block, reinterpret_cast<Summand*>(shared),
-                           shared_slots * accumulators_in<A>);
-      }
       // Global atomics on few addresses are dear, so one thread merges a bin's copies, starting at
       // a bank of its own. An atomic form leaves its values unnormalised, so nothing merges into
       // those.
