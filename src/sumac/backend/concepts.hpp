@@ -75,8 +75,8 @@ concept BackendOf =
 
       // Instances with one id run their work in order, and so can share a workspace.
       { Backend::queue_id(call, exec) } -> std::same_as<std::uint64_t>;
-      // A marker notes where the work on an instance ends, for the host or another instance to wait
-      // for.
+      // A marker records where the work on an instance ends, for the host or another instance to
+      // wait for.
       marker.set(exec, /* work is pending */ true, /* worth an event */ true);
       marker.wait();
       marker.make_wait(call, exec);

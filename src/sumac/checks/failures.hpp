@@ -60,7 +60,7 @@ class Failures {
     if (other.count_ != 0) merge_failed(other.count_, other.first_);
   }
 
-  /// Notes the rank on a failure that has none yet. Collectives call it.
+  /// Records the rank on a failure that has none yet. Collectives call it.
   KOKKOS_FUNCTION void stamp_rank(int rank) {
     if (count_ != 0 && first_.rank == detail::FailureRecord::no_rank) first_.rank = rank;
   }

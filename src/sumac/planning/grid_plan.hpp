@@ -9,7 +9,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <sumac/base/alignment.hpp>
-#include <sumac/base/copy_bytes.hpp>
 #include <sumac/planning/limits.hpp>
 #include <sumac/planning/tuning/grid.hpp>
 #include <sumac/planning/tuning/memory.hpp>

@@ -13,7 +13,6 @@
 #include <cstdint>
 #include <optional>
 #include <sumac/base/alignment.hpp>
-#include <sumac/base/copy_bytes.hpp>
 #include <sumac/planning/limits.hpp>
 #include <sumac/planning/tuning/bins.hpp>
 #include <sumac/planning/tuning/grid.hpp>

@@ -36,8 +36,8 @@ struct KokkosQueue {
     return compat::instance_key(exec);
   }
 
-  /// Notes whether work is pending. Waiting fences all instances, since Kokkos cannot wait for one
-  /// that may have been destroyed.
+  /// Records whether work is pending. Waiting fences all instances, since Kokkos cannot wait for
+  /// one that may have been destroyed.
   class Marker {
    public:
     void set(auto const&, bool pending, bool) noexcept { pending_ = pending; }

@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <sumac/backend/intrinsics.hpp>
 #include <sumac/base/alignment.hpp>
-#include <sumac/base/copy_bytes.hpp>
 #include <sumac/base/tuple.hpp>
 #include <sumac/base/unroll.hpp>
 #include <sumac/engine/primitives/batches.hpp>
