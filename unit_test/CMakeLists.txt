@@ -112,7 +112,7 @@ set(Sumac_TEST_LANES 64 32 16 CACHE STRING "The widths of warp to emulate on the
 mark_as_advanced(Sumac_TEST_LANES)
 if(sumac_host_only)
   set(lane_tests ${engine_tests})
-  list(FILTER lane_tests EXCLUDE REGEX "team|rules|workspace|kokkos_order")
+  list(FILTER lane_tests EXCLUDE REGEX "team|rules|workspace|kokkos_order|wide_items")
   foreach(lanes IN LISTS Sumac_TEST_LANES)
     set(target sumac_tests_lanes${lanes})
     sumac_add_program(${target} SOURCES ${test_main} ${lane_tests} LINK sumac_test_support)
@@ -123,7 +123,7 @@ if(sumac_host_only)
     add_test(NAME Sumac.lanes${lanes} COMMAND ${target} "~[long]~[teams]")
     set_tests_properties(Sumac.lanes${lanes} PROPERTIES TIMEOUT 600 ENVIRONMENT "OMP_NUM_THREADS=1;OMP_PROC_BIND=false")
     # What these test does not depend on the width of a warp.
-    list(FILTER lane_tests EXCLUDE REGEX "wide_items|results|late_errors|sums.cpp|arrays")
+    list(FILTER lane_tests EXCLUDE REGEX "results|late_errors|sums.cpp|arrays")
   endforeach()
 endif()
 

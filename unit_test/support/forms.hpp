@@ -26,22 +26,22 @@ struct Haloed {
 
 }  // namespace test
 
-template <class T, std::size_t Axes>
-struct sumac::detail::container_traits<test::Haloed<T, Axes>> : default_container_traits {
-  static constexpr std::size_t rank = Axes;
+template <class T, std::size_t Dimensions>
+struct sumac::detail::container_traits<test::Haloed<T, Dimensions>> : default_container_traits {
+  static constexpr std::size_t rank = Dimensions;
   static constexpr bool is_handle = false;
   static constexpr bool has_own_indices = true;
 
   template <class Exec, std::size_t Rank>
-  static auto view(test::Haloed<T, Axes> const& field) {
-    if constexpr (Axes == 0) {
+  static auto view(test::Haloed<T, Dimensions> const& field) {
+    if constexpr (Dimensions == 0) {
       return Kokkos::View<T>(field.cells.data() + 1);
     } else {
       return Kokkos::View<T*>(field.cells.data() + 1, field.cells.size() - 2);
     }
   }
 
-  static std::int64_t first_index(test::Haloed<T, Axes> const&, std::size_t) { return 0; }
+  static std::int64_t first_index(test::Haloed<T, Dimensions> const&, std::size_t) { return 0; }
 };
 
 namespace test {

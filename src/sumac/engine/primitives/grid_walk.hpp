@@ -2,8 +2,8 @@
 #pragma once
 
 // Shares a domain among the threads of a grid, so that neighbouring threads take
-// neighbouring items. `visit(indices...)` is called exactly once for each, and may return the rest
-// of its work as a function. No more than `Unroll` items pass without a call of `end_step()`,
+// neighbouring items. `visit(indices...)` is called exactly once for each, and may return a
+// continuation. No more than `Unroll` items pass without a call of `end_step()`,
 // which all lanes of a warp make together.
 
 #include <Kokkos_Core.hpp>
