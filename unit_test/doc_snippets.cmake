@@ -24,3 +24,5 @@ add_library(sumac_doc_snippets OBJECT ${CMAKE_CURRENT_BINARY_DIR}/doc_snippets.c
 target_link_libraries(sumac_doc_snippets PRIVATE Sumac::all_libs)
 set_target_properties(sumac_doc_snippets PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 sumac_compile_as_kokkos(sumac_doc_snippets)
+# Nothing runs them.
+target_compile_options(sumac_doc_snippets PRIVATE -O0)

@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 """Writes tidy/compile_commands.json in the first of some build folders, and prints its files.
 
-Each file comes once. The library is checked through the examples and the manual's snippets, which
-include all of it. Other files take it as a system header, and most of them precompiled, which saves
-half their time.
+Each file comes once. The library is checked through the examples, which include all of it. Other
+files take it as a system header, and most of them precompiled, which saves half their time.
 """
 
 from __future__ import annotations
@@ -20,7 +19,6 @@ UNWANTED = re.compile(
     r" --param=\S*| -Winvalid-pch| -O\d| -march=\S*"
     r"| (-Xclang )?-include(-pch)? (-Xclang )?\S*cmake_pch\S*"
 )
-CHECKS_THE_LIBRARY = re.compile(r"/examples/|doc_snippets")
 TAKES_THE_HEADER = re.compile(
     r"/(sumac_tests|sumac_tests_mpi|\w*_every_accumulator|sumac_benchmarks)\.dir/"
 )
@@ -52,7 +50,7 @@ def main() -> None:
             if "cmake_pch" in entry["file"] or entry["file"] in entries:
                 continue
             command = UNWANTED.sub("", entry["command"])
-            if not CHECKS_THE_LIBRARY.search(entry["file"]):
+            if "/examples/" not in entry["file"]:
                 command = re.sub(r"-I(\S*/src) ", r"-isystem \1 ", command)
             if folder == folders[0] and TAKES_THE_HEADER.search(command):
                 precompiled = precompiled or precompile(command, tidy / "common.hpp")
