@@ -2,7 +2,8 @@
 
 find_package(benchmark REQUIRED)
 
-set(rows application_rows.cpp axis_rows.cpp segment_rows.cpp bin_rows.cpp scan_rows.cpp narrow_rows.cpp parity_rows.cpp)
+set(rows application_rows.cpp axis_rows.cpp segment_rows.cpp bin_rows.cpp scan_rows.cpp narrow_rows.cpp
+  nested_rows.cpp parity_rows.cpp)
 if(sumac_host_only)
   list(APPEND rows host_rows.cpp)
 else()

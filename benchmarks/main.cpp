@@ -46,6 +46,7 @@ int main(int argc, char** argv) {
 #endif
   bench::add_scan_rows(x);
   bench::add_narrow_rows(x);
+  bench::add_nested_rows(x);
   bench::add_application_rows(x);
   bench::add_parity_rows(x);
 #endif

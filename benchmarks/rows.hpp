@@ -23,6 +23,8 @@ void add_accuracy_rows(Values const& x);
 void add_value_rows(Values const& x);
 /// N4.
 void add_narrow_rows(Values const& x);
+/// T4 to T7.
+void add_nested_rows(Values const& x);
 /// F1.
 void add_failure_rows(Values const& x);
 /// M1 and M2, or H4.

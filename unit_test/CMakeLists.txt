@@ -43,8 +43,8 @@ sumac_add_program(sumac_tests
     arguments/bad_results.cpp arguments/containers.cpp arguments/forms.cpp arguments/into.cpp backend/graphs.cpp
     base/config.cpp base/parameters.cpp edges/edges.cpp edges/edges_at_zero.cpp linalg/blas.cpp
     planning/axes_plan.cpp planning/bins_plan.cpp planning/box_plan.cpp planning/grid_plan.cpp
-    planning/league_plan.cpp reduction/values.cpp teams/nested_reduce.cpp teams/sizing.cpp
-    teams/sizing_sweep.cpp
+    planning/league_plan.cpp reduction/values.cpp teams/nested_reduce.cpp teams/nested_scan.cpp
+    teams/sizing.cpp teams/sizing_sweep.cpp
   LINK sumac_test_support)
 target_compile_definitions(sumac_tests PRIVATE EXPECTED_VERSION="${PROJECT_VERSION}"
   EXPECTED_MPI=$<BOOL:${Sumac_ENABLE_MPI}> EXPECTED_KOKKOS_KERNELS=$<BOOL:${Sumac_ENABLE_KokkosKernels}>)
@@ -113,6 +113,7 @@ mark_as_advanced(Sumac_TEST_LANES)
 if(sumac_host_only)
   set(lane_tests ${engine_tests})
   list(FILTER lane_tests EXCLUDE REGEX "team|rules|workspace|kokkos_order|wide_items")
+  list(APPEND lane_tests teams/lane_scan.cpp)
   foreach(lanes IN LISTS Sumac_TEST_LANES)
     set(target sumac_tests_lanes${lanes})
     sumac_add_program(${target} SOURCES ${test_main} ${lane_tests} LINK sumac_test_support)
@@ -122,8 +123,8 @@ if(sumac_host_only)
     target_compile_options(${target} PRIVATE -O1 -U_FORTIFY_SOURCE)
     add_test(NAME Sumac.lanes${lanes} COMMAND ${target} "~[long]~[teams]")
     set_tests_properties(Sumac.lanes${lanes} PROPERTIES TIMEOUT 600 ENVIRONMENT "OMP_NUM_THREADS=1;OMP_PROC_BIND=false")
-    # What these test does not depend on the width of a warp.
-    list(FILTER lane_tests EXCLUDE REGEX "results|late_errors|sums.cpp|arrays")
+    # What these test does not depend on the width of a warp, or covers every width.
+    list(FILTER lane_tests EXCLUDE REGEX "results|late_errors|sums.cpp|arrays|lane_scan")
   endforeach()
 endif()
 

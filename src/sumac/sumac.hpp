@@ -52,6 +52,7 @@
 #include <sumac/teams/collector.hpp>
 #include <sumac/teams/fit.hpp>
 #include <sumac/teams/nested_reduce.hpp>
+#include <sumac/teams/nested_scan.hpp>
 #include <sumac/teams/plan.hpp>
 #include <sumac/teams/team_reduce.hpp>
 #endif

@@ -10,6 +10,7 @@
 
 #include "../support/common.hpp"
 #include "../support/exact_cases.hpp"
+#include "../support/team_work.hpp"
 
 using namespace test;
 
@@ -59,6 +60,19 @@ T random_number(std::mt19937_64& random, Index power) {
                     static_cast<int>(power - kept));
 }
 
+struct ScanInTeam {
+  ExactCase known;
+  Kokkos::View<double*> out;
+
+  KOKKOS_FUNCTION void operator()(Member const& team) const {
+    sumac::parallel_scan(Kokkos::TeamVectorRange(team, known.terms.count),
+                         [&](Index i, sumac::ExactSum<double>& partial, bool final) {
+                           partial += known.terms(i);
+                           if (final) out(i) = partial.value();
+                         });
+  }
+};
+
 }  // namespace
 
 TEST_CASE("The committed sums are MPFR's") {
@@ -69,7 +83,7 @@ TEST_CASE("The committed sums are MPFR's") {
   }
 }
 
-TEST_CASE("Each prefix of an exact scan is MPFR's") {
+TEST_CASE("Each prefix of an exact scan is MPFR's, in a team too") {
   for (ExactCase const& known : exact_cases) {
     if (known.terms.count > 100000) continue;
     Kokkos::View<double*> const out("out", known.terms.count);
@@ -80,6 +94,10 @@ TEST_CASE("Each prefix of an exact scan is MPFR's") {
       oracle.add_product(known.terms(i), 1);
       expected.push_back(oracle.value<double>());
     }
+    CHECK(std::ranges::equal(to_vector(out), expected, {}, bits, bits));
+
+    Kokkos::deep_copy(out, 0);
+    Kokkos::parallel_for(team_shapes().back().policy(1), ScanInTeam{known, out});
     CHECK(std::ranges::equal(to_vector(out), expected, {}, bits, bits));
   }
 }

@@ -72,23 +72,6 @@ struct Append {
   }
 };
 
-struct NestedScans {
-  Kokkos::View<Index**> out;
-
-  KOKKOS_FUNCTION void operator()(Member const& team) const {
-    auto const step = [&](int row) {
-      return [this, row](int i, Index& partial, bool final) {
-        if (final) out(row, i) = partial;
-        partial += item(i);
-      };
-    };
-    Index total = 0;
-    sumac::parallel_scan(Kokkos::TeamThreadRange(team, 50), step(0), total);
-    sumac::parallel_scan(Kokkos::ThreadVectorRange(team, 50), step(1));
-    out(0, 50) = out(1, 50) = total;
-  }
-};
-
 }  // namespace
 
 TEST_CASE(
@@ -139,14 +122,6 @@ TEST_CASE("The total of a scan may be a reducer or an accumulator") {
   sumac::parallel_scan(5, exact, sum);
   CHECK(to_vector(exact.out) == std::vector<double>{1e300, 1e300, 1, 1, 1 + 0x1p-52});
   CHECK(sum.value() == 1 + 0x1p-52);
-}
-
-TEST_CASE("In a kernel, parallel_scan is Kokkos's") {
-  NestedScans const nested{Kokkos::View<Index**>("out", 2, 51)};
-  Kokkos::parallel_for(Teams(1, 1, on_gpu ? 4 : 1), nested);
-  auto const found = to_host(nested.out);
-  auto const expected = serial_scan<sumac::Sum<Index>>(0, 50);
-  for (int i = 0; i <= 50; ++i) CHECK((found(0, i) == expected[i] && found(1, i) == expected[i]));
 }
 
 TEST_CASE("Views are scanned in place or apart, whatever their strides", "[threads]") {

@@ -313,6 +313,16 @@ void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> co
         double sum = 1;
         sumac::team_reduce(team, sumac::into(sum));
       });
+#elif defined(NESTED_SCAN_OF_A_BOX)      // "a scan takes a range of one dimension"
+  Kokkos::parallel_for(
+      Teams(1, 1), KOKKOS_LAMBDA(Teams::member_type const& team) {
+        sumac::parallel_scan(Kokkos::TeamThreadMDRange(team, 2, 2), [](int, int&, bool) {});
+      });
+#elif defined(NESTED_SCAN_OF_ANYTHING)   // "a scan needs a partial of a known type"
+  Kokkos::parallel_for(
+      Teams(1, 1), KOKKOS_LAMBDA(Teams::member_type const& team) {
+        sumac::parallel_scan(Kokkos::TeamThreadRange(team, 2), [](int, auto&, bool) {});
+      });
 #elif defined(EXACT_INTEGERS)            // "ExactSum takes float, double"
   static_cast<void>(sumac::ExactSum<int>());
 #elif defined(MOMENTS_OF_INTEGERS)       // "this accumulator takes float or double"

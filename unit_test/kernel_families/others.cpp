@@ -47,6 +47,10 @@ void teams(Values const& x, double& sum) {
         Exact row;
         sumac::parallel_reduce(
             Kokkos::TeamThreadRange(team, 100), [&](int i, Exact& r) { r += x(i); }, row);
+        auto const step = [&](int i, auto& partial, bool) { partial += x(i); };
+        sumac::parallel_scan(Kokkos::TeamThreadRange(team, 100), step, row);
+        sumac::parallel_scan(Kokkos::TeamVectorRange(team, 100), step, sumac::into(s));
+        sumac::parallel_scan(Kokkos::ThreadVectorRange(team, 100), step, sumac::into(s));
         collector.contribute(team, Sum());
         s += row.value();
       },

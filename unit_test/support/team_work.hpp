@@ -119,4 +119,31 @@ inline std::vector<TeamShape> team_shapes() {
   return {{0, 1}, {std::min(Exec().concurrency(), 2), 4}};
 }
 
+template <class Check>
+struct InEveryLane {
+  Check check;
+  Kokkos::View<int> wrong;
+
+  KOKKOS_FUNCTION void operator()(Member const& team) const {
+    if (!check(team)) Kokkos::atomic_inc(&wrong());
+  }
+};
+
+/// Runs `check(team)`, which returns whether all is well, in every lane.
+template <class Check>
+int lanes_that_fail(Teams const& policy, Check const& check) {
+  Kokkos::View<int> const wrong("wrong");
+  Kokkos::parallel_for(policy, InEveryLane<Check>{check, wrong});
+  return to_host(wrong)();
+}
+
+/// The same in three teams of every shape.
+template <class Check>
+void check_in_teams(Check const& check) {
+  for (TeamShape const shape : team_shapes()) {
+    CAPTURE(shape.size, shape.vector_length);
+    CHECK(lanes_that_fail(shape.policy(3), check) == 0);
+  }
+}
+
 }  // namespace test

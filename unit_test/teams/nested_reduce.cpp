@@ -16,27 +16,6 @@ using Least = sumac::MinLoc<Index>;
 template <Kokkos::Iterate Direction>
 using Cube = Kokkos::Rank<3, Direction>;
 
-/// Runs `Check`, which returns whether all is well, in every lane of teams of every shape.
-template <class Check>
-struct InEveryLane {
-  Check check;
-  Kokkos::View<int> wrong;
-
-  KOKKOS_FUNCTION void operator()(Member const& team) const {
-    if (!check(team)) Kokkos::atomic_inc(&wrong());
-  }
-};
-
-template <class Check>
-void check_in_teams(Check const& check) {
-  for (TeamShape const shape : team_shapes()) {
-    CAPTURE(shape.size, shape.vector_length);
-    Kokkos::View<int> const wrong("wrong");
-    Kokkos::parallel_for(shape.policy(3), InEveryLane<Check>{check, wrong});
-    CHECK(to_host(wrong)() == 0);
-  }
-}
-
 struct Survey {
   KOKKOS_FUNCTION void operator()(Index i, Index& count, Index& most, Least& least,
                                   Sums& sums) const {

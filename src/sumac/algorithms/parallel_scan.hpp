@@ -7,7 +7,6 @@
 #include <sumac/arguments/detail/mistakes.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
-#include <sumac/base/kokkos_compat.hpp>
 #include <utility>
 
 namespace sumac {
@@ -35,13 +34,6 @@ template <detail::PolicyOrCount PolicyOrCount, detail::NoLabel Functor, class...
 void parallel_scan(PolicyOrCount const& policy_or_count, Functor const& functor, Total&&... total) {
   beyond_adl::parallel_scan(std::string_view(), policy_or_count, functor,
                             std::forward<Total>(total)...);
-}
-
-/// In a kernel, it is Kokkos's own scan of a nested range.
-template <detail::compat::NestedRange Range, class Functor, class... Total>
-KOKKOS_FORCEINLINE_FUNCTION void parallel_scan(Range const& range, Functor const& functor,
-                                               Total&&... total) {
-  Kokkos::parallel_scan(range, functor, static_cast<Total&&>(total)...);
 }
 
 SUMAC_DETAIL_EXPLAIN(

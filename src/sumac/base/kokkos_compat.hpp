@@ -222,6 +222,17 @@ inline constexpr Nesting nesting =
 template <class Range>
 concept NestedMDRange = NestedRange<Range> && requires(Range const& range) { range.boundaries; };
 
+template <class Index, class Member>
+Member member_in(Kokkos::Impl::TeamThreadRangeBoundariesStruct<Index, Member> const&);
+template <class Index, class Member>
+Member member_in(Kokkos::Impl::ThreadVectorRangeBoundariesStruct<Index, Member> const&);
+template <class Index, class Member>
+Member member_in(Kokkos::Impl::TeamVectorRangeBoundariesStruct<Index, Member> const&);
+
+/// The team member's type for a nested range of one dimension, which need not hold the member.
+template <NestedRange Range>
+using member_of = decltype(compat::member_in(std::declval<Range const&>()));
+
 template <class Range>
 concept NamesTeamMember = requires(Range const& range) { range.member; };
 

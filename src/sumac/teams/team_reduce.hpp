@@ -5,7 +5,7 @@
 #include <sumac/arguments/detail/marks.hpp>
 #include <sumac/arguments/detail/mistakes.hpp>
 #include <sumac/base/kokkos_compat.hpp>
-#include <sumac/engine/team/nested.hpp>
+#include <sumac/engine/team/nested_reduce.hpp>
 #include <sumac/teams/detail/in_kernel.hpp>
 #include <type_traits>
 #include <utility>

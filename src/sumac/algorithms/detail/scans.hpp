@@ -55,6 +55,22 @@ constexpr bool check_scan() {
   }
 }
 
+/// `Partial` is a reference to the value, or a pointer to an array.
+template <class Functor, class Tag, class Index, class Partial>
+constexpr bool check_scan_functor() {
+  constexpr bool matches = compat::hides_signature<Functor> ||
+                           CallableWithTag<Functor, Tag, Index&, Partial&, bool const&>;
+  static_assert(matches,
+                "Sumac: the functor does not match the scan. Its const operator() must take the "
+                "work tag if any, the index, a reference to the total's value type, and a bool.");
+  if constexpr (matches) {
+    using Arguments = TaggedArguments<Tag, Index&, Partial, bool const&>;
+    static_assert(CheckTakesReferences<Functor, Arguments, std::tuple_size_v<Arguments> - 2,
+                                       std::index_sequence<0>>::value);
+  }
+  return matches;
+}
+
 /// The body of `parallel_scan`.
 template <class Run, class PolicyOrCount, class Functor, class... Total>
 void scan_functor(Call const& call, Run const& run, PolicyOrCount const& policy_or_count,
@@ -65,18 +81,9 @@ void scan_functor(Call const& call, Run const& run, PolicyOrCount const& policy_
   auto const described = describe_scan<Policy>(call, functor, total...);
   // As in Kokkos, a scan calls no `final`.
   using Combiner = Unfinished<decltype(described.combiner)>;
-  constexpr bool matches = compat::hides_signature<Functor> ||
-                           CallableWithTag<Functor, Tag, typename Policy::index_type&,
-                                           typename Combiner::reference&, bool const&>;
-  static_assert(matches,
-                "Sumac: the functor does not match the scan. Its const operator() must take the "
-                "work tag if any, the index, a reference to the total's value type, and a bool.");
-  if constexpr (matches) {
+  using Partial = typename Combiner::reference;
+  if constexpr (check_scan_functor<Functor, Tag, typename Policy::index_type, Partial>()) {
     using Backend = backend_for<typename Policy::execution_space>;
-    using Partial = typename Combiner::reference;
-    using Arguments = TaggedArguments<Tag, typename Policy::index_type&, Partial, bool const&>;
-    static_assert(CheckTakesReferences<Functor, Arguments, std::tuple_size_v<Arguments> - 2,
-                                       std::index_sequence<0>>::value);
     run(policy, domain_of<Functor, Tuple<Partial, bool const&>>(call, policy),
         FunctorSteps<Backend, Tag, Combiner, Functor>{{functor}},
         Reduction{Combiner{described.combiner}, described.destinations});

@@ -20,6 +20,10 @@ struct DefaultTeams {
   /// end.
   static constexpr std::size_t largest_kokkos_team_value = 256;
 
+  /// The static shared memory of a kernel with a nested scan. It holds a double for each of 32
+  /// warps; wider values take turns.
+  static constexpr std::size_t board_bytes = 256;
+
   /// Some milliseconds on the host, and most of a second on a GPU.
   static constexpr int polls_for_an_earlier_team = 1 << 20;
 

@@ -12,7 +12,7 @@
 #include <sumac/backend/portable.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/tuple.hpp>
-#include <sumac/engine/team/nested.hpp>
+#include <sumac/engine/team/nested_reduce.hpp>
 #include <sumac/engine/team/padded.hpp>
 #include <sumac/reduction/combiner.hpp>
 #include <sumac/reduction/invokers.hpp>
@@ -62,7 +62,6 @@ KOKKOS_FUNCTION auto earlier_value([[maybe_unused]] Result& result) {
 template <class Part, class Result, class Earlier, class Value>
 KOKKOS_FUNCTION void deliver_in_kernel([[maybe_unused]] Part const& part, Result& result,
                                        [[maybe_unused]] Earlier& earlier, Value const& value) {
-  static_assert(CheckJoinable<Result, Part>::value);
   if constexpr (is_into<Result>) {
     part.join(&earlier, &value);
     value_in(result.target) = earlier;
@@ -84,6 +83,7 @@ KOKKOS_FUNCTION void reduce_nested_into(Range const& range, Functor const& funct
     }
   };
   using Combiner = FusedCombiner<std::index_sequence<Is...>, decltype(part(target_of(results)))...>;
+  static_assert((CheckJoinable<Results, part_of<Combiner, Is>>::value && ...));
   Combiner const combiner{{{part(target_of(results))}...}};
   // Read before the threads meet. If they all name one result, they then all store the same value.
   Tuple<decltype(earlier_value(results))...> earlier{{earlier_value(results)}...};

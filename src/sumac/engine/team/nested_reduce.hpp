@@ -9,6 +9,7 @@
 #include <cstring>
 #include <sumac/backend/selection.hpp>
 #include <sumac/base/kokkos_compat.hpp>
+#include <sumac/engine/team/host_members.hpp>
 #include <sumac/engine/team/padded.hpp>
 #include <sumac/planning/team_request.hpp>
 #include <sumac/planning/tuning/teams.hpp>
@@ -32,22 +33,17 @@ struct NestedReducer {
   [[nodiscard]] KOKKOS_FUNCTION value_type& reference() const { return *target; }
 };
 
-/// Merges over a host team, whose threads can read one another's stacks, and so exchange only
-/// addresses.
+/// Merges wide values over a host team: the first thread joins them, and the others copy its total.
 template <class Member, class Combiner, class Value>
 KOKKOS_FUNCTION void merge_by_address(Member const& team, Combiner const& combiner, Value& value) {
-  auto const address_in = [&](int rank) {
-    Value* address = &value;
-    team.team_broadcast(address, rank);
-    return address;
-  };
-  for (int rank = 1; rank < team.team_size(); ++rank) {
-    Value const* const theirs = address_in(rank);
-    if (team.team_rank() == 0) combiner.join(&value, theirs);
-  }
-  Value const* const merged = address_in(0);
-  if (team.team_rank() != 0) value = *merged;
-  team.team_barrier();
+  with_listed_values(team, value, [&](ListedValue<Value> const* first) {
+    if (team.team_rank() == 0) {
+      for (auto const* entry = first->next; entry != nullptr; entry = entry->next)
+        combiner.join(&value, entry->value);
+    }
+    team.team_barrier();
+    if (team.team_rank() != 0) value = *first->value;
+  });
 }
 
 template <std::size_t Bytes, class Member, class Value>

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// What a nested call sees of its team on a GPU, whether Kokkos or Sumac launched the kernel.
+
+#include <concepts>
+#include <cstddef>
+#include <sumac/planning/tuning/teams.hpp>
+
+namespace sumac::detail {
+
+/// Neighbouring lanes of one warp.
+struct LaneSpan {
+  int first;
+  int count;
+};
+
+/// Where a team's warps post values for one another. It is static shared memory, apart from the
+/// user's scratch memory.
+struct alignas(16) TeamBoard {
+  std::byte bytes[tuning::Teams::board_bytes];
+};
+
+/// The team's lanes are numbered `team_rank() * vector_length() + lane()`, and fill warps in that
+/// order. The last warp may be short. The vector length is a power of two, and at most a warp.
+template <class Lanes>
+concept TeamLanes = requires(Lanes const& team, LaneSpan span, unsigned word) {
+  { team.lane() } -> std::same_as<int>;
+  { team.vector_length() } -> std::same_as<int>;
+  { team.team_rank() } -> std::same_as<int>;
+  { team.team_size() } -> std::same_as<int>;
+  { team.warp_size() } -> std::same_as<int>;
+
+  // All lanes of the team make these calls. The second returns the bytes of a `TeamBoard`.
+  team.team_barrier();
+  { team.board() } -> std::same_as<std::byte*>;
+
+  // All lanes of the span make these. The second returns the word of a given lane of the warp.
+  team.barrier(span);
+  { team.shuffle(span, word, span.first) } -> std::same_as<unsigned>;
+};
+
+/// Each GPU's back end specialises it. It is made from a nested range.
+template <class Exec>
+struct TeamLanesOf;
+
+}  // namespace sumac::detail

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// A nested scan on a GPU. Its workers are the threads of a team, the lanes of a thread, or all
+// lanes of a team. They take the indices in rounds, one each:
+//
+//     1. each worker adds its item to an empty value;
+//     2. the workers of each warp scan those by shuffles;
+//     3. each warp posts its total, and every worker joins the totals in order;
+//     4. each worker is given its prefix, and writes.
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <cstring>
+#include <sumac/backend/team_lanes.hpp>
+#include <sumac/base/kokkos_compat.hpp>
+#include <sumac/base/unroll.hpp>
+#include <sumac/planning/tuning/grid.hpp>
+#include <sumac/reduction/combiner.hpp>
+#include <type_traits>
+
+namespace sumac::detail {
+
+/// Where this lane stands among the workers that share a nested range.
+struct NestedWorkers {
+  /// This worker's number, and how many there are.
+  int index;
+  int count;
+  /// A worker's lanes. They all call the functor, and the first one's value counts.
+  int width;
+  bool is_first_lane;
+  /// The workers in a full warp, and the lanes of those in this one.
+  int per_warp;
+  LaneSpan span;
+
+  /// Counted among the warps that have workers.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int warp() const { return over(index, per_warp); }
+  /// This worker's number within its warp.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int place() const { return index & (per_warp - 1); }
+
+  /// Divides by a power of two. A GPU has no instruction for a division.
+  KOKKOS_FORCEINLINE_FUNCTION static int over(int number, int power_of_two) {
+    return number >> Kokkos::Experimental::countr_zero_builtin(static_cast<unsigned>(power_of_two));
+  }
+};
+
+template <compat::Nesting nesting, TeamLanes Lanes>
+KOKKOS_FORCEINLINE_FUNCTION NestedWorkers workers_of(Lanes const& team) {
+  int const vector = team.vector_length();
+  int const warp = team.warp_size();
+  int const lane = team.team_rank() * vector + team.lane();
+  int const lanes = team.team_size() * vector;
+  LaneSpan const whole_warp{0, Kokkos::min(warp, lanes - (lane & -warp))};
+  if constexpr (nesting == compat::Nesting::lanes) {
+    return {team.lane(), vector, 1, true, vector, {lane & (warp - vector), vector}};
+  } else if constexpr (nesting == compat::Nesting::threads) {
+    return {team.team_rank(),
+            team.team_size(),
+            vector,
+            team.lane() == 0,
+            NestedWorkers::over(warp, vector),
+            whole_warp};
+  } else {
+    return {lane, lanes, 1, true, warp, whole_warp};
+  }
+}
+
+/// Gives `received` the value of the worker at a place in this warp. All of them call it.
+template <TeamLanes Lanes, class Value>
+KOKKOS_FORCEINLINE_FUNCTION void fetch_from(Lanes const& team, NestedWorkers const& workers,
+                                            int place, Value const& value, Value& received) {
+  constexpr int count = (sizeof(Value) + 3) / 4;
+  [[maybe_unused]] constexpr int unroll =
+      sizeof(Value) <= tuning::Grid::largest_shuffled_value ? count : 4;
+  unsigned words[count] = {};
+  memcpy(words, &value, sizeof(Value));
+  SUMAC_DETAIL_UNROLL(unroll)
+  for (int k = 0; k < count; ++k)
+    words[k] = team.shuffle(workers.span, words[k], workers.span.first + place * workers.width);
+  memcpy(static_cast<void*>(&received), words, sizeof(Value));
+}
+
+/// An inclusive scan of the values of a warp's first `busy` workers.
+template <TeamLanes Lanes, class Combiner, class Value>
+KOKKOS_FORCEINLINE_FUNCTION void scan_warp(Lanes const& team, NestedWorkers const& workers,
+                                           int busy, Combiner const& combiner, Value& value,
+                                           Value& spare) {
+  for (int distance = 1; distance < busy; distance *= 2) {
+    fetch_from(team, workers, Kokkos::max(workers.place() - distance, 0), value, spare);
+    if (workers.place() >= distance && workers.place() < busy) {
+      combiner.join(&spare, &value);
+      overwrite(&value, spare);
+    }
+  }
+}
+
+/// Calls `visit(warp, total)` in every lane, for the first `warps` in order. One lane of each
+/// `posts` its total. The team must meet at a barrier before the board is used again.
+template <TeamLanes Lanes, class Value, class Visit>
+KOKKOS_FORCEINLINE_FUNCTION void for_each_warp_total(Lanes const& team, int warps, int my_warp,
+                                                     bool posts, Value const& mine,
+                                                     [[maybe_unused]] Value& spare,
+                                                     Visit const& visit) {
+  constexpr std::size_t room = sizeof(TeamBoard);
+  std::byte* const board = team.board();
+  if constexpr (sizeof(Value) <= room && alignof(Value) <= alignof(TeamBoard)) {
+    constexpr int slots = room / sizeof(Value);
+    auto* const totals = reinterpret_cast<Value*>(board);
+    for (int first = 0; first < warps; first += slots) {
+      int const end = Kokkos::min(first + slots, warps);
+      if (first > 0) team.team_barrier();
+      if (posts && my_warp >= first && my_warp < end) overwrite(totals + (my_warp - first), mine);
+      team.team_barrier();
+      for (int warp = first; warp < end; ++warp) visit(warp, totals[warp - first]);
+    }
+  } else {
+    for (int warp = 0; warp < warps; ++warp) {
+      for (std::size_t offset = 0; offset < sizeof(Value); offset += room) {
+        std::size_t const bytes = sizeof(Value) - offset < room ? sizeof(Value) - offset : room;
+        if (warp > 0 || offset > 0) team.team_barrier();
+        if (posts && warp == my_warp)
+          memcpy(board, reinterpret_cast<char const*>(&mine) + offset, bytes);
+        team.team_barrier();
+        memcpy(reinterpret_cast<char*>(&spare) + offset, board, bytes);
+      }
+      visit(warp, spare);
+    }
+  }
+}
+
+/// Scans [begin, end) onto `total`, through `step(i, value, final)`. Each round ends with a
+/// barrier, so the workers see all that the steps wrote.
+template <compat::Nesting nesting, TeamLanes Lanes, class Index, class Combiner, class Step>
+KOKKOS_FORCEINLINE_FUNCTION void scan_on_lanes(Lanes const& team, Index begin, Index end,
+                                               Combiner const& combiner,
+                                               typename Combiner::value_type& total,
+                                               Step const& step) {
+  using Value = typename Combiner::value_type;
+  // Unsigned, since a round may reach beyond the largest index.
+  using Count = std::common_type_t<std::make_unsigned_t<Index>, unsigned>;
+  NestedWorkers const workers = workers_of<nesting>(team);
+  if (nesting == compat::Nesting::lanes && workers.count == 1) {
+    for (Index i = begin; i < end; ++i) step(i, total, true);
+    return;
+  }
+
+  Value value{};
+  Value prefix{};
+  Value spare{};
+  for (Count left = begin < end ? static_cast<Count>(end) - static_cast<Count>(begin) : 0;
+       left > 0;) {
+    int const items = static_cast<int>(Kokkos::min(left, static_cast<Count>(workers.count)));
+    int const busy = Kokkos::min(items - (workers.index - workers.place()), workers.per_warp);
+    auto const i = static_cast<Index>(static_cast<Count>(end) - left + workers.index);
+    combiner.init(&value);
+    if (workers.index < items) step(i, value, false);
+    scan_warp(team, workers, busy, combiner, value, spare);
+
+    auto const take_total = [&](int warp, Value const& of_warp) {
+      if (warp == workers.warp()) overwrite(&prefix, total);
+      combiner.join(&total, &of_warp);
+    };
+    if constexpr (nesting == compat::Nesting::lanes) {
+      fetch_from(team, workers, busy - 1, value, spare);
+      take_total(0, spare);
+    } else {
+      for_each_warp_total(team, NestedWorkers::over(items - 1, workers.per_warp) + 1,
+                          workers.warp(), workers.is_first_lane && workers.place() == busy - 1,
+                          value, spare, take_total);
+    }
+
+    if (busy > 1) fetch_from(team, workers, Kokkos::max(workers.place() - 1, 0), value, spare);
+    if (workers.index < items) {
+      if (workers.place() > 0) combiner.join(&prefix, &spare);
+      step(i, prefix, true);
+    }
+    if constexpr (nesting == compat::Nesting::lanes) {
+      team.barrier(workers.span);
+    } else {
+      team.team_barrier();
+    }
+    left -= static_cast<Count>(items);
+  }
+}
+
+}  // namespace sumac::detail

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// The lanes of a GPU team on the host. It stops the program where CUDA's result would be undefined.
+
+#include <Kokkos_Core.hpp>
+#include <array>
+#include <cstddef>
+#include <map>
+#include <sumac/backend/team_lanes.hpp>
+#include <vector>
+
+#include "fibers.hpp"
+
+namespace test {
+
+class EmulatedTeam {
+  using LaneSpan = sumac::detail::LaneSpan;
+
+ public:
+  EmulatedTeam(int team_size, int vector_length, int warp_size)
+      : team_size_(team_size),
+        vector_length_(vector_length),
+        warp_size_(warp_size),
+        posted_(static_cast<std::size_t>(team_size) * vector_length) {}
+
+  void run(bool backwards, std::function<void()> const& body) const {
+    fibers().run(team_size_ * vector_length_, warp_size_, backwards, body);
+  }
+
+  [[nodiscard]] int lane() const { return fibers().thread() % vector_length_; }
+  [[nodiscard]] int vector_length() const { return vector_length_; }
+  [[nodiscard]] int team_rank() const { return fibers().thread() / vector_length_; }
+  [[nodiscard]] int team_size() const { return team_size_; }
+  [[nodiscard]] int warp_size() const { return warp_size_; }
+
+  static void team_barrier() { fibers().wait_for(fibers().block()); }
+  [[nodiscard]] std::byte* board() const { return board_.bytes; }
+
+  void barrier(LaneSpan span) const { fibers().wait_for(group_of(span)); }
+
+  [[nodiscard]] unsigned shuffle(LaneSpan span, unsigned word, int source) const {
+    require_within(span, source);
+    posted_[fibers().thread()] = word;
+    barrier(span);
+    word = posted_.at(first_of_warp() + source);
+    barrier(span);
+    return word;
+  }
+
+ private:
+  static Fibers& fibers() { return Fibers::of_this_thread(); }
+  [[nodiscard]] int first_of_warp() const { return fibers().thread() / warp_size_ * warp_size_; }
+
+  void require_within(LaneSpan span, int lane) const {
+    if (lane < span.first || lane >= span.first + span.count ||
+        span.first + span.count > warp_size_)
+      Kokkos::abort("emulated team: a lane is outside the span");
+  }
+
+  /// Lanes that name different spans never meet, which the fibers report.
+  Fibers::Group& group_of(LaneSpan span) const {
+    require_within(span, fibers().thread() - first_of_warp());
+    return groups_
+        .try_emplace({first_of_warp() + span.first, span.count}, Fibers::Group{span.count})
+        .first->second;
+  }
+
+  int team_size_;
+  int vector_length_;
+  int warp_size_;
+  mutable std::vector<unsigned> posted_;
+  mutable std::map<std::array<int, 2>, Fibers::Group> groups_;
+  mutable sumac::detail::TeamBoard board_{};
+};
+
+static_assert(sumac::detail::TeamLanes<EmulatedTeam>);
+
+}  // namespace test
