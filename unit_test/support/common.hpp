@@ -12,6 +12,7 @@
 #include <limits>
 #include <random>
 #include <string>
+#include <sumac/base/copy_bytes.hpp>
 #include <vector>
 
 namespace test {
@@ -73,20 +74,19 @@ inline std::vector<double> random_reals(std::uint64_t seed, Index count) {
   return reals;
 }
 
-/// As bytes: nvcc takes minutes over the kernels with which Kokkos could copy a wide element.
+/// Waits for all work before and after, as a `deep_copy` without an instance does.
 template <class To, class From>
-void copy_bytes(To const& to, From const& from) {
-  std::size_t const bytes = from.span() * sizeof(typename From::value_type);
-  Kokkos::deep_copy(
-      Kokkos::View<char*, typename To::memory_space>(reinterpret_cast<char*>(to.data()), bytes),
-      Kokkos::View<char const*, typename From::memory_space>(
-          reinterpret_cast<char const*>(from.data()), bytes));
+void copy_now(To const& to, From const& from) {
+  Kokkos::fence();
+  sumac::detail::copy_bytes<typename To::memory_space, typename From::memory_space>(
+      Exec(), to.data(), from.data(), from.span() * sizeof(typename From::value_type));
+  Kokkos::fence();
 }
 
 template <class T>
 Kokkos::View<T*> to_device(std::vector<T> const& values) {
   Kokkos::View<T*> const view("values", values.size());
-  copy_bytes(view, Kokkos::View<T const*, Kokkos::HostSpace>(values.data(), values.size()));
+  copy_now(view, Kokkos::View<T const*, Kokkos::HostSpace>(values.data(), values.size()));
   return view;
 }
 
@@ -94,7 +94,7 @@ template <class View>
 auto to_host(View const& view) {
   if constexpr (sizeof(typename View::value_type) > 1024) {
     auto host = Kokkos::create_mirror(Kokkos::WithoutInitializing, view);
-    copy_bytes(host, view);
+    copy_now(host, view);
     return host;
   } else {
     return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view);

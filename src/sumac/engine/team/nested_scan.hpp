@@ -17,8 +17,8 @@ namespace sumac::detail {
 
 /// On the host, a thread's range holds its own share, and the shares follow the order of the ranks.
 template <class Range, class Value, class Step>
-KOKKOS_FORCEINLINE_FUNCTION void walk_share(Range const& range, Value& value, Step const& step,
-                                            bool final) {
+KOKKOS_FORCEINLINE_FUNCTION void walk_own_share(Range const& range, Value& value, Step const& step,
+                                                bool final) {
   for (auto i = range.start; i < range.end; ++i) step(i, value, final);
 }
 
@@ -29,7 +29,7 @@ KOKKOS_FUNCTION void scan_shares(Range const& range, Combiner const& combiner,
   using Value = typename Combiner::value_type;
   auto const& team = compat::team_of(range);
   Value running = total;
-  walk_share(range, running, step, false);
+  walk_own_share(range, running, step, false);
   // A copy, since a value whose address other threads know cannot stay in a register.
   Value const share = running;
   with_listed_values(team, share, [&](ListedValue<Value> const* entry) {
@@ -37,7 +37,7 @@ KOKKOS_FUNCTION void scan_shares(Range const& range, Combiner const& combiner,
       if (entry->rank == team.team_rank()) running = total;
       combiner.join(&total, entry->value);
     }
-    walk_share(range, running, step, true);
+    walk_own_share(range, running, step, true);
   });
 }
 
@@ -55,9 +55,9 @@ KOKKOS_FORCEINLINE_FUNCTION void scan_nested(Range const& range,
                                                combiner, total, step);))
     KOKKOS_IF_ON_HOST((static_cast<void>(range);))
   } else if constexpr (compat::nesting<Range> == compat::Nesting::lanes) {
-    walk_share(range, total, step, true);
+    walk_own_share(range, total, step, true);
   } else if (compat::team_of(range).team_size() == 1) {
-    walk_share(range, total, step, true);
+    walk_own_share(range, total, step, true);
   } else {
     scan_shares(range, combiner, total, step);
   }
