@@ -13,6 +13,16 @@
 #include <Kokkos_DualView.hpp>
 #endif
 
+struct ProductOfInts {
+  using value_type = int;
+  KOKKOS_FUNCTION void init(int& product) const { product = 1; }
+  KOKKOS_FUNCTION void join(int& into, int const& from) const { into *= from; }
+  template <class T>
+  KOKKOS_FUNCTION void operator()(int, T& partial, bool) const {
+    partial *= 2;
+  }
+};
+
 struct Add {
   KOKKOS_FUNCTION void operator()(int i, double& sum) const { sum += i; }
 };
@@ -318,7 +328,7 @@ void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> co
       Teams(1, 1), KOKKOS_LAMBDA(Teams::member_type const& team) {
         sumac::parallel_scan(Kokkos::TeamThreadMDRange(team, 2, 2), [](int, int&, bool) {});
       });
-#elif defined(NESTED_SCAN_OF_ANYTHING)   // "a scan needs a partial of a known type"
+#elif defined(NESTED_SCAN_OF_ANYTHING)   // "If T is generic, pass a total"
   Kokkos::parallel_for(
       Teams(1, 1), KOKKOS_LAMBDA(Teams::member_type const& team) {
         sumac::parallel_scan(Kokkos::TeamThreadRange(team, 2), [](int, auto&, bool) {});
@@ -345,6 +355,8 @@ void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> co
   sumac::parallel_scan(Kokkos::MDRangePolicy<Kokkos::Rank<2>>({0, 0}, {1, 1}), Add{}, x);
 #elif defined(SCAN_WITHOUT_FINAL)        // "the functor does not match the scan"
   sumac::parallel_scan(5, Add{}, x);
+#elif defined(JOIN_OF_ANOTHER_TYPE)      // "init and join are for its value_type"
+  sumac::parallel_scan(5, ProductOfInts{}, x);
 #elif defined(SCAN_OF_A_MATRIX)          // "a scan reads and writes rank-1 Views"
   sumac::inclusive_scan<Sum>(Exec(), Kokkos::View<double**>(), view);
 #elif defined(WEIGHTED_SUM)              // "takes no weights"

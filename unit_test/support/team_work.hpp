@@ -119,6 +119,9 @@ inline std::vector<TeamShape> team_shapes() {
   return {{0, 1}, {std::min(Exec().concurrency(), 2), 4}};
 }
 
+template <class Handle>
+concept MakesRangePolicy = requires(Handle const& team) { Kokkos::RangePolicy(team, 0, 1); };
+
 template <class Check>
 struct InEveryLane {
   Check check;

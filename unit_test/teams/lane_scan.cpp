@@ -90,6 +90,26 @@ TEMPLATE_TEST_CASE("Lanes scan in teams of any shape", "", Ends, MatrixProduct<2
   }
 }
 
+// A total that they all name, and merge `into`, is read before the scan and written after it.
+TEST_CASE("No lane returns from a scan of nothing before all have come") {
+  EmulatedTeam const team(5, 16, 32);
+  auto const check = [&]<Nesting nesting>(std::integral_constant<Nesting, nesting>) {
+    std::vector<int> arrived(5);
+    int early = 0;
+    team.run(false, [&] {
+      int& sharers = arrived[nesting == Nesting::lanes ? team.team_rank() : 0];
+      ++sharers;
+      int total = 0;
+      sumac::detail::scan_on_lanes<nesting>(team, 4, 4, sumac::detail::SingleCombiner<int>{}, total,
+                                            [&](int, int&, bool) { ++early; });
+      early += sharers == (nesting == Nesting::lanes ? 16 : 80) ? 0 : 1;
+    });
+    CHECK(early == 0);
+  };
+  check(std::integral_constant<Nesting, Nesting::threads>{});
+  check(std::integral_constant<Nesting, Nesting::lanes>{});
+}
+
 TEST_CASE("Lanes scan in the largest teams, and at the ends of an index type") {
   for (bool const backwards : {false, true}) {
     check_scans<MatrixProduct<2>>(EmulatedTeam(32, 32, 32), backwards, Index{0}, 1100);

@@ -61,9 +61,6 @@ KOKKOS_FUNCTION bool surveys(Range const& range, Index items) {
          sums[2].value() == expected[2];
 }
 
-template <class Handle>
-concept MakesRangePolicy = requires(Handle const& team) { Kokkos::RangePolicy(team, 0, 1); };
-
 struct EveryRange {
   template <class Handle>
   KOKKOS_FUNCTION bool operator()(Handle const& team) const {

@@ -26,13 +26,14 @@ struct EveryRange {
 
   KOKKOS_FUNCTION bool operator()(Member const& team) const {
     int const length = lengths(team.league_rank());
-    Index const end = first_index + length;
+    Index const begin = first_index;
+    Index const end = begin + length;
     bool right = true;
     auto const count = [&](Index i, int calls) {
-      Kokkos::atomic_add(&surplus(team.league_rank(), i - first_index), calls);
+      Kokkos::atomic_add(&surplus(team.league_rank(), i - begin), calls);
     };
     auto const step = [&](Index i, A& partial, bool final) {
-      if (final) right &= partial.value() == expected(i - first_index);
+      if (final) right &= partial.value() == expected(i - begin);
       partial.add(item(i));
     };
     auto const in_lane = [&](Index i, A& partial, bool final) {
@@ -46,11 +47,11 @@ struct EveryRange {
 
     A totals[3];
     bool const intact = scratch.survive(team, [&] {
-      sumac::parallel_scan(Kokkos::TeamThreadRange(team, first_index, end), in_thread, totals[0]);
-      sumac::parallel_scan(Kokkos::TeamVectorRange(team, first_index, end), in_lane, totals[1]);
-      sumac::parallel_scan(Kokkos::ThreadVectorRange(team, first_index, end), in_lane, totals[2]);
+      sumac::parallel_scan(Kokkos::TeamThreadRange(team, begin, end), in_thread, totals[0]);
+      sumac::parallel_scan(Kokkos::TeamVectorRange(team, begin, end), in_lane, totals[1]);
+      sumac::parallel_scan(Kokkos::ThreadVectorRange(team, begin, end), in_lane, totals[2]);
     });
-    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, first_index, end),
+    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, begin, end),
                          [&](Index i) { count(i, -2 - team.team_size()); });
     for (A const& total : totals) right &= total.value() == expected(length);
     return right && intact;
@@ -108,12 +109,13 @@ struct OwnJoin {
 };
 
 /// Calls `scans(range)` with each kind of range over [begin, end).
-template <class Bound, class Scans>
-KOKKOS_FUNCTION void on_every_range(Member const& team, Bound begin, Bound end,
+template <class Handle, class Bound, class Scans>
+KOKKOS_FUNCTION void on_every_range(Handle const& team, Bound begin, Bound end,
                                     Scans const& scans) {
   scans(Kokkos::TeamThreadRange(team, begin, end));
   scans(Kokkos::TeamVectorRange(team, begin, end));
   scans(Kokkos::ThreadVectorRange(team, begin, end));
+  if constexpr (MakesRangePolicy<Handle>) scans(Kokkos::RangePolicy(team, begin, end));
 }
 
 struct JoinsOfFunctors {

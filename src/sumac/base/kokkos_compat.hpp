@@ -222,16 +222,29 @@ inline constexpr Nesting nesting =
 template <class Range>
 concept NestedMDRange = NestedRange<Range> && requires(Range const& range) { range.boundaries; };
 
+/// The `start` and `end` of a nested range of one dimension. A RangePolicy of a team hides them.
 template <class Index, class Member>
-Member member_in(Kokkos::Impl::TeamThreadRangeBoundariesStruct<Index, Member> const&);
+KOKKOS_FUNCTION auto const* bounds_of(
+    Kokkos::Impl::TeamThreadRangeBoundariesStruct<Index, Member> const* range) {
+  return range;
+}
 template <class Index, class Member>
-Member member_in(Kokkos::Impl::ThreadVectorRangeBoundariesStruct<Index, Member> const&);
+KOKKOS_FUNCTION auto const* bounds_of(
+    Kokkos::Impl::ThreadVectorRangeBoundariesStruct<Index, Member> const* range) {
+  return range;
+}
 template <class Index, class Member>
-Member member_in(Kokkos::Impl::TeamVectorRangeBoundariesStruct<Index, Member> const&);
+KOKKOS_FUNCTION auto const* bounds_of(
+    Kokkos::Impl::TeamVectorRangeBoundariesStruct<Index, Member> const* range) {
+  return range;
+}
 
-/// The team member's type for a nested range of one dimension, which need not hold the member.
-template <NestedRange Range>
-using member_of = decltype(compat::member_in(std::declval<Range const&>()));
+template <template <class, class> class Bounds, class Index, class Member>
+Member member_in(Bounds<Index, Member> const&);
+
+/// The type of the team's member, which such bounds need not hold.
+template <class Bounds>
+using member_of = decltype(compat::member_in(std::declval<Bounds const&>()));
 
 template <class Range>
 concept NamesTeamMember = requires(Range const& range) { range.member; };

@@ -47,12 +47,21 @@ auto value_in_result() {
 template <class Result, class Element = void>
 using element_of = typename decltype(value_in_result<Unmarked<Result>, Element>())::type;
 
+/// Whether a functor has a `join` for the `value_type` that it declares, but none for `Value`s.
+template <class Functor, class Value, class Tag>
+concept JoinsAnotherType =
+    !members_of<Value, Functor, Tag>::join && std::is_object_v<typename Functor::value_type> &&
+    !DeclaresArray<Functor> && members_of<typename Functor::value_type, Functor, Tag>::join;
+
 /// The combiner of `Value`s with the init, join and final of `Owner`, a functor or a reducer. That
 /// is copied only if it has any. An accumulator leaves its reducer, and so keeps its fast paths.
 template <class Value, class Owner, class Tag>
 struct PartWith {
   using Found = members_of<Value, Owner, Tag>;
   static_assert(CheckMembers<Found>::value || true);
+  static_assert(!JoinsAnotherType<Owner, Value, Tag>,
+                "Sumac: the functor's init and join are for its value_type, and would be skipped "
+                "for this result. Pass a result of that type.");
 
   using type = std::conditional_t<Found::any && !is_transparent<Owner>,
                                   SingleCombiner<Value, Owner, Tag>, SingleCombiner<Value>>;

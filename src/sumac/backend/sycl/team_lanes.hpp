@@ -17,14 +17,24 @@ namespace sumac::detail {
 template <>
 struct TeamLanesOf<Kokkos::SYCL> {
   template <class Range>
-  explicit TeamLanesOf(Range const& range) : item_(compat::team_of(range).item()) {}
+  explicit TeamLanesOf(Range const& range) : item_(compat::team_of(range).item()) {
+    auto const warp = item_.get_sub_group();
+    if (warp.get_group_linear_id() * static_cast<std::size_t>(warp_size()) +
+            warp.get_local_linear_id() !=
+        item_.get_local_linear_id())
+      Kokkos::abort(
+          "Sumac: this device does not fill its sub-groups in the order of a team's lanes.");
+  }
 
   [[nodiscard]] int lane() const { return static_cast<int>(item_.get_local_id(1)); }
   [[nodiscard]] int vector_length() const { return static_cast<int>(item_.get_local_range(1)); }
   [[nodiscard]] int team_rank() const { return static_cast<int>(item_.get_local_id(0)); }
   [[nodiscard]] int team_size() const { return static_cast<int>(item_.get_local_range(0)); }
+  /// Some devices start a sub-group for each thread, however short its vector.
   [[nodiscard]] int warp_size() const {
-    return static_cast<int>(item_.get_sub_group().get_max_local_range()[0]);
+    auto const warp = item_.get_sub_group();
+    if (warp.get_group_linear_range() == item_.get_local_range(0)) return vector_length();
+    return static_cast<int>(warp.get_max_local_range()[0]);
   }
 
   void team_barrier() const { sycl::group_barrier(item_.get_group()); }
@@ -33,7 +43,8 @@ struct TeamLanesOf<Kokkos::SYCL> {
     return sycl::ext::oneapi::group_local_memory_for_overwrite<TeamBoard>(item_.get_group())->bytes;
   }
 
-  // SYCL has these only for a whole sub-group, and Kokkos's vector ranges use them in the same way.
+  // SYCL has these only for a whole sub-group. As in Kokkos's own vector ranges, threads that take
+  // different numbers of rounds rely on the device to allow that.
   void barrier(LaneSpan) const { sycl::group_barrier(item_.get_sub_group()); }
   [[nodiscard]] unsigned shuffle(LaneSpan, unsigned word, int source) const {
     return sycl::select_from_group(item_.get_sub_group(), word, source);

@@ -80,12 +80,13 @@ KOKKOS_FORCEINLINE_FUNCTION void fetch_from(Lanes const& team, NestedWorkers con
   memcpy(static_cast<void*>(&received), words, sizeof(Value));
 }
 
-/// An inclusive scan of the values of a warp's first `busy` workers.
+/// An inclusive scan of the values of a warp's first `busy` workers, by shuffles that could serve
+/// `reach` of them.
 template <TeamLanes Lanes, class Combiner, class Value>
 KOKKOS_FORCEINLINE_FUNCTION void scan_warp(Lanes const& team, NestedWorkers const& workers,
-                                           int busy, Combiner const& combiner, Value& value,
-                                           Value& spare) {
-  for (int distance = 1; distance < busy; distance *= 2) {
+                                           int busy, int reach, Combiner const& combiner,
+                                           Value& value, Value& spare) {
+  for (int distance = 1; distance < reach; distance *= 2) {
     fetch_from(team, workers, Kokkos::max(workers.place() - distance, 0), value, spare);
     if (workers.place() >= distance && workers.place() < busy) {
       combiner.join(&spare, &value);
@@ -128,8 +129,8 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_warp_total(Lanes const& team, int warp
   }
 }
 
-/// Scans [begin, end) onto `total`, through `step(i, value, final)`. Each round ends with a
-/// barrier, so the workers see all that the steps wrote.
+/// Scans [begin, end) onto `total`, through `step(i, value, final)`. It ends with a
+/// barrier even if there are no items, so no worker returns before all have come and written.
 template <compat::Nesting nesting, TeamLanes Lanes, class Index, class Combiner, class Step>
 KOKKOS_FORCEINLINE_FUNCTION void scan_on_lanes(Lanes const& team, Index begin, Index end,
                                                Combiner const& combiner,
@@ -147,14 +148,17 @@ KOKKOS_FORCEINLINE_FUNCTION void scan_on_lanes(Lanes const& team, Index begin, I
   Value value{};
   Value prefix{};
   Value spare{};
-  for (Count left = begin < end ? static_cast<Count>(end) - static_cast<Count>(begin) : 0;
-       left > 0;) {
+  Count left = begin < end ? static_cast<Count>(end) - static_cast<Count>(begin) : 0;
+  while (left > 0) {
     int const items = static_cast<int>(Kokkos::min(left, static_cast<Count>(workers.count)));
     int const busy = Kokkos::min(items - (workers.index - workers.place()), workers.per_warp);
+    // On SYCL, the threads of a warp must shuffle alike even if their vector ranges differ in
+    // length.
+    int const reach = nesting == compat::Nesting::lanes ? workers.count : busy;
     auto const i = static_cast<Index>(static_cast<Count>(end) - left + workers.index);
     combiner.init(&value);
     if (workers.index < items) step(i, value, false);
-    scan_warp(team, workers, busy, combiner, value, spare);
+    scan_warp(team, workers, busy, reach, combiner, value, spare);
 
     auto const take_total = [&](int warp, Value const& of_warp) {
       if (warp == workers.warp()) overwrite(&prefix, total);
@@ -169,17 +173,19 @@ KOKKOS_FORCEINLINE_FUNCTION void scan_on_lanes(Lanes const& team, Index begin, I
                           value, spare, take_total);
     }
 
-    if (busy > 1) fetch_from(team, workers, Kokkos::max(workers.place() - 1, 0), value, spare);
+    if (reach > 1) fetch_from(team, workers, Kokkos::max(workers.place() - 1, 0), value, spare);
     if (workers.index < items) {
       if (workers.place() > 0) combiner.join(&prefix, &spare);
       step(i, prefix, true);
     }
-    if constexpr (nesting == compat::Nesting::lanes) {
-      team.barrier(workers.span);
-    } else {
-      team.team_barrier();
-    }
     left -= static_cast<Count>(items);
+    // The next round posts on the board again.
+    if (nesting != compat::Nesting::lanes && left > 0) team.team_barrier();
+  }
+  if constexpr (nesting == compat::Nesting::lanes) {
+    team.barrier(workers.span);
+  } else {
+    team.team_barrier();
   }
 }
 

@@ -51,9 +51,10 @@ constexpr bool check_nested_scan() {
     }
   } else if constexpr (std::is_void_v<Partial> || std::is_array_v<Partial> ||
                        std::is_pointer_v<Partial>) {
-    static_assert(never<Range>,
-                  "Sumac: in a kernel, a scan needs a partial of a known type and a fixed size. "
-                  "Name that type in the functor's second parameter, or pass a total.");
+    static_assert(
+        never<Range>,
+        "Sumac: in a kernel, a scan's functor needs a const operator()(index, T& partial, bool), "
+        "where T has a fixed size. If T is generic, pass a total.");
     return false;
   } else {
     return check_scan_functor<Functor, void, typename Range::index_type, Partial&>();
@@ -71,9 +72,10 @@ KOKKOS_FUNCTION void scan_nested_into(Range const& range, Functor const& functor
   auto earlier = earlier_value(total);
   Value value{};
   part.init(&value);
-  scan_nested(range, part, value, [&](auto i, Value& partial, bool const final) {
-    call_with_tag<TeamLauncher, void>(functor, i, partial, final);
-  });
+  scan_nested(*compat::bounds_of(&range), part, value,
+              [&](auto i, Value& partial, bool const final) {
+                call_with_tag<TeamLauncher, void>(functor, i, partial, final);
+              });
   deliver_in_kernel(part, total, earlier, value);
 }
 
