@@ -50,7 +50,10 @@ struct Residues {
 };
 
 /// Its join sees the whole array.
-struct LastResidues : Residues {
+struct LastResidues {
+  using value_type = Index[];
+  unsigned value_count = 3;
+
   KOKKOS_FUNCTION void operator()(Index i, Index* last) const {
     last[i % 3] = Kokkos::max(last[i % 3], i);
   }

@@ -25,8 +25,9 @@ struct Cells {
   Index step;
 
   /// Of a check on one line: for one on several, GCC gives the first and Clang the last.
-  static constexpr int line = __LINE__ + 4;
+  static constexpr int line = __LINE__ + 5;
   template <class Target>
+  // NOLINTNEXTLINE(modernize-use-nodiscard): as with the check itself, most callers go on anyway
   KOKKOS_FUNCTION bool check(Index i, Target& target) const {
     bool const passes = i < first || (i - first) % step != 0;
     return SUMAC_CHECK(target, passes, i, "100%s bad %n", item(i), 0.5F);
