@@ -54,12 +54,11 @@ KOKKOS_FORCEINLINE_FUNCTION void scan_nested(Range const& range,
         (scan_on_lanes<compat::nesting<Range>>(TeamLanesOf<Exec>(range), range.start, range.end,
                                                combiner, total, step);))
     KOKKOS_IF_ON_HOST((static_cast<void>(range);))
-  } else if constexpr (compat::nesting<Range> == compat::Nesting::lanes) {
-    walk_own_share(range, total, step, true);
-  } else if (compat::team_of(range).team_size() == 1) {
-    walk_own_share(range, total, step, true);
   } else {
-    scan_shares(range, combiner, total, step);
+    if constexpr (compat::nesting<Range> != compat::Nesting::lanes) {
+      if (compat::team_of(range).team_size() > 1) return scan_shares(range, combiner, total, step);
+    }
+    walk_own_share(range, total, step, true);
   }
 }
 
