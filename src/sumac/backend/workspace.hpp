@@ -8,6 +8,7 @@
 #include <sumac/backend/workspace_pool.hpp>
 #include <sumac/base/alignment.hpp>
 #include <sumac/base/error.hpp>
+#include <sumac/base/unroll.hpp>
 
 namespace sumac::detail {
 
@@ -34,7 +35,8 @@ class Workspace {
   }
   Workspace(Workspace const&) = delete;
   Workspace& operator=(Workspace const&) = delete;
-  ~Workspace() { memory_->give_back(exec_, in_use_); }
+  /// Inlined into a `std::optional`, it makes GCC 12 warn of uninitialised members.
+  SUMAC_DETAIL_OUT_OF_LINE ~Workspace() { memory_->give_back(exec_, in_use_); }
 
   /// Uninitialised memory, in place of what was reserved in that area before.
   std::byte* reserve(Area area, std::size_t bytes, std::size_t alignment) {

@@ -13,6 +13,7 @@
 #include <sumac/engine/team/padded.hpp>
 #include <sumac/planning/team_request.hpp>
 #include <sumac/planning/tuning/teams.hpp>
+#include <sumac/reduction/combiner.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
