@@ -53,14 +53,26 @@ struct Alarm {
   /// A flag that many alarms share, so that the host need watch only that; or null.
   unsigned* any_raised = nullptr;
 
-  KOKKOS_FUNCTION void raise(Fault const& found) const {
+  KOKKOS_FORCEINLINE_FUNCTION void raise(Fault const& found) const {
+    KOKKOS_IF_ON_DEVICE((record(found);))
+    KOKKOS_IF_ON_HOST((raise_on_host(*this, found.kind, found.found, found.limit);))
+  }
+
+ private:
+  /// Out of the way of the loop that checks. It takes copies, so that the loop keeps its own in
+  /// registers.
+  [[gnu::cold, gnu::noinline]] static void raise_on_host(Alarm alarm, Fault::Kind kind,
+                                                         double found, double limit) {
+    alarm.record({kind, found, limit});
+  }
+
+  KOKKOS_FUNCTION void record(Fault const& found) const {
     store(&fault->found, found.found);
     store(&fault->limit, found.limit);
     store(&fault->kind, found.kind);
     if (any_raised != nullptr) store(any_raised, 1U);
   }
 
- private:
   /// A GPU need not have atomics on host memory.
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION static void store(T* to, T x) {

@@ -83,11 +83,13 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr Fault overflow_of(Total const& total) {
     auto const stored = static_cast<Out>(total);
     bool const keeps_sign =
         std::is_signed_v<Out> == std::is_signed_v<Total> || static_cast<std::int64_t>(total) >= 0;
-    if (static_cast<Total>(stored) == total && keeps_sign) return {};
+    if (__builtin_expect(static_cast<Total>(stored) == total && keeps_sign, true)) return {};
     return {Fault::overflow, static_cast<double>(total),
             static_cast<double>(total > 0 ? finite_max_v<Out> : finite_min_v<Out>)};
   } else {
-    if (is_finite_number(static_cast<Out>(total)) || !is_finite_number(total)) return {};
+    if (__builtin_expect(is_finite_number(static_cast<Out>(total)), true) ||
+        !is_finite_number(total))
+      return {};
     constexpr double largest = largest_finite<Out>;
     return {Fault::overflow, static_cast<double>(total), total > 0 ? largest : -largest};
   }

@@ -13,6 +13,8 @@
 #include <sumac/backend/host/backend.hpp>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/base/alignment.hpp>
+#include <sumac/base/strided.hpp>
+#include <sumac/base/unroll.hpp>
 #include <sumac/engine/axes/domain.hpp>
 #include <sumac/engine/primitives/cursor.hpp>
 #include <sumac/engine/primitives/host_walk.hpp>
@@ -20,6 +22,34 @@
 #include <sumac/reduction/invokers.hpp>
 
 namespace sumac::detail {
+
+template <class Items>
+inline constexpr bool lies_in_memory = false;
+template <class T, std::size_t Rank, bool Dense>
+inline constexpr bool lies_in_memory<Strided<T, Rank, Dense>> = true;
+
+/// Calls `work(line)`, where `line(k)` is the item that lies `k` steps from a place, along the
+/// first kept axis or else the first reduced one. Neighbours in memory are read through a pointer,
+/// since with a stride that it does not know, a compiler may gather them one by one.
+template <bool AlongKept, class Items, std::size_t Kept, std::size_t Reduced, class Work>
+[[gnu::always_inline]] inline void with_line(Items const& items,
+                                             Kokkos::Array<std::uint64_t, Kept> const& kept,
+                                             Kokkos::Array<std::uint64_t, Reduced> const& reduced,
+                                             Work const& work) {
+  if constexpr (lies_in_memory<Items>) {
+    if (items.stride[AlongKept ? 0 : Kept] == 1) {
+      Kokkos::Array<std::uint64_t, Kept + Reduced> place;
+      std::copy_n(reduced.data(), Reduced, std::copy_n(kept.data(), Kept, place.data()));
+      return work([first = &items[place]](std::uint64_t k) { return carried(first[k]); });
+    }
+  }
+  work([&](std::uint64_t k) {
+    auto in_kept = kept;
+    auto in_reduced = reduced;
+    (AlongKept ? in_kept[0] : in_reduced[0]) += k;
+    return item_at<HostBackend>(items, in_kept, in_reduced);
+  });
+}
 
 /// The work of one host thread: an equal share of all pairs of a strip and a split.
 template <std::size_t Kept, std::size_t Reduced, class Items, class A, class Out>
@@ -63,13 +93,17 @@ struct AxesWorker {
                       [[maybe_unused]] std::uint64_t rows) const {
     if constexpr (Reduced == 1 && suits_pairs<A>) {
       std::uint64_t const length = domain.reduced.count;
+      LoopCopy<Items> own = items;
+      auto const outputs = sink.outputs;
+      Alarm const alarm = sink.guard.alarm;
       for (std::uint64_t j = 0; j < rows; ++j) {
-        auto const add = [&](A& value, std::uint64_t r) {
-          AddReturned<void>::add<HostBackend>(
-              value, item_at<HostBackend>(items, beside(kept, j), ReducedPlace{r}));
-        };
-        store_output(sink.outputs[beside(kept, j)], reduce_in_pairs<A>(length, add),
-                     sink.guard.alarm);
+        with_line<false>(
+            own, beside(kept, j), ReducedPlace{}, [&](auto const& line) SUMAC_DETAIL_INLINED {
+              auto const add = [&](A& value, std::uint64_t r) {
+                AddReturned<void>::add<HostBackend>(value, line(r));
+              };
+              store_output(outputs[beside(kept, j)], reduce_in_pairs<A>(length, add), alarm);
+            });
       }
     }
   }
@@ -87,13 +121,7 @@ struct AxesWorker {
         count -= length - 1;
       } else if (width == 1) {
         with_host_value(values, [&](A& value) {
-          auto const item = [&](auto... at) {
-            return item_at<HostBackend>(items, kept.coordinates,
-                                        ReducedPlace{static_cast<std::uint64_t>(at)...});
-          };
-          if (range.first < range.second)
-            walk_run<AddReturned<void>>(domain.reduced, range.first, range.second, item,
-                                        SingleCombiner<A>{}, &value);
+          if (range.first < range.second) add_items(kept, range.first, range.second, value);
           sink.put(output, kept.coordinates, split, value);
         });
       } else {
@@ -105,14 +133,30 @@ struct AxesWorker {
     }
   }
 
+  void add_items(Place const& kept, std::uint64_t first, std::uint64_t last, A& value) const {
+    auto const walk = [&](auto const& item) {
+      walk_run<AddReturned<void>>(domain.reduced, first, last, item, SingleCombiner<A>{}, &value);
+    };
+    if constexpr (Reduced == 1) {
+      with_line<false>(items, kept.coordinates, ReducedPlace{}, walk);
+    } else {
+      walk([&](auto... at) {
+        return item_at<HostBackend>(items, kept.coordinates,
+                                    ReducedPlace{static_cast<std::uint64_t>(at)...});
+      });
+    }
+  }
+
   void run_strip(std::uint64_t output, Place const& kept, std::uint64_t length, std::uint64_t first,
                  std::uint64_t last, std::uint64_t split, A* __restrict__ values) const {
     for (std::uint64_t j = 0; j < length; ++j) new (values + j) A();
     for (Cursor<std::uint64_t, Axes<Reduced>> reduced(domain.reduced, first); first < last;
          ++first) {
-      for (std::uint64_t j = 0; j < length; ++j)
-        AddReturned<void>::add<HostBackend>(
-            values[j], item_at<HostBackend>(items, beside(kept, j), reduced.coordinates));
+      with_line<true>(items, kept.coordinates, reduced.coordinates,
+                      [&](auto const& line) SUMAC_DETAIL_INLINED {
+                        for (std::uint64_t j = 0; j < length; ++j)
+                          AddReturned<void>::add<HostBackend>(values[j], line(j));
+                      });
       if (++reduced.coordinates[0] == domain.reduced.extent[0])
         reduced.start_next_row(domain.reduced);
     }

@@ -54,6 +54,13 @@ void with_host_value([[maybe_unused]] A* spare, Work const& work) {
   }
 }
 
+/// How a loop holds a `T` that it only reads. A local copy stays in registers, where the original
+/// is read again after each store or call that might have changed it.
+template <class T>
+using LoopCopy = std::conditional_t<std::is_trivially_copyable_v<T> &&
+                                        sizeof(T) <= tuning::Host::largest_loop_copy,
+                                    T const, T const&>;
+
 /// Calls `row(begin, length, outer)` for each row among the items [first, last) of a domain.
 /// `outer(visit, i)` then calls `visit` with all indices of the item whose inner index is `i`.
 template <class Index, class Row>
@@ -159,10 +166,15 @@ constexpr bool gains_from_interleaving(std::index_sequence<Is...>) {
 template <class A>
 inline constexpr bool suits_pairs = sizeof(A) <= tuning::Host::largest_paired_value;
 
-/// For a run too short to interleave. Two values halve the chain of dependent additions.
+/// For a run too short to interleave. Two values halve the chain of dependent additions. A compiler
+/// may reorder those of integers, and does that better from one.
 template <class A, class Add>
 [[gnu::always_inline]] inline A reduce_in_pairs(std::uint64_t length, Add const& add) {
   A even{};
+  if constexpr (std::is_integral_v<typename accumulator_traits<A>::summand>) {
+    for (std::uint64_t k = 0; k < length; ++k) add(even, k);
+    return even;
+  }
   A odd{};
   for (std::uint64_t k = 0; k + 1 < length; k += 2) {
     add(even, k);

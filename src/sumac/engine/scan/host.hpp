@@ -67,13 +67,14 @@ struct HostScanWorker {
   SUMAC_DETAIL_OUT_OF_LINE void walk_in_slot(std::uint64_t piece, std::uint64_t first,
                                              std::uint64_t last) const {
     if (first == last) return;
+    LoopCopy<Steps> own = steps;
     auto const walk = [&](Value* value) SUMAC_DETAIL_INLINED {
       auto const begin = static_cast<Index>(static_cast<std::uint64_t>(line.begin) + first);
       auto const visit = [](auto const& step, Index i) { step(i); };
       if (piece < seeded_pieces) {
-        walk_row(begin, last - first, visit, [&](Index i) { steps.advance(i, value); });
+        walk_row(begin, last - first, visit, [&](Index i) { own.advance(i, value); });
       } else {
-        walk_row(begin, last - first, visit, [&](Index i) { steps.add(i, value); });
+        walk_row(begin, last - first, visit, [&](Index i) { own.add(i, value); });
       }
     };
     if constexpr (uses_stack) {

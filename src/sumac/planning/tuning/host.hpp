@@ -27,6 +27,9 @@ struct Host {
   /// A host thread keeps a larger value in the workspace, not on its stack.
   static constexpr std::size_t largest_stack_value = 1024;
 
+  /// A larger function is not copied to help the compiler, since registers could not hold it.
+  static constexpr std::size_t largest_loop_copy = 256;
+
   /// Values that host threads keep updating lie a page apart, beyond the reach of the prefetcher.
   static constexpr std::size_t prefetch_reach = 4096;
 
