@@ -5,11 +5,17 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <iomanip>
+#include <ios>
 #include <string>
 #include <sumac/base/error.hpp>
 
 namespace sumac::detail {
+
+/// `std::setprecision(16)`, without the time that its header adds to every file.
+inline std::ios_base& with_all_digits(std::ios_base& out) {
+  out.precision(16);
+  return out;
+}
 
 /// What a kernel found wrong with its data, or nothing.
 struct Fault {
@@ -27,7 +33,7 @@ struct Fault {
 
   [[nodiscard, gnu::cold]] Error error(Call const& call) const {
     auto const reason = [&](auto const&... pieces) {
-      return call.error(text(std::setprecision(16), pieces...));
+      return call.error(text(with_all_digits, pieces...));
     };
     switch (kind) {
       case overflow:

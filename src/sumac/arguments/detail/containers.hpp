@@ -13,7 +13,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
-#include <ranges>
+#include <span>
 #include <sumac/arguments/detail/views.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/error.hpp>
