@@ -2,6 +2,9 @@
 
 find_package(benchmark REQUIRED)
 
+# A short loop that straddles two cache lines can lose half its speed, on either side of a row.
+set(host_flags -march=native -falign-loops=64)
+
 set(rows application_rows.cpp axis_rows.cpp segment_rows.cpp bin_rows.cpp scan_rows.cpp narrow_rows.cpp
   nested_rows.cpp parity_rows.cpp)
 if(sumac_host_only)
@@ -17,7 +20,7 @@ sumac_add_program(sumac_benchmarks SOURCES main.cpp LINK Sumac::sumac benchmark:
 target_sources(sumac_benchmarks PRIVATE ${rows})
 sumac_compile_as_kokkos(sumac_benchmarks)
 if(sumac_host_only)
-  target_compile_options(sumac_benchmarks PRIVATE -march=native)
+  target_compile_options(sumac_benchmarks PRIVATE ${host_flags})
 endif()
 
 if(Kokkos_ENABLE_CUDA)
@@ -43,7 +46,7 @@ if(Sumac_ENABLE_KokkosKernels)
     LINK Sumac::kokkos_kernels benchmark::benchmark)
   target_compile_definitions(sumac_benchmarks_kokkos_kernels PRIVATE SUMAC_BENCHMARK_KOKKOS_KERNELS)
   if(sumac_host_only)
-    target_compile_options(sumac_benchmarks_kokkos_kernels PRIVATE -march=native)
+    target_compile_options(sumac_benchmarks_kokkos_kernels PRIVATE ${host_flags})
   endif()
 endif()
 

@@ -87,9 +87,7 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr Fault overflow_of(Total const& total) {
     return {Fault::overflow, static_cast<double>(total),
             static_cast<double>(total > 0 ? finite_max_v<Out> : finite_min_v<Out>)};
   } else {
-    if (__builtin_expect(is_finite_number(static_cast<Out>(total)), true) ||
-        !is_finite_number(total))
-      return {};
+    if (is_finite_number(static_cast<Out>(total)) || !is_finite_number(total)) return {};
     constexpr double largest = largest_finite<Out>;
     return {Fault::overflow, static_cast<double>(total), total > 0 ? largest : -largest};
   }

@@ -86,6 +86,7 @@ struct AxesWorker {
 
   [[nodiscard]] bool has_short_rows() const {
     return Reduced == 1 && suits_pairs<A> && width == 1 && splits == 1 &&
+           domain.reduced.count > 0 &&
            domain.reduced.count < tuning::Host::shortest_interleaved_row;
   }
 
