@@ -239,12 +239,14 @@ KOKKOS_FUNCTION auto const* bounds_of(
   return range;
 }
 
+template <class Bounds>
+struct MemberOf;
 template <template <class, class> class Bounds, class Index, class Member>
-Member member_in(Bounds<Index, Member> const&);
+struct MemberOf<Bounds<Index, Member>> : std::type_identity<Member> {};
 
 /// The type of the team's member, which such bounds need not hold.
 template <class Bounds>
-using member_of = decltype(compat::member_in(std::declval<Bounds const&>()));
+using member_of = typename MemberOf<Bounds>::type;
 
 template <class Range>
 concept NamesTeamMember = requires(Range const& range) { range.member; };
