@@ -45,21 +45,23 @@ struct Columns {
   }
 };
 
+template <bool BySumac, class Result>
+KOKKOS_FORCEINLINE_FUNCTION void reduce_by(auto const& range, auto const& functor,
+                                           Result&& result) {
+  if constexpr (BySumac) {
+    sumac::parallel_reduce(range, functor, static_cast<Result&&>(result));
+  } else {
+    Kokkos::parallel_reduce(range, functor, static_cast<Result&&>(result));
+  }
+}
+
 // Each way to reduce a column. `item(k)` reads it.
 
-struct KokkosSum {
-  KOKKOS_FORCEINLINE_FUNCTION static double of(auto const& range, auto const& item) {
-    double sum = 0;
-    Kokkos::parallel_reduce(range, [&](int k, double& s) { s += item(k); }, sum);
-    return sum;
-  }
-};
-
-template <class A>
-struct SumacSum {
+template <bool BySumac, class A = double>
+struct ColumnSum {
   KOKKOS_FORCEINLINE_FUNCTION static double of(auto const& range, auto const& item) {
     A sum{};
-    sumac::parallel_reduce(range, [&](int k, A& s) { s += item(k); }, sum);
+    reduce_by<BySumac>(range, [&](int k, A& s) { s += item(k); }, sum);
     if constexpr (std::is_same_v<A, double>) {
       return sum;
     } else {
@@ -68,19 +70,11 @@ struct SumacSum {
   }
 };
 
-struct SumacMin {
+template <bool BySumac>
+struct ColumnMin {
   KOKKOS_FORCEINLINE_FUNCTION static double of(auto const& range, auto const& item) {
     double least = 0;
-    sumac::parallel_reduce(
-        range, [&](int k, double& l) { l = Kokkos::min(l, item(k)); }, Kokkos::Min<double>(least));
-    return least;
-  }
-};
-
-struct KokkosMin {
-  KOKKOS_FORCEINLINE_FUNCTION static double of(auto const& range, auto const& item) {
-    double least = 0;
-    Kokkos::parallel_reduce(
+    reduce_by<BySumac>(
         range, [&](int k, double& l) { l = Kokkos::min(l, item(k)); }, Kokkos::Min<double>(least));
     return least;
   }
@@ -147,7 +141,8 @@ struct Shape {
   }
 
   template <class Ours, class Theirs>
-  void add_row(char const* id, std::string const& work, Values const& out, double goal) const {
+  void add_row(char const* id, std::string const& work, Values const& out, char const* peer,
+               double goal) const {
     auto const launch = [teams = policy()](auto const& kernel) {
       return fenced([=] { Kokkos::parallel_for(teams, kernel); });
     };
@@ -155,25 +150,28 @@ struct Shape {
          .work = "nested " + work + ", " + name,
          .bytes = 8.0 * items,
          .sumac = launch(Ours{columns, out}),
-         .peers = {{goal > 0.9 ? "Kokkos" : "plain sum", launch(Theirs{columns, out}), goal}},
+         .peers = {{peer, launch(Theirs{columns, out}), goal}},
          .take_result = [out] { return take_outputs(out); }});
   }
 
-  template <class Ours, class Theirs = KokkosSum>
-  void add_reduction(char const* id, char const* work, Values const& out, double goal) const {
-    add_row<ReduceColumns<Ours, over>, ReduceColumns<Theirs, over>>(id, work, out, goal);
+  template <class Ours, class Theirs = ColumnSum<false>>
+  void add_reduction(char const* id, char const* work, Values const& out, char const* peer,
+                     double goal) const {
+    add_row<ReduceColumns<Ours, over>, ReduceColumns<Theirs, over>>(id, work, out, peer, goal);
   }
 
   template <class T>
   void add_scan(char const* work, Values const& out) const {
-    add_row<ScanColumns<true, T, over>, ScanColumns<false, T, over>>("T6", work, out, 0.97);
+    add_row<ScanColumns<true, T, over>, ScanColumns<false, T, over>>("T6", work, out, "Kokkos",
+                                                                     0.97);
   }
 
   void add_rows(Values const& out) const {
-    add_reduction<SumacSum<double>>("T4", "sum", out, 0.97);
-    add_reduction<SumacMin, KokkosMin>("T4", "minimum", out, 0.97);
-    add_reduction<SumacSum<sumac::CompensatedSum<double>>>("T4", "CompensatedSum", out, 0.7);
-    add_reduction<SumacSum<Exact>>("T5", "ExactSum", out, on_host ? 0.2 : 0.5);
+    add_reduction<ColumnSum<true>>("T4", "sum", out, "Kokkos", 0.97);
+    add_reduction<ColumnMin<true>, ColumnMin<false>>("T4", "minimum", out, "Kokkos", 0.97);
+    add_reduction<ColumnSum<true, sumac::CompensatedSum<double>>>("T4", "CompensatedSum", out,
+                                                                  "plain sum", 0.7);
+    add_reduction<ColumnSum<true, Exact>>("T5", "ExactSum", out, "plain sum", on_host ? 0.2 : 0.5);
     // Kokkos has no scan over a TeamVectorRange on a GPU.
     if constexpr (over != Over::threads_and_lanes) {
       add_scan<int>("scan of ints", out);

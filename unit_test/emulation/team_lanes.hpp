@@ -15,7 +15,7 @@
 namespace test {
 
 class EmulatedTeam {
-  using LaneSpan = sumac::detail::LaneSpan;
+  using LaneGroup = sumac::detail::LaneGroup;
 
  public:
   EmulatedTeam(int team_size, int vector_length, int warp_size)
@@ -37,14 +37,14 @@ class EmulatedTeam {
   static void team_barrier() { fibers().wait_for(fibers().block()); }
   [[nodiscard]] std::byte* board() const { return board_.bytes; }
 
-  void barrier(LaneSpan span) const { fibers().wait_for(group_of(span)); }
+  void barrier(LaneGroup group) const { fibers().wait_for(group_of(group)); }
 
-  [[nodiscard]] unsigned shuffle(LaneSpan span, unsigned word, int source) const {
-    require_within(span, source);
+  [[nodiscard]] unsigned shuffle(LaneGroup group, unsigned word, int source) const {
+    require_within(group, source);
     posted_[fibers().thread()] = word;
-    barrier(span);
+    barrier(group);
     word = posted_.at(first_of_warp() + source);
-    barrier(span);
+    barrier(group);
     return word;
   }
 
@@ -52,17 +52,17 @@ class EmulatedTeam {
   static Fibers& fibers() { return Fibers::of_this_thread(); }
   [[nodiscard]] int first_of_warp() const { return fibers().thread() / warp_size_ * warp_size_; }
 
-  void require_within(LaneSpan span, int lane) const {
-    if (lane < span.first || lane >= span.first + span.count ||
-        span.first + span.count > warp_size_)
-      Kokkos::abort("emulated team: a lane is outside the span");
+  void require_within(LaneGroup group, int lane) const {
+    if (lane < group.first || lane >= group.first + group.count ||
+        group.first + group.count > warp_size_)
+      Kokkos::abort("emulated team: a lane is outside the group");
   }
 
-  /// Lanes that name different spans never meet, which the fibers report.
-  Fibers::Group& group_of(LaneSpan span) const {
-    require_within(span, fibers().thread() - first_of_warp());
+  /// Lanes that name different groups never meet, which the fibers report.
+  Fibers::Group& group_of(LaneGroup group) const {
+    require_within(group, fibers().thread() - first_of_warp());
     return groups_
-        .try_emplace({first_of_warp() + span.first, span.count}, Fibers::Group{span.count})
+        .try_emplace({first_of_warp() + group.first, group.count}, Fibers::Group{group.count})
         .first->second;
   }
 

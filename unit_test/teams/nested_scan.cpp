@@ -210,8 +210,7 @@ TEMPLATE_TEST_CASE("A nested scan joins in index order, and leaves the scratch m
   check_every_range<TestType>(scan_shapes());
 }
 
-TEST_CASE("Host teams of any size scan in the order of their ranks", "[threads]") {
-  if (on_gpu) return;
+TEST_CASE("Teams of any size scan in the order of their ranks", "[threads]") {
   check_every_range<MatrixProduct<2>>({{std::min(Exec().concurrency(), 5), 1}});
 }
 

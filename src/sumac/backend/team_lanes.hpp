@@ -10,7 +10,7 @@
 namespace sumac::detail {
 
 /// Neighbouring lanes of one warp.
-struct LaneSpan {
+struct LaneGroup {
   int first;
   int count;
 };
@@ -24,7 +24,7 @@ struct alignas(16) TeamBoard {
 /// The team's lanes are numbered `team_rank() * vector_length() + lane()`, and fill warps in that
 /// order. The last warp may be short. The vector length is a power of two, and at most a warp.
 template <class Lanes>
-concept TeamLanes = requires(Lanes const& team, LaneSpan span, unsigned word) {
+concept TeamLanes = requires(Lanes const& team, LaneGroup group, unsigned word) {
   { team.lane() } -> std::same_as<int>;
   { team.vector_length() } -> std::same_as<int>;
   { team.team_rank() } -> std::same_as<int>;
@@ -35,9 +35,9 @@ concept TeamLanes = requires(Lanes const& team, LaneSpan span, unsigned word) {
   team.team_barrier();
   { team.board() } -> std::same_as<std::byte*>;
 
-  // All lanes of the span make these. The second returns the word of a given lane of the warp.
-  team.barrier(span);
-  { team.shuffle(span, word, span.first) } -> std::same_as<unsigned>;
+  // All lanes of the group make these. The second returns the word of a given lane of the warp.
+  team.barrier(group);
+  { team.shuffle(group, word, group.first) } -> std::same_as<unsigned>;
 };
 
 /// Each GPU's back end specialises it. It is made from a nested range.

@@ -32,18 +32,18 @@ struct TeamLanesOf<WarpSpace> {
   }
 
 #ifdef KOKKOS_ENABLE_CUDA
-  __device__ static void barrier(LaneSpan span) { __syncwarp(mask_of(span)); }
-  __device__ static unsigned shuffle(LaneSpan span, unsigned word, int source) {
-    return __shfl_sync(mask_of(span), word, source);
+  __device__ static void barrier(LaneGroup group) { __syncwarp(mask_of(group)); }
+  __device__ static unsigned shuffle(LaneGroup group, unsigned word, int source) {
+    return __shfl_sync(mask_of(group), word, source);
   }
 
  private:
-  __device__ static unsigned mask_of(LaneSpan span) {
-    return ~0U >> (warp_size() - span.count) << span.first;
+  __device__ static unsigned mask_of(LaneGroup group) {
+    return ~0U >> (warp_size() - group.count) << group.first;
   }
 #else
-  __device__ static void barrier(LaneSpan) { WarpLanes::warp_barrier(); }
-  __device__ static unsigned shuffle(LaneSpan, unsigned word, int source) {
+  __device__ static void barrier(LaneGroup) { WarpLanes::warp_barrier(); }
+  __device__ static unsigned shuffle(LaneGroup, unsigned word, int source) {
     return __shfl(word, source);
   }
 #endif

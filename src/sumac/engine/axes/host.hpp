@@ -23,19 +23,19 @@
 
 namespace sumac::detail {
 
+/// Whether the items are elements of a View, and not what a function returns.
 template <class Items>
 inline constexpr bool lies_in_memory = false;
 template <class T, std::size_t Rank, bool Dense>
 inline constexpr bool lies_in_memory<Strided<T, Rank, Dense>> = true;
 
-/// Calls `work(line)`, where `line(k)` is the item that lies `k` steps from a place, along the
+/// Calls `work(along)`, where `along(k)` is the item that lies `k` steps from a place, along the
 /// first kept axis or else the first reduced one. Neighbours in memory are read through a pointer,
 /// since with a stride that it does not know, a compiler may gather them one by one.
 template <bool AlongKept, class Items, std::size_t Kept, std::size_t Reduced, class Work>
-[[gnu::always_inline]] inline void with_line(Items const& items,
-                                             Kokkos::Array<std::uint64_t, Kept> const& kept,
-                                             Kokkos::Array<std::uint64_t, Reduced> const& reduced,
-                                             Work const& work) {
+[[gnu::always_inline]] inline void with_items_along(
+    Items const& items, Kokkos::Array<std::uint64_t, Kept> const& kept,
+    Kokkos::Array<std::uint64_t, Reduced> const& reduced, Work const& work) {
   if constexpr (lies_in_memory<Items>) {
     if (items.stride[AlongKept ? 0 : Kept] == 1) {
       Kokkos::Array<std::uint64_t, Kept + Reduced> place;
@@ -98,10 +98,10 @@ struct AxesWorker {
       auto const outputs = sink.outputs;
       Alarm const alarm = sink.guard.alarm;
       for (std::uint64_t j = 0; j < rows; ++j) {
-        with_line<false>(
-            own, beside(kept, j), ReducedPlace{}, [&](auto const& line) SUMAC_DETAIL_INLINED {
+        with_items_along<false>(
+            own, beside(kept, j), ReducedPlace{}, [&](auto const& along) SUMAC_DETAIL_INLINED {
               auto const add = [&](A& value, std::uint64_t r) {
-                AddReturned<void>::add<HostBackend>(value, line(r));
+                AddReturned<void>::add<HostBackend>(value, along(r));
               };
               store_output(outputs[beside(kept, j)], reduce_in_pairs<A>(length, add), alarm);
             });
@@ -139,7 +139,7 @@ struct AxesWorker {
       walk_run<AddReturned<void>>(domain.reduced, first, last, item, SingleCombiner<A>{}, &value);
     };
     if constexpr (Reduced == 1) {
-      with_line<false>(items, kept.coordinates, ReducedPlace{}, walk);
+      with_items_along<false>(items, kept.coordinates, ReducedPlace{}, walk);
     } else {
       walk([&](auto... at) {
         return item_at<HostBackend>(items, kept.coordinates,
@@ -153,11 +153,11 @@ struct AxesWorker {
     for (std::uint64_t j = 0; j < length; ++j) new (values + j) A();
     for (Cursor<std::uint64_t, Axes<Reduced>> reduced(domain.reduced, first); first < last;
          ++first) {
-      with_line<true>(items, kept.coordinates, reduced.coordinates,
-                      [&](auto const& line) SUMAC_DETAIL_INLINED {
-                        for (std::uint64_t j = 0; j < length; ++j)
-                          AddReturned<void>::add<HostBackend>(values[j], line(j));
-                      });
+      with_items_along<true>(items, kept.coordinates, reduced.coordinates,
+                             [&](auto const& along) SUMAC_DETAIL_INLINED {
+                               for (std::uint64_t j = 0; j < length; ++j)
+                                 AddReturned<void>::add<HostBackend>(values[j], along(j));
+                             });
       if (++reduced.coordinates[0] == domain.reduced.extent[0])
         reduced.start_next_row(domain.reduced);
     }

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// A nested scan on a GPU. Its workers are the threads of a team, the lanes of a thread, or all
+// A nested scan on a GPU. Its participants are the threads of a team, the lanes of a thread, or all
 // lanes of a team. They take the indices in rounds, one each:
 //
-//     1. each worker adds its item to an empty value;
-//     2. the workers of each warp scan those by shuffles;
-//     3. each warp posts its total, and every worker joins the totals in order;
-//     4. each worker is given its prefix, and writes.
+//     1. each participant adds its item to an empty value;
+//     2. the participants of each warp scan those by shuffles;
+//     3. each warp posts its total, and every participant joins the totals in order;
+//     4. each participant is given its prefix, and writes.
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
@@ -21,21 +21,21 @@
 
 namespace sumac::detail {
 
-/// Where this lane stands among the workers that share a nested range.
-struct NestedWorkers {
-  /// This worker's number, and how many there are.
+/// Where this lane stands among the participants that share a nested range.
+struct Participants {
+  /// This participant's number, and how many there are.
   int index;
   int count;
-  /// A worker's lanes. They all call the functor, and the first one's value counts.
+  /// A participant's lanes. They all call the functor, and the first one's value counts.
   int width;
   bool is_first_lane;
-  /// The workers in a full warp, and the lanes of those in this one.
+  /// The participants in a full warp, and the lanes of those in this one.
   int per_warp;
-  LaneSpan span;
+  LaneGroup group;
 
-  /// Counted among the warps that have workers.
+  /// Counted among the warps that have participants.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int warp() const { return over(index, per_warp); }
-  /// This worker's number within its warp.
+  /// This participant's number within its warp.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int place() const { return index & (per_warp - 1); }
 
   /// Divides by a power of two. A GPU has no instruction for a division.
@@ -45,12 +45,12 @@ struct NestedWorkers {
 };
 
 template <compat::Nesting nesting, TeamLanes Lanes>
-KOKKOS_FORCEINLINE_FUNCTION NestedWorkers workers_of(Lanes const& team) {
+KOKKOS_FORCEINLINE_FUNCTION Participants participants_of(Lanes const& team) {
   int const vector = team.vector_length();
   int const warp = team.warp_size();
   int const lane = team.team_rank() * vector + team.lane();
   int const lanes = team.team_size() * vector;
-  LaneSpan const whole_warp{0, Kokkos::min(warp, lanes - (lane & -warp))};
+  LaneGroup const whole_warp{0, Kokkos::min(warp, lanes - (lane & -warp))};
   if constexpr (nesting == compat::Nesting::lanes) {
     return {team.lane(), vector, 1, true, vector, {lane & (warp - vector), vector}};
   } else if constexpr (nesting == compat::Nesting::threads) {
@@ -58,16 +58,16 @@ KOKKOS_FORCEINLINE_FUNCTION NestedWorkers workers_of(Lanes const& team) {
             team.team_size(),
             vector,
             team.lane() == 0,
-            NestedWorkers::over(warp, vector),
+            Participants::over(warp, vector),
             whole_warp};
   } else {
     return {lane, lanes, 1, true, warp, whole_warp};
   }
 }
 
-/// Gives `received` the value of the worker at a place in this warp. All of them call it.
+/// Gives `received` the value of the participant at a place in this warp. All of them call it.
 template <TeamLanes Lanes, class Value>
-KOKKOS_FORCEINLINE_FUNCTION void fetch_from(Lanes const& team, NestedWorkers const& workers,
+KOKKOS_FORCEINLINE_FUNCTION void fetch_from(Lanes const& team, Participants const& participants,
                                             int place, Value const& value, Value& received) {
   constexpr int count = (sizeof(Value) + 3) / 4;
   [[maybe_unused]] constexpr int unroll =
@@ -76,19 +76,20 @@ KOKKOS_FORCEINLINE_FUNCTION void fetch_from(Lanes const& team, NestedWorkers con
   memcpy(words, &value, sizeof(Value));
   SUMAC_DETAIL_UNROLL(unroll)
   for (int k = 0; k < count; ++k)
-    words[k] = team.shuffle(workers.span, words[k], workers.span.first + place * workers.width);
+    words[k] = team.shuffle(participants.group, words[k],
+                            participants.group.first + place * participants.width);
   memcpy(static_cast<void*>(&received), words, sizeof(Value));
 }
 
-/// An inclusive scan of the values of a warp's first `busy` workers, by shuffles that could serve
-/// `reach` of them.
+/// An inclusive scan of the values of a warp's first `busy` participants, by shuffles that could
+/// serve `reach` of them.
 template <TeamLanes Lanes, class Combiner, class Value>
-KOKKOS_FORCEINLINE_FUNCTION void scan_warp(Lanes const& team, NestedWorkers const& workers,
+KOKKOS_FORCEINLINE_FUNCTION void scan_warp(Lanes const& team, Participants const& participants,
                                            int busy, int reach, Combiner const& combiner,
                                            Value& value, Value& spare) {
   for (int distance = 1; distance < reach; distance *= 2) {
-    fetch_from(team, workers, Kokkos::max(workers.place() - distance, 0), value, spare);
-    if (workers.place() >= distance && workers.place() < busy) {
+    fetch_from(team, participants, Kokkos::max(participants.place() - distance, 0), value, spare);
+    if (participants.place() >= distance && participants.place() < busy) {
       combiner.join(&spare, &value);
       overwrite(&value, spare);
     }
@@ -130,7 +131,7 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_warp_total(Lanes const& team, int warp
 }
 
 /// Scans [begin, end) onto `total`, through `step(i, value, final)`. It ends with a
-/// barrier even if there are no items, so no worker returns before all have come and written.
+/// barrier even if there are no items, so no participant returns before all have come and written.
 template <compat::Nesting nesting, TeamLanes Lanes, class Index, class Combiner, class Step>
 KOKKOS_FORCEINLINE_FUNCTION void scan_on_lanes(Lanes const& team, Index begin, Index end,
                                                Combiner const& combiner,
@@ -139,8 +140,8 @@ KOKKOS_FORCEINLINE_FUNCTION void scan_on_lanes(Lanes const& team, Index begin, I
   using Value = typename Combiner::value_type;
   // Unsigned, since a round may reach beyond the largest index.
   using Count = std::common_type_t<std::make_unsigned_t<Index>, unsigned>;
-  NestedWorkers const workers = workers_of<nesting>(team);
-  if (nesting == compat::Nesting::lanes && workers.count == 1) {
+  Participants const participants = participants_of<nesting>(team);
+  if (nesting == compat::Nesting::lanes && participants.count == 1) {
     for (Index i = begin; i < end; ++i) step(i, total, true);
     return;
   }
@@ -150,32 +151,34 @@ KOKKOS_FORCEINLINE_FUNCTION void scan_on_lanes(Lanes const& team, Index begin, I
   Value spare{};
   Count left = begin < end ? static_cast<Count>(end) - static_cast<Count>(begin) : 0;
   while (left > 0) {
-    int const items = static_cast<int>(Kokkos::min(left, static_cast<Count>(workers.count)));
-    int const busy = Kokkos::min(items - (workers.index - workers.place()), workers.per_warp);
+    int const items = static_cast<int>(Kokkos::min(left, static_cast<Count>(participants.count)));
+    int const busy =
+        Kokkos::min(items - (participants.index - participants.place()), participants.per_warp);
     // On SYCL, the threads of a warp must shuffle alike even if their vector ranges differ in
     // length.
-    int const reach = nesting == compat::Nesting::lanes ? workers.count : busy;
-    auto const i = static_cast<Index>(static_cast<Count>(end) - left + workers.index);
+    int const reach = nesting == compat::Nesting::lanes ? participants.count : busy;
+    auto const i = static_cast<Index>(static_cast<Count>(end) - left + participants.index);
     combiner.init(&value);
-    if (workers.index < items) step(i, value, false);
-    scan_warp(team, workers, busy, reach, combiner, value, spare);
+    if (participants.index < items) step(i, value, false);
+    scan_warp(team, participants, busy, reach, combiner, value, spare);
 
     auto const take_total = [&](int warp, Value const& of_warp) {
-      if (warp == workers.warp()) overwrite(&prefix, total);
+      if (warp == participants.warp()) overwrite(&prefix, total);
       combiner.join(&total, &of_warp);
     };
     if constexpr (nesting == compat::Nesting::lanes) {
-      fetch_from(team, workers, busy - 1, value, spare);
+      fetch_from(team, participants, busy - 1, value, spare);
       take_total(0, spare);
     } else {
-      for_each_warp_total(team, NestedWorkers::over(items - 1, workers.per_warp) + 1,
-                          workers.warp(), workers.is_first_lane && workers.place() == busy - 1,
-                          value, spare, take_total);
+      for_each_warp_total(
+          team, Participants::over(items - 1, participants.per_warp) + 1, participants.warp(),
+          participants.is_first_lane && participants.place() == busy - 1, value, spare, take_total);
     }
 
-    if (reach > 1) fetch_from(team, workers, Kokkos::max(workers.place() - 1, 0), value, spare);
-    if (workers.index < items) {
-      if (workers.place() > 0) combiner.join(&prefix, &spare);
+    if (reach > 1)
+      fetch_from(team, participants, Kokkos::max(participants.place() - 1, 0), value, spare);
+    if (participants.index < items) {
+      if (participants.place() > 0) combiner.join(&prefix, &spare);
       step(i, prefix, true);
     }
     left -= static_cast<Count>(items);
@@ -183,7 +186,7 @@ KOKKOS_FORCEINLINE_FUNCTION void scan_on_lanes(Lanes const& team, Index begin, I
     if (nesting != compat::Nesting::lanes && left > 0) team.team_barrier();
   }
   if constexpr (nesting == compat::Nesting::lanes) {
-    team.barrier(workers.span);
+    team.barrier(participants.group);
   } else {
     team.team_barrier();
   }

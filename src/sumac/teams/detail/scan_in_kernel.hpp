@@ -31,7 +31,8 @@ auto declared_partial() {
   }
 }
 
-/// The type that a scan's functor gives its `partial`, or `void` if it names none.
+/// The type that a scan's functor gives its `partial`, or `void` if it names none. Kokkos's own
+/// deduction would stop the compilation there, with several errors.
 template <class Functor>
 using partial_of = typename decltype(declared_partial<Functor>())::type;
 
