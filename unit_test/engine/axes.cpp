@@ -49,7 +49,7 @@ template <class T>
 struct Stars<T, 0> : std::type_identity<T> {};
 
 /// Compares the sums along `Axes` with those of a loop.
-template <std::size_t... Axes>
+template <class A, std::size_t... Axes>
 void check_sums(Cube const& cube, std::vector<double> const& memory) {
   constexpr std::size_t rank = 3 - sizeof...(Axes);
   Kokkos::LayoutRight layout;
@@ -68,7 +68,7 @@ void check_sums(Cube const& cube, std::vector<double> const& memory) {
             memory[i * cube.stride(0) + j * cube.stride(1) + k * cube.stride(2)];
 
   auto const found = to_device(std::vector<double>(count + 1, 99));
-  sumac::reduce_axes<sumac::Sum<double>, Axes...>(
+  sumac::reduce_axes<A, Axes...>(
       Exec(), cube,
       Kokkos::View<typename Stars<double, rank>::type, Kokkos::LayoutRight>(found.data(), layout));
   expected.push_back(99);
@@ -108,6 +108,7 @@ struct Wide {
 }  // namespace
 
 TEST_CASE("Every subset of axes is summed, for random shapes and strides", "[threads]") {
+  using Plain = sumac::Sum<double>;
   auto random = seeded(7);
   for (int trial = 0; trial < (few_teams() ? 6 : 60); ++trial) {
     Extents const extents = random_extents(random);
@@ -118,14 +119,16 @@ TEST_CASE("Every subset of axes is summed, for random shapes and strides", "[thr
     auto const data = to_device(memory);
     Cube const cube(data.data(), layout);
     CAPTURE(trial, extents);
-    check_sums<>(cube, memory);
-    check_sums<0>(cube, memory);
-    check_sums<1>(cube, memory);
-    check_sums<2>(cube, memory);
-    check_sums<0, 1>(cube, memory);
-    check_sums<2, 0>(cube, memory);
-    check_sums<1, 2>(cube, memory);
-    check_sums<0, 1, 2>(cube, memory);
+    check_sums<Plain>(cube, memory);
+    check_sums<Plain, 0>(cube, memory);
+    check_sums<Plain, 1>(cube, memory);
+    check_sums<Plain, 2>(cube, memory);
+    check_sums<Plain, 0, 1>(cube, memory);
+    check_sums<Plain, 2, 0>(cube, memory);
+    check_sums<Plain, 1, 2>(cube, memory);
+    check_sums<Plain, 0, 1, 2>(cube, memory);
+    // The host takes long rows one by one where their order is free.
+    check_sums<sumac::ExactSum<double>, 0, 1, 2>(cube, memory);
   }
 }
 

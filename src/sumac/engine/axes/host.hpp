@@ -134,17 +134,34 @@ struct AxesWorker {
     }
   }
 
+  /// Row by row where that leaves the bits as they are, since only a single row is read through a
+  /// pointer.
   void add_items(Place const& kept, std::uint64_t first, std::uint64_t last, A& value) const {
-    auto const walk = [&](auto const& item) {
-      walk_run<AddReturned<void>>(domain.reduced, first, last, item, SingleCombiner<A>{}, &value);
-    };
     if constexpr (Reduced == 1) {
-      with_items_along<false>(items, kept.coordinates, ReducedPlace{}, walk);
+      add_rows(kept, first, last, value);
     } else {
-      walk([&](auto... at) {
+      if constexpr (accumulator_traits<A>::order_free) {
+        if (domain.reduced.extent[0] >= tuning::Host::shortest_interleaved_row)
+          return add_rows(kept, first, last, value);
+      }
+      auto const item = [&](auto... at) {
         return item_at<HostBackend>(items, kept.coordinates,
                                     ReducedPlace{static_cast<std::uint64_t>(at)...});
+      };
+      walk_run<AddReturned<void>>(domain.reduced, first, last, item, SingleCombiner<A>{}, &value);
+    }
+  }
+
+  void add_rows(Place const& kept, std::uint64_t first, std::uint64_t last, A& value) const {
+    for (Cursor<std::uint64_t, Axes<Reduced>> row(domain.reduced, first); first < last;
+         row.start_next_row(domain.reduced)) {
+      std::uint64_t const length =
+          std::min(domain.reduced.extent[0] - row.coordinates[0], last - first);
+      with_items_along<false>(items, kept.coordinates, row.coordinates, [&](auto const& along) {
+        walk_run<AddReturned<void>>(Line<std::int64_t>{0, length}, 0, length, along,
+                                    SingleCombiner<A>{}, &value);
       });
+      first += length;
     }
   }
 
