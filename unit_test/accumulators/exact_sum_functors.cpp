@@ -183,7 +183,9 @@ TEST_CASE("A functor may read its exact sum, and keep a copy of it") {
   Exact copy = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), keep.copies)(0);
   CHECK(copy.value() == 16);
   Exact shared;
-  sumac::detail::accumulator_traits<Exact>::atomic_form::merge(&shared, copy);
+  using Atomics = sumac::detail::accumulator_traits<Exact>::atomic_form;
+  Atomics::clear(&shared);
+  Atomics::merge(&shared, copy);
   sum.merge(shared);
   sum.merge(copy);
   CHECK(sum.value() == 48);

@@ -1,53 +1,20 @@
 // SPDX-License-Identifier: BSD-3-Clause
 
-// Property tests against MPFR, which is given enough bits to make no error.
-
-#include <mpfr.h>
+// Property tests against MPFR.
 
 #include <algorithm>
+#include <cfenv>
 #include <cmath>
 #include <sumac/sumac.hpp>
 
 #include "../support/common.hpp"
 #include "../support/exact_cases.hpp"
+#include "../support/mpfr_sum.hpp"
 #include "../support/team_work.hpp"
 
 using namespace test;
 
 namespace {
-
-class Oracle {
- public:
-  Oracle() {
-    mpfr_init2(sum_, 4400);
-    mpfr_init2(term_, 106);
-    mpfr_set_zero(sum_, 1);
-  }
-  Oracle(Oracle const&) = delete;
-  Oracle& operator=(Oracle const&) = delete;
-  ~Oracle() { mpfr_clears(sum_, term_, nullptr); }
-
-  void add_product(double a, double b) {
-    mpfr_set_d(term_, a, MPFR_RNDN);
-    mpfr_mul_d(term_, term_, b, MPFR_RNDN);
-    mpfr_add(sum_, sum_, term_, MPFR_RNDN);
-  }
-
-  template <class T>
-  [[nodiscard]] T value() const {
-    if constexpr (sizeof(T) == 4) {
-      return mpfr_get_flt(sum_, MPFR_RNDN);
-    } else if constexpr (sizeof(T) > 8) {
-      return mpfr_get_ld(sum_, MPFR_RNDN);
-    } else {
-      return mpfr_get_d(sum_, MPFR_RNDN);
-    }
-  }
-
- private:
-  mpfr_t sum_;
-  mpfr_t term_;
-};
 
 /// With few significant bits as often as with many, which makes ties common.
 template <class T>
@@ -160,5 +127,38 @@ TEMPLATE_TEST_CASE("An exact sum is rounded once to any output type", "", float,
     check(0.0F);
     check(0.0);
     check(0.0L);
+  }
+}
+
+TEMPLATE_TEST_CASE("Long sums are MPFR's after every item, in every rounding mode", "", float,
+                   double) {
+  using T = TestType;
+  auto random = seeded(12);
+  for (int trial = 0; trial < 400; ++trial) {
+    CAPTURE(trial);
+    Index const lowest = sizeof(T) == 4 ? pick(random, -150, 0) : pick(random, -860, 780);
+    Index const spread = std::array{0, 40, 100, 125, 220}[trial % 5];
+    Oracle oracle;
+    sumac::ExactSum<T> sum;
+    for (int k = 0; k < 150; ++k) {
+      T const a = random_number<T>(
+          random, std::min<Index>(lowest + pick(random, 0, spread), sizeof(T) == 4 ? 110 : 1000));
+      T const b = trial % 3 == 0 ? random_number<T>(random, 1) : 1;
+      oracle.add_product(a, b);
+      T const expected = oracle.value<T>();
+      // Some trials change the mode while the sum is under way.
+      int const modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+      std::fesetround(modes[trial % 2 == 0 && k > trial % 100 ? random() % 4 : 0]);
+      if (k % 7 == 6) {
+        sumac::ExactSum<T> other;
+        other.add_product(a, b);
+        sum += other;
+      } else {
+        trial % 3 == 0 ? sum.add_product(a, b) : sum.add(a);
+      }
+      T const found = sum.value();
+      std::fesetround(FE_TONEAREST);
+      REQUIRE(bits(found) == bits(expected));
+    }
   }
 }

@@ -11,12 +11,15 @@
 #include <sumac/accumulators/exact/exact_digits.hpp>
 #include <sumac/accumulators/exact/exact_forms.hpp>
 #include <sumac/accumulators/exact/exact_rounding.hpp>
+#include <sumac/accumulators/exact/exact_team_form.hpp>
 #include <sumac/accumulators/exact/exact_words.hpp>
 #include <sumac/accumulators/exact/short_digits.hpp>
+#include <sumac/accumulators/exact/short_sum.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/conversions.hpp>
 #include <sumac/base/float_format.hpp>
 #include <sumac/base/half.hpp>
+#include <sumac/base/unroll.hpp>
 #include <sumac/reduction/accumulator_traits.hpp>
 #include <sumac/reduction/array_traits.hpp>
 #include <type_traits>
@@ -36,10 +39,18 @@ template <detail::HalfToDouble Value>
 class ExactSum<Value> {
   using T = detail::FloatIfHalf<Value>;
   using Digits = detail::ExactDigits<T>;
+  using ShortSum = detail::ShortSum<T>;
   using Buffered = typename Digits::Buffered;
 
  public:
   using guarded_as = ExactSum;
+
+  /// A GPU writes only the words of an expansion. If each thread of a team cleared them all, that
+  /// alone would take many times as long as a plain sum.
+  KOKKOS_FORCEINLINE_FUNCTION ExactSum() {
+    KOKKOS_IF_ON_HOST((Digits::clear(words_);))
+    Digits::Short::store(words_, {});
+  }
 
   template <detail::ItemFor<T> X>
   KOKKOS_FORCEINLINE_FUNCTION void add(X const& x) {
@@ -53,7 +64,9 @@ class ExactSum<Value> {
     add_factors(a, b);
   }
 
-  KOKKOS_FUNCTION void merge(ExactSum const& other) { digits().merge(other.words_); }
+  KOKKOS_FUNCTION void merge(ExactSum const& other) {
+    if (!short_sum().merge(other.words_)) digits().merge(other.words_);
+  }
 
   template <detail::ItemFor<T> X>
   KOKKOS_FORCEINLINE_FUNCTION ExactSum& operator+=(X const& x) {
@@ -98,9 +111,11 @@ class ExactSum<Value> {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Digits digits() {
-    if (is_buffering()) Digits::settle(words_);
+    if (__builtin_expect(!Digits::are_in(words_), false)) Digits::settle(words_);
     return {words_, 1};
   }
+
+  KOKKOS_FORCEINLINE_FUNCTION ShortSum short_sum() { return {words_}; }
 
   [[nodiscard]] KOKKOS_FUNCTION ExactSum normalised() const {
     ExactSum copy;
@@ -122,8 +137,21 @@ class ExactSum<Value> {
 
   template <class Out>
   [[nodiscard]] KOKKOS_FUNCTION Out rounded() const {
-    if (!is_buffering()) return detail::round_exact<Out, T>(words_);
-    ExactSum copy = *this;
+    if constexpr (detail::FloatOrDouble<Out>) {
+      if (Out nearest = 0; ShortSum::round(words_, nearest)) return nearest;
+    }
+    return rounded_slowly<Out>();
+  }
+
+  template <class Out>
+  [[nodiscard]] SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION Out rounded_slowly() const {
+    if (Digits::are_in(words_)) return detail::round_exact<Out, T>(words_);
+    ExactSum copy;
+    detail::ExactTeamForm<ExactSum, T>::copy(copy, *this);
+    if constexpr (detail::FloatOrDouble<Out>) {
+      KOKKOS_IF_ON_HOST((copy.short_sum().take_waiting();))
+      if (Out nearest = 0; ShortSum::round(copy.words_, nearest)) return nearest;
+    }
     return detail::round_exact<Out, T>(copy.digits().first);
   }
 
@@ -147,7 +175,8 @@ class ExactSum<Value> {
       digits().add_wide(x);
     } else {
       T const item = detail::converted<T>(x);
-      if (!is_buffering() || !Buffered::push(words_, Buffered::single, item, 0)) digits().add(item);
+      if (is_buffering() && Buffered::push(words_, Buffered::single, item, 0)) return;
+      if (!short_sum().add(item)) digits().add(item);
     }
   }
 
@@ -168,11 +197,12 @@ class ExactSum<Value> {
     if constexpr (Negated) a = detail::FloatFormat<Real>::negated(a);
     if constexpr (std::is_same_v<Real, T>) {
       if (is_buffering() && Buffered::push(words_, Buffered::product, a, b)) return;
+      if (short_sum().add_product(a, b)) return;
     }
     digits().add_product(a, b);
   }
 
-  std::int64_t words_[Digits::words] = {};
+  std::int64_t words_[Digits::words];
 };
 
 /// Each part is an exact sum of its own.
@@ -181,6 +211,9 @@ class ExactSum<Kokkos::complex<T>> {
   using Complex = Kokkos::complex<T>;
 
  public:
+  /// Without a constructor of its own, `ExactSum()` would first clear all words of the parts.
+  KOKKOS_FORCEINLINE_FUNCTION ExactSum() {}  // NOLINT(modernize-use-equals-default)
+
   template <detail::RealOrComplex X = Complex>
   KOKKOS_FUNCTION void add(X const& x) {
     add_item(x);
@@ -268,6 +301,7 @@ struct accumulator_traits<ExactSum<Value>> : default_accumulator_traits<ExactSum
   static constexpr bool value_is_item = true;
   using atomic_form = ExactAtomics<A, T>;
   using thread_form = ExactThreadForm<A, T>;
+  using team_form = ExactTeamForm<A, T>;
   using integer_form = ExactWords<T>;
   /// A sum of floats is that short already.
   using short_form = std::conditional_t<sizeof(T) == 8, ShortDigits<A>, void>;
@@ -304,6 +338,20 @@ struct accumulator_traits<ExactSum<Kokkos::complex<T>>>
       Parts::restore(parts);
       sum.real_ = parts[0];
       sum.imaginary_ = parts[1];
+    }
+  };
+
+  struct team_form {
+    using Part = typename accumulator_traits<ExactSum<T>>::team_form;
+
+    KOKKOS_FORCEINLINE_FUNCTION static void copy(A& to, A const& from) {
+      Part::copy(to.real_, from.real_);
+      Part::copy(to.imaginary_, from.imaginary_);
+    }
+    template <class Merger>
+    KOKKOS_FORCEINLINE_FUNCTION static void merge(Merger const& merger, A& sum) {
+      Part::merge(merger, sum.real_);
+      Part::merge(merger, sum.imaginary_);
     }
   };
 

@@ -9,6 +9,8 @@
 
 namespace sumac::detail {
 
+inline constexpr int widest_warp = 64;
+
 /// Neighbouring lanes of one warp.
 struct LaneGroup {
   int first;
@@ -40,7 +42,7 @@ concept TeamLanes = requires(Lanes const& team, LaneGroup group, unsigned word) 
   { team.shuffle(group, word, group.first) } -> std::same_as<unsigned>;
 };
 
-/// Each GPU's back end specialises it. It is made from a nested range.
+/// Each GPU's back end specialises it. It is made from a nested range or a team's member.
 template <class Exec>
 struct TeamLanesOf;
 

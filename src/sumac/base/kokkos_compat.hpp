@@ -222,7 +222,7 @@ inline constexpr Nesting nesting =
 template <class Range>
 concept NestedMDRange = NestedRange<Range> && requires(Range const& range) { range.boundaries; };
 
-/// The `start` and `end` of a nested range of one dimension. A RangePolicy of a team hides them.
+/// The base of a nested range that shows its bounds, which a RangePolicy of a team hides.
 template <class Index, class Member>
 KOKKOS_FUNCTION auto const* bounds_of(
     Kokkos::Impl::TeamThreadRangeBoundariesStruct<Index, Member> const* range) {
@@ -239,12 +239,17 @@ KOKKOS_FUNCTION auto const* bounds_of(
   return range;
 }
 
+template <NestedMDRange Range>
+KOKKOS_FUNCTION Range const* bounds_of(Range const* range) {
+  return range;
+}
+
 template <class Bounds>
 struct MemberOf;
 template <template <class, class> class Bounds, class Index, class Member>
 struct MemberOf<Bounds<Index, Member>> : std::type_identity<Member> {};
 
-/// The type of the team's member, which such bounds need not hold.
+/// The type of the team's member in such bounds, which need not hold one, or in a nested MDRange.
 template <class Bounds>
 using member_of = typename MemberOf<Bounds>::type;
 
@@ -262,15 +267,10 @@ KOKKOS_FUNCTION auto const& team_of(Range const& range) {
   }
 }
 
-/// Whether a team member can reduce over vector lanes. Those of the host cannot.
-template <class Member, class Reducer>
-concept ReducesLanes =
-    requires(Member const& team, Reducer const& reducer) { team.vector_reduce(reducer); };
-
-template <class Member, class Reducer>
-KOKKOS_FUNCTION void reduce_lanes([[maybe_unused]] Member const& team,
-                                  [[maybe_unused]] Reducer const& reducer) {
-  if constexpr (ReducesLanes<Member, Reducer>) team.vector_reduce(reducer);
+template <class Member>
+  requires Kokkos::is_team_handle_v<Member>
+KOKKOS_FUNCTION Member const& team_of(Member const& team) {
+  return team;
 }
 
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)

@@ -50,10 +50,55 @@ KOKKOS_FORCEINLINE_FUNCTION double rounded(double x) {
 }
 
 /// Hides where a value came from. GCC has no pragma against reordering sums, and nvcc reorders
-/// none.
+/// none. Where it can, the value stays in its register.
 KOKKOS_FORCEINLINE_FUNCTION double pinned(double x) {
+#ifdef __x86_64__
+  KOKKOS_IF_ON_HOST((asm volatile("" : "+x"(x));))
+#elif defined(__aarch64__)
+  KOKKOS_IF_ON_HOST((asm volatile("" : "+w"(x));))
+#else
   KOKKOS_IF_ON_HOST((double const volatile kept = x; x = kept;))
+#endif
   return x;
+}
+
+/// `x` as it would be stored, even if it is a product that could fuse into a later addition.
+KOKKOS_FORCEINLINE_FUNCTION double unfused(double x) {
+  KOKKOS_IF_ON_DEVICE((x = rounded(x);))
+  return pinned(x);
+}
+
+/// A GPU always does. A host thread can be told at any time to round another way.
+KOKKOS_FORCEINLINE_FUNCTION bool rounds_to_nearest() {
+  SUMAC_DETAIL_AS_WRITTEN
+  KOKKOS_IF_ON_DEVICE((return true;))
+  KOKKOS_IF_ON_HOST(
+      (double const tiny = pinned(0x1p-60); return pinned(1 + tiny) <= pinned(1 - tiny);))
+}
+
+/// Whether `Kokkos::fma` is one instruction. With fast-math flags a host compiler may split it.
+KOKKOS_FUNCTION constexpr bool has_fast_fma() {
+#if (defined(FP_FAST_FMA) || defined(__FMA__)) && !defined(__ASSOCIATIVE_MATH__) && \
+    !defined(__FAST_MATH__)
+  return true;
+#else
+  KOKKOS_IF_ON_DEVICE((return true;))
+  KOKKOS_IF_ON_HOST((return false;))
+#endif
+}
+
+/// The result of an operation, and what its rounding took away.
+struct ExactPair {
+  double rounded;
+  double error;
+};
+
+/// Knuth's two-sum, under any compiler flags. It needs rounding to nearest.
+KOKKOS_FORCEINLINE_FUNCTION ExactPair two_sum(double a, double b) {
+  SUMAC_DETAIL_AS_WRITTEN
+  double const sum = pinned(a + b);
+  double const of_b = pinned(sum - a);
+  return {sum, pinned(pinned(a - pinned(sum - of_b)) + pinned(b - of_b))};
 }
 
 }  // namespace sumac::detail

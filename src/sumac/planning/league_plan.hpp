@@ -46,12 +46,19 @@ struct LeaguePlanner {
   KernelResources kernel;
   TeamRequest request;
   ValueShape value;
+  /// Whether the threads merge their values as in a nested reduction, into one slot.
+  bool merges_in_team = false;
+
+  /// Whether a thread's value is a variable of its own while the teams run.
+  [[nodiscard]] bool keeps_variables() const {
+    return merges_in_team || accumulates_in_registers(value);
+  }
 
   [[nodiscard]] LeaguePlan plan(int team_size) const {
     int const threads = team_size * request.vector_length;
-    bool const in_registers = accumulates_in_registers(value);
-    auto const slots = static_cast<std::size_t>(
-        in_registers ? team_size : team_size * slots_per_thread(value, request.vector_length));
+    bool const in_variables = keeps_variables();
+    int const per_thread = in_variables ? 1 : slots_per_thread(value, request.vector_length);
+    auto const slots = static_cast<std::size_t>(merges_in_team ? 1 : team_size * per_thread);
     LeaguePlan plan{
         .violation = {},
         .stride = slot_stride(value),
@@ -60,15 +67,15 @@ struct LeaguePlanner {
 
     std::size_t const users = team_buffer_bytes(team_size) + plan.level0_bytes;
     std::size_t const available = device.shared_bytes_per_block - kernel.static_shared_bytes;
-    // Values from registers are stored only after the last team, so they may overwrite its scratch.
-    plan.slots_offset = in_registers ? 0 : users;
+    // Variables are stored only after the last team, so they may overwrite its scratch.
+    plan.slots_offset = in_variables ? 0 : users;
     std::size_t const with_slots =
         std::max(users, plan.slots_offset + slots * plan.stride + value.alignment);
     auto const at_once = [&](std::size_t shared) {
       return blocks_at_once(device, kernel, shared, threads);
     };
     plan.slots_in_shared =
-        with_slots <= available && (!in_registers || at_once(with_slots) == at_once(users));
+        with_slots <= available && (!in_variables || at_once(with_slots) == at_once(users));
     std::size_t const shared = plan.slots_in_shared ? with_slots : users;
 
     std::size_t const slots_per_block = plan.slots_in_shared ? 1 : slots + 1;
@@ -113,7 +120,7 @@ struct LeaguePlanner {
       if (candidate.violation || oversized) break;
 
       bool const fast_slots =
-          threads >= device.lanes && (candidate.slots_in_shared || accumulates_in_registers(value));
+          threads >= device.lanes && (candidate.slots_in_shared || keeps_variables());
       auto const affordable =
           candidate.slots_in_shared
               ? tuning::Memory::workspace_bytes

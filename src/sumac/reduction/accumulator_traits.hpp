@@ -49,6 +49,7 @@ struct default_accumulator_traits {
   using thread_form = void;
   using column_form = void;
   using warp_form = void;
+  using team_form = void;
   using atomic_form = void;
   using short_form = void;
   using integer_form = void;
@@ -104,6 +105,19 @@ struct accumulator_traits<A> : default_accumulator_traits<A> {
 template <class Inner, class Form>
 using short_form_around =
     std::conditional_t<std::is_void_v<typename accumulator_traits<Inner>::short_form>, void, Form>;
+
+template <class A>
+inline constexpr bool has_team_form = !std::is_void_v<typename accumulator_traits<A>::team_form>;
+
+/// `to = from` in a kernel, where a team form spares the bytes that are not in use.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void copy_in_kernel(T& to, T const& from) {
+  if constexpr (has_team_form<T>) {
+    accumulator_traits<T>::team_form::copy(to, from);
+  } else {
+    to = from;
+  }
+}
 
 template <class A, class Item>
 concept TakesBatches = requires(A& accumulator, Item (*item)(int)) {

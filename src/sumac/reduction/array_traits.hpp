@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <functional>
 #include <sumac/base/concepts.hpp>
+#include <sumac/base/unroll.hpp>
 #include <sumac/reduction/accumulator_traits.hpp>
 #include <type_traits>
 #include <utility>
@@ -104,6 +105,22 @@ class ArrayThreadForm<A, std::index_sequence<Ks...>> {
 };
 
 template <class A, std::size_t N>
+struct ArrayTeamForm {
+  using Form = typename accumulator_traits<A>::team_form;
+
+  KOKKOS_FORCEINLINE_FUNCTION static void copy(Kokkos::Array<A, N>& to,
+                                               Kokkos::Array<A, N> const& from) {
+    for (std::size_t k = 0; k != N; ++k) Form::copy(to[k], from[k]);
+  }
+
+  template <class Merger>
+  KOKKOS_FORCEINLINE_FUNCTION static void merge(Merger const& merger, Kokkos::Array<A, N>& array) {
+    SUMAC_DETAIL_UNROLL(1)
+    for (std::size_t k = 0; k != N; ++k) Form::merge(merger, array[k]);
+  }
+};
+
+template <class A, std::size_t N>
 class ArrayShortForm {
   using Form = typename accumulator_traits<A>::short_form;
 
@@ -136,6 +153,7 @@ struct accumulator_traits<Kokkos::Array<A, N>> : default_accumulator_traits<Kokk
   static constexpr AccessPattern access = accumulator_traits<A>::access;
   static constexpr bool order_free = accumulator_traits<A>::order_free;
   using short_form = short_form_around<A, ArrayShortForm<A, N>>;
+  using team_form = std::conditional_t<has_team_form<A>, ArrayTeamForm<A, N>, void>;
 
   /// More thread forms than four would not stay in registers.
   using thread_form =

@@ -58,6 +58,9 @@ KOKKOS_FORCEINLINE_FUNCTION void overwrite(T* to, Arguments const&... arguments)
   } else if constexpr (copies && std::is_trivially_copyable_v<T> && sizeof(T) > 1024) {
     // nvcc may unroll a constructor's copy member by member, which for many chars takes minutes.
     std::memcpy(to, &arguments..., sizeof(T));
+  } else if constexpr (sizeof...(Arguments) == 0 && is_kokkos_array<T> && Accumulates<T>) {
+    // `T()` would first clear every byte, which an accumulator's constructor may not need.
+    for (std::size_t k = 0; k != T::size(); ++k) overwrite(to->data() + k);
   } else {
     new (to) T(arguments...);
   }

@@ -75,6 +75,24 @@ template <class Combiner, std::size_t... Is>
 inline constexpr bool takes_any_order<Combiner, std::index_sequence<Is...>> =
     (PartTraits<part_of<Combiner, Is>>::takes_any_order && ...);
 
+template <class Combiner, std::size_t I>
+inline constexpr bool part_has_team_form =
+    !Combiner::is_array && !std::is_void_v<typename part_traits<Combiner, I>::team_form>;
+
+/// The bytes of the parts that have no team form, and so move whole between the threads of a team.
+template <class Combiner, class Parts = typename Combiner::part_indices>
+inline constexpr std::size_t bytes_moved_whole = 0;
+template <class Combiner, std::size_t... Is>
+inline constexpr std::size_t bytes_moved_whole<Combiner, std::index_sequence<Is...>> =
+    ((part_has_team_form<Combiner, Is> ? 0 : sizeof(typename part_of<Combiner, Is>::value_type)) +
+     ...);
+
+template <class Combiner, class Parts = typename Combiner::part_indices>
+inline constexpr bool uses_team_form = false;
+template <class Combiner, std::size_t... Is>
+inline constexpr bool uses_team_form<Combiner, std::index_sequence<Is...>> =
+    (part_has_team_form<Combiner, Is> || ...);
+
 /// Whether no order of the joins can change the bits of a result.
 template <class Combiner, class Parts = typename Combiner::part_indices>
 inline constexpr bool is_order_free = false;

@@ -70,9 +70,23 @@ concept BlockForm = requires(Form& form, Block const& block, std::byte* shared, 
   form.merge_all(block, blocks, of_block);
 };
 
-/// Functions that many threads may call at once on one `A`. It may also have `add(A*, item)`.
+/// Functions for a large `A` of which mostly few bytes are in use, which move only those. All who
+/// share a nested range call `merge`, and it leaves them all the total. It builds on the merger's
+/// `merge(value)`, which does that for a small accumulator, its `count()` of participants, and
+/// `is_alone()`, which says that there is nothing to merge: see engine/team/nested_reduce.hpp.
+template <class Form, class A, class Merger>
+concept TeamForm = requires(Merger const& merger, A& mine, A const& other) {
+  Form::copy(mine, other);
+  Form::merge(merger, mine);
+};
+
+/// Functions that many threads may call at once on one `A`, which `clear` has made empty. It may
+/// also have `add(A*, item)`.
 template <class Form, class A>
-concept AtomicForm = requires(A* shared, A const& other) { Form::merge(shared, other); };
+concept AtomicForm = requires(A* shared, A const& other) {
+  Form::clear(shared);
+  Form::merge(shared, other);
+};
 
 /// Whether `A`, or each accumulator in that array, has one.
 template <class A>

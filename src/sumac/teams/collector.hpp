@@ -9,7 +9,7 @@
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/kokkos_compat.hpp>
 #include <sumac/planning/tuning/teams.hpp>
-#include <sumac/reduction/merge_into.hpp>
+#include <sumac/reduction/accumulator_traits.hpp>
 #include <sumac/teams/detail/collector_slots.hpp>
 #include <sumac/teams/team_reduce.hpp>
 #include <type_traits>
@@ -37,15 +37,15 @@ class Collector {
   /// Merges in each thread's accumulator. Every thread of the team calls it, as for `team_reduce`;
   /// those with `!active` contribute nothing.
   template <class Member, class Flag = bool>
-  KOKKOS_FUNCTION void contribute(Member const& team, A mine, Flag active = true) const {
+  KOKKOS_FORCEINLINE_FUNCTION void contribute(Member const& team, A const& mine,
+                                              Flag active = true) const {
     static_assert(std::is_same_v<typename Member::execution_space, Exec>,
                   "Sumac: the Collector is for another execution space. Name the policy's as its "
                   "second template argument.");
-    team_reduce(team, mine, active);
-    Kokkos::single(Kokkos::PerTeam(team), [&] {
-      auto& slot = slots_(team.league_rank() % slots_.extent_int(0));
-      detail::with_lock(&slot.locked, [&] { detail::merge_into(slot.value, mine); });
-    });
+    A total{};
+    detail::copy_in_kernel(total, mine);
+    team_reduce(team, total, active);
+    Kokkos::single(Kokkos::PerTeam(team), [&] { slots_(team.league_rank() % slots).merge(total); });
   }
 
   /// Moves all contributions so far into `result`, which is any result of `parallel_reduce`. It

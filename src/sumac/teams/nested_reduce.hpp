@@ -16,8 +16,8 @@ namespace detail::beyond_adl {
 /// A result is a variable, an accumulator, a `Kokkos::Array` of those or a reducer, or `into` one.
 /// All the threads and lanes that share the range must call it, and all receive the results.
 template <detail::compat::NestedRange Range, class Functor, class First, class... Rest>
-KOKKOS_FUNCTION void parallel_reduce(Range const& range, Functor const& functor, First&& first,
-                                     Rest&&... rest) {
+KOKKOS_FORCEINLINE_FUNCTION void parallel_reduce(Range const& range, Functor const& functor,
+                                                 First&& first, Rest&&... rest) {
   if constexpr (detail::CheckResultsInKernel<First, Rest...>::value) {
     detail::reduce_nested_into(range, functor, std::index_sequence_for<First, Rest...>{}, first,
                                rest...);

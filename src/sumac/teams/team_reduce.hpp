@@ -19,7 +19,8 @@ namespace sumac {
 /// once, with the value of its first vector lane, and all threads and lanes receive the result.
 template <class Member, class Result, class Flag = bool>
   requires Kokkos::is_team_handle_v<Member>
-KOKKOS_FUNCTION void team_reduce(Member const& team, Result&& result, Flag active = true) {
+KOKKOS_FORCEINLINE_FUNCTION void team_reduce(Member const& team, Result&& result,
+                                             Flag active = true) {
   static_assert(std::is_same_v<Flag, bool>,
                 "Sumac: team_reduce(team, result, active) takes one result and a bool. Reduce "
                 "several results in a call each, or as one accumulator.");

@@ -13,6 +13,11 @@ struct Internals {
   }
 
   template <class A>
+  KOKKOS_FORCEINLINE_FUNCTION static auto digits(A& exact_sum) {
+    return exact_sum.digits();
+  }
+
+  template <class A>
   KOKKOS_FUNCTION static bool equals(A const& a, A const& b) {
     return a.equals(b);
   }

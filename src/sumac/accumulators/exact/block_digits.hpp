@@ -65,15 +65,15 @@ struct BlockDigits {
     if (flags != 0) detail::atomic_or(column + halves * Copies, static_cast<std::uint32_t>(flags));
   }
 
-  /// Adds the words of a sum that has digits.
   KOKKOS_FORCEINLINE_FUNCTION void merge(Word const* sum) const {
+    if (!Digits::are_in(sum)) return Digits::deposit_unsettled(*this, sum);
     SUMAC_DETAIL_UNROLL(1)
     for (unsigned digit = 0; digit < Digits::digits; ++digit) add_from(2 * digit, sum[digit]);
     raise(sum[Digits::digits]);
   }
 
-  /// Adds `count` such sums, with the whole block. Each thread totals the same word of many sums in
-  /// registers, and so needs few atomics.
+  /// Adds `count` sums that have digits, with the whole block. Each thread totals the same word of
+  /// many sums in registers, and so needs few atomics.
   template <class Block, class WordsOf>
   KOKKOS_FORCEINLINE_FUNCTION void merge_all(Block const& block, int count,
                                              WordsOf const& words_of) const {

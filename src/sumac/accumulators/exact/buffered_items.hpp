@@ -8,13 +8,13 @@
 
 namespace sumac::detail {
 
-/// A new exact sum can store its first few items unconverted, in the memory of its digits:
+/// An exact sum that a kernel hands to a functor can store its first few items unconverted, in the
+/// memory of its digits:
 ///
 ///     word     0    1 2 3       4 5 6       7 8 9       ...   last
 ///     holds    -    kind a b    kind a b    kind a b          -1
 ///                   latest                  earliest
 ///
-/// The last word otherwise holds flags, which are never negative, so it tells the two states apart.
 /// Adding to the digits would use the item's exponent as a subscript, which forces the sum into
 /// memory. Here every subscript is a constant, so a compiler can keep the items in registers.
 template <FloatOrDouble T, int Words>
@@ -30,6 +30,7 @@ struct BufferedItems {
   static constexpr int first = 1;
   static constexpr int end = first + length;
   static_assert(end < Words);
+  static constexpr Word mark = -1;
 
   struct Item {
     int kind = vacant;
@@ -43,14 +44,13 @@ struct BufferedItems {
     }
   };
 
-  /// Whether the words hold buffered items, and not digits.
-  KOKKOS_FORCEINLINE_FUNCTION static bool are_in(Word const* sum) { return sum[Words - 1] < 0; }
+  KOKKOS_FORCEINLINE_FUNCTION static bool are_in(Word const* sum) { return sum[Words - 1] == mark; }
 
   /// Makes an empty sum that buffers, whatever the words held.
   KOKKOS_FORCEINLINE_FUNCTION static void begin_in(Word* sum) {
     SUMAC_DETAIL_UNROLL()
     for (int k = first; k < end; ++k) sum[k] = 0;
-    sum[Words - 1] = -1;
+    sum[Words - 1] = mark;
   }
 
   /// False if no place is vacant.

@@ -18,6 +18,8 @@ template <class Sum, class T>
 struct ExactAtomics {
   using Digits = ExactDigits<T>;
 
+  KOKKOS_FORCEINLINE_FUNCTION static void clear(Sum* sum) { Digits::clear(Internals::words(*sum)); }
+
   template <std::convertible_to<T> X>
     requires(!WiderThan<X, T> || sizeof(T) == 8)
   KOKKOS_FORCEINLINE_FUNCTION static void add(Sum* into, X const& item) {
@@ -34,8 +36,8 @@ struct ExactAtomics {
   }
 
   KOKKOS_FUNCTION static void merge(Sum* into, Sum const& from) {
-    if (Digits::Buffered::are_in(Internals::words(from)))
-      return Digits::Buffered::add_all(Internals::words(from), Target{into});
+    if (!Digits::are_in(Internals::words(from)))
+      return Digits::deposit_unsettled(Target{into}, Internals::words(from));
     SUMAC_DETAIL_UNROLL(1)
     for (unsigned digit = 0; digit < Digits::digits; ++digit)
       add_word(Internals::words(*into), digit, Internals::words(from)[digit]);

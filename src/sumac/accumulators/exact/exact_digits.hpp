@@ -7,6 +7,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <sumac/accumulators/exact/buffered_items.hpp>
+#include <sumac/accumulators/exact/expansion.hpp>
 #include <sumac/base/conversions.hpp>
 #include <sumac/base/float_format.hpp>
 #include <sumac/base/strict_math.hpp>
@@ -22,6 +23,9 @@ namespace sumac::detail {
 ///
 /// An item's 53 bits fall into two neighbouring digits. A word has bits to spare, so carries need
 /// be passed on only before its magnitude reaches 2^61. The words lie `stride` apart.
+///
+/// The flags are never negative. A negative last word says that the others hold no digits yet, but
+/// an `Expansion` or `BufferedItems`.
 template <FloatOrDouble T>
 struct ExactDigits {
   using Format = FloatFormat<T>;
@@ -42,6 +46,7 @@ struct ExactDigits {
   static constexpr Word negative_infinity = 2;
   static constexpr Word not_a_number = positive_infinity | negative_infinity;
 
+  using Short = Expansion<T, words>;
   using Buffered = BufferedItems<T, words>;
 
   /// An addend, as what it adds to two neighbouring digits.
@@ -55,6 +60,8 @@ struct ExactDigits {
   unsigned stride;
 
   KOKKOS_FORCEINLINE_FUNCTION Word& operator[](unsigned word) const { return first[word * stride]; }
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool are_in(Word const* sum) { return sum[digits] >= 0; }
 
   /// Of an infinity or a NaN, a harmless term, since the flags then decide.
   KOKKOS_FORCEINLINE_FUNCTION static Term term_of(T x) {
@@ -161,9 +168,31 @@ struct ExactDigits {
     }
   }
 
+  /// Adds a term of an expansion or an item that waits in one, which for a sum of floats need not
+  /// be a float.
+  template <class Target>
+  KOKKOS_FORCEINLINE_FUNCTION static void deposit_double(Target const& target, double x) {
+    using Source = FloatFormat<double>;
+    if (Source::is_zero(x)) return;
+    if (!Source::is_finite(x))
+      return target.raise(Source::is_nan(x) ? not_a_number : infinity_flag(Source::is_negative(x)));
+    target.deposit(
+        clipped(Source::is_negative(x), Source::significand(x),
+                static_cast<int>(Source::exponent(x)) + Source::lowest_power - 1 - unit_power));
+  }
+
+  /// Adds a sum that has no digits to any that have `add`, `add_product`, `deposit` and `raise`.
+  template <class Target>
+  KOKKOS_FORCEINLINE_FUNCTION static void deposit_unsettled(Target const& target, Word const* sum) {
+    if (Buffered::are_in(sum)) return Buffered::add_all(sum, target);
+    SUMAC_DETAIL_UNROLL(1)
+    for (int k = -Short::terms; k < static_cast<int>(Short::waiting(sum)); ++k)
+      deposit_double(target, Kokkos::bit_cast<double>(sum[k < 0 ? digits + k : k]));
+  }
+
   /// `other` is a sum's words, one after another. Its digits may fill their words.
   KOKKOS_FUNCTION void merge(Word const* other) const {
-    if (__builtin_expect(Buffered::are_in(other), false)) return Buffered::add_all(other, *this);
+    if (!are_in(other)) return deposit_unsettled(*this, other);
     Word carry = 0;
     SUMAC_DETAIL_UNROLL(14)
     for (unsigned k = 0; k + 1 < digits; ++k) {
@@ -212,15 +241,25 @@ struct ExactDigits {
 
   KOKKOS_FORCEINLINE_FUNCTION void raise(Word flags) const { (*this)[digits] |= flags; }
 
-  /// Turns words that hold buffered items into digits.
+  /// Turns an expansion or buffered items into digits.
   SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void settle(Word* sum) {
-    Word items[Buffered::end];
-    for (int k = Buffered::first; k < Buffered::end; ++k) items[k] = sum[k];
-    for (int k = 0; k < words; ++k) sum[k] = 0;
-    for (int place = 0; place < Buffered::places; ++place) {
-      ExactDigits const settled{sum, 1};
-      Buffered::at(items, place).add_to(settled);
+    if (Short::is_all_in_terms(sum)) {
+      double const terms[] = {Short::term(sum, 0), Short::term(sum, 1), Short::term(sum, 2)};
+      clear(sum);
+      SUMAC_DETAIL_UNROLL()
+      for (double const term : terms) deposit_double(ExactDigits{sum, 1}, term);
+    } else {
+      Word before[words];
+      SUMAC_DETAIL_UNROLL(1)
+      for (int k = 0; k < words; ++k) before[k] = sum[k];
+      clear(sum);
+      deposit_unsettled(ExactDigits{sum, 1}, before);
     }
+  }
+
+  /// Makes the words the digits of zero, whatever they held.
+  KOKKOS_FORCEINLINE_FUNCTION static void clear(Word* sum) {
+    for (int k = 0; k < words; ++k) sum[k] = 0;
   }
 
  private:

@@ -17,14 +17,14 @@
 
 namespace sumac::detail {
 
-/// The thread form: the digits are the thread's own sum, which buffers no items.
+/// The thread form: the digits are those of the thread's own sum.
 template <class Sum, class T>
 class ExactThreadForm {
  public:
   using stands_for = Sum;
 
   KOKKOS_FORCEINLINE_FUNCTION explicit ExactThreadForm(Sum& sum)
-      : window_(ExactDigits<T>{Internals::words(sum), 1}) {}
+      : window_(Internals::digits(sum)) {}
 
   template <std::convertible_to<T> X>
   KOKKOS_FORCEINLINE_FUNCTION void add(X const& item) {
@@ -79,11 +79,7 @@ class ExactBlockForm {
   KOKKOS_FORCEINLINE_FUNCTION void take(Item const& item) { item.add_to(window_); }
 
   KOKKOS_FORCEINLINE_FUNCTION void merge(Sum const& sum) const {
-    if (is_buffering(sum)) {
-      Buffered::add_all(Internals::words(sum), window_.digits());
-    } else {
-      window_.digits().merge(Internals::words(sum));
-    }
+    window_.digits().merge(Internals::words(sum));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void end_walk() const { window_.finish(); }

@@ -24,14 +24,8 @@ class ShortDigits {
   ShortDigits() = default;
 
   explicit ShortDigits(A const& sum) {
-    Word const* const all = Internals::words(sum);
-    if (Digits::Buffered::are_in(all)) {
-      A settled;
-      settled.merge(sum);
-      take(Internals::words(settled));
-    } else {
-      take(all);
-    }
+    A settled = sum;
+    take(Internals::digits(settled).first);
   }
 
   KOKKOS_FUNCTION void merge(ShortDigits const& other) {
@@ -56,8 +50,8 @@ class ShortDigits {
   }
 
   void restore(A& sum) const {
-    sum = A();
     Word* const all = Internals::words(sum);
+    Digits::clear(all);
     for (int digit = first_; digit <= end_; ++digit) all[digit] = words_[digit - first_];
     all[Digits::digits] = flags_;
   }

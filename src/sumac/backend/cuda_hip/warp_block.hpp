@@ -132,29 +132,6 @@ struct WarpTeamBlock : WarpBlock {
                                           teams.level1_bytes, league_rank, teams.league_size);
   }
 
-  /// Merges the members in each warp into its first, word by word, so that a value may have any
-  /// size. Returns the number of members in a full warp.
-  template <class Combiner, class T>
-  __device__ static int merge_within_warp(Combiner const& combiner, T& value, T& received) {
-    int const per_warp = lanes / vector_length();
-    int const place = team_rank() % per_warp;
-    int const members = min(per_warp, threads() - (team_rank() - place));
-    for (int distance = 1; distance < members; distance *= 2) {
-      auto const move = [&](std::size_t offset, std::size_t bytes) {
-        unsigned word = 0;
-        memcpy(&word, reinterpret_cast<char const*>(&value) + offset, bytes);
-        word = from_above(word, distance * vector_length(), members * vector_length());
-        memcpy(reinterpret_cast<char*>(&received) + offset, &word, bytes);
-      };
-#pragma unroll 4
-      for (std::size_t offset = 0; offset + 4 <= sizeof(T); offset += 4) move(offset, 4);
-      if constexpr (sizeof(T) % 4 != 0) move(sizeof(T) / 4 * 4, sizeof(T) % 4);
-      if (place % (2 * distance) == 0 && place + distance < members)
-        combiner.join(&value, &received);
-    }
-    return per_warp;
-  }
-
  private:
   static constexpr int beyond = std::numeric_limits<int>::max() / 2;
 };

@@ -14,7 +14,7 @@
 
 namespace sumac::detail {
 
-/// All lanes of a warp make each call, except that `from_above` is for the first `taking_part`.
+/// All lanes of a warp make each call.
 struct WarpLanes {
 #ifdef KOKKOS_ENABLE_CUDA
   static constexpr int lanes = 32;
@@ -28,9 +28,6 @@ struct WarpLanes {
  protected:
   __device__ static unsigned from_partner(unsigned word, int distance) {
     return __shfl_xor_sync(~0U, word, distance);
-  }
-  __device__ static unsigned from_above(unsigned word, int distance, int taking_part) {
-    return __shfl_down_sync(~0U >> (lanes - taking_part), word, distance);
   }
 #else
   static constexpr int lanes = compat::hip_wavefront;
@@ -51,9 +48,6 @@ struct WarpLanes {
  protected:
   __device__ static unsigned from_partner(unsigned word, int distance) {
     return __shfl_xor(word, distance);
-  }
-  __device__ static unsigned from_above(unsigned word, int distance, int /*taking_part*/) {
-    return __shfl_down(word, distance);
   }
 #endif
 };

@@ -50,7 +50,8 @@ struct BinsKernel {
     auto* const shared = reinterpret_cast<A*>(block.template shared_memory<A>());
     auto const shared_slots = plan.shared_bins * copies;
     if (shared_slots > 0) {
-      for (unsigned slot = thread; slot < shared_slots; slot += threads) new (shared + slot) A();
+      for (unsigned slot = thread; slot < shared_slots; slot += threads)
+        clear_for_atomics(shared + slot);
       block.barrier();
     }
     auto const put = [&](Bin bin, auto const& item) {

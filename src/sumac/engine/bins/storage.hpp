@@ -9,6 +9,7 @@
 #include <new>
 #include <sumac/backend/workspace.hpp>
 #include <sumac/base/alignment.hpp>
+#include <sumac/engine/primitives/concurrent_merge.hpp>
 #include <sumac/engine/primitives/fill.hpp>
 #include <sumac/planning/tuning/memory.hpp>
 
@@ -53,7 +54,7 @@ struct GlobalBins {
     if (slot == count * copies) {
       *skipped = 0;
     } else {
-      new (values + slot) A();
+      clear_for_atomics(values + slot);
     }
   }
 

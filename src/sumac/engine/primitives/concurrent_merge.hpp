@@ -6,6 +6,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <new>
 #include <sumac/backend/intrinsics.hpp>
 #include <sumac/base/atomics.hpp>
 #include <sumac/reduction/accumulator_traits.hpp>
@@ -68,6 +69,18 @@ struct Concurrent<Kokkos::Array<A, N>> {
     for (std::size_t k = 0; k != N; ++k) Concurrent<A>::merge(&(*into)[k], from[k]);
   }
 };
+
+/// Makes an empty value in raw memory, which other threads may then merge into.
+template <class A>
+KOKKOS_FORCEINLINE_FUNCTION void clear_for_atomics(A* value) {
+  if constexpr (!HasAtomicForm<A>) {
+    new (value) A();
+  } else if constexpr (is_kokkos_array<A>) {
+    for (std::size_t k = 0; k != A::size(); ++k) clear_for_atomics(value->data() + k);
+  } else {
+    Concurrent<A>::clear(value);
+  }
+}
 
 /// Adds an item to a value that other threads add to as well.
 template <class Backend, class A, class Item>

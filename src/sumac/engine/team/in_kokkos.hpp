@@ -16,11 +16,16 @@
 #include <sumac/base/kokkos_compat.hpp>
 #include <sumac/base/team_policy.hpp>
 #include <sumac/engine/primitives/result_sink.hpp>
-#include <sumac/engine/team/padded.hpp>
 #include <sumac/reduction/combiner.hpp>
 #include <type_traits>
 
 namespace sumac::detail {
+
+/// A value padded to whole 4-byte words, since Kokkos's GPU shuffles drop any bytes beyond those.
+template <class Value>
+struct alignas(std::max<std::size_t>(alignof(Value), 4)) Padded {
+  Value value;
+};
 
 /// The value as Kokkos holds it. Kokkos aligns values to 64 bytes at most. On the host, where it
 /// never moves them, one that needs more lies somewhere within an array of bytes.

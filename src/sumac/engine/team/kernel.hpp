@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <sumac/base/alignment.hpp>
 #include <sumac/engine/primitives/grid_merge.hpp>
+#include <sumac/engine/team/nested_reduce.hpp>
 #include <sumac/planning/grid_plan.hpp>
 #include <sumac/planning/tuning/teams.hpp>
 
@@ -52,6 +53,42 @@ struct LeagueKernel {
       }
     };
 
+    if constexpr (placement == Placement::per_result) {
+      keep_per_result(block, layout, combiner, memory, run_teams);
+    } else {
+      keep_in_slots(block, layout, combiner, memory, run_teams);
+    }
+  }
+
+ private:
+  /// The threads merge as in a nested reduction, so the block needs only one slot.
+  template <class Block, class Combiner, class RunTeams>
+  KOKKOS_FORCEINLINE_FUNCTION static void keep_per_result(Block const& block,
+                                                          LeagueLayout const& layout,
+                                                          Combiner const& combiner,
+                                                          GridMemory<Combiner> const& memory,
+                                                          RunTeams const& run_teams) {
+    typename Combiner::value_type value{};
+    combiner.init(&value);
+    run_teams(&value);
+    auto* const merged =
+        layout.slots_in_shared ? memory.shared_slots(block)[0] : memory.slots_of(block, 1)[0];
+    finish_grid(
+        block, combiner, memory, merged,
+        [&] {
+          merge_over_team(block.member(layout, 0), combiner, value);
+          if (block.thread() == 0) overwrite(merged, value);
+        },
+        [&] { gather_blocks<1>(block, combiner, memory, &value, block.threads()); });
+  }
+
+  template <class Block, class Combiner, class RunTeams>
+  KOKKOS_FORCEINLINE_FUNCTION static void keep_in_slots(Block const& block,
+                                                        LeagueLayout const& layout,
+                                                        Combiner const& combiner,
+                                                        GridMemory<Combiner> const& memory,
+                                                        RunTeams const& run_teams) {
+    using Value = typename Combiner::value_type;
     constexpr bool lanes_have_slots = placement != Placement::registers && !Combiner::is_array;
     int const per_thread = lanes_have_slots ? block.vector_length() : 1;
     bool const in_shared = general || placement == Placement::registers

@@ -17,6 +17,8 @@
 #include <sumac/planning/league_plan.hpp>
 #include <sumac/planning/team_request.hpp>
 #include <sumac/planning/tuning/memory.hpp>
+#include <sumac/planning/tuning/teams.hpp>
+#include <sumac/reduction/combiner_traits.hpp>
 #include <utility>
 
 namespace sumac::detail {
@@ -27,16 +29,24 @@ class NativeLeague {
   using Exec = typename Policy::execution_space;
   using Backend = backend_for<Exec>;
   using Bounds = typename Policy::launch_bounds;
+  using Value = typename Combiner::value_type;
+  static constexpr bool per_result =
+      uses_team_form<Combiner> &&
+      bytes_moved_whole<Combiner> <= tuning::Grid::largest_shuffled_value &&
+      sizeof(Value) <= tuning::Teams::largest_per_result_value;
   static constexpr bool in_registers =
-      accumulates_in_registers({sizeof(typename Combiner::value_type), 1, Combiner::is_array});
-  template <Placement placement>
-  using Kernel = LeagueKernel<Backend, Invoker, in_registers ? Placement::registers : placement>;
+      accumulates_in_registers({sizeof(Value), 1, Combiner::is_array});
+  template <Placement otherwise, bool general = false>
+  using Kernel = LeagueKernel<Backend, Invoker,
+                              per_result     ? Placement::per_result
+                              : in_registers ? Placement::registers
+                                             : otherwise,
+                              general>;
 
   // Sumac's kernel may take more registers than Kokkos's, and so allow smaller teams. This one is
   // bounded to take few enough for any team.
   static constexpr bool has_fallback = Backend::takes_tuned_bounds && Bounds::maxTperB == 0;
-  using Fallback =
-      LeagueKernel<Backend, Invoker, in_registers ? Placement::registers : Placement::global, true>;
+  using Fallback = Kernel<Placement::global, true>;
   using FallbackBounds = Kokkos::LaunchBounds<1024>;
 
  public:
@@ -46,7 +56,8 @@ class NativeLeague {
         exec_(policy.space()),
         functor_(functor),
         combiner_(combiner),
-        planner_{Backend::limits(exec_), resources(), request, shape_of_value(combiner)} {}
+        planner_{Backend::limits(exec_), resources(), request, shape_of_value(combiner),
+                 per_result} {}
 
   [[nodiscard]] LimitViolation violation_at(int team_size) const {
     return plan_for(team_size).violation;
@@ -58,7 +69,8 @@ class NativeLeague {
 
   [[nodiscard]] std::string describe(int team_size) const {
     LeaguePlan const plan = plan_for(team_size);
-    char const* const place = in_registers           ? "registers"
+    char const* const place = per_result             ? "local memory"
+                              : in_registers         ? "registers"
                               : plan.slots_in_shared ? "shared memory"
                                                      : "global memory";
     return text(plan.launch.blocks, " blocks at team size ", team_size, ", with values in ", place,
@@ -110,7 +122,7 @@ class NativeLeague {
     if constexpr (has_fallback) {
       if (needs_fallback(team_size)) {
         return LeaguePlanner{planner_.device, resources_of<Fallback, FallbackBounds>(),
-                             planner_.request, planner_.value}
+                             planner_.request, planner_.value, per_result}
             .plan(team_size);
       }
     }

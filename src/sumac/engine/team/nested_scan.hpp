@@ -11,8 +11,6 @@
 #include <sumac/engine/team/host_members.hpp>
 #include <sumac/engine/team/lane_scan.hpp>
 #include <sumac/reduction/combiner.hpp>
-#include <type_traits>
-
 namespace sumac::detail {
 
 /// On the host, a thread's range holds its own share, and the shares follow the order of the ranks.
@@ -48,7 +46,7 @@ KOKKOS_FORCEINLINE_FUNCTION void scan_nested(Range const& range,
                                              [[maybe_unused]] typename Combiner::value_type& total,
                                              [[maybe_unused]] Step const& step) {
   using Exec = typename compat::member_of<Range>::execution_space;
-  if constexpr (!std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>) {
+  if constexpr (!has_host_teams<Exec>) {
     static_assert(CheckOwnsNothing<typename Combiner::value_type>::value);
     KOKKOS_IF_ON_DEVICE(
         (scan_on_lanes<compat::nesting<Range>>(TeamLanesOf<Exec>(range), range.start, range.end,

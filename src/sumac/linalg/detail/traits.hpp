@@ -43,16 +43,9 @@ struct accumulator_traits<PlaceOfLargest<T>> : default_accumulator_traits<PlaceO
   }
 };
 
-#if (defined(FP_FAST_FMA) || defined(__FMA__)) && !defined(__ASSOCIATIVE_MATH__) && \
-    !defined(__FAST_MATH__)
-inline constexpr bool has_fast_fma = true;
-#else
-inline constexpr bool has_fast_fma = false;
-#endif
-
 /// A batch whose items have type `Item`, on a host where `add_products` is fast and exact.
 template <class Items, class Item>
-concept BatchOf = has_fast_fma && std::is_same_v<std::invoke_result_t<Items const&, int>, Item>;
+concept BatchOf = has_fast_fma() && std::is_same_v<std::invoke_result_t<Items const&, int>, Item>;
 
 /// Adds a batch of products exactly, each as its rounded value and the error that a fused
 /// multiply-add finds. If a factor is too far from 1 for that, it adds nothing and returns false.

@@ -20,7 +20,11 @@ struct DefaultTeams {
   /// end.
   static constexpr std::size_t largest_kokkos_team_value = 256;
 
-  /// The static shared memory of a kernel with a nested scan. It holds a double for each of 32
+  /// Up to this size a value with a team form is a variable of each thread, which touches little of
+  /// it. The driver reserves that much local memory for every thread that the device can hold.
+  static constexpr std::size_t largest_per_result_value = 6 << 10;
+
+  /// The static shared memory of a kernel with a nested call. It holds a double for each of 32
   /// warps; wider values take turns.
   static constexpr std::size_t board_bytes = 256;
 

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// The storage of a `Collector`: slots that teams merge into under a lock.
+// The storage of a `Collector`: slots that teams merge into, by atomics if they can, and else under
+// a lock.
 
 #include <Kokkos_Core.hpp>
-#include <new>
 #include <sumac/backend/intrinsics.hpp>
+#include <sumac/engine/primitives/concurrent_merge.hpp>
 #include <sumac/reduction/merge_into.hpp>
 
 namespace sumac::detail {
@@ -26,6 +27,16 @@ template <class A>
 struct CollectorSlot {
   A value;
   unsigned locked = 0;
+
+  KOKKOS_FUNCTION CollectorSlot() { clear_for_atomics(&value); }
+
+  KOKKOS_FORCEINLINE_FUNCTION void merge(A const& of_team) {
+    if constexpr (merges_atomically<A>) {
+      Concurrent<A>::merge(&value, of_team);
+    } else {
+      with_lock(&locked, [&] { merge_into(value, of_team); });
+    }
+  }
 };
 
 /// The functor of a reduction that merges the slots and leaves them empty.
@@ -35,7 +46,7 @@ struct DrainSlots {
 
   KOKKOS_FUNCTION void operator()(int slot, A& total) const {
     merge_into(total, slots(slot).value);
-    new (&slots(slot).value) A();
+    clear_for_atomics(&slots(slot).value);
   }
 };
 

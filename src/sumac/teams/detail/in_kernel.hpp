@@ -13,7 +13,7 @@
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/tuple.hpp>
 #include <sumac/engine/team/nested_reduce.hpp>
-#include <sumac/engine/team/padded.hpp>
+#include <sumac/reduction/accumulator_traits.hpp>
 #include <sumac/reduction/combiner.hpp>
 #include <sumac/reduction/invokers.hpp>
 #include <sumac/reduction/members.hpp>
@@ -49,31 +49,40 @@ struct CheckResultsInKernel : std::bool_constant<(is_result_in_kernel<Results> &
                 "For a View, pass an element. For an array, use a Kokkos::Array.");
 };
 
-/// A copy of what an `into` holds, and nothing for any other result.
+/// Gives a result its value. An `into` is read when this is made, which must be before the threads
+/// meet. If they all name one result, they then all store the same value.
 template <class Result>
-KOKKOS_FUNCTION auto earlier_value([[maybe_unused]] Result& result) {
-  if constexpr (is_into<Result>) {
-    return value_in(result.target);
-  } else {
-    return NoMembers{};
-  }
-}
+struct Delivery {
+  Result& result;
 
-template <class Part, class Result, class Earlier, class Value>
-KOKKOS_FUNCTION void deliver_in_kernel([[maybe_unused]] Part const& part, Result& result,
-                                       [[maybe_unused]] Earlier& earlier, Value const& value) {
-  if constexpr (is_into<Result>) {
-    part.join(&earlier, &value);
-    value_in(result.target) = earlier;
-  } else {
-    value_in(result) = value;
+  template <class Part, class Value>
+  KOKKOS_FORCEINLINE_FUNCTION void deliver(Part const&, Value const& value) const {
+    copy_in_kernel(value_in(result), value);
   }
-}
+};
+
+template <class Result>
+  requires is_into<Result>
+struct Delivery<Result> {
+  Result& result;
+  element_of<Result> earlier{};
+
+  KOKKOS_FORCEINLINE_FUNCTION explicit Delivery(Result& wrapped) : result(wrapped) {
+    copy_in_kernel(earlier, value_in(result.target));
+  }
+
+  template <class Part, class Value>
+  KOKKOS_FORCEINLINE_FUNCTION void deliver(Part const& part, Value const& value) {
+    part.join(&earlier, &value);
+    copy_in_kernel(value_in(result.target), earlier);
+  }
+};
 
 /// Reduces a nested range into all its results at once.
 template <class Range, class Functor, std::size_t... Is, class... Results>
-KOKKOS_FUNCTION void reduce_nested_into(Range const& range, Functor const& functor,
-                                        std::index_sequence<Is...>, Results&... results) {
+KOKKOS_FORCEINLINE_FUNCTION void reduce_nested_into(Range const& range, Functor const& functor,
+                                                    std::index_sequence<Is...>,
+                                                    Results&... results) {
   // As in Kokkos, several results ignore the functor's init, join and final.
   auto const part = [&](auto const& result) {
     if constexpr (sizeof...(Results) == 1) {
@@ -85,15 +94,15 @@ KOKKOS_FUNCTION void reduce_nested_into(Range const& range, Functor const& funct
   using Combiner = FusedCombiner<std::index_sequence<Is...>, decltype(part(target_of(results)))...>;
   static_assert((CheckJoinable<Results, part_of<Combiner, Is>>::value && ...));
   Combiner const combiner{{{part(target_of(results))}...}};
-  // Read before the threads meet. If they all name one result, they then all store the same value.
-  Tuple<decltype(earlier_value(results))...> earlier{{earlier_value(results)}...};
-  Padded<typename Combiner::value_type> held{};
-  reduce_nested(range, combiner, held, [&](typename Combiner::value_type* value, auto... indices) {
-    UpdateInPlace<void>::apply<TeamLauncher>(functor, Combiner::arguments(value), indices...);
+  Tuple<Delivery<Results>...> deliveries{{Delivery<Results>{results}}...};
+  typename Combiner::value_type value{};
+  combiner.init(&value);
+  reduce_nested(*compat::bounds_of(&range), combiner, value, [&](auto... indices) {
+    UpdateInPlace<void>::apply<TeamLauncher>(functor, Combiner::arguments(&value), indices...);
   });
-  combiner.final(&held.value);
-  (deliver_in_kernel(combiner.template part<Is>(), results, element<Is>(earlier),
-                     *Combiner::template slice<Is>(&held.value)),
+  combiner.final(&value);
+  (element<Is>(deliveries)
+       .deliver(combiner.template part<Is>(), *Combiner::template slice<Is>(&value)),
    ...);
 }
 

@@ -70,14 +70,14 @@ template <class Range, class Functor, class Total>
 KOKKOS_FUNCTION void scan_nested_into(Range const& range, Functor const& functor, Total& total) {
   auto const part = part_in_kernel(target_of(total), functor);
   using Value = typename decltype(part)::value_type;
-  auto earlier = earlier_value(total);
+  Delivery<Total> delivery{total};
   Value value{};
   part.init(&value);
   scan_nested(*compat::bounds_of(&range), part, value,
               [&](auto i, Value& partial, bool const final) {
                 call_with_tag<TeamLauncher, void>(functor, i, partial, final);
               });
-  deliver_in_kernel(part, total, earlier, value);
+  delivery.deliver(part, value);
 }
 
 template <class Range, class Functor>

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <sumac/base/float_format.hpp>
+#include <sumac/base/strict_math.hpp>
+#include <sumac/base/unroll.hpp>
+
+namespace sumac::detail {
+
+/// An exact sum starts as an expansion: three doubles, its terms, whose true sum it is. Each term
+/// takes what was rounded away from the one before, so together they hold about 150 bits.
+///
+///     word     0 ... n - 1      ...        last - 3   last - 2   last - 1   last
+///     holds    waiting items    anything   term 0     term 1     term 2     -2 - n
+///
+/// Most sums never need more, and are then added to, copied and rounded without touching the other
+/// words. A sum that outgrows its terms turns into digits for good.
+///
+/// A GPU adds each item to the terms. On the host that would take as long as adding it to digits,
+/// so items wait in the unused words until the vector units can sum many (slices.hpp).
+template <FloatOrDouble T, int Words>
+struct Expansion {
+  using Word = std::int64_t;
+  using Format = FloatFormat<double>;
+
+  static constexpr int terms = 3;
+  static constexpr int first = Words - 1 - terms;
+
+  /// The exponent fields of its items. Within these no step overflows or meets a subnormal, which
+  /// the processor might flush, and every term lies within the digits of a sum of `T`s.
+  static constexpr unsigned lowest = 1023 - 800;
+  static constexpr unsigned highest = 1023 + (sizeof(T) == 4 ? 255 : 900);
+
+  /// The items that can wait: whole vectors of them.
+  static constexpr unsigned room = first / 4 * 4;
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_in(Word const* sum) { return sum[Words - 1] <= mark; }
+
+  /// Whether the words are an expansion with no items waiting.
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_all_in_terms(Word const* sum) {
+    return sum[Words - 1] == mark;
+  }
+
+  /// More than `room` if the words are no expansion.
+  KOKKOS_FORCEINLINE_FUNCTION static std::uint64_t waiting(Word const* sum) {
+    return static_cast<std::uint64_t>(mark - sum[Words - 1]);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void set_waiting(Word* sum, std::uint64_t items) {
+    sum[Words - 1] = mark - static_cast<Word>(items);
+  }
+
+  /// Makes the words an expansion, whatever they held.
+  KOKKOS_FORCEINLINE_FUNCTION static void store(Word* sum, double const (&values)[terms]) {
+    SUMAC_DETAIL_UNROLL()
+    for (int k = 0; k < terms; ++k) sum[first + k] = Kokkos::bit_cast<Word>(values[k]);
+    sum[Words - 1] = mark;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static double term(Word const* sum, int k) {
+    return Kokkos::bit_cast<double>(sum[first + k]);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_in_range(double x) {
+    return Format::exponent_field(x) - lowest <= highest - lowest;
+  }
+
+  /// Adds `x` from the term `K` on. Returns what the terms cannot hold, which is nearly always 0.
+  /// Like `rounded_for`, it needs rounding to nearest.
+  template <int K = 0>
+  KOKKOS_FORCEINLINE_FUNCTION static double add(Word* sum, double x) {
+    auto const [total, error] = two_sum(term(sum, K), x);
+    sum[first + K] = Kokkos::bit_cast<Word>(total);
+    if constexpr (K + 1 < terms) {
+      if (!Format::is_zero(error)) return add<K + 1>(sum, error);
+    }
+    return error;
+  }
+
+  /// The sum as a double, from which one conversion gives the nearest `Out`. Rounding to odd keeps
+  /// an earlier rounding from making a false tie, as Boldo and Melquiond showed (2008).
+  template <FloatOrDouble Out>
+  KOKKOS_FORCEINLINE_FUNCTION static double rounded_for(Word const* sum) {
+    SUMAC_DETAIL_AS_WRITTEN
+    double high = term(sum, 0);
+    double low = term(sum, 1);
+    if (!Format::is_zero(term(sum, 2))) {
+      ExactPair const lower = two_sum(low, term(sum, 2));
+      ExactPair const upper = two_sum(high, lower.rounded);
+      high = upper.rounded;
+      low = sum_to_odd(upper.error, lower.error);
+    }
+    return sizeof(Out) == 8 ? pinned(high + low) : sum_to_odd(high, low);
+  }
+
+ private:
+  static constexpr Word mark = -2;
+
+  /// `a + b` if that is a double, and else its neighbour whose last bit is 1.
+  KOKKOS_FORCEINLINE_FUNCTION static double sum_to_odd(double a, double b) {
+    auto const [total, error] = two_sum(a, b);
+    if (Format::is_zero(error)) return total;
+    bool const rounded_outwards = Format::is_negative(total) != Format::is_negative(error);
+    return Kokkos::bit_cast<double>((Format::bits(total) - (rounded_outwards ? 1 : 0)) | 1);
+  }
+};
+
+}  // namespace sumac::detail
