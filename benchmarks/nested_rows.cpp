@@ -332,7 +332,7 @@ void add_nested_rows(Values const& x) {
   usual.add_rows(out);
   usual.add_reduction<ColumnSquares<true>, ColumnSquares<false>>("T5", "ExactSum of products", out,
                                                                  "plain sum", 0);
-  for (int const binades : {60, 120, 400, 1800}) {
+  for (int const binades : {60, 120, 400, 1200, 2000}) {
     Shape<Over::threads>{usual.name, {spread_over(x, binades), 72}, usual.team_size, 1}
         .add_reduction<ColumnSum<true, Exact>>(
             "T5", "ExactSum over " + std::to_string(binades) + " binades", out, "plain sum", 0);

@@ -87,6 +87,43 @@ struct InBins {
   KOKKOS_FUNCTION auto operator()(Index i) const { return Kokkos::pair{bin_of(x(i)), x(i)}; }
 };
 
+template <class A, class T>
+KOKKOS_FORCEINLINE_FUNCTION void add_at(A& accumulator, T item, Index location) {
+  if constexpr (requires { typename A::location_type; }) {
+    accumulator.add(item, location);
+  } else {
+    accumulator.add(item);
+  }
+}
+
+/// A team reduces each row, or with `OverLanes` the lanes of a thread do.
+template <class A, class Out, class T, bool OverLanes>
+struct NestedRows {
+  Kokkos::View<T**, Kokkos::LayoutRight, Exec> a;
+  Kokkos::View<Out*, Exec> out;
+
+  KOKKOS_FUNCTION void operator()(Kokkos::TeamPolicy<Exec>::member_type const& team) const {
+    int const row =
+        OverLanes ? team.league_rank() * team.team_size() + team.team_rank() : team.league_rank();
+    A result;
+    auto const add = [&](int k, A& partial) { add_at(partial, a(row, k), k); };
+    auto const store = [&] {
+      if constexpr (std::is_same_v<Out, A>) {
+        out(row) = result;
+      } else {
+        out(row) = result.value();
+      }
+    };
+    if constexpr (OverLanes) {
+      sumac::parallel_reduce(Kokkos::ThreadVectorRange(team, a.extent_int(1)), add, result);
+      Kokkos::single(Kokkos::PerThread(team), store);
+    } else {
+      sumac::parallel_reduce(Kokkos::TeamThreadRange(team, a.extent_int(1)), add, result);
+      Kokkos::single(Kokkos::PerTeam(team), store);
+    }
+  }
+};
+
 /// Outputs are of type `Out`: the accumulator's value where users would want only that.
 template <class A, class Out, class T>
 class Shapes {
@@ -102,6 +139,8 @@ class Shapes {
     measure_axis<1>("rows of 1000", 1000);
     measure_axis<0>("100 columns", 100);
     measure_segments();
+    measure_nested<false>("teams of 96 on rows of 1000", 1000, 96, 1);
+    measure_nested<true>("16 lanes on rows of 72", 72, 8, 16);
 
     Kokkos::View<Out*, Exec> const bins("bins", 256);
     record("256 bins", size_, [&] { sumac::reduce_bins<A>(size_, InBins<T>{x_}, bins); });
@@ -116,6 +155,19 @@ class Shapes {
     Kokkos::View<Out*, Exec> const out("out", a.extent(1 - Axis));
     record(shape, a.size(), [&] { sumac::reduce_axes<A, Axis>(Exec(), a, out); });
     if (size_ == sizes[1]) check(first_of(out), a.extent(Axis), Axis == 0 ? width : 1);
+  }
+
+  template <bool OverLanes>
+  void measure_nested(char const* shape, Index width, int team_size, int vector_length) const {
+    int const rows_per_team = OverLanes ? team_size : 1;
+    auto const teams = static_cast<int>(size_ / width / rows_per_team);
+    Index const rows = Index{teams} * rows_per_team;
+    NestedRows<A, Out, T, OverLanes> const kernel{decltype(kernel.a)(x_.data(), rows, width),
+                                                  Kokkos::View<Out*, Exec>("out", rows)};
+    record(shape, rows * width, [&] {
+      Kokkos::parallel_for(Kokkos::TeamPolicy<Exec>(teams, team_size, vector_length), kernel);
+    });
+    if (size_ == sizes[1]) check(first_of(kernel.out), width, 1);
   }
 
   void measure_segments() const {
@@ -147,12 +199,7 @@ class Shapes {
     auto const items = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), x_);
     A expected;
     for (Index k = 0; k < count; ++k) {
-      if (counts && !counts(items(k * stride))) continue;
-      if constexpr (requires { typename A::location_type; }) {
-        expected.add(items(k * stride), k);
-      } else {
-        expected.add(items(k * stride));
-      }
+      if (!counts || counts(items(k * stride))) add_at(expected, items(k * stride), k);
     }
     double const tolerance = sizeof(T) == 4 ? 1e-2 : 1e-9;
     if (!(std::abs(found - summary(expected)) <= tolerance * std::abs(found)))

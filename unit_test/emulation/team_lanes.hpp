@@ -37,6 +37,13 @@ class EmulatedTeam {
   static void team_barrier() { fibers().wait_for(fibers().block()); }
   [[nodiscard]] std::byte* board() const { return board_.bytes; }
 
+  /// For a test in which all lanes make the same calls.
+  bool in_lockstep = false;
+
+  [[nodiscard]] bool is_converged() const {
+    return in_lockstep && first_of_warp() + warp_size_ <= team_size_ * vector_length_;
+  }
+
   void barrier(LaneGroup group) const { fibers().wait_for(group_of(group)); }
 
   [[nodiscard]] unsigned shuffle(LaneGroup group, unsigned word, int source) const {

@@ -48,7 +48,8 @@ TEMPLATE_TEST_CASE("Lanes merge in order, in teams of any shape", "", MatrixProd
   auto random = seeded(26);
   auto const expected = serial_scan<TestType>(0, 1024);
   for (int trial = 0; trial < (sizeof(TestType) > 16 ? 12 : 90); ++trial) {
-    auto const team = random_team(random, trial, sizeof(TestType) > 16 ? 130 : 600);
+    auto team = random_team(random, trial, sizeof(TestType) > 16 ? 130 : 600);
+    team.in_lockstep = trial % 5 != 0;
     for_each_nesting(team, [&](auto const& merger) {
       int wrong = 0;
       team.run(trial % 4 < 2, [&] {
@@ -84,7 +85,7 @@ TEST_CASE("Lanes merge exact sums, however their exponents lie") {
   using Exact = sumac::ExactSum<double>;
   auto random = seeded(27);
   for (int trial = 0; trial < 70; ++trial) {
-    std::uint64_t const spread = std::array{0, 30, 75, 85, 130, 400, 2000}[trial % 7];
+    std::uint64_t const spread = std::array{0, 30, 75, 130, 400, 1600, 2000}[trial % 7];
     auto const lowest =
         static_cast<std::uint64_t>(pick(random, 0, 2030 - static_cast<Index>(spread)));
     Terms const terms{random(), pick(random, 3, 400), lowest, lowest + spread, trial % 5 == 0};

@@ -72,10 +72,11 @@ struct Column {
 std::vector<Column> make_columns() {
   auto random = seeded(28);
   std::vector<Column> columns;
-  for (std::uint64_t const spread : {0, 20, 70, 80, 110, 300, 2000}) {
+  for (std::uint64_t const spread : {0, 20, 70, 80, 110, 300, 1500, 2000}) {
     for (Index const count : {0, 3, 72, 700}) {
-      std::uint64_t const lowest =
-          spread == 2000 ? 0 : std::array{1000, 215, 1700, 10}[random() % 4];
+      std::uint64_t const lowest = spread == 2000   ? 0
+                                   : spread == 1500 ? 300
+                                                    : std::array{1000, 215, 1700, 10}[random() % 4];
       columns.push_back(
           {{random(), count, lowest, lowest + spread, count > 3 && spread % 20 != 0}});
     }

@@ -147,10 +147,10 @@ class ExactSum<Value> {
   [[nodiscard]] SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION Out rounded_slowly() const {
     if (Digits::are_in(words_)) return detail::round_exact<Out, T>(words_);
     ExactSum copy;
-    detail::ExactTeamForm<ExactSum, T>::copy(copy, *this);
+    Digits::copy(copy.words_, words_);
     if constexpr (detail::FloatOrDouble<Out>) {
       KOKKOS_IF_ON_HOST((copy.short_sum().take_waiting();))
-      if (Out nearest = 0; ShortSum::round(copy.words_, nearest)) return nearest;
+      if (Out nearest = 0; ShortSum::round_with_waiting(copy.words_, nearest)) return nearest;
     }
     return detail::round_exact<Out, T>(copy.digits().first);
   }
@@ -175,8 +175,10 @@ class ExactSum<Value> {
       digits().add_wide(x);
     } else {
       T const item = detail::converted<T>(x);
+      if (short_sum().add(item)) return;
       if (is_buffering() && Buffered::push(words_, Buffered::single, item, 0)) return;
-      if (!short_sum().add(item)) digits().add(item);
+      KOKKOS_IF_ON_HOST((digits().add(item);))
+      KOKKOS_IF_ON_DEVICE((ShortSum::spill(words_, detail::converted<double>(item));))
     }
   }
 
@@ -196,9 +198,16 @@ class ExactSum<Value> {
   KOKKOS_FORCEINLINE_FUNCTION void add_pair(Real a, Real b) {
     if constexpr (Negated) a = detail::FloatFormat<Real>::negated(a);
     if constexpr (std::is_same_v<Real, T>) {
-      if (is_buffering() && Buffered::push(words_, Buffered::product, a, b)) return;
       if (short_sum().add_product(a, b)) return;
+      if (is_buffering() && Buffered::push(words_, Buffered::product, a, b)) return;
     }
+    add_product_to_digits(a, b);
+  }
+
+  /// Out of line, it keeps a functor small enough for a GPU's compiler to unroll its loops. Only
+  /// then can that count the items that are buffered.
+  template <class Real>
+  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION void add_product_to_digits(Real a, Real b) {
     digits().add_product(a, b);
   }
 

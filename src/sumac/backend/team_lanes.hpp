@@ -37,6 +37,10 @@ concept TeamLanes = requires(Lanes const& team, LaneGroup group, unsigned word) 
   team.team_barrier();
   { team.board() } -> std::same_as<std::byte*>;
 
+  // Whether the group of a shuffle may be the whole warp, until the lanes next take different
+  // paths.
+  { team.is_converged() } -> std::same_as<bool>;
+
   // All lanes of the group make these. The second returns the word of a given lane of the warp.
   team.barrier(group);
   { team.shuffle(group, word, group.first) } -> std::same_as<unsigned>;

@@ -186,8 +186,7 @@ struct ExactDigits {
   KOKKOS_FORCEINLINE_FUNCTION static void deposit_unsettled(Target const& target, Word const* sum) {
     if (Buffered::are_in(sum)) return Buffered::add_all(sum, target);
     SUMAC_DETAIL_UNROLL(1)
-    for (int k = -Short::terms; k < static_cast<int>(Short::waiting(sum)); ++k)
-      deposit_double(target, Kokkos::bit_cast<double>(sum[k < 0 ? digits + k : k]));
+    for (int k = 0; k < Short::numbers_in(sum); ++k) deposit_double(target, Short::number(sum, k));
   }
 
   /// `other` is a sum's words, one after another. Its digits may fill their words.
@@ -243,18 +242,16 @@ struct ExactDigits {
 
   /// Turns an expansion or buffered items into digits.
   SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void settle(Word* sum) {
-    if (Short::is_all_in_terms(sum)) {
-      double const terms[] = {Short::term(sum, 0), Short::term(sum, 1), Short::term(sum, 2)};
-      clear(sum);
-      SUMAC_DETAIL_UNROLL()
-      for (double const term : terms) deposit_double(ExactDigits{sum, 1}, term);
-    } else {
-      Word before[words];
-      SUMAC_DETAIL_UNROLL(1)
-      for (int k = 0; k < words; ++k) before[k] = sum[k];
-      clear(sum);
-      deposit_unsettled(ExactDigits{sum, 1}, before);
-    }
+    Word before[words];
+    copy_words(before, sum);
+    clear(sum);
+    deposit_unsettled(ExactDigits{sum, 1}, before);
+  }
+
+  /// Copies the words of a sum that are in use.
+  KOKKOS_FORCEINLINE_FUNCTION static void copy(Word* to, Word const* from) {
+    if (__builtin_expect(!Short::is_all_in_terms(from), false)) return copy_many(to, from);
+    Short::store(to, {Short::term(from, 0), Short::term(from, 1), Short::term(from, 2)});
   }
 
   /// Makes the words the digits of zero, whatever they held.
@@ -263,6 +260,21 @@ struct ExactDigits {
   }
 
  private:
+  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void copy_many(Word* to, Word const* from) {
+    copy_words(to, from);
+  }
+
+  /// Word by word, since a GPU would hold a whole copy in registers on its way.
+  KOKKOS_FORCEINLINE_FUNCTION static void copy_words(Word* to, Word const* from) {
+    int const leading = Short::is_in(from)       ? static_cast<int>(Short::waiting(from))
+                        : Buffered::are_in(from) ? Buffered::end
+                                                 : Short::first;
+    SUMAC_DETAIL_UNROLL(2)
+    for (int k = 0; k < leading; ++k) to[k] = from[k];
+    SUMAC_DETAIL_UNROLL()
+    for (int k = Short::first; k < words; ++k) to[k] = from[k];
+  }
+
   static constexpr unsigned exponent_offset = Format::lowest_power - 1 - unit_power;
 
   KOKKOS_FORCEINLINE_FUNCTION static Word signed_as(bool negative, Word magnitude) {

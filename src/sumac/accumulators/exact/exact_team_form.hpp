@@ -1,21 +1,21 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Merges the exact sums of a team, and moves only the bits that they use:
+// Merges the exact sums of a team, and moves only the bits that they use. In one round,
 //
 //     1. the team agrees on the largest exponent among its expansions;
-//     2. each thread cuts its terms into three slices below that exponent;
+//     2. each thread cuts three slices below that exponent from its terms, about 130 bits in all;
 //     3. the team adds the slices as plain doubles, which leave room for every carry.
 //
-// If some bit lies below the lowest slice, or some sum has digits, the team adds digits instead,
-// from the lowest that any sum uses to the highest.
+// That is nearly always the whole sum. If bits are left, further rounds take them, and their slices
+// wait in the expansion. What even those cannot take is added as digits (team_digits.hpp).
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <cstring>
 #include <sumac/accumulators/detail/internals.hpp>
 #include <sumac/accumulators/exact/exact_digits.hpp>
 #include <sumac/accumulators/exact/short_sum.hpp>
+#include <sumac/accumulators/exact/team_digits.hpp>
 #include <sumac/base/float_format.hpp>
 #include <sumac/base/strict_math.hpp>
 #include <sumac/base/unroll.hpp>
@@ -31,11 +31,7 @@ class ExactTeamForm {
 
  public:
   KOKKOS_FORCEINLINE_FUNCTION static void copy(Sum& to, Sum const& from) {
-    Word const* const words = Internals::words(from);
-    if (__builtin_expect(!Short::is_all_in_terms(words), false))
-      return copy_words(Internals::words(to), words);
-    Short::store(Internals::words(to),
-                 {Short::term(words, 0), Short::term(words, 1), Short::term(words, 2)});
+    Digits::copy(Internals::words(to), Internals::words(from));
   }
 
   template <class Merger>
@@ -43,28 +39,44 @@ class ExactTeamForm {
     Word* const words = Internals::words(sum);
     KOKKOS_IF_ON_HOST((ShortSum<T>{words}.take_waiting();))
     if (merger.is_alone()) return;
-    Top top = top_of(words);
+
+    double const terms[] = {Short::term(words, 0), Short::term(words, 1), Short::term(words, 2)};
+    Top top;
+    SUMAC_DETAIL_UNROLL()
+    for (double const term : terms) top.add(term);
+    if (!Short::is_all_in_terms(words) || !rounds_to_nearest()) top = Top::beyond();
     merger.merge(top);
     if (__builtin_expect(top.exponent <= Short::highest, true)) {
-      Slices slices = slices_of(words, top, merger.count());
+      Cutter cutter(top, merger.count(), Short::terms);
+      bool lost = !Format::is_zero(cutter.cut(terms[0]));
+      if (!Format::is_zero(terms[1]) || !Format::is_zero(terms[2])) {
+        lost |= !Format::is_zero(cutter.cut(terms[1]));
+        lost |= !Format::is_zero(cutter.cut(terms[2]));
+      }
+      Slices slices = cutter.slices();
+      if (lost) slices.slice[2] = Slices::incomplete;
       merger.merge(slices);
       if (__builtin_expect(slices.are_complete(), true)) return Short::store(words, slices.slice);
     }
-    merge_digits(merger, words);
+    merge_in_rounds(merger, words);
   }
 
  private:
   /// The largest exponent field.
   struct Top {
-    unsigned exponent = Short::lowest;
+    unsigned exponent = 0;
 
+    /// For a sum that cannot be cut.
+    KOKKOS_FORCEINLINE_FUNCTION static Top beyond() { return {Format::special_exponent}; }
+
+    KOKKOS_FORCEINLINE_FUNCTION void add(double x) { merge({Format::exponent_field(x)}); }
     KOKKOS_FORCEINLINE_FUNCTION void merge(Top const& other) {
       exponent = Kokkos::max(exponent, other.exponent);
     }
   };
 
   struct Slices {
-    /// In the lowest slice, it says that bits were lost. Fast-math flags could fold a NaN away.
+    /// In the lowest slice, it says that bits were left. Fast-math flags could fold a NaN away.
     static constexpr double incomplete = 0x1p1000;
 
     double slice[Short::terms] = {};
@@ -74,121 +86,95 @@ class ExactTeamForm {
       for (int k = 0; k < Short::terms; ++k) slice[k] += other.slice[k];
     }
     [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool are_complete() const {
-      return Format::exponent_field(slice[Short::terms - 1]) <= Short::highest;
+      return Format::exponent_field(slice[2]) <= Short::highest;
     }
   };
 
-  /// The digits in use, with the two words that need no carries: the top digit and the flags.
-  struct Span {
-    int first = Digits::digits;
-    int end = 0;
-    Word top = 0;
-    Word flags = 0;
+  /// Each of its sums starts at a large constant, the bias, whose last bit is that slice's unit.
+  /// Adding a number then rounds it to the unit, and the next sum takes what was rounded away.
+  class Cutter {
+   public:
+    /// For so many threads, each with up to so many numbers.
+    KOKKOS_FORCEINLINE_FUNCTION Cutter(Top top, int threads, unsigned numbers)
+        : top_(Kokkos::max(top.exponent, unsigned{Short::lowest})),
+          carry_bits_(Kokkos::Experimental::bit_width_builtin(
+              Kokkos::max(static_cast<unsigned>(threads), 4U) * numbers)),
+          sums_{bias(0), bias(1), bias(2)} {}
 
-    KOKKOS_FUNCTION void merge(Span const& other) {
-      first = Kokkos::min(first, other.first);
-      end = Kokkos::max(end, other.end);
-      top += other.top;
-      flags |= other.flags;
-    }
-  };
-
-  /// Neighbouring digits, and what they carry into the next.
-  struct Run {
-    static constexpr int length = 4;
-    Word digit[length] = {};
-    Word carry = 0;
-
-    KOKKOS_FUNCTION void merge(Run const& other) {
-      Word carried = 0;
+    /// Returns what lies below the slices.
+    KOKKOS_FORCEINLINE_FUNCTION double cut(double x) {
+      SUMAC_DETAIL_AS_WRITTEN
       SUMAC_DETAIL_UNROLL()
-      for (int k = 0; k < length; ++k) {
-        Word const word = digit[k] + (other.digit[k] & Digits::digit_mask) + carried;
-        digit[k] = word & Digits::digit_mask;
-        carried = (word >> Digits::base_bits) + (other.digit[k] >> Digits::base_bits);
+      for (double& sum : sums_) {
+        double const before = sum;
+        sum = pinned(before + x);
+        x = pinned(x - pinned(sum - before));
       }
-      carry += other.carry + carried;
+      return x;
     }
-  };
 
-  KOKKOS_FORCEINLINE_FUNCTION static Top top_of(Word const* words) {
-    if (!Short::is_all_in_terms(words) || !rounds_to_nearest()) return {Format::special_exponent};
-    Top top;
-    SUMAC_DETAIL_UNROLL()
-    for (int k = 0; k < Short::terms; ++k)
-      top.merge({Format::exponent_field(Short::term(words, k))});
-    return top;
-  }
+    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Slices slices() const {
+      SUMAC_DETAIL_AS_WRITTEN
+      return {{pinned(sums_[0] - bias(0)), pinned(sums_[1] - bias(1)), pinned(sums_[2] - bias(2))}};
+    }
 
-  /// A slice starts at a large constant, its bias, whose last bit is the slice's unit. Adding a
-  /// number then rounds that to the unit, and the next slice takes what was rounded away.
-  KOKKOS_FORCEINLINE_FUNCTION static Slices slices_of(Word const* words, Top top, int sums) {
-    SUMAC_DETAIL_AS_WRITTEN
-    auto const carry_bits = static_cast<unsigned>(
-        2 + Kokkos::Experimental::bit_width_builtin(static_cast<unsigned>(sums - 1) | 3U));
-    auto const bias = [&](unsigned k) {
-      unsigned const field = top.exponent + carry_bits - k * (Format::precision - carry_bits);
+   private:
+    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double bias(unsigned slice) const {
+      unsigned const field = top_ + carry_bits_ - slice * (Format::precision - carry_bits_);
       return Kokkos::bit_cast<double>(std::uint64_t{(2 * field + 1) << 19} << 32);
-    };
-    Slices slices{{bias(0), bias(1), bias(2)}};
-    bool lost = false;
-    SUMAC_DETAIL_UNROLL()
-    for (int k = 0; k < Short::terms; ++k) {
-      double rest = Short::term(words, k);
-      if (k > 0 && Format::is_zero(rest)) continue;
-      SUMAC_DETAIL_UNROLL()
-      for (double& slice : slices.slice) {
-        double const before = slice;
-        slice = pinned(before + rest);
-        rest = pinned(rest - pinned(slice - before));
-      }
-      lost |= !Format::is_zero(rest);
     }
-    SUMAC_DETAIL_UNROLL()
-    for (int k = 0; k < Short::terms; ++k) slices.slice[k] = pinned(slices.slice[k] - bias(k));
-    if (lost) slices.slice[Short::terms - 1] = Slices::incomplete;
-    return slices;
-  }
+
+    unsigned top_;
+    unsigned carry_bits_;
+    double sums_[Short::terms];
+  };
 
   template <class Merger>
-  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void merge_digits(Merger merger, Word* words) {
-    constexpr int top = Digits::digits - 1;
-    if (!Digits::are_in(words)) Digits::settle(words);
-    Span own{.top = words[top], .flags = words[Digits::digits]};
-    SUMAC_DETAIL_UNROLL(1)
-    for (int k = 0; k < top; ++k) {
-      if (words[k] != 0) own.merge({k, k + 1});
-    }
-    Span all = own;
-    merger.merge(all);
-    // Only a lane whose sum does not count can have digits beyond the team's.
-    SUMAC_DETAIL_UNROLL(1)
-    for (int k = own.first; k < own.end; ++k) {
-      if (k < all.first || k >= all.end) words[k] = 0;
-    }
-    words[top] = all.top;
-    words[Digits::digits] = all.flags;
-
-    SUMAC_DETAIL_UNROLL(1)
-    for (int end = all.end; end > all.first; end -= Run::length) {
-      int const first = end - Run::length;
-      Run run;
-      SUMAC_DETAIL_UNROLL()
-      for (int k = 0; k < Run::length; ++k) run.digit[k] = first + k < 0 ? 0 : words[first + k];
-      merger.merge(run);
-      SUMAC_DETAIL_UNROLL()
-      for (int k = 0; k < Run::length; ++k) {
-        if (first + k >= 0) words[first + k] = run.digit[k];
+  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void merge_in_rounds(Merger merger, Word* words) {
+    constexpr int most_numbers = Short::terms + Short::room;
+    bool const can_cut = Short::is_in(words) && rounds_to_nearest();
+    int const numbers = can_cut ? Short::numbers_in(words) : 0;
+    double totals[most_numbers];
+    int found = 0;
+    for (;; found += Short::terms) {
+      Top top = can_cut ? Top{} : Top::beyond();
+      SUMAC_DETAIL_UNROLL(1)
+      for (int k = 0; k < numbers; ++k) {
+        double const number = Short::number(words, k);
+        // A waiting item may be too small to cut.
+        bool const tiny =
+            !Format::is_zero(number) && Format::exponent_field(number) < Short::lowest;
+        top.merge(tiny ? Top::beyond() : Top{Format::exponent_field(number)});
       }
-      words[end] += run.carry;
+      merger.merge(top);
+      if (top.exponent == 0) {
+        Short::store(words, {});
+        break;
+      }
+      if (top.exponent > Short::highest || found + Short::terms > most_numbers) {
+        TeamDigits<T>::merge(merger, words);
+        break;
+      }
+      Cutter cutter(top, merger.count(), most_numbers);
+      SUMAC_DETAIL_UNROLL(1)
+      for (int k = 0; k < numbers; ++k)
+        words[Short::place_of(k)] = Kokkos::bit_cast<Word>(cutter.cut(Short::number(words, k)));
+      Slices slices = cutter.slices();
+      merger.merge(slices);
+      SUMAC_DETAIL_UNROLL()
+      for (int k = 0; k < Short::terms; ++k) totals[found + k] = slices.slice[k];
     }
-  }
 
-  /// A GPU goes word by word, since it would hold a whole copy in registers on its way.
-  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void copy_words(Word* to, Word const* from) {
-    KOKKOS_IF_ON_HOST((std::memmove(to, from, sizeof(Sum)); return;))
-    SUMAC_DETAIL_UNROLL(4)
-    for (int k = 0; k < Digits::words; ++k) to[k] = from[k];
+    bool const has_digits = Digits::are_in(words);
+    SUMAC_DETAIL_UNROLL(1)
+    for (int k = 0; k < found; ++k) {
+      if (has_digits) {
+        Digits::deposit_double(Digits{words, 1}, totals[k]);
+      } else {
+        words[Short::place_of(k)] = Kokkos::bit_cast<Word>(totals[k]);
+      }
+    }
+    if (!has_digits && found > 0) Short::set_waiting(words, found - Short::terms);
   }
 };
 

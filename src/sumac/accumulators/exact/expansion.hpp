@@ -16,10 +16,10 @@ namespace sumac::detail {
 ///     holds    waiting items    anything   term 0     term 1     term 2     -2 - n
 ///
 /// Most sums never need more, and are then added to, copied and rounded without touching the other
-/// words. A sum that outgrows its terms turns into digits for good.
+/// words. What the terms cannot hold waits in those. When they are full, the sum turns into digits.
 ///
 /// A GPU adds each item to the terms. On the host that would take as long as adding it to digits,
-/// so items wait in the unused words until the vector units can sum many (slices.hpp).
+/// so every item waits, until the vector units can sum many (slices.hpp).
 template <FloatOrDouble T, int Words>
 struct Expansion {
   using Word = std::int64_t;
@@ -63,12 +63,23 @@ struct Expansion {
     return Kokkos::bit_cast<double>(sum[first + k]);
   }
 
+  /// Its numbers are the terms, and then the waiting items.
+  KOKKOS_FORCEINLINE_FUNCTION static int numbers_in(Word const* sum) {
+    return terms + static_cast<int>(waiting(sum));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static int place_of(int k) {
+    return k < terms ? first + k : k - terms;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static double number(Word const* sum, int k) {
+    return Kokkos::bit_cast<double>(sum[place_of(k)]);
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION static bool is_in_range(double x) {
     return Format::exponent_field(x) - lowest <= highest - lowest;
   }
 
-  /// Adds `x` from the term `K` on. Returns what the terms cannot hold, which is nearly always 0.
-  /// Like `rounded_for`, it needs rounding to nearest.
+  /// Adds `x` to the terms from `K` on, and returns what they cannot hold. Like
+  /// `rounded_for`, it needs rounding to nearest.
   template <int K = 0>
   KOKKOS_FORCEINLINE_FUNCTION static double add(Word* sum, double x) {
     auto const [total, error] = two_sum(term(sum, K), x);
@@ -79,15 +90,15 @@ struct Expansion {
     return error;
   }
 
-  /// The sum as a double, from which one conversion gives the nearest `Out`. Rounding to odd keeps
-  /// an earlier rounding from making a false tie, as Boldo and Melquiond showed (2008).
+  /// The sum of three terms as a double, from which one conversion gives the nearest `Out`.
+  /// Rounding to odd keeps an earlier rounding from making a false tie, as Boldo and Melquiond
+  /// showed (2008).
   template <FloatOrDouble Out>
-  KOKKOS_FORCEINLINE_FUNCTION static double rounded_for(Word const* sum) {
+  KOKKOS_FORCEINLINE_FUNCTION static double rounded_for(double high, double low,
+                                                        double lowest_term = 0) {
     SUMAC_DETAIL_AS_WRITTEN
-    double high = term(sum, 0);
-    double low = term(sum, 1);
-    if (!Format::is_zero(term(sum, 2))) {
-      ExactPair const lower = two_sum(low, term(sum, 2));
+    if (!Format::is_zero(lowest_term)) {
+      ExactPair const lower = two_sum(low, lowest_term);
       ExactPair const upper = two_sum(high, lower.rounded);
       high = upper.rounded;
       low = sum_to_odd(upper.error, lower.error);

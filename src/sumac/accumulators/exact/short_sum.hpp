@@ -2,7 +2,6 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <algorithm>
 #include <cstdint>
 #include <sumac/accumulators/exact/exact_digits.hpp>
 #include <sumac/accumulators/exact/slices.hpp>
@@ -48,28 +47,54 @@ class ShortSum {
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool merge(Word const* other) const {
     if (!Short::is_in(words) || !Short::is_in(other) || !rounds_to_nearest()) return false;
-    if (!Short::is_all_in_terms(other)) {
-      KOKKOS_IF_ON_HOST((return merge_with_waiting(other);))
-      KOKKOS_IF_ON_DEVICE((return false;))
-    }
-    add_terms_of(other);
+    if (__builtin_expect(!Short::is_all_in_terms(other), false))
+      return merge_with_waiting(words, other);
+    // Read first, since `other` may be this sum.
+    double const terms[] = {Short::term(other, 0), Short::term(other, 1), Short::term(other, 2)};
+    SUMAC_DETAIL_UNROLL()
+    for (double const term : terms) add_term(term);
     return true;
   }
 
   template <FloatOrDouble Out>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION static bool round(Word const* sum, Out& nearest) {
     if (!Short::is_all_in_terms(sum) || !rounds_to_nearest()) return false;
-    double const value = Short::template rounded_for<Out>(sum);
-    // Converting to a subnormal float may flush it.
-    if (sizeof(Out) == 4 && !Format::is_zero(value) && Format::exponent_field(value) <= 1023 - 127)
-      return false;
-    nearest = static_cast<Out>(value);
-    return true;
+    return convert(Short::template rounded_for<Out>(Short::term(sum, 0), Short::term(sum, 1),
+                                                    Short::term(sum, 2)),
+                   nearest);
   }
 
-  /// Leaves no items waiting, but may turn the sum into digits.
+  /// Adds all numbers in twice the precision of double, and rounds the two ends of the interval in
+  /// which the true sum must lie. They seldom differ.
+  template <FloatOrDouble Out>
+  [[nodiscard]] KOKKOS_FUNCTION static bool round_with_waiting(Word const* sum, Out& nearest) {
+    SUMAC_DETAIL_AS_WRITTEN
+    if (round(sum, nearest)) return true;
+    if (!Short::is_in(sum) || !rounds_to_nearest()) return false;
+    double high = 0;
+    double low = 0;
+    double lost = 0;
+    SUMAC_DETAIL_UNROLL(1)
+    for (int k = 0; k < Short::numbers_in(sum); ++k) {
+      double const number = Short::number(sum, k);
+      if (!Short::is_in_range(number) && !Format::is_zero(number)) return false;
+      ExactPair const upper = two_sum(high, number);
+      ExactPair const lower = two_sum(low, upper.error);
+      high = upper.rounded;
+      low = lower.rounded;
+      lost += Kokkos::abs(lower.error);
+    }
+    double const margin = lost > 0 ? pinned(2 * lost + 0x1p-50 * Kokkos::abs(low)) : 0;
+    Out other_end = 0;
+    return convert(Short::template rounded_for<Out>(high, pinned(low - margin)), nearest) &&
+           convert(Short::template rounded_for<Out>(high, pinned(low + margin)), other_end) &&
+           FloatFormat<Out>::bits(nearest) == FloatFormat<Out>::bits(other_end);
+  }
+
+  /// Moves the waiting items into the terms, or else turns the sum into digits. A few slices that
+  /// the terms cannot hold may wait again.
   SUMAC_DETAIL_OUT_OF_LINE void take_waiting() const {
-    static_assert(Short::room <= HostSlices::most_items &&
+    static_assert(Short::room <= HostSlices::most_items && Short::room > HostSlices::most_slices &&
                   Short::room % HostSlices::most_lanes == 0);
     if (!Short::is_in(words) || Short::is_all_in_terms(words)) return;
     auto count = static_cast<int>(Short::waiting(words));
@@ -90,10 +115,26 @@ class ShortSum {
     }
   }
 
+  /// Takes any number, into a sum in any state: it waits if it can, and else goes to the digits.
+  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void spill(Word* sum, double x) {
+    if (!Digits::are_in(sum)) {
+      if (Digits::Buffered::are_in(sum)) unbuffer(sum);
+      if (Short::waiting(sum) < Short::room) return append(sum, x);
+      Digits::settle(sum);
+    }
+    Digits::deposit_double(Digits{sum, 1}, x);
+  }
+
  private:
+  /// Converting to a subnormal float may flush it.
+  template <class Out>
+  KOKKOS_FORCEINLINE_FUNCTION static bool convert(double value, Out& nearest) {
+    nearest = static_cast<Out>(value);
+    return sizeof(Out) == 8 || Format::is_zero(value) || Format::exponent_field(value) > 1023 - 127;
+  }
+
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool add_to_terms(double x) const {
-    if (!Short::is_in(words)) return false;
-    if (__builtin_expect(!Short::is_in_range(x), false)) return Format::is_zero(x);
+    if (!Short::is_in(words) || (!Short::is_in_range(x) && !Format::is_zero(x))) return false;
     spill_if_any(Short::add(words, x));
     return true;
   }
@@ -102,32 +143,31 @@ class ShortSum {
     if (!Format::is_zero(term) && !add_to_terms(term)) spill(words, term);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void add_terms_of(Word const* other) const {
-    // Read first, since `other` may be this sum.
-    double const terms[] = {Short::term(other, 0), Short::term(other, 1), Short::term(other, 2)};
-    SUMAC_DETAIL_UNROLL()
-    for (double const term : terms) add_term(term);
-  }
-
   [[nodiscard]] SUMAC_DETAIL_INLINED bool let_wait(double x) const {
-    std::uint64_t waiting = Short::waiting(words);
-    if (waiting >= Short::room) {
-      if (waiting > Short::room) return false;
+    if (Short::waiting(words) >= Short::room) {
+      if (!Short::is_in(words)) return false;
       take_waiting();
       if (!Short::is_in(words)) return false;
-      waiting = 0;
     }
-    words[waiting] = Kokkos::bit_cast<Word>(x);
-    Short::set_waiting(words, waiting + 1);
+    append(words, x);
     return true;
   }
 
-  [[nodiscard]] SUMAC_DETAIL_OUT_OF_LINE bool merge_with_waiting(Word const* other) const {
+  KOKKOS_FORCEINLINE_FUNCTION static void append(Word* sum, double x) {
+    std::uint64_t const waiting = Short::waiting(sum);
+    sum[waiting] = Kokkos::bit_cast<Word>(x);
+    Short::set_waiting(sum, waiting + 1);
+  }
+
+  [[nodiscard]] SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static bool merge_with_waiting(
+      Word* sum, Word const* other) {
     Word copy[Digits::words];
-    std::copy_n(other, Digits::words, copy);
-    ShortSum{copy}.take_waiting();
+    Digits::copy(copy, other);
+    KOKKOS_IF_ON_HOST((ShortSum{copy}.take_waiting();))
     if (!Short::is_in(copy)) return false;
-    add_terms_of(copy);
+    SUMAC_DETAIL_UNROLL(1)
+    for (int k = 0; k < Short::numbers_in(copy); ++k)
+      ShortSum{sum}.add_term(Short::number(copy, k));
     return true;
   }
 
@@ -135,10 +175,19 @@ class ShortSum {
     if (__builtin_expect(!Format::is_zero(x), false)) spill(words, x);
   }
 
-  /// Gives the digits what the terms cannot hold.
-  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void spill(Word* sum, double x) {
-    if (!Digits::are_in(sum)) Digits::settle(sum);
-    Digits::deposit_double(Digits{sum, 1}, x);
+  /// Makes buffered items wait in an expansion. Products would need arithmetic, and stay as they
+  /// are.
+  KOKKOS_FORCEINLINE_FUNCTION static void unbuffer(Word* sum) {
+    using Buffered = typename Digits::Buffered;
+    typename Buffered::Item const items[] = {Buffered::at(sum, 0), Buffered::at(sum, 1),
+                                             Buffered::at(sum, 2)};
+    SUMAC_DETAIL_UNROLL()
+    for (auto const& item : items) {
+      if (item.kind == Buffered::product) return;
+    }
+    Short::store(sum, {});
+    SUMAC_DETAIL_UNROLL()
+    for (auto const& item : items) append(sum, converted<double>(item.a));
   }
 };
 

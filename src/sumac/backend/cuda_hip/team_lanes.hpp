@@ -32,6 +32,7 @@ struct TeamLanesOf<WarpSpace> {
   }
 
 #ifdef KOKKOS_ENABLE_CUDA
+  __device__ static bool is_converged() { return __activemask() == ~0U; }
   __device__ static void barrier(LaneGroup group) { __syncwarp(mask_of(group)); }
   __device__ static unsigned shuffle(LaneGroup group, unsigned word, int source) {
     return __shfl_sync(mask_of(group), word, source);
@@ -42,6 +43,7 @@ struct TeamLanesOf<WarpSpace> {
     return ~0U >> (warp_size() - group.count) << group.first;
   }
 #else
+  __device__ static bool is_converged() { return true; }
   __device__ static void barrier(LaneGroup) { WarpLanes::warp_barrier(); }
   __device__ static unsigned shuffle(LaneGroup, unsigned word, int source) {
     return __shfl(word, source);

@@ -45,6 +45,7 @@ struct TeamLanesOf<Kokkos::SYCL> {
 
   // SYCL has these only for a whole sub-group. As in Kokkos's own vector ranges, threads that take
   // different numbers of rounds rely on the device to allow that.
+  static bool is_converged() { return true; }
   void barrier(LaneGroup) const { sycl::group_barrier(item_.get_sub_group()); }
   [[nodiscard]] unsigned shuffle(LaneGroup, unsigned word, int source) const {
     return sycl::select_from_group(item_.get_sub_group(), word, source);

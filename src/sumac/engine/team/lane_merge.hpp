@@ -46,10 +46,10 @@ struct LaneMerger {
   KOKKOS_FORCEINLINE_FUNCTION void merge(Value& value, Combiner const& combiner = {}) const {
     Participants const participants = participants_of<nesting>(team);
     Value spare{};
-    merge_warp(participants, combiner, value, spare);
-    if (nesting == compat::Nesting::lanes || participants.count <= participants.per_warp) {
-      fetch_from(team, participants, 0, value, value);
-    } else {
+    bool const in_one_warp =
+        nesting == compat::Nesting::lanes || participants.count <= participants.per_warp;
+    merge_warp(participants, in_one_warp, combiner, value, spare);
+    if (!in_one_warp) {
       Value const of_warp = value;
       for_each_warp_total(
           team, Participants::over(participants.count - 1, participants.per_warp) + 1,
@@ -62,32 +62,34 @@ struct LaneMerger {
             }
           });
     }
-    if constexpr (nesting == compat::Nesting::lanes) {
-      team.barrier(participants.group);
-    } else {
-      team.team_barrier();
-    }
+    if constexpr (nesting != compat::Nesting::lanes) team.team_barrier();
   }
 
  private:
-  /// Merges the participants of each warp into its first, neighbours first.
+  /// Merges the participants of each warp into its first, neighbours first. If that `is_all`, the
+  /// others receive the total too.
   template <class Combiner, class Value>
-  KOKKOS_FORCEINLINE_FUNCTION void merge_warp(Participants participants, Combiner const& combiner,
-                                              Value& value, Value& spare) const {
+  KOKKOS_FORCEINLINE_FUNCTION void merge_warp(Participants participants, bool is_all,
+                                              Combiner const& combiner, Value& value,
+                                              Value& spare) const {
     int const place = participants.place();
     int const members = Participants::over(participants.group.count, participants.width);
+    auto const finish = [&]() SUMAC_DETAIL_INLINED {
+      if (is_all) fetch_from(team, participants, 0, value, value);
+      if constexpr (nesting == compat::Nesting::lanes) team.barrier(participants.shuffling);
+    };
     if constexpr (sizeof(Value) <= tuning::Grid::largest_unrolled_merge) {
-      // In a full warp, every lane has a partner and the shuffles' mask is a constant.
-      if (members == team.warp_size()) {
-        participants.group = {0, team.warp_size()};
-        participants.width = 1;
+      // In a whole warp every lane has a partner, and CUDA's shuffles need not check their mask.
+      if (nesting == compat::Nesting::lanes ? team.is_converged()
+                                            : participants.group.count == team.warp_size()) {
+        participants.shuffling = {0, team.warp_size()};
         SUMAC_DETAIL_UNROLL()
         for (int distance = 1; distance < widest_warp; distance *= 2) {
-          if (distance >= team.warp_size()) continue;
+          if (distance >= team.warp_size() || distance >= participants.per_warp) break;
           fetch_from(team, participants, place ^ distance, value, spare);
           combiner.join(&value, &spare);
         }
-        return;
+        return finish();
       }
     }
     SUMAC_DETAIL_UNROLL(1)
@@ -96,6 +98,7 @@ struct LaneMerger {
       fetch_from(team, participants, joins ? place + distance : place, value, spare);
       if (joins) combiner.join(&value, &spare);
     }
+    finish();
   }
 };
 

@@ -40,7 +40,7 @@ KOKKOS_FORCEINLINE_FUNCTION void scan_on_lanes(Lanes const& team, Index begin, I
                                                Step const& step) {
   using Value = typename Combiner::value_type;
   using Count = IndexCount<Index>;
-  Participants const participants = participants_of<nesting>(team);
+  Participants participants = participants_of<nesting>(team);
   if (nesting == compat::Nesting::lanes && participants.count == 1) {
     for (Index i = begin; i < end; ++i) step(i, total, true);
     return;
@@ -58,6 +58,10 @@ KOKKOS_FORCEINLINE_FUNCTION void scan_on_lanes(Lanes const& team, Index begin, I
     // length.
     int const reach = nesting == compat::Nesting::lanes ? participants.count : busy;
     auto const i = static_cast<Index>(static_cast<Count>(end) - left + participants.index);
+    // CUDA shuffles the groups of a warp one after another, unless they all name the whole warp.
+    if constexpr (nesting == compat::Nesting::lanes)
+      participants.shuffling =
+          team.is_converged() ? LaneGroup{0, team.warp_size()} : participants.group;
     combiner.init(&value);
     if (participants.index < items) step(i, value, false);
     scan_warp(team, participants, busy, reach, combiner, value, spare);

@@ -37,6 +37,8 @@ struct Participants {
   /// The participants in a full warp, and the lanes of those in this one.
   int per_warp;
   LaneGroup group;
+  /// The lanes that shuffle together: that group, or more.
+  LaneGroup shuffling = group;
 
   /// Counted among the warps that have participants.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION int warp() const { return over(index, per_warp); }
@@ -77,7 +79,7 @@ KOKKOS_FORCEINLINE_FUNCTION void fetch_from(Lanes const& team, Participants cons
   auto const fetch = [&](std::size_t offset, std::size_t bytes) SUMAC_DETAIL_INLINED {
     unsigned word = 0;
     memcpy(&word, reinterpret_cast<char const*>(&value) + offset, bytes);
-    word = team.shuffle(participants.group, word,
+    word = team.shuffle(participants.shuffling, word,
                         participants.group.first + place * participants.width);
     memcpy(reinterpret_cast<char*>(&received) + offset, &word, bytes);
   };
@@ -103,14 +105,20 @@ KOKKOS_FORCEINLINE_FUNCTION void for_each_warp_total(Lanes const& team, int warp
   if constexpr (sizeof(Value) <= room && alignof(Value) <= alignof(TeamBoard)) {
     constexpr int slots = room / sizeof(Value);
     auto* const totals = reinterpret_cast<Value*>(board);
-    SUMAC_DETAIL_UNROLL(1)
-    for (int first = 0; first < warps; first += slots) {
-      int const end = Kokkos::min(first + slots, warps);
-      if (first > 0) team.team_barrier();
-      if (posts && my_warp >= first && my_warp < end) overwrite(totals + (my_warp - first), mine);
+    auto const take_turn = [&](int first) SUMAC_DETAIL_INLINED {
+      if (posts && my_warp >= first && my_warp < first + slots)
+        overwrite(totals + (my_warp - first), mine);
       team.team_barrier();
+      visit(first, totals[0]);
+      int const count = Kokkos::min(int{slots}, warps - first);
       SUMAC_DETAIL_UNROLL(1)
-      for (int warp = first; warp < end; ++warp) visit(warp, totals[warp - first]);
+      for (int slot = 1; slot < count; ++slot) visit(first + slot, totals[slot]);
+    };
+    take_turn(0);
+    SUMAC_DETAIL_UNROLL(1)
+    for (int first = slots; first < warps; first += slots) {
+      team.team_barrier();
+      take_turn(first);
     }
   } else {
     for (int warp = 0; warp < warps; ++warp) {
