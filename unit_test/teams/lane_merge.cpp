@@ -5,6 +5,7 @@
 #include <sumac/accumulators/equality.hpp>
 #include <sumac/accumulators/exact_sum.hpp>
 #include <sumac/engine/team/lane_merge.hpp>
+#include <sumac/engine/team/nested_parts.hpp>
 
 #include "../emulation/team_lanes.hpp"
 #include "../support/common.hpp"
@@ -101,6 +102,20 @@ TEST_CASE("Lanes merge exact sums, however their exponents lie") {
         if (!counts(merger)) (sum += 1e300) += 1e-300;
         sumac::detail::accumulator_traits<Exact>::team_form::merge(merger, sum);
         wrong += sum == expected ? 0 : 1;
+
+        // Through the register form. In odd trials, some calls add more items than it buffers.
+        auto const add = [&](Exact* partial, Index i) {
+          i % 2 == 0 ? partial->add(terms(i)) : partial->add_product(terms(i), 1.0);
+          for (int k = 0; trial % 2 != 0 && k < i % 5; ++k) (*partial += k) -= k;
+          if (!counts(merger)) *partial += 1e300;
+        };
+        sumac::detail::reduce_through_register_forms(
+            merger, sumac::detail::SingleCombiner<Exact>{}, std::index_sequence<0>{},
+            [&](auto const& step) { merger.walk(Index{0}, terms.count, step); }, add,
+            [&](auto const& total) {
+              total.copy_to(sum);
+              wrong += sum == expected && total.stored() == expected ? 0 : 1;
+            });
       });
       CHECK(wrong == 0);
     });

@@ -140,6 +140,24 @@ struct EveryCall {
       }
       right &= column.sum.is(in_pieces);
 
+      // Each call adds more items than are buffered, and merges.
+      Exact in_loops;
+      ExactComplex complex;
+      sumac::parallel_reduce(
+          Kokkos::TeamThreadRange(team, (count + 5) / 6),
+          [&](Index row, Exact& s, ExactComplex& z) {
+            for (Index i = 6 * row; i < Kokkos::min(6 * row + 6, count); ++i) {
+              Exact product;
+              (i % 6 == row % 7 ? product : s).add_product(column.terms(i), column.factor(i));
+              if (i % 6 == row % 7) s += product;
+              z += Kokkos::complex(1.0, column.terms(i));
+            }
+          },
+          in_loops, complex);
+      right &= column.products.is(in_loops) &&
+               complex.value().real() == static_cast<double>(count) &&
+               (column.odd_item != 0 || complex.value().imag() == column.sum.parts[0]);
+
       ExactComplex mine;
       Kokkos::parallel_for(Kokkos::TeamThreadRange(team, count), [&](Index i) {
         Kokkos::single(Kokkos::PerThread(team),

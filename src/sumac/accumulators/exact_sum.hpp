@@ -10,6 +10,7 @@
 #include <sumac/accumulators/exact/exact_batch.hpp>
 #include <sumac/accumulators/exact/exact_digits.hpp>
 #include <sumac/accumulators/exact/exact_forms.hpp>
+#include <sumac/accumulators/exact/exact_register_form.hpp>
 #include <sumac/accumulators/exact/exact_rounding.hpp>
 #include <sumac/accumulators/exact/exact_team_form.hpp>
 #include <sumac/accumulators/exact/exact_words.hpp>
@@ -65,6 +66,7 @@ class ExactSum<Value> {
   }
 
   KOKKOS_FUNCTION void merge(ExactSum const& other) {
+    if (is_buffering()) ShortSum::unbuffer(words_);
     if (!short_sum().merge(other.words_)) digits().merge(other.words_);
   }
 
@@ -201,13 +203,17 @@ class ExactSum<Value> {
       if (short_sum().add_product(a, b)) return;
       if (is_buffering() && Buffered::push(words_, Buffered::product, a, b)) return;
     }
-    add_product_to_digits(a, b);
+    add_product_slowly(a, b);
   }
 
   /// Out of line, it keeps a functor small enough for a GPU's compiler to unroll its loops. Only
   /// then can that count the items that are buffered.
   template <class Real>
-  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION void add_product_to_digits(Real a, Real b) {
+  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION void add_product_slowly(Real a, Real b) {
+    if constexpr (std::is_same_v<Real, T>) {
+      if (is_buffering()) ShortSum::unbuffer(words_);
+      if (short_sum().add_product(a, b)) return;
+    }
     digits().add_product(a, b);
   }
 
@@ -311,6 +317,7 @@ struct accumulator_traits<ExactSum<Value>> : default_accumulator_traits<ExactSum
   using atomic_form = ExactAtomics<A, T>;
   using thread_form = ExactThreadForm<A, T>;
   using team_form = ExactTeamForm<A, T>;
+  using register_form = ExactRegisterForm<A, T>;
   using integer_form = ExactWords<T>;
   /// A sum of floats is that short already.
   using short_form = std::conditional_t<sizeof(T) == 8, ShortDigits<A>, void>;
@@ -350,19 +357,15 @@ struct accumulator_traits<ExactSum<Kokkos::complex<T>>>
     }
   };
 
-  struct team_form {
-    using Part = typename accumulator_traits<ExactSum<T>>::team_form;
-
-    KOKKOS_FORCEINLINE_FUNCTION static void copy(A& to, A const& from) {
-      Part::copy(to.real_, from.real_);
-      Part::copy(to.imaginary_, from.imaginary_);
-    }
-    template <class Merger>
-    KOKKOS_FORCEINLINE_FUNCTION static void merge(Merger const& merger, A& sum) {
-      Part::merge(merger, sum.real_);
-      Part::merge(merger, sum.imaginary_);
+  /// The two parts, as the elements of an array.
+  struct Pair {
+    KOKKOS_FORCEINLINE_FUNCTION static auto& at(auto& sum, std::size_t k) {
+      return k == 0 ? sum.real_ : sum.imaginary_;
     }
   };
+
+  using team_form = ArrayTeamForm<A, ExactSum<T>, 2, Pair>;
+  using register_form = ArrayRegisterForm<A, ExactSum<T>, std::make_index_sequence<2>, Pair>;
 
   static constexpr AccessPattern access = AccessPattern::indexed;
   static constexpr bool order_free = true;

@@ -50,6 +50,7 @@ struct default_accumulator_traits {
   using column_form = void;
   using warp_form = void;
   using team_form = void;
+  using register_form = void;
   using atomic_form = void;
   using short_form = void;
   using integer_form = void;

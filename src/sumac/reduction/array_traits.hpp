@@ -104,20 +104,60 @@ class ArrayThreadForm<A, std::index_sequence<Ks...>> {
   Form forms_[sizeof...(Ks)];
 };
 
-template <class A, std::size_t N>
+struct BySubscript {
+  KOKKOS_FORCEINLINE_FUNCTION static auto& at(auto& array, std::size_t k) { return array[k]; }
+};
+
+/// For an `Array` of `N` elements of type `A`, which `Elements::at` finds.
+template <class Array, class A, std::size_t N, class Elements = BySubscript>
 struct ArrayTeamForm {
   using Form = typename accumulator_traits<A>::team_form;
 
-  KOKKOS_FORCEINLINE_FUNCTION static void copy(Kokkos::Array<A, N>& to,
-                                               Kokkos::Array<A, N> const& from) {
-    for (std::size_t k = 0; k != N; ++k) Form::copy(to[k], from[k]);
+  KOKKOS_FORCEINLINE_FUNCTION static void copy(Array& to, Array const& from) {
+    for (std::size_t k = 0; k != N; ++k) Form::copy(Elements::at(to, k), Elements::at(from, k));
   }
 
   template <class Merger>
-  KOKKOS_FORCEINLINE_FUNCTION static void merge(Merger const& merger, Kokkos::Array<A, N>& array) {
+  KOKKOS_FORCEINLINE_FUNCTION static void merge(Merger const& merger, Array& array) {
     SUMAC_DETAIL_UNROLL(1)
-    for (std::size_t k = 0; k != N; ++k) Form::merge(merger, array[k]);
+    for (std::size_t k = 0; k != N; ++k) Form::merge(merger, Elements::at(array, k));
   }
+};
+
+template <class Array, class A, class Indices, class Elements = BySubscript>
+class ArrayRegisterForm;
+
+template <class Array, class A, std::size_t... Ks, class Elements>
+class ArrayRegisterForm<Array, A, std::index_sequence<Ks...>, Elements> {
+  using Form = typename accumulator_traits<A>::register_form;
+
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION explicit ArrayRegisterForm(Array* rest)
+      : forms_{Form(&Elements::at(*rest, Ks))...} {}
+
+  KOKKOS_FORCEINLINE_FUNCTION static void start_buffering(Array& array) {
+    (Form::start_buffering(Elements::at(array, Ks)), ...);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_buffering(Array const& array) {
+    return (Form::is_buffering(Elements::at(array, Ks)) && ...);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void take(Array const& array) {
+    (forms_[Ks].take(Elements::at(array, Ks)), ...);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void merge(Array const& array) {
+    (forms_[Ks].merge(Elements::at(array, Ks)), ...);
+  }
+  template <class Merger>
+  KOKKOS_FORCEINLINE_FUNCTION void merge_over(Merger const& merger) {
+    (forms_[Ks].merge_over(merger), ...);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void copy_to(Array& to) const {
+    (forms_[Ks].copy_to(Elements::at(to, Ks)), ...);
+  }
+
+ private:
+  Form forms_[sizeof...(Ks)];
 };
 
 template <class A, std::size_t N>
@@ -153,7 +193,12 @@ struct accumulator_traits<Kokkos::Array<A, N>> : default_accumulator_traits<Kokk
   static constexpr AccessPattern access = accumulator_traits<A>::access;
   static constexpr bool order_free = accumulator_traits<A>::order_free;
   using short_form = short_form_around<A, ArrayShortForm<A, N>>;
-  using team_form = std::conditional_t<has_team_form<A>, ArrayTeamForm<A, N>, void>;
+  using team_form =
+      std::conditional_t<has_team_form<A>, ArrayTeamForm<Kokkos::Array<A, N>, A, N>, void>;
+  /// A longer array is seldom indexed by constants alone, and then lies in memory anyway.
+  using register_form = std::conditional_t<
+      std::is_void_v<typename accumulator_traits<A>::register_form> || (accumulators_in<A> * N > 8),
+      void, ArrayRegisterForm<Kokkos::Array<A, N>, A, std::make_index_sequence<N>>>;
 
   /// More thread forms than four would not stay in registers.
   using thread_form =

@@ -80,6 +80,20 @@ concept TeamForm = requires(Merger const& merger, A& mine, A const& other) {
   Form::merge(merger, mine);
 };
 
+/// Beside a team form, for a nested range on a GPU. It takes what a functor's `A` has buffered, as
+/// a block form does, and is made from raw memory for what its registers cannot hold: see
+/// engine/team/nested_parts.hpp.
+template <class Form, class A, class Merger>
+concept RegisterForm = requires(Form& form, Merger const& merger, A& handed) {
+  Form(&handed);
+  Form::start_buffering(handed);
+  Form::is_buffering(handed);
+  form.take(handed);
+  form.merge(handed);
+  form.merge_over(merger);
+  form.copy_to(handed);
+};
+
 /// Functions that many threads may call at once on one `A`, which `clear` has made empty. It may
 /// also have `add(A*, item)`.
 template <class Form, class A>

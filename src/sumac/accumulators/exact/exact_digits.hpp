@@ -251,7 +251,7 @@ struct ExactDigits {
   /// Copies the words of a sum that are in use.
   KOKKOS_FORCEINLINE_FUNCTION static void copy(Word* to, Word const* from) {
     if (__builtin_expect(!Short::is_all_in_terms(from), false)) return copy_many(to, from);
-    Short::store(to, {Short::term(from, 0), Short::term(from, 1), Short::term(from, 2)});
+    Short::store(to, Short::terms_of(from));
   }
 
   /// Makes the words the digits of zero, whatever they held.

@@ -40,97 +40,41 @@ class ExactTeamForm {
     KOKKOS_IF_ON_HOST((ShortSum<T>{words}.take_waiting();))
     if (merger.is_alone()) return;
 
-    double const terms[] = {Short::term(words, 0), Short::term(words, 1), Short::term(words, 2)};
-    Top top;
-    SUMAC_DETAIL_UNROLL()
-    for (double const term : terms) top.add(term);
-    if (!Short::is_all_in_terms(words) || !rounds_to_nearest()) top = Top::beyond();
-    merger.merge(top);
-    if (__builtin_expect(top.exponent <= Short::highest, true)) {
-      Cutter cutter(top, merger.count(), Short::terms);
-      bool lost = !Format::is_zero(cutter.cut(terms[0]));
-      if (!Format::is_zero(terms[1]) || !Format::is_zero(terms[2])) {
-        lost |= !Format::is_zero(cutter.cut(terms[1]));
-        lost |= !Format::is_zero(cutter.cut(terms[2]));
-      }
-      Slices slices = cutter.slices();
-      if (lost) slices.slice[2] = Slices::incomplete;
-      merger.merge(slices);
-      if (__builtin_expect(slices.are_complete(), true)) return Short::store(words, slices.slice);
+    ExpansionTerms terms = Short::terms_of(words);
+    if (merge_terms(merger, terms, Short::is_all_in_terms(words) && rounds_to_nearest())) {
+      Short::store(words, terms);
+    } else {
+      merge_in_rounds(merger, words);
     }
-    merge_in_rounds(merger, words);
   }
 
- private:
-  /// The largest exponent field.
-  struct Top {
-    unsigned exponent = 0;
-
-    /// For a sum that cannot be cut.
-    KOKKOS_FORCEINLINE_FUNCTION static Top beyond() { return {Format::special_exponent}; }
-
-    KOKKOS_FORCEINLINE_FUNCTION void add(double x) { merge({Format::exponent_field(x)}); }
-    KOKKOS_FORCEINLINE_FUNCTION void merge(Top const& other) {
-      exponent = Kokkos::max(exponent, other.exponent);
-    }
-  };
-
-  struct Slices {
-    /// In the lowest slice, it says that bits were left. Fast-math flags could fold a NaN away.
-    static constexpr double incomplete = 0x1p1000;
-
-    double slice[Short::terms] = {};
-
-    KOKKOS_FORCEINLINE_FUNCTION void merge(Slices const& other) {
-      SUMAC_DETAIL_UNROLL()
-      for (int k = 0; k < Short::terms; ++k) slice[k] += other.slice[k];
-    }
-    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool are_complete() const {
-      return Format::exponent_field(slice[2]) <= Short::highest;
-    }
-  };
-
-  /// Each of its sums starts at a large constant, the bias, whose last bit is that slice's unit.
-  /// Adding a number then rounds it to the unit, and the next sum takes what was rounded away.
-  class Cutter {
-   public:
-    /// For so many threads, each with up to so many numbers.
-    KOKKOS_FORCEINLINE_FUNCTION Cutter(Top top, int threads, unsigned numbers)
-        : top_(Kokkos::max(top.exponent, unsigned{Short::lowest})),
-          carry_bits_(Kokkos::Experimental::bit_width_builtin(
-              Kokkos::max(static_cast<unsigned>(threads), 4U) * numbers)),
-          sums_{bias(0), bias(1), bias(2)} {}
-
-    /// Returns what lies below the slices.
-    KOKKOS_FORCEINLINE_FUNCTION double cut(double x) {
-      SUMAC_DETAIL_AS_WRITTEN
-      SUMAC_DETAIL_UNROLL()
-      for (double& sum : sums_) {
-        double const before = sum;
-        sum = pinned(before + x);
-        x = pinned(x - pinned(sum - before));
-      }
-      return x;
-    }
-
-    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Slices slices() const {
-      SUMAC_DETAIL_AS_WRITTEN
-      return {{pinned(sums_[0] - bias(0)), pinned(sums_[1] - bias(1)), pinned(sums_[2] - bias(2))}};
-    }
-
-   private:
-    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double bias(unsigned slice) const {
-      unsigned const field = top_ + carry_bits_ - slice * (Format::precision - carry_bits_);
-      return Kokkos::bit_cast<double>(std::uint64_t{(2 * field + 1) << 19} << 32);
-    }
-
-    unsigned top_;
-    unsigned carry_bits_;
-    double sums_[Short::terms];
-  };
-
+  /// One round, for terms that `are_all` of this thread's sum. If it returns true, which it does in
+  /// all threads or none, they are the team's.
   template <class Merger>
-  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void merge_in_rounds(Merger merger, Word* words) {
+  KOKKOS_FORCEINLINE_FUNCTION static bool merge_terms(Merger const& merger, ExpansionTerms& terms,
+                                                      bool are_all) {
+    Top top;
+    SUMAC_DETAIL_UNROLL()
+    for (int k = 0; k < Short::terms; ++k) top.add(terms[k]);
+    if (!are_all) top = Top::beyond();
+    merger.merge(top);
+    if (__builtin_expect(top.exponent > Short::highest, false)) return false;
+    Cutter cutter(top, merger.count(), Short::terms);
+    bool lost = !Format::is_zero(cutter.cut(terms[0]));
+    if (!Format::is_zero(terms[1]) || !Format::is_zero(terms[2])) {
+      lost |= !Format::is_zero(cutter.cut(terms[1]));
+      lost |= !Format::is_zero(cutter.cut(terms[2]));
+    }
+    Slices slices = cutter.slices();
+    if (lost) slices.slice[2] = Slices::incomplete;
+    merger.merge(slices);
+    terms = slices.slice;
+    return __builtin_expect(slices.are_complete(), true);
+  }
+
+  /// For sums in any state. Out of line, it would add 24 registers to a kernel's 56.
+  template <class Merger>
+  KOKKOS_FORCEINLINE_FUNCTION static void merge_in_rounds(Merger const& merger, Word* words) {
     constexpr int most_numbers = Short::terms + Short::room;
     bool const can_cut = Short::is_in(words) && rounds_to_nearest();
     int const numbers = can_cut ? Short::numbers_in(words) : 0;
@@ -176,6 +120,75 @@ class ExactTeamForm {
     }
     if (!has_digits && found > 0) Short::set_waiting(words, found - Short::terms);
   }
+
+ private:
+  /// The largest exponent field.
+  struct Top {
+    unsigned exponent = 0;
+
+    /// For a sum that cannot be cut.
+    KOKKOS_FORCEINLINE_FUNCTION static Top beyond() { return {Format::special_exponent}; }
+
+    KOKKOS_FORCEINLINE_FUNCTION void add(double x) { merge({Format::exponent_field(x)}); }
+    KOKKOS_FORCEINLINE_FUNCTION void merge(Top const& other) {
+      exponent = Kokkos::max(exponent, other.exponent);
+    }
+  };
+
+  struct Slices {
+    /// In the lowest slice, it says that bits were left. Fast-math flags could fold a NaN away.
+    static constexpr double incomplete = 0x1p1000;
+
+    ExpansionTerms slice = {};
+
+    KOKKOS_FORCEINLINE_FUNCTION void merge(Slices const& other) {
+      SUMAC_DETAIL_UNROLL()
+      for (int k = 0; k < Short::terms; ++k) slice[k] += other.slice[k];
+    }
+    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool are_complete() const {
+      return Format::exponent_field(slice[2]) <= Short::highest;
+    }
+  };
+
+  /// Each of its sums starts at a large constant, the bias, whose last bit is that slice's unit.
+  /// Adding a number then rounds it to the unit, and the next sum takes what was rounded away.
+  class Cutter {
+   public:
+    /// For so many threads, each with up to so many numbers.
+    KOKKOS_FORCEINLINE_FUNCTION Cutter(Top top, int threads, unsigned numbers)
+        : top_(Kokkos::max(top.exponent, unsigned{Short::lowest})),
+          carry_bits_(Kokkos::Experimental::bit_width_builtin(
+              Kokkos::max(static_cast<unsigned>(threads), 4U) * numbers)),
+          sums_{bias(0), bias(1), bias(2)} {}
+
+    /// Returns what lies below the slices.
+    KOKKOS_FORCEINLINE_FUNCTION double cut(double x) {
+      SUMAC_DETAIL_AS_WRITTEN
+      SUMAC_DETAIL_UNROLL()
+      for (double& sum : sums_) {
+        double const before = sum;
+        sum = pinned(before + x);
+        x = pinned(x - pinned(sum - before));
+      }
+      return x;
+    }
+
+    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Slices slices() const {
+      SUMAC_DETAIL_AS_WRITTEN
+      return {
+          {{pinned(sums_[0] - bias(0)), pinned(sums_[1] - bias(1)), pinned(sums_[2] - bias(2))}}};
+    }
+
+   private:
+    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double bias(unsigned slice) const {
+      unsigned const field = top_ + carry_bits_ - slice * (Format::precision - carry_bits_);
+      return Kokkos::bit_cast<double>(std::uint64_t{(2 * field + 1) << 19} << 32);
+    }
+
+    unsigned top_;
+    unsigned carry_bits_;
+    double sums_[Short::terms];
+  };
 };
 
 }  // namespace sumac::detail

@@ -9,6 +9,8 @@
 
 namespace sumac::detail {
 
+using ExpansionTerms = Kokkos::Array<double, 3>;
+
 /// An exact sum starts as an expansion: three doubles, its terms, whose true sum it is. Each term
 /// takes what was rounded away from the one before, so together they hold about 150 bits.
 ///
@@ -53,7 +55,7 @@ struct Expansion {
   }
 
   /// Makes the words an expansion, whatever they held.
-  KOKKOS_FORCEINLINE_FUNCTION static void store(Word* sum, double const (&values)[terms]) {
+  KOKKOS_FORCEINLINE_FUNCTION static void store(Word* sum, ExpansionTerms const& values) {
     SUMAC_DETAIL_UNROLL()
     for (int k = 0; k < terms; ++k) sum[first + k] = Kokkos::bit_cast<Word>(values[k]);
     sum[Words - 1] = mark;
@@ -61,6 +63,10 @@ struct Expansion {
 
   KOKKOS_FORCEINLINE_FUNCTION static double term(Word const* sum, int k) {
     return Kokkos::bit_cast<double>(sum[first + k]);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static ExpansionTerms terms_of(Word const* sum) {
+    return {{term(sum, 0), term(sum, 1), term(sum, 2)}};
   }
 
   /// Its numbers are the terms, and then the waiting items.
@@ -76,6 +82,19 @@ struct Expansion {
 
   KOKKOS_FORCEINLINE_FUNCTION static bool is_in_range(double x) {
     return Format::exponent_field(x) - lowest <= highest - lowest;
+  }
+
+  /// A product as its rounded value and the error that a fused multiply-add finds, which for floats
+  /// is 0. False if it is out of range, or if that instruction is lacking.
+  KOKKOS_FORCEINLINE_FUNCTION static bool multiply(T a, T b, ExactPair& product) {
+    SUMAC_DETAIL_AS_WRITTEN
+    if (sizeof(T) == 8 && !has_fast_fma()) return false;
+    product = {unfused(converted<double>(a) * converted<double>(b)), 0};
+    if (__builtin_expect(!is_in_range(product.rounded), false))
+      return Format::is_zero(product.rounded) &&
+             (FloatFormat<T>::is_zero(a) || FloatFormat<T>::is_zero(b));
+    if constexpr (sizeof(T) == 8) product.error = Kokkos::fma(a, b, -product.rounded);
+    return true;
   }
 
   /// Adds `x` to the terms from `K` on, and returns what they cannot hold. Like

@@ -28,19 +28,14 @@ class ShortSum {
     KOKKOS_IF_ON_DEVICE((return add_to_terms(unfused(converted<double>(item)));))
   }
 
-  /// A product is its rounded value, and for doubles the error that a fused multiply-add finds.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool add_product(T a, T b) const {
-    SUMAC_DETAIL_AS_WRITTEN
     constexpr bool has_error = sizeof(T) == 8;
-    if (!Short::is_in(words) || (has_error && !has_fast_fma())) return false;
-    double const product = unfused(converted<double>(a) * converted<double>(b));
-    if (__builtin_expect(!Short::is_in_range(product), false))
-      return Format::is_zero(product) && (FloatFormat<T>::is_zero(a) || FloatFormat<T>::is_zero(b));
-    double const error = has_error ? Kokkos::fma(a, b, -product) : 0;
-    KOKKOS_IF_ON_HOST((if (!let_wait(product)) return false;
-                       if (has_error && !let_wait(error)) spill(words, error);))
-    KOKKOS_IF_ON_DEVICE((double const rest = Short::add(words, product);
-                         spill_if_any(has_error ? Short::template add<1>(words, error) : 0);
+    ExactPair product{};
+    if (!Short::is_in(words) || !Short::multiply(a, b, product)) return false;
+    KOKKOS_IF_ON_HOST((if (!let_wait(product.rounded)) return false;
+                       if (has_error && !let_wait(product.error)) spill(words, product.error);))
+    KOKKOS_IF_ON_DEVICE((double const rest = Short::add(words, product.rounded);
+                         spill_if_any(has_error ? Short::template add<1>(words, product.error) : 0);
                          spill_if_any(rest);))
     return true;
   }
@@ -50,9 +45,9 @@ class ShortSum {
     if (__builtin_expect(!Short::is_all_in_terms(other), false))
       return merge_with_waiting(words, other);
     // Read first, since `other` may be this sum.
-    double const terms[] = {Short::term(other, 0), Short::term(other, 1), Short::term(other, 2)};
+    ExpansionTerms const terms = Short::terms_of(other);
     SUMAC_DETAIL_UNROLL()
-    for (double const term : terms) add_term(term);
+    for (int k = 0; k < Short::terms; ++k) add_term(terms[k]);
     return true;
   }
 
@@ -115,6 +110,29 @@ class ShortSum {
     }
   }
 
+  /// Takes a term of another expansion, into a sum in any state.
+  KOKKOS_FORCEINLINE_FUNCTION void add_term(double term) const {
+    if (!Format::is_zero(term) && !add_to_terms(term)) spill(words, term);
+  }
+
+  /// Makes buffered items wait in an expansion, unless one is a product that cannot.
+  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void unbuffer(Word* sum) {
+    using Buffered = typename Digits::Buffered;
+    ExactPair pairs[Buffered::places] = {};
+    SUMAC_DETAIL_UNROLL()
+    for (int place = 0; place < Buffered::places; ++place) {
+      auto const [kind, a, b] = Buffered::at(sum, place);
+      pairs[place].rounded = converted<double>(a);
+      if (kind == Buffered::product && !Short::multiply(a, b, pairs[place])) return;
+    }
+    Short::store(sum, {});
+    SUMAC_DETAIL_UNROLL()
+    for (ExactPair const& pair : pairs) {
+      append(sum, pair.rounded);
+      append(sum, pair.error);
+    }
+  }
+
   /// Takes any number, into a sum in any state: it waits if it can, and else goes to the digits.
   SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void spill(Word* sum, double x) {
     if (!Digits::are_in(sum)) {
@@ -137,10 +155,6 @@ class ShortSum {
     if (!Short::is_in(words) || (!Short::is_in_range(x) && !Format::is_zero(x))) return false;
     spill_if_any(Short::add(words, x));
     return true;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void add_term(double term) const {
-    if (!Format::is_zero(term) && !add_to_terms(term)) spill(words, term);
   }
 
   [[nodiscard]] SUMAC_DETAIL_INLINED bool let_wait(double x) const {
@@ -173,21 +187,6 @@ class ShortSum {
 
   KOKKOS_FORCEINLINE_FUNCTION void spill_if_any(double x) const {
     if (__builtin_expect(!Format::is_zero(x), false)) spill(words, x);
-  }
-
-  /// Makes buffered items wait in an expansion. Products would need arithmetic, and stay as they
-  /// are.
-  KOKKOS_FORCEINLINE_FUNCTION static void unbuffer(Word* sum) {
-    using Buffered = typename Digits::Buffered;
-    typename Buffered::Item const items[] = {Buffered::at(sum, 0), Buffered::at(sum, 1),
-                                             Buffered::at(sum, 2)};
-    SUMAC_DETAIL_UNROLL()
-    for (auto const& item : items) {
-      if (item.kind == Buffered::product) return;
-    }
-    Short::store(sum, {});
-    SUMAC_DETAIL_UNROLL()
-    for (auto const& item : items) append(sum, converted<double>(item.a));
   }
 };
 

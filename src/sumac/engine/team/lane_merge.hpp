@@ -11,6 +11,7 @@
 #include <sumac/engine/team/participants.hpp>
 #include <sumac/planning/tuning/grid.hpp>
 #include <sumac/reduction/combiner.hpp>
+#include <type_traits>
 
 namespace sumac::detail {
 
@@ -48,7 +49,16 @@ struct LaneMerger {
     Value spare{};
     bool const in_one_warp =
         nesting == compat::Nesting::lanes || participants.count <= participants.per_warp;
-    merge_warp(participants, in_one_warp, combiner, value, spare);
+    auto const within_warp = [&](Participants const& of_warp, auto whole) SUMAC_DETAIL_INLINED {
+      merge_warp<decltype(whole)::value>(of_warp, combiner, value, spare);
+      if (in_one_warp) fetch_from(team, of_warp, 0, value, value);
+      if constexpr (nesting == compat::Nesting::lanes) team.barrier(of_warp.shuffling);
+    };
+    if constexpr (sizeof(Value) <= tuning::Grid::largest_shuffled_value) {
+      shuffle_together<nesting>(team, participants, within_warp);
+    } else {
+      within_warp(participants, std::false_type{});
+    }
     if (!in_one_warp) {
       Value const of_warp = value;
       for_each_warp_total(
@@ -66,39 +76,38 @@ struct LaneMerger {
   }
 
  private:
-  /// Merges the participants of each warp into its first, neighbours first. If that `is_all`, the
-  /// others receive the total too.
-  template <class Combiner, class Value>
-  KOKKOS_FORCEINLINE_FUNCTION void merge_warp(Participants participants, bool is_all,
+  /// Merges the participants of each warp into its first, neighbours first.
+  template <bool Whole, class Combiner, class Value>
+  KOKKOS_FORCEINLINE_FUNCTION void merge_warp(Participants const& participants,
                                               Combiner const& combiner, Value& value,
                                               Value& spare) const {
     int const place = participants.place();
-    int const members = Participants::over(participants.group.count, participants.width);
-    auto const finish = [&]() SUMAC_DETAIL_INLINED {
-      if (is_all) fetch_from(team, participants, 0, value, value);
-      if constexpr (nesting == compat::Nesting::lanes) team.barrier(participants.shuffling);
+    // In a whole warp every participant has a partner, and joining in all spares a branch.
+    auto const join_partner = [&](int distance) SUMAC_DETAIL_INLINED {
+      fetch_from(team, participants, place ^ distance, value, spare);
+      combiner.join(&value, &spare);
     };
-    if constexpr (sizeof(Value) <= tuning::Grid::largest_unrolled_merge) {
-      // In a whole warp every lane has a partner, and CUDA's shuffles need not check their mask.
-      if (nesting == compat::Nesting::lanes ? team.is_converged()
-                                            : participants.group.count == team.warp_size()) {
-        participants.shuffling = {0, team.warp_size()};
+    if constexpr (Whole) {
+      if (sizeof(Value) <= tuning::Grid::largest_unrolled_merge &&
+          participants.per_warp == team.warp_size()) {
         SUMAC_DETAIL_UNROLL()
         for (int distance = 1; distance < widest_warp; distance *= 2) {
-          if (distance >= team.warp_size() || distance >= participants.per_warp) break;
-          fetch_from(team, participants, place ^ distance, value, spare);
-          combiner.join(&value, &spare);
+          if (distance < team.warp_size()) join_partner(distance);
         }
-        return finish();
+      } else {
+        SUMAC_DETAIL_UNROLL(1)
+        for (int distance = 1; distance < participants.per_warp; distance *= 2)
+          join_partner(distance);
+      }
+    } else {
+      int const members = Participants::over(participants.group.count, participants.width);
+      SUMAC_DETAIL_UNROLL(1)
+      for (int distance = 1; distance < members; distance *= 2) {
+        bool const joins = (place & (2 * distance - 1)) == 0 && place + distance < members;
+        fetch_from(team, participants, joins ? place + distance : place, value, spare);
+        if (joins) combiner.join(&value, &spare);
       }
     }
-    SUMAC_DETAIL_UNROLL(1)
-    for (int distance = 1; distance < members; distance *= 2) {
-      bool const joins = (place & (2 * distance - 1)) == 0 && place + distance < members;
-      fetch_from(team, participants, joins ? place + distance : place, value, spare);
-      if (joins) combiner.join(&value, &spare);
-    }
-    finish();
   }
 };
 

@@ -11,6 +11,7 @@
 #include <Kokkos_Core.hpp>
 #include <sumac/backend/team_lanes.hpp>
 #include <sumac/base/kokkos_compat.hpp>
+#include <sumac/base/unroll.hpp>
 #include <sumac/engine/team/participants.hpp>
 #include <sumac/reduction/combiner.hpp>
 
@@ -40,7 +41,7 @@ KOKKOS_FORCEINLINE_FUNCTION void scan_on_lanes(Lanes const& team, Index begin, I
                                                Step const& step) {
   using Value = typename Combiner::value_type;
   using Count = IndexCount<Index>;
-  Participants participants = participants_of<nesting>(team);
+  Participants const participants = participants_of<nesting>(team);
   if (nesting == compat::Nesting::lanes && participants.count == 1) {
     for (Index i = begin; i < end; ++i) step(i, total, true);
     return;
@@ -58,29 +59,31 @@ KOKKOS_FORCEINLINE_FUNCTION void scan_on_lanes(Lanes const& team, Index begin, I
     // length.
     int const reach = nesting == compat::Nesting::lanes ? participants.count : busy;
     auto const i = static_cast<Index>(static_cast<Count>(end) - left + participants.index);
-    // CUDA shuffles the groups of a warp one after another, unless they all name the whole warp.
-    if constexpr (nesting == compat::Nesting::lanes)
-      participants.shuffling =
-          team.is_converged() ? LaneGroup{0, team.warp_size()} : participants.group;
     combiner.init(&value);
     if (participants.index < items) step(i, value, false);
-    scan_warp(team, participants, busy, reach, combiner, value, spare);
-
     auto const take_total = [&](int warp, Value const& of_warp) {
       if (warp == participants.warp()) overwrite(&prefix, total);
       combiner.join(&total, &of_warp);
     };
+    auto const fetch_previous = [&](Participants const& of_warp) SUMAC_DETAIL_INLINED {
+      if (reach > 1) fetch_from(team, of_warp, Kokkos::max(of_warp.place() - 1, 0), value, spare);
+    };
     if constexpr (nesting == compat::Nesting::lanes) {
-      fetch_from(team, participants, busy - 1, value, spare);
-      take_total(0, spare);
+      shuffle_together<nesting>(team, participants,
+                                [&](Participants const& of_warp, auto) SUMAC_DETAIL_INLINED {
+                                  scan_warp(team, of_warp, busy, reach, combiner, value, spare);
+                                  fetch_from(team, of_warp, busy - 1, value, spare);
+                                  take_total(0, spare);
+                                  fetch_previous(of_warp);
+                                });
     } else {
+      scan_warp(team, participants, busy, reach, combiner, value, spare);
       for_each_warp_total(
           team, Participants::over(items - 1, participants.per_warp) + 1, participants.warp(),
           participants.is_first_lane && participants.place() == busy - 1, value, spare, take_total);
+      fetch_previous(participants);
     }
 
-    if (reach > 1)
-      fetch_from(team, participants, Kokkos::max(participants.place() - 1, 0), value, spare);
     if (participants.index < items) {
       if (participants.place() > 0) combiner.join(&prefix, &spare);
       step(i, prefix, true);

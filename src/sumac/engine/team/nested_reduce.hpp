@@ -11,9 +11,11 @@
 #include <sumac/backend/sycl/team_lanes.hpp>
 #include <sumac/backend/team_lanes.hpp>
 #include <sumac/base/kokkos_compat.hpp>
+#include <sumac/base/unroll.hpp>
 #include <sumac/engine/team/host_members.hpp>
 #include <sumac/engine/team/host_merge.hpp>
 #include <sumac/engine/team/lane_merge.hpp>
+#include <sumac/engine/team/nested_parts.hpp>
 #include <sumac/reduction/combiner.hpp>
 #include <sumac/reduction/combiner_traits.hpp>
 #include <sumac/reduction/working_forms.hpp>
@@ -78,22 +80,46 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_over_team(Member const& team, Combiner co
   merge_over<compat::Nesting::threads, typename Member::execution_space>(team, combiner, value);
 }
 
-/// `visit(indices...)` adds an item of the range to `value`, which then becomes the total.
-template <class Range, class Combiner, class Visit>
-KOKKOS_FORCEINLINE_FUNCTION void reduce_nested(Range const& range, Combiner const& combiner,
-                                               typename Combiner::value_type& value,
-                                               [[maybe_unused]] Visit const& visit) {
-  constexpr compat::Nesting nesting = compat::nesting<Range>;
-  using Exec = typename compat::member_of<Range>::execution_space;
+/// Calls `step(indices...)` for this thread's or lane's share of a nested range.
+template <class Exec, class Range, class Step>
+KOKKOS_FORCEINLINE_FUNCTION void walk_nested([[maybe_unused]] Range const& range,
+                                             [[maybe_unused]] Step const& step) {
   if constexpr (compat::NestedMDRange<Range>) {
-    Kokkos::parallel_for(range, [&](std::integral auto... i) { visit(i...); });
+    Kokkos::parallel_for(range, [&](std::integral auto... i) { step(i...); });
   } else if constexpr (has_host_teams<Exec>) {
     auto const end = range.end;
-    for (auto i = range.start; i < end; ++i) visit(i);
+    for (auto i = range.start; i < end; ++i) step(i);
   } else {
-    KOKKOS_IF_ON_DEVICE((lane_merger<nesting, Exec>(range).walk(range.start, range.end, visit);))
+    KOKKOS_IF_ON_DEVICE(
+        (lane_merger<compat::nesting<Range>, Exec>(range).walk(range.start, range.end, step);))
   }
-  merge_over<nesting, Exec>(range, combiner, value);
+}
+
+/// `visit(value, indices...)` adds an item, and `deliver(parts...)` takes the totals, each of which
+/// has the members of a `StoredTotal`.
+template <class Range, class Combiner, std::size_t... Is, class Visit, class Deliver>
+KOKKOS_FORCEINLINE_FUNCTION void reduce_nested([[maybe_unused]] Range const& range,
+                                               [[maybe_unused]] Combiner const& combiner,
+                                               [[maybe_unused]] std::index_sequence<Is...> parts,
+                                               [[maybe_unused]] Visit const& visit,
+                                               [[maybe_unused]] Deliver const& deliver) {
+  constexpr compat::Nesting nesting = compat::nesting<Range>;
+  using Exec = typename compat::member_of<Range>::execution_space;
+  if constexpr (!has_host_teams<Exec> && uses_register_form<Combiner>) {
+    [[maybe_unused]] auto const walk = [&](auto const& step)
+                                           SUMAC_DETAIL_INLINED { walk_nested<Exec>(range, step); };
+    KOKKOS_IF_ON_DEVICE((reduce_through_register_forms(lane_merger<nesting, Exec>(range), combiner,
+                                                       parts, walk, visit, deliver);))
+  } else {
+    typename Combiner::value_type value{};
+    combiner.init(&value);
+    walk_nested<Exec>(range,
+                      [&](auto... indices) SUMAC_DETAIL_INLINED { visit(&value, indices...); });
+    merge_over<nesting, Exec>(range, combiner, value);
+    combiner.final(&value);
+    deliver(StoredTotal<typename part_of<Combiner, Is>::value_type>{
+        *Combiner::template slice<Is>(&value)}...);
+  }
 }
 
 }  // namespace sumac::detail

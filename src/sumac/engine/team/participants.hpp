@@ -72,6 +72,21 @@ KOKKOS_FORCEINLINE_FUNCTION Participants participants_of(Lanes const& team) {
   }
 }
 
+/// Calls `work(participants, whole)`, which shuffles. If the `whole` warp makes this call, they
+/// shuffle as one group, in a copy of the code where that is a constant. CUDA would otherwise check
+/// the group at each shuffle, and take the groups of a warp one after another.
+template <compat::Nesting nesting, TeamLanes Lanes, class Work>
+KOKKOS_FORCEINLINE_FUNCTION void shuffle_together(Lanes const& team, Participants participants,
+                                                  Work const& work) {
+  if (nesting == compat::Nesting::lanes ? team.is_converged()
+                                        : participants.group.count == team.warp_size()) {
+    participants.shuffling = {0, team.warp_size()};
+    work(participants, std::true_type{});
+  } else {
+    work(participants, std::false_type{});
+  }
+}
+
 /// Gives `received` the value of the participant at a place in this warp. All of them call it.
 template <TeamLanes Lanes, class Value>
 KOKKOS_FORCEINLINE_FUNCTION void fetch_from(Lanes const& team, Participants const& participants,

@@ -12,6 +12,8 @@
 #include <sumac/backend/portable.hpp>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/tuple.hpp>
+#include <sumac/base/unroll.hpp>
+#include <sumac/engine/team/nested_parts.hpp>
 #include <sumac/engine/team/nested_reduce.hpp>
 #include <sumac/reduction/accumulator_traits.hpp>
 #include <sumac/reduction/combiner.hpp>
@@ -55,9 +57,9 @@ template <class Result>
 struct Delivery {
   Result& result;
 
-  template <class Part, class Value>
-  KOKKOS_FORCEINLINE_FUNCTION void deliver(Part const&, Value const& value) const {
-    copy_in_kernel(value_in(result), value);
+  template <class Part, class Total>
+  KOKKOS_FORCEINLINE_FUNCTION void deliver(Part const&, Total const& total) const {
+    total.copy_to(value_in(result));
   }
 };
 
@@ -71,9 +73,9 @@ struct Delivery<Result> {
     copy_in_kernel(earlier, value_in(result.target));
   }
 
-  template <class Part, class Value>
-  KOKKOS_FORCEINLINE_FUNCTION void deliver(Part const& part, Value const& value) {
-    part.join(&earlier, &value);
+  template <class Part, class Total>
+  KOKKOS_FORCEINLINE_FUNCTION void deliver(Part const& part, Total const& total) {
+    part.join(&earlier, &total.stored());
     copy_in_kernel(value_in(result.target), earlier);
   }
 };
@@ -95,15 +97,14 @@ KOKKOS_FORCEINLINE_FUNCTION void reduce_nested_into(Range const& range, Functor 
   static_assert((CheckJoinable<Results, part_of<Combiner, Is>>::value && ...));
   Combiner const combiner{{{part(target_of(results))}...}};
   Tuple<Delivery<Results>...> deliveries{{Delivery<Results>{results}}...};
-  typename Combiner::value_type value{};
-  combiner.init(&value);
-  reduce_nested(*compat::bounds_of(&range), combiner, value, [&](auto... indices) {
-    UpdateInPlace<void>::apply<TeamLauncher>(functor, Combiner::arguments(&value), indices...);
-  });
-  combiner.final(&value);
-  (element<Is>(deliveries)
-       .deliver(combiner.template part<Is>(), *Combiner::template slice<Is>(&value)),
-   ...);
+  reduce_nested(
+      *compat::bounds_of(&range), combiner, std::index_sequence<Is...>{},
+      [&](typename Combiner::value_type* value, auto... indices) SUMAC_DETAIL_INLINED {
+        UpdateInPlace<void>::apply<TeamLauncher>(functor, Combiner::arguments(value), indices...);
+      },
+      [&](auto const&... totals) SUMAC_DETAIL_INLINED {
+        (element<Is>(deliveries).deliver(combiner.template part<Is>(), totals), ...);
+      });
 }
 
 }  // namespace sumac::detail

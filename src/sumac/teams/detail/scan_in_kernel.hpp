@@ -77,7 +77,7 @@ KOKKOS_FUNCTION void scan_nested_into(Range const& range, Functor const& functor
               [&](auto i, Value& partial, bool const final) {
                 call_with_tag<TeamLauncher, void>(functor, i, partial, final);
               });
-  delivery.deliver(part, value);
+  delivery.deliver(part, StoredTotal<Value>{value});
 }
 
 template <class Range, class Functor>
