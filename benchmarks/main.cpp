@@ -47,6 +47,8 @@ int main(int argc, char** argv) {
   bench::add_scan_rows(x);
   bench::add_narrow_rows(x);
   bench::add_nested_rows(x);
+  bench::add_scatter_rows(x);
+  bench::add_group_rows(x);
   bench::add_application_rows(x);
   bench::add_parity_rows(x);
 #endif

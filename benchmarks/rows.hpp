@@ -25,6 +25,10 @@ void add_value_rows(Values const& x);
 void add_narrow_rows(Values const& x);
 /// T4 to T7.
 void add_nested_rows(Values const& x);
+/// D1 to D6, or D7.
+void add_scatter_rows(Values const& x);
+/// D9.
+void add_group_rows(Values const& x);
 /// F1.
 void add_failure_rows(Values const& x);
 /// M1 and M2, or H4.

@@ -19,7 +19,7 @@ set(engine_tests
   accumulators/wide_items.cpp algorithms/late_errors.cpp algorithms/rules.cpp arguments/results.cpp
   backend/workspace.cpp checks/failures.cpp engine/arrays.cpp engine/axes.cpp engine/bins.cpp
   engine/kokkos_order.cpp engine/mdrange.cpp engine/range.cpp engine/scan.cpp engine/segments.cpp
-  engine/teams.cpp engine/value_sizes.cpp engine/working_forms.cpp teams/team_reduce.cpp)
+  engine/sort.cpp engine/teams.cpp engine/value_sizes.cpp engine/working_forms.cpp teams/team_reduce.cpp)
 set(test_main support/main.cpp support/heap_count.cpp)
 
 # sumac_add_unit_test(<name> <target> [<argument>...]): on two host threads.
@@ -43,8 +43,8 @@ sumac_add_program(sumac_tests
     arguments/bad_results.cpp arguments/containers.cpp arguments/forms.cpp arguments/into.cpp backend/graphs.cpp
     base/config.cpp base/parameters.cpp edges/edges.cpp edges/edges_at_zero.cpp linalg/blas.cpp
     planning/axes_plan.cpp planning/bins_plan.cpp planning/box_plan.cpp planning/grid_plan.cpp
-    planning/league_plan.cpp reduction/values.cpp teams/nested_reduce.cpp teams/nested_scan.cpp
-    teams/sizing.cpp teams/sizing_sweep.cpp
+    planning/league_plan.cpp reduction/values.cpp scatter/errors.cpp scatter/scatter.cpp
+    teams/nested_reduce.cpp teams/nested_scan.cpp teams/sizing.cpp teams/sizing_sweep.cpp
   LINK sumac_test_support)
 target_compile_definitions(sumac_tests PRIVATE EXPECTED_VERSION="${PROJECT_VERSION}"
   EXPECTED_MPI=$<BOOL:${Sumac_ENABLE_MPI}> EXPECTED_KOKKOS_KERNELS=$<BOOL:${Sumac_ENABLE_KokkosKernels}>)
@@ -114,7 +114,7 @@ mark_as_advanced(Sumac_TEST_LANES)
 if(sumac_host_only)
   set(lane_tests ${engine_tests})
   list(FILTER lane_tests EXCLUDE REGEX "team|rules|workspace|kokkos_order|wide_items")
-  list(APPEND lane_tests teams/lane_merge.cpp teams/lane_scan.cpp)
+  list(APPEND lane_tests scatter/lane_add.cpp teams/lane_merge.cpp teams/lane_scan.cpp)
   foreach(lanes IN LISTS Sumac_TEST_LANES)
     set(target sumac_tests_lanes${lanes})
     sumac_add_program(${target} SOURCES ${test_main} ${lane_tests} LINK sumac_test_support)
@@ -125,7 +125,7 @@ if(sumac_host_only)
     add_test(NAME Sumac.lanes${lanes} COMMAND ${target} "~[long]~[teams]")
     set_tests_properties(Sumac.lanes${lanes} PROPERTIES TIMEOUT 600 ENVIRONMENT "OMP_NUM_THREADS=1;OMP_PROC_BIND=false")
     # What these test does not depend on the width of a warp, or covers every width.
-    list(FILTER lane_tests EXCLUDE REGEX "results|late_errors|sums.cpp|arrays|teams/lane_")
+    list(FILTER lane_tests EXCLUDE REGEX "results|late_errors|sums.cpp|arrays|/lane_")
   endforeach()
 endif()
 
@@ -150,7 +150,7 @@ if(Sumac_ENABLE_MPI)
     SOURCES ${test_main} mpi/double.cpp mpi/agreement.cpp mpi/blas.cpp mpi/containers.cpp mpi/elements.cpp
       mpi/exact.cpp mpi/extrema.cpp mpi/failures.cpp mpi/forms.cpp mpi/host_ranges.cpp mpi/host_values.cpp
       mpi/into.cpp mpi/kept_memory.cpp mpi/kernels.cpp mpi/labels.cpp mpi/many_outputs.cpp mpi/paths.cpp
-      mpi/requests.cpp mpi/scans.cpp mpi/short_values.cpp mpi/views.cpp
+      mpi/requests.cpp mpi/scans.cpp mpi/scatter.cpp mpi/short_values.cpp mpi/views.cpp
     LINK sumac_test_support Sumac::mpi)
   sumac_add_program(sumac_tests_mpi_every_accumulator SOURCES ${test_main} mpi/double.cpp mpi/every_accumulator.cpp
     LINK sumac_test_support Sumac::mpi)

@@ -18,6 +18,7 @@
 #include <sumac/accumulators/equality.hpp>
 #include <sumac/accumulators/exact_sum.hpp>
 #include <sumac/accumulators/extremum.hpp>
+#include <sumac/accumulators/fixed_sum.hpp>
 #include <sumac/accumulators/located_extremum.hpp>
 #include <sumac/accumulators/moments.hpp>
 #include <sumac/accumulators/norm2.hpp>
@@ -25,6 +26,7 @@
 #include <sumac/accumulators/sum.hpp>
 #include <sumac/accumulators/top_k.hpp>
 #include <sumac/algorithms/fence.hpp>
+#include <sumac/algorithms/group_by.hpp>
 #include <sumac/algorithms/parallel_reduce.hpp>
 #include <sumac/algorithms/parallel_scan.hpp>
 #include <sumac/algorithms/prefix_scans.hpp>
@@ -49,6 +51,7 @@
 #include <sumac/edges/explicit_edges.hpp>
 #include <sumac/edges/log_edges.hpp>
 #include <sumac/edges/uniform_edges.hpp>
+#include <sumac/scatter/scatter.hpp>
 #include <sumac/teams/collector.hpp>
 #include <sumac/teams/fit.hpp>
 #include <sumac/teams/nested_reduce.hpp>

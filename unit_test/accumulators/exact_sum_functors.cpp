@@ -126,6 +126,8 @@ void check_against_a_loop(Index count, Functor const& functor, Sums... expected)
 
 TEST_CASE("Exact sums in a functor keep every bit, however the exponents lie") {
   static_assert(std::is_trivially_copyable_v<Exact> && sizeof(Exact) == 344);
+  // So a global one is ready before any initialiser adds to it.
+  [[maybe_unused]] static constinit sumac::ExactSum<Kokkos::complex<double>> global;
   std::pair<std::uint64_t, std::uint64_t> const spans[] = {
       {1020, 1025}, {960, 1090}, {0, 2030}, {0, 70}, {480, 600}, {1480, 1530}, {1900, 2020}};
   for (auto const& [lowest, highest] : spans) {

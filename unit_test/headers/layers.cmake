@@ -3,7 +3,7 @@
 
 cmake_minimum_required(VERSION 3.22)
 
-set(layers base reduction accumulators arguments planning backend engine algorithms edges checks teams linalg mpi)
+set(layers base reduction accumulators arguments planning backend engine algorithms edges checks scatter teams linalg mpi)
 
 file(GLOB_RECURSE headers RELATIVE ${SOURCE_DIR}/sumac ${SOURCE_DIR}/sumac/*.hpp)
 list(FILTER headers INCLUDE REGEX /)

@@ -2,8 +2,8 @@
 #pragma once
 
 // `==` and `!=` on Sumac's accumulators. Two are equal if all that can be read from them is, as
-// numbers compare, so that a NaN equals nothing. `Sum` and `ExactSum` compare their whole totals,
-// before those are rounded to their type.
+// numbers compare, so that a NaN equals nothing. `Sum`, `ExactSum` and `FixedSum` compare their
+// whole totals, before those are rounded to their type.
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
@@ -13,6 +13,7 @@
 #include <sumac/accumulators/detail/ranking.hpp>
 #include <sumac/accumulators/exact_sum.hpp>
 #include <sumac/accumulators/extremum.hpp>
+#include <sumac/accumulators/fixed_sum.hpp>
 #include <sumac/accumulators/located_extremum.hpp>
 #include <sumac/accumulators/moments.hpp>
 #include <sumac/accumulators/norm2.hpp>
@@ -45,6 +46,11 @@ KOKKOS_FUNCTION bool operator==(Sum<T> const& a, Sum<T> const& b) {
 
 template <class T>
 KOKKOS_FUNCTION bool operator==(ExactSum<T> const& a, ExactSum<T> const& b) {
+  return detail::Internals::equals(a, b);
+}
+
+template <class T>
+KOKKOS_FUNCTION bool operator==(FixedSum<T> const& a, FixedSum<T> const& b) {
   return detail::Internals::equals(a, b);
 }
 

@@ -48,9 +48,11 @@ class ExactSum<Value> {
 
   /// A GPU writes only the words of an expansion. If each thread of a team cleared them all, that
   /// alone would take many times as long as a plain sum.
-  KOKKOS_FORCEINLINE_FUNCTION ExactSum() {
-    KOKKOS_IF_ON_HOST((Digits::clear(words_);))
-    Digits::Short::store(words_, {});
+  KOKKOS_FORCEINLINE_FUNCTION constexpr ExactSum() {
+    bool clears = __builtin_is_constant_evaluated();
+    KOKKOS_IF_ON_HOST((clears = true;))
+    if (clears) Digits::clear(words_);
+    Digits::Short::begin_in(words_);
   }
 
   template <detail::ItemFor<T> X>
@@ -227,7 +229,7 @@ class ExactSum<Kokkos::complex<T>> {
 
  public:
   /// Without a constructor of its own, `ExactSum()` would first clear all words of the parts.
-  KOKKOS_FORCEINLINE_FUNCTION ExactSum() {}  // NOLINT(modernize-use-equals-default)
+  KOKKOS_FORCEINLINE_FUNCTION constexpr ExactSum() {}  // NOLINT(modernize-use-equals-default)
 
   template <detail::RealOrComplex X = Complex>
   KOKKOS_FUNCTION void add(X const& x) {

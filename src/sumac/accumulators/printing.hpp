@@ -10,6 +10,7 @@
 #include <sumac/accumulators/covariance.hpp>
 #include <sumac/accumulators/exact_sum.hpp>
 #include <sumac/accumulators/extremum.hpp>
+#include <sumac/accumulators/fixed_sum.hpp>
 #include <sumac/accumulators/located_extremum.hpp>
 #include <sumac/accumulators/moments.hpp>
 #include <sumac/accumulators/norm2.hpp>
@@ -53,6 +54,11 @@ std::ostream& operator<<(std::ostream& out, CompensatedSum<T> const& sum) {
 
 template <class T>
 std::ostream& operator<<(std::ostream& out, ExactSum<T> const& sum) {
+  return detail::print(out, sum.value());
+}
+
+template <class T>
+std::ostream& operator<<(std::ostream& out, FixedSum<T> const& sum) {
   return detail::print(out, sum.value());
 }
 

@@ -32,6 +32,21 @@ KOKKOS_FORCEINLINE_FUNCTION T atomic_fetch_add(T* into, T x) {
 #endif
 }
 
+/// For a word in global memory. On CUDA that spares a test of the address, which the compiler
+/// cannot drop if the address has come from another lane.
+KOKKOS_FORCEINLINE_FUNCTION std::uint64_t atomic_fetch_add_global(std::uint64_t* into,
+                                                                  std::uint64_t x) {
+#ifdef __CUDA_ARCH__
+  std::uint64_t before = 0;
+  asm volatile("atom.global.add.u64 %0, [%1], %2;"
+               : "=l"(before)
+               : "l"(__cvta_generic_to_global(into)), "l"(x));
+  return before;
+#else
+  return Kokkos::atomic_fetch_add(into, x);
+#endif
+}
+
 template <class Word>
 KOKKOS_FORCEINLINE_FUNCTION void atomic_or(Word* into, Word bits) {
 #ifdef __SYCL_DEVICE_ONLY__

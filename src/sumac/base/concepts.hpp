@@ -61,6 +61,11 @@ concept TakesRank = requires(A& a) { a.stamp_rank(0); };
 template <class From, class MemorySpace>
 inline constexpr bool can_access = Kokkos::SpaceAccessibility<From, MemorySpace>::accessible;
 
+/// Whether the kernels of `Exec` run on host threads, whichever back end launches Sumac's own.
+template <class Exec>
+inline constexpr bool has_host_threads =
+    std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
+
 template <class T>
 inline constexpr bool is_kokkos_array = false;
 template <class T, std::size_t N>

@@ -19,10 +19,22 @@ inline std::ios_base& with_all_digits(std::ios_base& out) {
 
 /// What a kernel found wrong with its data, or nothing.
 struct Fault {
-  enum Kind : std::uint8_t { none, overflow, skipped_items, too_many_runs, bad_offsets };
+  enum Kind : std::uint8_t {
+    none,
+    overflow,
+    skipped_items,
+    skipped_keys,
+    too_many_runs,
+    bad_offsets,
+    outside_field,
+    item_beyond_scale,
+    total_beyond_scale,
+    items_below_scale
+  };
 
   Kind kind = none;
-  /// The total or the count at fault, and the most that it may be.
+  /// The total or the count at fault, and the most that it may be. For a Scatter, the size at fault
+  /// and the scale.
   double found = 0;
   double limit = 0;
 
@@ -43,6 +55,24 @@ struct Fault {
         return reason(found, found == 1 ? " item lies" : " items lie",
                       " outside the bins. Give the edges the option closed or outside, or add "
                       "bins. To leave such items out, pass a count of them last, or std::ignore");
+      case skipped_keys:
+        return reason(found, found == 1 ? " key lies" : " keys lie", " outside the ", limit,
+                      " groups. Enlarge the offsets. To list such indices last, pass a count of "
+                      "them last, or std::ignore");
+      case outside_field:
+        return reason(
+            "a kernel added to a cell outside the field; correct its indices, or enlarge the "
+            "field");
+      case item_beyond_scale:
+      case total_beyond_scale:
+        return call.error(text(kind == item_beyond_scale ? "an item" : "a total", " reaches ",
+                               found, ", and the limit is 2^32 times the scale of ", limit,
+                               "; give the Scatter a scale of ", found));
+      case items_below_scale:
+        return call.error(
+            text("all items are below ", found,
+                 ", and would lose bits at the default scale of 1; give the Scatter a scale of ",
+                 found));
       case too_many_runs:
         return reason("there are ", found, " runs, and room for ", limit, "; enlarge the outputs");
       default:

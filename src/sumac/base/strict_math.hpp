@@ -4,6 +4,7 @@
 // For accumulators whose accuracy depends on floating-point operations being done as written.
 
 #include <Kokkos_Core.hpp>
+#include <cfloat>
 #include <cstdint>
 #include <sumac/base/concepts.hpp>
 #include <sumac/base/float_format.hpp>
@@ -68,12 +69,14 @@ KOKKOS_FORCEINLINE_FUNCTION double unfused(double x) {
   return pinned(x);
 }
 
-/// A GPU always does. A host thread can be told at any time to round another way.
+/// Whether each operation on doubles rounds once, to nearest. On a GPU it always does. A host
+/// thread can be told at any time to round another way, and the x87 unit rounds twice.
 KOKKOS_FORCEINLINE_FUNCTION bool rounds_to_nearest() {
   SUMAC_DETAIL_AS_WRITTEN
   KOKKOS_IF_ON_DEVICE((return true;))
   KOKKOS_IF_ON_HOST(
-      (double const tiny = pinned(0x1p-60); return pinned(1 + tiny) <= pinned(1 - tiny);))
+      (double const tiny = pinned(0x1p-60); return FLT_EVAL_METHOD != 2 && FLT_EVAL_METHOD >= 0 &&
+                                                   pinned(1 + tiny) <= pinned(1 - tiny);))
 }
 
 /// Whether `Kokkos::fma` is one instruction. With fast-math flags a host compiler may split it.

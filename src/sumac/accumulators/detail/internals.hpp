@@ -34,7 +34,7 @@ struct Internals {
   }
 
   template <class A, class... Args>
-  static A make(Args const&... args) {
+  KOKKOS_FORCEINLINE_FUNCTION static A make(Args const&... args) {
     return A(args...);
   }
 };

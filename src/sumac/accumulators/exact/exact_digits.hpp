@@ -3,6 +3,7 @@
 
 // The arithmetic of an exact sum: a fixed-point number wide enough for every float or double. No
 // step rounds, so no compiler flag, rounding mode or flush-to-zero can change a result.
+// An `Expansion` does compute in doubles, and leaves all to these digits where that is not safe.
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
@@ -255,7 +256,7 @@ struct ExactDigits {
   }
 
   /// Makes the words the digits of zero, whatever they held.
-  KOKKOS_FORCEINLINE_FUNCTION static void clear(Word* sum) {
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr void clear(Word* sum) {
     for (int k = 0; k < words; ++k) sum[k] = 0;
   }
 

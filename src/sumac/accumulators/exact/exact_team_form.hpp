@@ -48,8 +48,8 @@ class ExactTeamForm {
     }
   }
 
-  /// One round, for terms that `are_all` of this thread's sum. If it returns true, which it does in
-  /// all threads or none, they are the team's.
+  /// One round. `are_all` says that the terms hold this thread's whole sum. It returns the same in
+  /// all threads: true if the terms are now the team's, and false if they are rubbish.
   template <class Merger>
   KOKKOS_FORCEINLINE_FUNCTION static bool merge_terms(Merger const& merger, ExpansionTerms& terms,
                                                       bool are_all) {
@@ -92,7 +92,7 @@ class ExactTeamForm {
       }
       merger.merge(top);
       if (top.exponent == 0) {
-        Short::store(words, {});
+        Short::begin_in(words);
         break;
       }
       if (top.exponent > Short::highest || found + Short::terms > most_numbers) {
@@ -154,7 +154,8 @@ class ExactTeamForm {
   /// Adding a number then rounds it to the unit, and the next sum takes what was rounded away.
   class Cutter {
    public:
-    /// For so many threads, each with up to so many numbers.
+    /// For so many threads, each with up to so many numbers. Counting at least 4 threads keeps a
+    /// thread's own sums in the binades of their biases.
     KOKKOS_FORCEINLINE_FUNCTION Cutter(Top top, int threads, unsigned numbers)
         : top_(Kokkos::max(top.exponent, unsigned{Short::lowest})),
           carry_bits_(Kokkos::Experimental::bit_width_builtin(
@@ -180,6 +181,7 @@ class ExactTeamForm {
     }
 
    private:
+    /// 1.5 times a power of two, so that numbers of either sign leave its exponent alone.
     [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double bias(unsigned slice) const {
       unsigned const field = top_ + carry_bits_ - slice * (Format::precision - carry_bits_);
       return Kokkos::bit_cast<double>(std::uint64_t{(2 * field + 1) << 19} << 32);

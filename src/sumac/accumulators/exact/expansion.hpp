@@ -54,7 +54,13 @@ struct Expansion {
     sum[Words - 1] = mark - static_cast<Word>(items);
   }
 
-  /// Makes the words an expansion, whatever they held.
+  /// Makes the words an empty expansion, whatever they held.
+  KOKKOS_FORCEINLINE_FUNCTION static constexpr void begin_in(Word* sum) {
+    for (int k = 0; k < terms; ++k) sum[first + k] = 0;
+    sum[Words - 1] = mark;
+  }
+
+  /// The same with the given terms.
   KOKKOS_FORCEINLINE_FUNCTION static void store(Word* sum, ExpansionTerms const& values) {
     SUMAC_DETAIL_UNROLL()
     for (int k = 0; k < terms; ++k) sum[first + k] = Kokkos::bit_cast<Word>(values[k]);
@@ -123,6 +129,19 @@ struct Expansion {
       low = sum_to_odd(upper.error, lower.error);
     }
     return sizeof(Out) == 8 ? pinned(high + low) : sum_to_odd(high, low);
+  }
+
+  /// False if the conversion is to a subnormal float, which the processor may flush.
+  template <FloatOrDouble Out>
+  KOKKOS_FORCEINLINE_FUNCTION static bool convert(double value, Out& nearest) {
+    nearest = static_cast<Out>(value);
+    return sizeof(Out) == 8 || Format::is_zero(value) || Format::exponent_field(value) > 1023 - 127;
+  }
+
+  /// Rounds the terms alone.
+  template <FloatOrDouble Out>
+  KOKKOS_FORCEINLINE_FUNCTION static bool round(Word const* sum, Out& nearest) {
+    return convert(rounded_for<Out>(term(sum, 0), term(sum, 1), term(sum, 2)), nearest);
   }
 
  private:

@@ -53,10 +53,7 @@ class ShortSum {
 
   template <FloatOrDouble Out>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION static bool round(Word const* sum, Out& nearest) {
-    if (!Short::is_all_in_terms(sum) || !rounds_to_nearest()) return false;
-    return convert(Short::template rounded_for<Out>(Short::term(sum, 0), Short::term(sum, 1),
-                                                    Short::term(sum, 2)),
-                   nearest);
+    return Short::is_all_in_terms(sum) && rounds_to_nearest() && Short::round(sum, nearest);
   }
 
   /// Adds all numbers in twice the precision of double, and rounds the two ends of the interval in
@@ -79,10 +76,12 @@ class ShortSum {
       low = lower.rounded;
       lost += Kokkos::abs(lower.error);
     }
+    // Twice what was lost covers the rounding of that sum, and the rest that of `low + margin`.
     double const margin = lost > 0 ? pinned(2 * lost + 0x1p-50 * Kokkos::abs(low)) : 0;
     Out other_end = 0;
-    return convert(Short::template rounded_for<Out>(high, pinned(low - margin)), nearest) &&
-           convert(Short::template rounded_for<Out>(high, pinned(low + margin)), other_end) &&
+    return Short::convert(Short::template rounded_for<Out>(high, pinned(low - margin)), nearest) &&
+           Short::convert(Short::template rounded_for<Out>(high, pinned(low + margin)),
+                          other_end) &&
            FloatFormat<Out>::bits(nearest) == FloatFormat<Out>::bits(other_end);
   }
 
@@ -125,7 +124,7 @@ class ShortSum {
       pairs[place].rounded = converted<double>(a);
       if (kind == Buffered::product && !Short::multiply(a, b, pairs[place])) return;
     }
-    Short::store(sum, {});
+    Short::begin_in(sum);
     SUMAC_DETAIL_UNROLL()
     for (ExactPair const& pair : pairs) {
       append(sum, pair.rounded);
@@ -144,13 +143,6 @@ class ShortSum {
   }
 
  private:
-  /// Converting to a subnormal float may flush it.
-  template <class Out>
-  KOKKOS_FORCEINLINE_FUNCTION static bool convert(double value, Out& nearest) {
-    nearest = static_cast<Out>(value);
-    return sizeof(Out) == 8 || Format::is_zero(value) || Format::exponent_field(value) > 1023 - 127;
-  }
-
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool add_to_terms(double x) const {
     if (!Short::is_in(words) || (!Short::is_in_range(x) && !Format::is_zero(x))) return false;
     spill_if_any(Short::add(words, x));

@@ -92,6 +92,7 @@ class HostSlices {
 
   /// Takes from each item its `slice_bits` bits from the exponent field `top` down, and sums those.
   static double cut_off(Word* items, int count, int top) {
+    // 1.5 times a power of two, so that items of either sign leave its exponent alone.
     double const bias =
         std::bit_cast<double>(Word{2 * (top + carry_bits) + 1} << (Format::fraction_bits - 1));
     // An exclusive or with a zero that the compiler cannot see keeps it from reordering the sums.

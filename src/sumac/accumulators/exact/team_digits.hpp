@@ -25,7 +25,7 @@ class TeamDigits {
     }
     Span all = own;
     merger.merge(all);
-    // Only a lane whose sum does not count can have digits beyond the team's.
+    // Only a thread's first lane counts, so its others may have digits beyond the team's.
     SUMAC_DETAIL_UNROLL(1)
     for (int k = own.first; k < own.end; ++k) {
       if (k < all.first || k >= all.end) words[k] = 0;

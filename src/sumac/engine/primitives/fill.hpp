@@ -12,6 +12,7 @@
 #include <sumac/base/alignment.hpp>
 #include <sumac/base/error.hpp>
 #include <sumac/base/unroll.hpp>
+#include <sumac/engine/primitives/for_each.hpp>
 #include <sumac/planning/tuning/grid.hpp>
 
 namespace sumac::detail {
@@ -30,20 +31,25 @@ struct StoreEachKernel {
   }
 };
 
-/// Queues `store(i)` for each i below `count`, on a back end that launches grids.
+/// Queues `store(i)` for each i below `count`.
 template <class Exec, class Store>
-void store_each(Call const& call, Exec const& exec, Workspace<Exec>& workspace, std::uint64_t count,
+void store_each([[maybe_unused]] Call const& call, Exec const& exec,
+                [[maybe_unused]] Workspace<Exec>& workspace, std::uint64_t count,
                 Store const& store) {
-  using Backend = backend_for<Exec>;
-  using Bounds = Kokkos::LaunchBounds<>;
   if (count == 0) return;
-  int const threads =
-      std::min(tuning::Grid::spread_block,
-               Backend::template resources<StoreEachKernel, Bounds>(call, exec, store, count)
-                   .max_block_threads);
-  auto const blocks = divide_up<std::uint64_t>(count, threads * tuning::Grid::stores_per_thread);
-  Backend::template launch<StoreEachKernel, Bounds>(
-      call, exec, workspace, {static_cast<int>(blocks), threads, 1, 0}, store, count);
+  if constexpr (runs_on_host<Exec>) {
+    for_each_index(exec, count, store);
+  } else {
+    using Backend = backend_for<Exec>;
+    using Bounds = Kokkos::LaunchBounds<>;
+    int const threads =
+        std::min(tuning::Grid::spread_block,
+                 Backend::template resources<StoreEachKernel, Bounds>(call, exec, store, count)
+                     .max_block_threads);
+    auto const blocks = divide_up<std::uint64_t>(count, threads * tuning::Grid::stores_per_thread);
+    Backend::template launch<StoreEachKernel, Bounds>(
+        call, exec, workspace, {static_cast<int>(blocks), threads, 1, 0}, store, count);
+  }
 }
 
 template <class Word>

@@ -5,13 +5,8 @@
 // address.
 
 #include <Kokkos_Core.hpp>
-#include <type_traits>
 
 namespace sumac::detail {
-
-template <class Exec>
-inline constexpr bool has_host_teams =
-    std::is_same_v<typename Exec::memory_space, Kokkos::HostSpace>;
 
 /// One thread's value, in a list of the team's that is sorted by rank.
 template <class Value>

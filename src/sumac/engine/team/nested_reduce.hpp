@@ -10,6 +10,7 @@
 #include <sumac/backend/cuda_hip/team_lanes.hpp>
 #include <sumac/backend/sycl/team_lanes.hpp>
 #include <sumac/backend/team_lanes.hpp>
+#include <sumac/base/concepts.hpp>
 #include <sumac/base/kokkos_compat.hpp>
 #include <sumac/base/unroll.hpp>
 #include <sumac/engine/team/host_members.hpp>
@@ -62,7 +63,7 @@ KOKKOS_FORCEINLINE_FUNCTION void merge_over([[maybe_unused]] Scope const& scope,
                                             [[maybe_unused]] Combiner const& combiner,
                                             [[maybe_unused]] typename Combiner::value_type& value) {
   [[maybe_unused]] typename Combiner::part_indices const parts;
-  if constexpr (!has_host_teams<Exec>) {
+  if constexpr (!has_host_threads<Exec>) {
     static_assert(CheckOwnsNothing<typename Combiner::value_type>::value);
     KOKKOS_IF_ON_DEVICE((merge_parts(lane_merger<nesting, Exec>(scope), combiner, value, parts);))
   } else if constexpr (nesting == compat::Nesting::lanes) {
@@ -86,7 +87,7 @@ KOKKOS_FORCEINLINE_FUNCTION void walk_nested([[maybe_unused]] Range const& range
                                              [[maybe_unused]] Step const& step) {
   if constexpr (compat::NestedMDRange<Range>) {
     Kokkos::parallel_for(range, [&](std::integral auto... i) { step(i...); });
-  } else if constexpr (has_host_teams<Exec>) {
+  } else if constexpr (has_host_threads<Exec>) {
     auto const end = range.end;
     for (auto i = range.start; i < end; ++i) step(i);
   } else {
@@ -105,7 +106,7 @@ KOKKOS_FORCEINLINE_FUNCTION void reduce_nested([[maybe_unused]] Range const& ran
                                                [[maybe_unused]] Deliver const& deliver) {
   constexpr compat::Nesting nesting = compat::nesting<Range>;
   using Exec = typename compat::member_of<Range>::execution_space;
-  if constexpr (!has_host_teams<Exec> && uses_register_form<Combiner>) {
+  if constexpr (!has_host_threads<Exec> && uses_register_form<Combiner>) {
     [[maybe_unused]] auto const walk = [&](auto const& step)
                                            SUMAC_DETAIL_INLINED { walk_nested<Exec>(range, step); };
     KOKKOS_IF_ON_DEVICE((reduce_through_register_forms(lane_merger<nesting, Exec>(range), combiner,

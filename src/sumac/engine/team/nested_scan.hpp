@@ -7,6 +7,7 @@
 #include <sumac/backend/cuda_hip/team_lanes.hpp>
 #include <sumac/backend/sycl/team_lanes.hpp>
 #include <sumac/backend/team_lanes.hpp>
+#include <sumac/base/concepts.hpp>
 #include <sumac/base/kokkos_compat.hpp>
 #include <sumac/engine/team/host_members.hpp>
 #include <sumac/engine/team/lane_scan.hpp>
@@ -46,7 +47,7 @@ KOKKOS_FORCEINLINE_FUNCTION void scan_nested(Range const& range,
                                              [[maybe_unused]] typename Combiner::value_type& total,
                                              [[maybe_unused]] Step const& step) {
   using Exec = typename compat::member_of<Range>::execution_space;
-  if constexpr (!has_host_teams<Exec>) {
+  if constexpr (!has_host_threads<Exec>) {
     static_assert(CheckOwnsNothing<typename Combiner::value_type>::value);
     KOKKOS_IF_ON_DEVICE(
         (scan_on_lanes<compat::nesting<Range>>(TeamLanesOf<Exec>(range), range.start, range.end,

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// One pass of a stable radix sort, which orders the items by one digit of their keys:
+//
+//     1. count: each span counts its items of each digit;
+//     2. scan:  each count becomes the sum of those of earlier spans, and each digit gets its
+//     total;
+//     3. move:  each span writes its keys and their positions to their new places.
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <sumac/base/strided.hpp>
+#include <sumac/planning/sort_plan.hpp>
+
+namespace sumac::detail {
+
+/// `Word` holds every key and the number of items.
+template <class Word>
+struct SortPass {
+  Word const* keys;
+  /// Where each item stood at first. Null in the first pass.
+  Word const* positions;
+  /// Null if nothing needs them.
+  Word* moved_keys;
+  /// By span, and then by digit.
+  Word* counts;
+  Word* totals;
+  std::uint64_t items;
+  std::uint64_t span_items;
+  int spans;
+  Word digits;
+  int digit_bits;
+  int shift;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Word digit_of(Word key) const {
+    return key >> shift & ~Word{0} >> (8 * sizeof(Word) - digit_bits);
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint64_t begin_of(std::uint64_t span) const {
+    return span * span_items;
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint64_t end_of(std::uint64_t span) const {
+    return Kokkos::min(begin_of(span + 1), items);
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Word* counts_of(std::uint64_t span) const {
+    return counts + span * digits;
+  }
+};
+
+/// Where a pass writes positions, as indices that start at `first`.
+template <class Out>
+struct MovedPositions {
+  Strided<Out> out;
+  std::uint64_t first = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION void store(std::uint64_t place, std::uint64_t position) const {
+    out(place) = static_cast<Out>(first + position);
+  }
+};
+
+}  // namespace sumac::detail

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+// What one thread of a kernel adds to a Scatter through.
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <sumac/arguments/detail/containers.hpp>
+#include <sumac/backend/active_lanes.hpp>
+#include <sumac/backend/cuda_hip/active_lanes.hpp>
+#include <sumac/backend/intrinsics.hpp>
+#include <sumac/backend/sycl/active_lanes.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/conversions.hpp>
+#include <sumac/base/strict_math.hpp>
+#include <sumac/scatter/detail/cell.hpp>
+#include <sumac/scatter/detail/field.hpp>
+#include <sumac/scatter/detail/lane_add.hpp>
+#include <sumac/scatter/detail/rounding.hpp>
+#include <type_traits>
+
+namespace sumac::detail {
+
+/// `Rank` is that of the user's field, or `any_rank`. It cannot be copied, so that a lambda cannot
+/// carry one thread's into another.
+template <class Exec, std::size_t Rank, bool HasOrigin>
+class ScatterAccess {
+  static constexpr bool on_host = has_host_threads<Exec>;
+
+ public:
+  static constexpr std::size_t axes = Rank == any_rank ? most_dynamic_axes : axes_for(Rank);
+  using Field = ScatterField<axes>;
+
+  /// A cell, which can be added to but not read.
+  class Reference {
+   public:
+    template <ItemFor<double> Item>
+    KOKKOS_FORCEINLINE_FUNCTION void operator+=(Item const& x) const {
+      add<false>(x);
+    }
+
+    template <ItemFor<double> Item>
+    KOKKOS_FORCEINLINE_FUNCTION void operator-=(Item const& x) const {
+      add<true>(x);
+    }
+
+   private:
+    friend ScatterAccess;
+
+    KOKKOS_FORCEINLINE_FUNCTION Reference(ScatterAccess const& access, std::uint64_t number,
+                                          bool is_inside)
+        : access_(access), number_(number), is_inside_(is_inside) {}
+
+    template <bool Negated, class Item>
+    KOKKOS_FORCEINLINE_FUNCTION void add(Item const& x) const {
+      auto const add_double = [this](double item) SUMAC_DETAIL_INLINED {
+        access_.add(number_, unfused(Negated ? FloatFormat<double>::negated(item) : item));
+      };
+      if (__builtin_expect(!is_inside_, false)) {
+        relaxed_store(&access_.field_.status->outside, std::uint64_t{1});
+      } else if constexpr (WiderThan<Item, double>) {
+        for_each_piece(x, add_double);
+      } else {
+        add_double(converted<double>(x));
+      }
+    }
+
+    ScatterAccess const& access_;
+    std::uint64_t number_;
+    bool is_inside_;
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION explicit ScatterAccess(Field const& field) : field_(field) {
+    bool usable = field.status != nullptr;
+    KOKKOS_IF_ON_HOST((usable = usable && on_host;))
+    KOKKOS_IF_ON_DEVICE((usable = usable && !on_host;))
+    if (!usable)
+      Kokkos::abort(
+          "Sumac: access() needs a Scatter that was made from a field, in a kernel on its "
+          "execution space.");
+    if constexpr (on_host) {
+      KOKKOS_IF_ON_HOST((copy_ = field.copies.of_this_host_thread(); read_bound();))
+    } else {
+      // A cached value will do. At worst it is too low, and costs an item a second look.
+      KOKKOS_IF_ON_DEVICE((copy_ = AnyKernelOf<Exec>::group() & (field.copies.count - 1);
+                           quick_bound_ = field.status->quick_bound;))
+    }
+    cells_ = field.copies.cells + copy_ * field.copies.stride;
+  }
+  ScatterAccess(ScatterAccess const&) = delete;
+  ScatterAccess& operator=(ScatterAccess const&) = delete;
+  ~ScatterAccess() = default;
+
+  template <class... Indices>
+  KOKKOS_FORCEINLINE_FUNCTION Reference operator()(Indices... indices) const {
+    constexpr std::size_t count = sizeof...(Indices);
+    constexpr bool valid = (Rank == any_rank ? count <= axes : count == Rank) &&
+                           ((std::is_integral_v<Indices> || std::is_enum_v<Indices>) && ...);
+    static_assert(valid,
+                  "Sumac: a Scatter's cell takes one integer for each dimension of its field.");
+    std::uint64_t number = 0;
+    bool is_inside = Rank != any_rank || count == field_.axes;
+    if constexpr (valid && count > 0) {
+      std::uint64_t const given[] = {static_cast<std::uint64_t>(indices)...};
+      SUMAC_DETAIL_UNROLL()
+      for (std::size_t axis = 0; axis < count; ++axis) {
+        // An index before the first becomes too large.
+        std::uint64_t const index =
+            given[axis] - (HasOrigin ? static_cast<std::uint64_t>(field_.origin[axis]) : 0);
+        is_inside &= index < field_.shape.extent[axis];
+        number +=
+            count == 1 ? index : index * static_cast<std::uint64_t>(field_.shape.stride[axis]);
+      }
+    }
+    return {*this, number, is_inside};
+  }
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION void read_bound() const {
+    quick_bound_ = rounds_to_nearest() ? relaxed_load(&field_.status->quick_bound) : 0;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(std::uint64_t number, double x) const {
+    CellInCopy const to{cells_ + number, number, field_.status};
+    if (__builtin_expect(ItemRounding::size_of(x) >= quick_bound_, false)) {
+      ItemRounding::add_slowly(to, x, field_.rounding.scale(), quick_bound_);
+      return read_bound();
+    }
+    Cell const addend = field_.rounding.quickly(x);
+    using Lanes = typename AnyKernelOf<Exec>::Lanes;
+    if constexpr (!std::is_void_v<Lanes>) {
+      KOKKOS_IF_ON_DEVICE((add_with_lanes(Lanes(), to, addend);))
+      KOKKOS_IF_ON_HOST((static_cast<void>(addend);))
+    } else if (on_host && copy_ != 0) {
+      to.add_alone(addend);
+    } else {
+      to.add_atomically(addend);
+    }
+  }
+
+  /// A copy, which stays in registers where a store to a cell might have changed the original.
+  Field field_;
+  unsigned copy_ = 0;
+  Cell* cells_ = nullptr;
+  mutable std::uint64_t quick_bound_ = 0;
+};
+
+}  // namespace sumac::detail

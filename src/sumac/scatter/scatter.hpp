@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <optional>
+#include <string_view>
+#include <sumac/accumulators/fixed_sum.hpp>
+#include <sumac/algorithms/detail/fill_output.hpp>
+#include <sumac/arguments/detail/containers.hpp>
+#include <sumac/arguments/detail/domain.hpp>
+#include <sumac/arguments/detail/outputs.hpp>
+#include <sumac/arguments/detail/views.hpp>
+#include <sumac/base/concepts.hpp>
+#include <sumac/base/error.hpp>
+#include <sumac/scatter/detail/access.hpp>
+#include <sumac/scatter/detail/arguments.hpp>
+#include <sumac/scatter/detail/collect.hpp>
+#include <sumac/scatter/detail/memory.hpp>
+#include <utility>
+
+namespace sumac {
+
+/// Adds into the cells of a field from any kernel, as atomics or a `ScatterView` would, but with
+/// the same bits in any order, on any hardware. Capture it by value; its copies share the cells.
+///
+/// Each item is rounded to a multiple of a step, which is at most 2^-80 of the scale, and then
+/// added as an integer. Items and totals may reach 2^32 times the scale.
+template <detail::InputContainer Field, detail::ExecutionSpace Exec = detail::space_of_field<Field>>
+class Scatter {
+  using T = detail::element_of_field<Field>;
+  using Access = detail::ScatterAccess<Exec, detail::rank_of<Field>, detail::HasOwnIndices<Field>>;
+
+ public:
+  /// Has no cells, and waits to be assigned to.
+  Scatter() = default;
+
+  /// Takes only its shape from `field`, any container of floats or doubles. `scale` is the size of
+  /// the largest items, within a factor of 10^8. Without one it is 1, and items that are all below
+  /// 2^-27 are an error. It waits for `exec`, and throws `sumac::Error` if it cannot allocate.
+  Scatter(std::string_view label, Exec const& exec, Field const& field,
+          std::optional<double> scale = {}) {
+    detail::Call const call{"sumac::Scatter", label};
+    detail::require_kokkos_running(call);
+    field_ = detail::describe_field<Exec, Access::axes>(call, field, scale);
+    memory_ = detail::ScatterMemory<Exec>(call, exec, field_);
+  }
+  Scatter(Exec const& exec, Field const& field, std::optional<double> scale = {})
+      : Scatter(std::string_view(), exec, field, scale) {}
+  Scatter(std::string_view label, Field const& field, std::optional<double> scale = {})
+      : Scatter(label, detail::default_instance<Exec>({"sumac::Scatter", label}), field, scale) {}
+  explicit Scatter(Field const& field, std::optional<double> scale = {})
+      : Scatter(std::string_view(), field, scale) {}
+
+  /// In a kernel, returns the calling thread's `to`, for `to(i, j) += x` and `to(i, j) -= x`.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Access access() const { return Access(field_); }
+
+  /// Rounds each cell once, stores it in `out`, and empties the Scatter. `out` has the field's
+  /// extents, in any layout. It holds floats or doubles, or else `FixedSum`s, which are not
+  /// rounded. With `into(out)`, the cells are added to what it holds.
+  ///
+  /// It runs on `exec`, so kernels that add on other instances must have ended. On a GPU it waits
+  /// only if the kernel cannot write `out`. An index outside the field, or an item or a total that
+  /// does not suit the scale, is a late error; the Scatter is empty after that too.
+  template <detail::Output Out>
+  void collect(Exec const& exec, Out&& out) const {
+    if constexpr (detail::check_collected<Field, Exec, Out>()) {
+      detail::Call const call = collecting();
+      auto const& view = detail::output_view<Exec>(call, out);
+      detail::require_shape(call, field_, detail::target_of(out), view);
+      detail::fill_output(call, exec, view, [&](auto const& elements) {
+        detail::collect_cells<T>(call, exec, field_, detail::with_axes<Access::axes>(elements));
+      });
+    }
+  }
+
+  /// On the instance that it was made with.
+  template <detail::Output Out>
+  void collect(Out&& out) const {
+    static_cast<void>(collecting());
+    collect(memory_.exec(), std::forward<Out>(out));
+  }
+
+ private:
+  [[nodiscard]] detail::Call collecting() const {
+    detail::Call const call{"sumac::Scatter::collect", memory_.label()};
+    detail::require_kokkos_running(call);
+    if (field_.status == nullptr) call.fail("the Scatter has no cells; make it from a field");
+    return call;
+  }
+
+  typename Access::Field field_;
+  detail::ScatterMemory<Exec> memory_;
+};
+
+}  // namespace sumac
