@@ -52,6 +52,10 @@ endif()
 
 if(Sumac_ENABLE_MPI)
   sumac_add_program(sumac_benchmarks_mpi SOURCES mpi_rows.cpp LINK Sumac::mpi benchmark::benchmark)
+  sumac_add_program(sumac_benchmarks_simulation SOURCES simulation_row.cpp LINK Sumac::mpi benchmark::benchmark)
+  if(sumac_host_only)
+    target_compile_options(sumac_benchmarks_simulation PRIVATE ${host_flags})
+  endif()
 endif()
 
 # report.py touches these copies and times their builds.

@@ -23,15 +23,18 @@ using Integers = Kokkos::View<int*, Space>;
 
 struct KeyOf {
   Integers keys;
+  KOKKOS_FUNCTION int operator()(Index i) const { return keys(i); }
+};
+
+#ifndef KOKKOS_ENABLE_CUDA
+struct KeyIsBin {
   int groups;
 
-  KOKKOS_FUNCTION int operator()(Index i) const { return keys(i); }
-
-  // As an operator for Kokkos::BinSort.
   [[nodiscard]] KOKKOS_FUNCTION int max_bins() const { return groups; }
-  KOKKOS_FUNCTION static int bin(auto const& view, int i) { return view(i); }
+  KOKKOS_FUNCTION static int bin(auto const& keys, int i) { return keys(i); }
   KOKKOS_FUNCTION bool operator()(auto const&, int, int) const { return false; }
 };
+#endif
 
 /// Nearly sorted keys are those of particles of which a tenth have moved to the next cell.
 Integers make_keys(Values const& x, int count, int groups, bool nearly_sorted) {
@@ -61,7 +64,7 @@ double digest(Integers const& keys, Order const& order) {
 
 void add_group_row(Values const& x, int power, int groups, char const* name, bool nearly_sorted) {
   int const count = 1 << power;
-  KeyOf const key{make_keys(x, count, groups, nearly_sorted), groups};
+  KeyOf const key{make_keys(x, count, groups, nearly_sorted)};
   Integers const offsets("offsets", groups + 1);
 #ifdef KOKKOS_ENABLE_CUDA
   Integers const order("order", count);
@@ -77,8 +80,8 @@ void add_group_row(Values const& x, int power, int groups, char const* name, boo
       0.7};
 #else
   auto const sorter =
-      std::make_shared<Kokkos::BinSort<Integers, KeyOf, Integers::device_type, int>>(key.keys, key,
-                                                                                     false);
+      std::make_shared<Kokkos::BinSort<Integers, KeyIsBin, Integers::device_type, int>>(
+          key.keys, KeyIsBin{groups}, false);
   auto const order = sorter->get_permute_vector();
   Contender const peer{"Kokkos: BinSort", fenced([=] { sorter->create_permute_vector(); }), 1};
 #endif

@@ -167,6 +167,7 @@ def main() -> None:
         "": "sumac_benchmarks",
         "-portable": "sumac_benchmarks_portable",
         "-kokkos-kernels": "sumac_benchmarks_kokkos_kernels",
+        "-simulation": "sumac_benchmarks_simulation",
     }
     commands = {
         suffix: [str(programs / name)]

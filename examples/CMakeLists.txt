@@ -13,7 +13,10 @@ endif()
 sumac_add_program(advection_diffusion SOURCES advection_diffusion.cpp LINK Sumac::mpi)
 sumac_add_program(beam SOURCES beam.cpp LINK Sumac::mpi)
 sumac_add_program(mesh_diagnostics SOURCES mesh_diagnostics.cpp LINK Sumac::mpi)
-sumac_add_program(particles SOURCES particles.cpp LINK Sumac::mpi)
+sumac_add_program(two_stream SOURCES two_stream.cpp LINK Sumac::mpi)
+# Compilers fuse different multiplications and additions for different processors.
+target_compile_options(two_stream PRIVATE -ffp-contract=off $<$<STREQUAL:${Kokkos_CXX_COMPILER_ID},NVIDIA>:--fmad=false>
+  $<$<CXX_COMPILER_ID:IntelLLVM>:-fp-model=precise -ffp-contract=off>)
 
 if(Sumac_ENABLE_KokkosKernels)
   sumac_add_program(conjugate_gradient SOURCES conjugate_gradient.cpp LINK Sumac::kokkos_kernels)
@@ -24,7 +27,7 @@ function(sumac_add_example_test program arguments from expected)
   add_test(NAME Sumac.example.${program}${ARGN} COMMAND ${CMAKE_COMMAND}
     "-DLAUNCHER=${MPIEXEC_EXECUTABLE};${MPIEXEC_PREFLAGS};${MPIEXEC_NUMPROC_FLAG}"
     "-DPROGRAM=$<TARGET_FILE:${program}>;${arguments}" "-DRANKS=${rank_counts}"
-    "-DFROM=${from}" "-DEXPECTED=${expected}" "-DREFERENCE=${CMAKE_CURRENT_SOURCE_DIR}/${program}.expected"
+    "-DFROM=${from}" "-DEXPECTED=${expected}" "-DREFERENCE=${CMAKE_CURRENT_SOURCE_DIR}/${program}${ARGN}.expected"
     -P ${CMAKE_CURRENT_SOURCE_DIR}/same_output.cmake)
   sumac_set_up_ranks(Sumac.example.${program}${ARGN} 7)
 endfunction()
@@ -36,7 +39,18 @@ if(Sumac_ENABLE_TESTS)
 
   set(rank_counts 1 2 3 4)
   sumac_add_example_test(mesh_diagnostics "" "Time step" "tables add up")
-  sumac_add_example_test(particles "" "Step 1" "Step 5")
+  # Only its start on more than two ranks: MPICH polls, so messages are slow where ranks outnumber cores.
+  sumac_add_example_test(two_stream "20;12;3;2" "Time" "has the hash" .start)
+  set(rank_counts 1 2)
+  sumac_add_example_test(two_stream "600;32;4;2" "Time" "in linear theory 0.353: they agree")
+  add_test(NAME Sumac.example.two_stream.threads COMMAND two_stream 600 32 4 2)
+  file(STRINGS two_stream.expected hash REGEX hash)
+  set_tests_properties(Sumac.example.two_stream.threads PROPERTIES
+    PASS_REGULAR_EXPRESSION ${hash} PROCESSORS 2 ENVIRONMENT "OMP_NUM_THREADS=2;OMP_PROC_BIND=false")
+  sumac_add_mpi_test(Sumac.example.two_stream.atomics 2 two_stream --atomics 200 32 4 2)
+  set_property(TEST Sumac.example.two_stream.atomics PROPERTY PASS_REGULAR_EXPRESSION "they agree")
+
+  set(rank_counts 1 2 3 4)
 
   if(Sumac_ENABLE_KokkosKernels)
     set(solved "exact dots: [^\n]*error [0-9.]+e-(0[7-9]|1[0-9]).converged")

@@ -5,6 +5,7 @@
 // adding into a field, and listing by cell. The rest of the simulation is the same for both.
 
 #include <Kokkos_Core.hpp>
+#include <string>
 #include <sumac/sumac.hpp>
 
 #include "slab.hpp"
@@ -33,7 +34,7 @@ struct Atomic {
 
   class Deposit {
    public:
-    Deposit(char const* label, Nodes<double> const& shape) : sums_(label, shape.layout()) {}
+    Deposit(std::string const& label, Nodes<double> const& shape) : sums_(label, shape.layout()) {}
 
     [[nodiscard]] KOKKOS_FUNCTION auto access() const {
       return Kokkos::View<double**, Kokkos::LayoutRight,

@@ -34,7 +34,12 @@ struct Internals {
   }
 
   template <class A, class... Args>
-  KOKKOS_FORCEINLINE_FUNCTION static A make(Args const&... args) {
+  static A make(Args const&... args) {
+    return A(args...);
+  }
+
+  template <class A, class... Args>
+  KOKKOS_FORCEINLINE_FUNCTION static A make_in_kernel(Args const&... args) {
     return A(args...);
   }
 };

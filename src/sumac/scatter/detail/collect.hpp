@@ -136,7 +136,7 @@ struct StoreCells {
   using Sum = std::conditional_t<FloatOrDouble<Held>, FixedSum<T>, Held>;
 
   KOKKOS_FORCEINLINE_FUNCTION void store(Slot& slot, Steps steps, std::uint64_t scale_bits) const {
-    auto const sum = Internals::make<Sum>(steps, scale_bits);
+    auto const sum = Internals::make_in_kernel<Sum>(steps, scale_bits);
     if constexpr (is_merging<Slot> && FloatOrDouble<Held>) {
       slot.held = scale_bits == FloatFormat<double>::quiet_nan
                       ? accumulator_traits<Sum>::template read<Held>(sum)
