@@ -83,7 +83,14 @@ void add_group_row(Values const& x, int power, int groups, char const* name, boo
       std::make_shared<Kokkos::BinSort<Integers, KeyIsBin, Integers::device_type, int>>(
           key.keys, KeyIsBin{groups}, false);
   auto const order = sorter->get_permute_vector();
-  Contender const peer{"Kokkos: BinSort", fenced([=] { sorter->create_permute_vector(); }), 1};
+  Contender const peer{"Kokkos: BinSort", fenced([=] {
+                         // It expects the zeros of its constructor here.
+                         Kokkos::deep_copy(
+                             Space(),
+                             Integers(const_cast<int*>(sorter->get_bin_count().data()), groups), 0);
+                         sorter->create_permute_vector();
+                       }),
+                       1};
 #endif
   add({.id = "D9",
        .work = "group_by of 2^" + std::to_string(power) +

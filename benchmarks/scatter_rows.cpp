@@ -46,10 +46,11 @@ struct Deposit {
       weight[axis][1] = position(p, axis) - node[axis][0];
       weight[axis][0] = 1 - weight[axis][1];
     }
-    SUMAC_DETAIL_UNROLL()
-    for (int corner = 0; corner < 8; ++corner) {
-      int const a = corner / 4, b = corner / 2 % 2, c = corner % 2;
-      to(node[0][a], node[1][b], node[2][c]) += weight[0][a] * weight[1][b] * weight[2][c];
+    for (int a = 0; a < 2; ++a) {
+      for (int b = 0; b < 2; ++b) {
+        to(node[0][a], node[1][b], node[2][0]) += weight[0][a] * weight[1][b] * weight[2][0];
+        to(node[0][a], node[1][b], node[2][1]) += weight[0][a] * weight[1][b] * weight[2][1];
+      }
     }
   }
 };
@@ -69,7 +70,6 @@ struct PairForces {
       double const inverse = 1 / (apart[0] * apart[0] + apart[1] * apart[1] + apart[2] * apart[2]);
       double const sixth = inverse * inverse * inverse;
       energy += sixth * (sixth - 1);
-      SUMAC_DETAIL_UNROLL()
       for (int axis = 0; axis < 3; ++axis) {
         double const push = inverse * sixth * (12 * sixth - 6) * apart[axis];
         force[axis] += push;
@@ -122,16 +122,16 @@ struct Kernel {
   }
 };
 
-template <class Work, class View>
+/// `Energy` is the type in which Sumac sums what the work returns, if it returns something.
+template <class Energy = void, class Work, class View>
 void add_scatter_row(char const* id, std::string const& name, Index count, Work const& work,
                      View const& field, double goal) {
-  constexpr bool has_energy = std::is_same_v<Work, PairForces>;
   auto const run = [=]<class Target>(Target const& target) {
     Kernel<Work, Target> const kernel{work, target};
-    if constexpr (!has_energy) {
+    if constexpr (std::is_void_v<Energy>) {
       Kokkos::parallel_for(Indices(0, count), kernel);
     } else if constexpr (std::is_same_v<Target, sumac::Scatter<View>>) {
-      sumac::ExactSum<double> energy;
+      Energy energy{};
       sumac::parallel_reduce(Indices(0, count), kernel, energy);
     } else {
       double energy = 0;
@@ -202,8 +202,10 @@ void add_deposit_row(char const* id, Values const& x, int power, int side, bool 
           forces.neighbours(i, n - 14) =
               (i + ((n / 9 - 1) * side + n / 3 % 3 - 1) * side + n % 3 - 1) % atoms;
       });
-  add_scatter_row("D4", "pair forces and energy of 2^21 atoms", atoms, forces,
-                  Field<double* [3]>("force", atoms), 0.45);
+  Field<double* [3]> const force("force", atoms);
+  add_scatter_row<double>("D4", "pair forces and energy of 2^21 atoms", atoms, forces, force, 0.45);
+  add_scatter_row<sumac::ExactSum<double>>("D4", "pair forces and exact energy of 2^21 atoms",
+                                           atoms, forces, force, 0.45);
 }
 
 }  // namespace

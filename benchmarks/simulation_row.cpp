@@ -38,8 +38,8 @@ void add_step_row(int cells, int side, double goal) {
               .bytes = 80.0 * cells * cells * side * side,
               .sumac = steps_of<Repeatable>(cells, side),
               .peers = {{"with atomics", steps_of<Atomic>(cells, side), goal}},
-              // They are not at the same step, but both keep the energy.
-              .tolerance = 0.01,
+              // They are not at the same step, and the energy swings by a few percent.
+              .tolerance = 0.06,
               .fixed_calls = std::pair(1, 3)});
 }
 

@@ -385,6 +385,22 @@ void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> co
 #elif defined(MPI_CONST_RANGE)           // "const or a temporary"
   std::vector<Sum> const sums(2);
   sumac::mpi::allreduce(MPI_COMM_WORLD, sums);
+#elif defined(SCATTER_OF_INTEGERS)       // "a Scatter's field holds floats or doubles"
+  sumac::Scatter const scatter(Kokkos::View<int*>("counts", 3));
+#elif defined(SCATTER_OF_OTHER_RANK)     // "takes one integer for each dimension"
+  sumac::Scatter const scatter(view);
+  Kokkos::parallel_for(1, KOKKOS_LAMBDA(int i) { scatter.access()(i, i) += 1; });
+#elif defined(SCATTER_IN_INTEGERS)       // "collect takes a container of the field's rank"
+  sumac::Scatter(view).collect(Kokkos::View<int*>());
+#elif defined(FIXED_SUM_OF_INTEGERS)     // "FixedSum takes float or double"
+  sumac::FixedSum<int> const sum;
+#elif defined(GROUPS_IN_A_BOX)           // "group_by takes a count or a RangePolicy"
+  sumac::group_by(Kokkos::MDRangePolicy<Kokkos::Rank<2>>({0, 0}, {2, 2}), Item{},
+                  Kokkos::View<int*>(), Kokkos::View<int*>());
+#elif defined(GROUPS_IN_REALS)           // "the offsets and the order of group_by"
+  sumac::group_by(5, KOKKOS_LAMBDA(int i) { return i; }, Kokkos::View<int*>(), view);
+#elif defined(GROUPS_OF_REAL_KEYS)       // "the key of group_by returns an integer"
+  sumac::group_by(5, Item{}, Kokkos::View<int*>(), Kokkos::View<int*>());
 #elif defined(MPI_TEMPORARY_RANGE)       // "this range is a temporary"
   sumac::mpi::iallreduce(MPI_COMM_WORLD, std::vector<double>(2), MPI_SUM).wait();
 #elif defined(MPI_OWNING_ELEMENTS)       // "travel between ranks as bytes"

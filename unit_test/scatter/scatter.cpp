@@ -65,7 +65,7 @@ struct Items {
   }
 };
 
-/// Takes the items in the order `i * step % count`, in any kind of kernel.
+/// Takes the items in the order `i * step % count`.
 template <class Scatter>
 struct AddItems {
   Scatter scatter;
@@ -83,23 +83,29 @@ struct AddItems {
       }
     });
   }
-  KOKKOS_FUNCTION void operator()(Index i, Index& visits) const {
-    (*this)(i);
-    ++visits;
-  }
-  KOKKOS_FUNCTION void operator()(Index i, Index& before, bool final) const {
-    if (final) (*this)(before);
-    before += i >= 0 ? 1 : 0;
-  }
-  KOKKOS_FUNCTION void operator()(Member const& team) const {
-    Index const first = Index{100} * team.league_rank();
-    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, first, Kokkos::min(first + 100, count)),
-                         [&](Index i) { (*this)(i); });
-  }
 };
 
 template <class Scatter>
 AddItems(Scatter, Items, Index, Index = 1) -> AddItems<Scatter>;
+
+/// The same from a reduction, a scan or a team.
+struct InOtherKernels {
+  AddItems<sumac::Scatter<Line>> add;
+
+  KOKKOS_FUNCTION void operator()(Index i, Index& visits) const {
+    add(i);
+    ++visits;
+  }
+  KOKKOS_FUNCTION void operator()(Index i, Index& before, bool final) const {
+    if (final) add(before);
+    before += i >= 0 ? 1 : 0;
+  }
+  KOKKOS_FUNCTION void operator()(Member const& team) const {
+    Index const first = Index{100} * team.league_rank();
+    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, first, Kokkos::min(first + 100, add.count)),
+                         [&](Index i) { add(i); });
+  }
+};
 
 template <class T>
 bool same_bits(std::vector<T> const& a, std::vector<T> const& b) {
@@ -185,12 +191,12 @@ TEST_CASE("Reductions, scans and teams add to a Scatter, and so does the host") 
     return same_bits(to_vector(out), expected);
   };
   Index visits = 0;
-  sumac::parallel_reduce(count, add, visits);
+  sumac::parallel_reduce(count, InOtherKernels{add}, visits);
   CHECK((collected() && visits == count));
-  sumac::parallel_scan(count, add, visits);
+  sumac::parallel_scan(count, InOtherKernels{add}, visits);
   CHECK(collected());
   for (TeamShape const shape : team_shapes()) {
-    Kokkos::parallel_for(shape.policy(201), add);
+    Kokkos::parallel_for(shape.policy(201), InOtherKernels{add});
     CHECK(collected());
   }
 

@@ -202,14 +202,14 @@ class ExactSum<Value> {
   KOKKOS_FORCEINLINE_FUNCTION void add_pair(Real a, Real b) {
     if constexpr (Negated) a = detail::FloatFormat<Real>::negated(a);
     if constexpr (std::is_same_v<Real, T>) {
-      if (short_sum().add_product(a, b)) return;
+      KOKKOS_IF_ON_HOST((if (short_sum().add_product(a, b)) return;))
       if (is_buffering() && Buffered::push(words_, Buffered::product, a, b)) return;
     }
     add_product_slowly(a, b);
   }
 
-  /// Out of line, it keeps a functor small enough for a GPU's compiler to unroll its loops. Only
-  /// then can that count the items that are buffered.
+  /// Out of line, it keeps a functor small enough for a GPU's compiler to inline and unroll it.
+  /// Only then can that count the items that are buffered.
   template <class Real>
   SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION void add_product_slowly(Real a, Real b) {
     if constexpr (std::is_same_v<Real, T>) {

@@ -20,7 +20,8 @@ concept ActiveLanes = requires(Lanes const& lanes, std::uint64_t word) {
 };
 
 /// What any kernel on `Exec` can find out about its place. A back end specialises it. `group()` is
-/// a number that neighbouring threads share, and `Lanes` are `ActiveLanes`, or else `void`.
+/// a number that neighbouring threads share, and `Lanes` are `ActiveLanes`, or else `void`. If
+/// those find that `is_whole()`, their `WholeWarp` can take their place.
 template <class Exec>
 struct AnyKernelOf {
   using Lanes = void;

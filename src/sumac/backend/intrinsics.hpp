@@ -16,6 +16,25 @@ KOKKOS_FORCEINLINE_FUNCTION void issue_loads() {
 #endif
 }
 
+/// The lanes in whose `word` the given `bit` is as in this one's. All lanes of the warp call it.
+template <class Block>
+KOKKOS_FORCEINLINE_FUNCTION auto lanes_agreeing([[maybe_unused]] Block const& block, unsigned word,
+                                                unsigned bit) {
+#ifdef __CUDA_ARCH__
+  // nvcc makes six instructions of the lines below, and three of these.
+  unsigned lanes = 0;
+  asm volatile(
+      "{ .reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
+      "  vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }"
+      : "=&r"(lanes)
+      : "r"(word), "r"(bit));
+  return lanes;
+#else
+  auto const with_bit = block.vote((word & bit) != 0);
+  return (word & bit) != 0 ? with_bit : ~with_bit;
+#endif
+}
+
 /// Adds to a number that other threads add to. NVIDIA's shared memory has an instruction for that
 /// in 32 bits but not in 64, so there an integer goes by halves, and mostly needs only the lower.
 template <class T>

@@ -56,6 +56,14 @@ constexpr bool check_groups() {
   }
 }
 
+/// In the kernel, since the host cannot see what a `__device__` lambda returns.
+template <class Found, bool valid = std::is_integral_v<Found> || std::is_enum_v<Found>>
+struct CheckKey : std::bool_constant<valid> {
+  static_assert(valid,
+                "Sumac: the key of group_by returns an integer. Turn a coordinate into one with "
+                "UniformEdges or its kin.");
+};
+
 template <class Backend, class Tag, class Index, class Key, class Word>
 struct FetchKeys {
   KernelCopy<Backend, Key> key;
@@ -66,12 +74,8 @@ struct FetchKeys {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint64_t position) const {
     auto const found = call_with_tag<Backend, Tag>(
         key.function, static_cast<Index>(static_cast<std::uint64_t>(begin) + position));
-    constexpr bool valid = std::is_integral_v<decltype(found)> || std::is_enum_v<decltype(found)>;
-    static_assert(valid,
-                  "Sumac: the key of group_by returns an integer. Turn a coordinate into one with "
-                  "UniformEdges or its kin.");
     // A negative key becomes too large.
-    if constexpr (valid)
+    if constexpr (CheckKey<std::remove_const_t<decltype(found)>>::value)
       keys[position] = static_cast<Word>(Kokkos::min(static_cast<std::uint64_t>(found), groups));
   }
 };

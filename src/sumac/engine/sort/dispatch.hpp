@@ -4,9 +4,11 @@
 // The entry point for listing items by key: a stable radix sort of only the bits that the keys use.
 
 #include <Kokkos_Core.hpp>
+#include <bit>
 #include <cstdint>
 #include <sumac/backend/selection.hpp>
 #include <sumac/backend/workspace.hpp>
+#include <sumac/base/alignment.hpp>
 #include <sumac/base/error.hpp>
 #include <sumac/base/fault.hpp>
 #include <sumac/base/strided.hpp>
@@ -15,15 +17,17 @@
 #include <sumac/engine/sort/pass.hpp>
 #include <sumac/engine/sort/workers.hpp>
 #include <sumac/planning/sort_plan.hpp>
+#include <sumac/planning/tuning/sort.hpp>
+#include <utility>
 
 namespace sumac::detail {
 
 template <class Exec>
 concept SortsWithLanes = backend_for<Exec>::lanes > 1;
 
-/// Whether 32 bits hold every key and the number of items.
+/// Whether 32 bits hold every key and the number of items, rounded up to whole tiles.
 constexpr bool sorts_in_32_bits(std::uint64_t items, std::uint64_t groups) {
-  return (items | (groups + 1)) >> 32 == 0;
+  return ((items + (1 << 16)) | (groups + 1)) >> 32 == 0;
 }
 
 template <class Word, class Exec>
@@ -44,8 +48,8 @@ struct SkippedKeys {
   Alarm alarm{};
 };
 
-/// Finds where each group starts, and where the last ends.
-template <class Word, class Offset>
+/// Finds where each group starts, and where the last ends. A thread takes `Run` neighbours.
+template <class Word, class Offset, std::uint64_t Run>
 struct StoreOffsets {
   /// After one pass, the end of each group. After more, null.
   Word const* ends;
@@ -54,20 +58,28 @@ struct StoreOffsets {
   Strided<Offset> offsets;
   SkippedKeys skipped;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint64_t group) const {
-    Word const start = group == 0        ? 0
-                       : ends != nullptr ? ends[group - 1]
-                                         : keys_below(static_cast<Word>(group));
-    offsets(group) = static_cast<Offset>(start);
-    if (group + 1 < offsets.extent[0]) return;
+  [[nodiscard]] std::uint64_t threads() const { return divide_up(offsets.extent[0], Run); }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint64_t thread) const {
+    std::uint64_t const end = Kokkos::min((thread + 1) * Run, offsets.extent[0]);
+    Word start = ends != nullptr ? 0 : keys_below(static_cast<Word>(thread * Run));
+    for (std::uint64_t group = thread * Run; group < end; ++group) {
+      if (ends != nullptr) {
+        start = group == 0 ? 0 : ends[group - 1];
+      } else if constexpr (Run > 1) {
+        while (start < items && sorted_keys[start] < group) ++start;
+      }
+      offsets(group) = static_cast<Offset>(start);
+    }
+    if (end < offsets.extent[0]) return;
     if (skipped.count != nullptr) *skipped.count = static_cast<std::int64_t>(items - start);
     if (start < items && skipped.alarm.fault != nullptr)
       skipped.alarm.raise(
-          {Fault::skipped_keys, static_cast<double>(items - start), static_cast<double>(group)});
+          {Fault::skipped_keys, static_cast<double>(items - start), static_cast<double>(end - 1)});
   }
 
  private:
-  /// A search for each group takes the same time however many of them are empty.
+  /// A search takes the same time however the items are spread over the groups.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Word keys_below(Word group) const {
     Word first = 0;
     for (auto length = static_cast<Word>(items); length > 0; length /= 2) {
@@ -84,33 +96,40 @@ template <class Exec, class Word, class Offset, class Out>
 void sort_by_key(Call const& call, Exec const& exec, Workspace<Exec>& workspace,
                  SortPlan const& plan, Word* memory, Strided<Offset> const& offsets,
                  MovedPositions<Out> const& order, SkippedKeys const& skipped) {
-  auto const array = [&](int number) { return memory + number * plan.array_stride(); };
-  auto const run = [&](SortPass<Word> const& pass, auto const& moved) {
+  auto const array = [&](int number) { return memory + number * SortPlan::padded(plan.items); };
+  Word* const totals = array(static_cast<int>(plan.arrays()));
+  Word const* keys = array(0);
+  Word const* positions = nullptr;
+  auto const run = [&](int number, Word* moved_keys, auto const& moved) {
+    auto const digits = static_cast<Word>(plan.digits(number));
+    SortPass<Word> const pass{std::exchange(keys, moved_keys),
+                              positions,
+                              moved_keys,
+                              totals + SortPlan::padded(plan.most_digits()),
+                              totals,
+                              plan.items,
+                              plan.span_items,
+                              plan.spans,
+                              digits,
+                              number * plan.digit_bits,
+                              static_cast<Word>(std::bit_ceil(plan.digits(number)) - 1)};
     if constexpr (SortsWithLanes<Exec>) {
-      pass_on_grid(call, exec, workspace, plan.threads, pass, moved);
+      return pass_on_grid(call, exec, workspace, plan.threads, pass, moved);
     } else {
-      pass_by_workers(exec, pass, moved);
+      return pass_by_workers(exec, pass, moved);
     }
   };
-  Word* const totals = array(static_cast<int>(plan.arrays()));
-  SortPass<Word> pass{
-      array(0),   nullptr,         nullptr,    totals + plan.digits(),           totals,
-      plan.items, plan.span_items, plan.spans, static_cast<Word>(plan.digits()), plan.digit_bits,
-      0};
   // Keys go back and forth between arrays 0 and 1, and positions between 2 and 3.
-  for (int number = 0; number + 1 < plan.passes; ++number) {
-    Word* const positions = array(2 + number % 2);
-    pass.moved_keys = array((number + 1) % 2);
-    run(pass, MovedPositions<Word>{{positions, {plan.items}, {1}}});
-    pass.keys = pass.moved_keys;
-    pass.positions = positions;
-    pass.shift += plan.digit_bits;
+  int const last = plan.passes - 1;
+  for (int number = 0; number < last; ++number) {
+    run(number, array((number + 1) % 2),
+        MovedPositions<Word>{{array(2 + number % 2), {plan.items}, {1}}});
+    positions = array(2 + number % 2);
   }
-  pass.moved_keys = plan.passes > 1 ? array(plan.passes % 2) : nullptr;
-  run(pass, order);
-  store_each(call, exec, workspace, plan.groups + 1,
-             StoreOffsets<Word, Offset>{plan.passes == 1 ? pass.counts_of(plan.spans - 1) : nullptr,
-                                        pass.moved_keys, plan.items, offsets, skipped});
+  Word const* const ends = run(last, last > 0 ? array(plan.passes % 2) : nullptr, order);
+  StoreOffsets<Word, Offset, SortsWithLanes<Exec> ? 1 : tuning::Sort::offsets_per_search> const
+      store{last == 0 ? ends : nullptr, keys, plan.items, offsets, skipped};
+  store_each(call, exec, workspace, store.threads(), store);
 }
 
 }  // namespace sumac::detail

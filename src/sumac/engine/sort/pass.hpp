@@ -23,18 +23,18 @@ struct SortPass {
   Word const* positions;
   /// Null if nothing needs them.
   Word* moved_keys;
-  /// By span, and then by digit.
+  /// For each span and digit.
   Word* counts;
   Word* totals;
   std::uint64_t items;
   std::uint64_t span_items;
   int spans;
   Word digits;
-  int digit_bits;
   int shift;
+  Word digit_mask;
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Word digit_of(Word key) const {
-    return key >> shift & ~Word{0} >> (8 * sizeof(Word) - digit_bits);
+    return key >> shift & digit_mask;
   }
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint64_t begin_of(std::uint64_t span) const {
     return span * span_items;
@@ -42,8 +42,12 @@ struct SortPass {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint64_t end_of(std::uint64_t span) const {
     return Kokkos::min(begin_of(span + 1), items);
   }
+  /// Workers keep their counts together, and blocks those of a digit.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Word* counts_of(std::uint64_t span) const {
-    return counts + span * digits;
+    return counts + span * SortPlan::padded(digits);
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Word* counts_with(std::uint64_t digit) const {
+    return counts + digit * spans;
   }
 };
 

@@ -61,13 +61,14 @@ struct MoveSpan {
   }
 };
 
-/// Leaves in the counts of the last span where each digit's items end.
+/// Returns where it leaves the end of each digit's items.
 template <class Exec, class Word, class Out>
-void pass_by_workers(Exec const& exec, SortPass<Word> const& pass,
-                     MovedPositions<Out> const& moved) {
+Word const* pass_by_workers(Exec const& exec, SortPass<Word> const& pass,
+                            MovedPositions<Out> const& moved) {
   HostBackend::for_each_worker(exec, pass.spans, CountSpan<Word>{pass});
   for_each_index(exec, pass.digits, ScanSpans<Word>{pass});
   HostBackend::for_each_worker(exec, pass.spans, MoveSpan<Word, Out>{pass, moved});
+  return pass.counts_of(pass.spans - 1);
 }
 
 }  // namespace sumac::detail

@@ -16,12 +16,18 @@ struct DefaultSort {
   /// The keys that a thread holds at once. A longer tile gives each digit a longer run to write.
   static constexpr std::size_t key_bytes_per_thread = 64;
 
-  /// One more than a byte, so that 256 groups and the keys outside them take one pass.
-  static constexpr int most_digit_bits = 9;
+  /// The last digit has one bit more, for the keys that have no group.
+  static constexpr int most_digit_bits = 8;
+
+  /// For the block that sums one digit's counts over all tiles.
+  static constexpr int scan_threads = 1024;
 
   /// A worker's digit is as wide as gives it no more counts than items, since one pass with cache
   /// misses is faster than two without. It may always have this many bits.
   static constexpr int least_worker_digit_bits = 11;
+
+  /// A worker searches the sorted keys for one offset, and walks on from there to the next ones.
+  static constexpr std::uint64_t offsets_per_search = 1024;
 
   /// A further worker pays only with this many items.
   static constexpr std::uint64_t items_per_worker = 8192;

@@ -55,11 +55,10 @@ class ScatterAccess {
     template <bool Negated, class Item>
     KOKKOS_FORCEINLINE_FUNCTION void add(Item const& x) const {
       auto const add_double = [this](double item) SUMAC_DETAIL_INLINED {
-        access_.add(number_, unfused(Negated ? FloatFormat<double>::negated(item) : item));
+        access_.add(number_, is_inside_,
+                    unfused(Negated ? FloatFormat<double>::negated(item) : item));
       };
-      if (__builtin_expect(!is_inside_, false)) {
-        relaxed_store(&access_.field_.status->outside, std::uint64_t{1});
-      } else if constexpr (WiderThan<Item, double>) {
+      if constexpr (WiderThan<Item, double>) {
         for_each_piece(x, add_double);
       } else {
         add_double(converted<double>(x));
@@ -79,14 +78,17 @@ class ScatterAccess {
       Kokkos::abort(
           "Sumac: access() needs a Scatter that was made from a field, in a kernel on its "
           "execution space.");
+    unsigned copy = 0;
     if constexpr (on_host) {
-      KOKKOS_IF_ON_HOST((copy_ = field.copies.of_this_host_thread(); read_bound();))
+      KOKKOS_IF_ON_HOST((copy = field.copies.of_this_host_thread();
+                         if (copy != 0 && rounds_to_nearest()) quick_bound_ =
+                             relaxed_load(&field.status->quick_bound);))
     } else {
       // A cached value will do. At worst it is too low, and costs an item a second look.
-      KOKKOS_IF_ON_DEVICE((copy_ = AnyKernelOf<Exec>::group() & (field.copies.count - 1);
+      KOKKOS_IF_ON_DEVICE((copy = AnyKernelOf<Exec>::group() & (field.copies.count - 1);
                            quick_bound_ = field.status->quick_bound;))
     }
-    cells_ = field.copies.cells + copy_ * field.copies.stride;
+    cells_ = field.copies.cells + copy * field.copies.stride;
   }
   ScatterAccess(ScatterAccess const&) = delete;
   ScatterAccess& operator=(ScatterAccess const&) = delete;
@@ -108,7 +110,7 @@ class ScatterAccess {
         // An index before the first becomes too large.
         std::uint64_t const index =
             given[axis] - (HasOrigin ? static_cast<std::uint64_t>(field_.origin[axis]) : 0);
-        is_inside &= index < field_.shape.extent[axis];
+        is_inside = is_inside && index < field_.shape.extent[axis];
         number +=
             count == 1 ? index : index * static_cast<std::uint64_t>(field_.shape.stride[axis]);
       }
@@ -117,32 +119,40 @@ class ScatterAccess {
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION void read_bound() const {
-    quick_bound_ = rounds_to_nearest() ? relaxed_load(&field_.status->quick_bound) : 0;
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void add(std::uint64_t number, double x) const {
-    CellInCopy const to{cells_ + number, number, field_.status};
-    if (__builtin_expect(ItemRounding::size_of(x) >= quick_bound_, false)) {
-      ItemRounding::add_slowly(to, x, field_.rounding.scale(), quick_bound_);
-      return read_bound();
+  KOKKOS_FORCEINLINE_FUNCTION void add(std::uint64_t number, bool is_inside, double x) const {
+    if (__builtin_expect(!is_inside || ItemRounding::size_of(x) >= quick_bound_, false)) {
+      quick_bound_ = add_slowly(is_inside ? cells_ : nullptr, number, field_.status, quick_bound_,
+                                x, field_.rounding.scale());
+      return;
     }
-    Cell const addend = field_.rounding.quickly(x);
+    [[maybe_unused]] CellInCopy const to{cells_ + number, number, field_.status};
+    [[maybe_unused]] Cell const addend = field_.rounding.quickly(x);
     using Lanes = typename AnyKernelOf<Exec>::Lanes;
-    if constexpr (!std::is_void_v<Lanes>) {
-      KOKKOS_IF_ON_DEVICE((add_with_lanes(Lanes(), to, addend);))
-      KOKKOS_IF_ON_HOST((static_cast<void>(addend);))
-    } else if (on_host && copy_ != 0) {
+    if constexpr (on_host) {
       to.add_alone(addend);
-    } else {
+    } else if constexpr (std::is_void_v<Lanes>) {
       to.add_atomically(addend);
+    } else {
+      KOKKOS_IF_ON_DEVICE((add_with_active_lanes<Lanes>(to, addend);))
     }
   }
 
-  /// A copy, which stays in registers where a store to a cell might have changed the original.
-  Field field_;
-  unsigned copy_ = 0;
+  /// Returns the next quick bound. It takes numbers, so that the caller's stay in registers.
+  [[gnu::cold]] SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static std::uint64_t add_slowly(
+      Cell* cells, std::uint64_t number, ScatterStatus* status, std::uint64_t quick_bound, double x,
+      double scale) {
+    if (cells == nullptr) {
+      relaxed_store(&status->outside, std::uint64_t{1});
+    } else {
+      ItemRounding::add_slowly({cells + number, number, status}, x, scale,
+                               on_host ? relaxed_load(&status->quick_bound) : quick_bound);
+    }
+    return quick_bound == 0 ? 0 : relaxed_load(&status->quick_bound);
+  }
+
+  Field const& field_;
   Cell* cells_ = nullptr;
+  /// It stays 0 in a host thread that shares its copy, or does not round to nearest.
   mutable std::uint64_t quick_bound_ = 0;
 };
 

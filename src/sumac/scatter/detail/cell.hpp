@@ -53,6 +53,15 @@ KOKKOS_FORCEINLINE_FUNCTION bool wraps(std::uint64_t before, std::uint64_t adden
   return ((before ^ after) & (addend ^ after)) >> 63 != 0;
 }
 
+/// Returns whether the addition made the word wrap around.
+KOKKOS_FORCEINLINE_FUNCTION bool add_wrapping(std::uint64_t& word, std::uint64_t addend) {
+  // A host processor has a flag for that.
+  KOKKOS_IF_ON_HOST((return __builtin_add_overflow(static_cast<std::int64_t>(word),
+                                                   static_cast<std::int64_t>(addend),
+                                                   reinterpret_cast<std::int64_t*>(&word));))
+  KOKKOS_IF_ON_DEVICE((word += addend; return wraps(word - addend, addend);))
+}
+
 /// `amount` with the sign of `addend`.
 KOKKOS_FORCEINLINE_FUNCTION std::uint64_t signed_like(std::uint64_t addend, std::uint64_t amount) {
   return addend >> 63 != 0 ? 0 - amount : amount;
@@ -66,15 +75,11 @@ struct CellInCopy {
 
   /// For a cell that no other thread adds to.
   KOKKOS_FORCEINLINE_FUNCTION void add_alone(Cell addend) const {
-    Cell const before = *cell;
-    *cell = {before.low + addend.low, before.high + addend.high};
-    if (__builtin_expect(wraps(before.low, addend.low) | wraps(before.high, addend.high), false)) {
-      if (wraps(before.high, addend.high)) count_wrap(status, number, addend.high);
-      if (!wraps(before.low, addend.low)) return;
-      std::uint64_t const carry = carry_of(addend.low);
-      if (wraps(cell->high, carry)) count_wrap(status, number, carry);
-      cell->high += carry;
-    }
+    if (__builtin_expect(add_wrapping(cell->high, addend.high), false))
+      count_wrap(status, number, addend.high);
+    if (__builtin_expect(add_wrapping(cell->low, addend.low), false) &&
+        add_wrapping(cell->high, carry_of(addend.low)))
+      count_wrap(status, number, addend.low);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void add_atomically(Cell addend) const {
@@ -104,9 +109,8 @@ struct CellInCopy {
     return signed_like(addend, std::uint64_t{1} << (63 - Cell::low_bits));
   }
 
-  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void count_wrap(ScatterStatus* status,
-                                                                  std::uint64_t number,
-                                                                  std::uint64_t addend) {
+  [[gnu::cold]] SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void count_wrap(
+      ScatterStatus* status, std::uint64_t number, std::uint64_t addend) {
     std::uint64_t hash = (number + 1) * 0x9E3779B97F4A7C15U;
     hash = (hash ^ hash >> 31) * 0xBF58476D1CE4E5B9U;
     atomic_fetch_add_global(&status->wraps, signed_like(addend, (hash ^ hash >> 29) | 1));

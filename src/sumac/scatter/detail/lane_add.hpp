@@ -63,4 +63,19 @@ KOKKOS_FORCEINLINE_FUNCTION void add_with_lanes(Lanes const& lanes, CellInCopy c
                       helps_second ? wrapped_by_partner : second_wrapped);
 }
 
+template <class Lanes>
+SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION void add_with_some_lanes(CellInCopy to, Cell addend) {
+  add_with_lanes(Lanes(), to, addend);
+}
+
+/// Only the code for a whole warp is copied to every place that adds.
+template <class Lanes>
+KOKKOS_FORCEINLINE_FUNCTION void add_with_active_lanes(CellInCopy const& to, Cell addend) {
+  if (Lanes().is_whole()) {
+    add_with_lanes(typename Lanes::WholeWarp(), to, addend);
+  } else {
+    add_with_some_lanes<Lanes>(to, addend);
+  }
+}
+
 }  // namespace sumac::detail

@@ -63,9 +63,8 @@ class ItemRounding {
   }
 
   /// Adds any item by atomics, or records why it cannot.
-  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void add_slowly(CellInCopy to, double x,
-                                                                  double scale,
-                                                                  std::uint64_t known_bound) {
+  KOKKOS_FORCEINLINE_FUNCTION static void add_slowly(CellInCopy to, double x, double scale,
+                                                     std::uint64_t known_bound) {
     std::uint64_t const size = size_of(x);
     if (!Format::is_finite(x)) return atomic_or(&to.cell->low, std::uint64_t{Cell::nan_bit});
     if (size > Format::bits(scale * two_to_the(bits_above_scale)))
