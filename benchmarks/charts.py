@@ -30,6 +30,9 @@ HEADLINES = {
     "ExactSum, uniform": "correctly rounded sum",
 }
 KINDS = {
+    "in a kernel": r"nested",
+    "Scatter": r"Scatter",
+    "group_by": r"group_by",
     "sums": r"sum of \d|dynamic",
     "extrema, fused results": r"sum, min|min and|.*Min(Max|Loc)",
     "costly functors": r"costly|gas|stiff|forces|a network|a root",
@@ -164,7 +167,8 @@ def sweep_chart(hardware: str, cells: list[SweepCell]) -> Figure:
         for y, row in enumerate(grid):
             for x, value in enumerate(row):
                 ink = "white" if value > 0.55 else RULE
-                axes.text(x + 0.5, y + 0.5, f"{value:.2f}", ha="center", va="center", color=ink)
+                style = {"ha": "center", "va": "center", "color": ink, "fontsize": 7}
+                axes.text(x + 0.5, y + 0.5, f"{value:.2f}", **style)
         axes.set_title(f"{element}s")
         axes.set_xticks([x + 0.5 for x in range(len(shapes))], shapes, rotation=35, ha="right")
         axes.set_yticks([y + 0.5 for y in range(len(accumulators))], accumulators)

@@ -139,8 +139,8 @@ class Shapes {
     measure_axis<1>("rows of 1000", 1000);
     measure_axis<0>("100 columns", 100);
     measure_segments();
-    measure_nested<false>("teams of 96 on rows of 1000", 1000, 96, 1);
-    measure_nested<true>("16 lanes on rows of 72", 72, 8, 16);
+    measure_nested<false>("in a team", 1000, 96, 1);
+    measure_nested<true>("in lanes", 72, 8, 16);
 
     Kokkos::View<Out*, Exec> const bins("bins", 256);
     record("256 bins", size_, [&] { sumac::reduce_bins<A>(size_, InBins<T>{x_}, bins); });

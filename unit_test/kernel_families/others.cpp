@@ -85,6 +85,15 @@ void many_outputs(Values const& x, Kokkos::View<double**> const& rows, Indices c
   sumac::reduce_bins<sumac::MinLoc<double>>(x.size(), binned, least);
 }
 
+void scatter_and_list(Values const& x, Indices const& keys, Indices const& offsets,
+                      Indices const& order) {
+  sumac::Scatter const scatter(x);
+  Kokkos::parallel_for(
+      keys.size(), KOKKOS_LAMBDA(std::int64_t i) { scatter.access()(keys(i)) += x(i); });
+  scatter.collect(sumac::into(x));
+  sumac::group_by(keys.size(), KOKKOS_LAMBDA(std::int64_t i) { return keys(i); }, offsets, order);
+}
+
 void sums_that_may_overflow(Indices const& counts, Kokkos::View<float**> const& rows,
                             Kokkos::View<float*> const& out) {
   sumac::exclusive_scan<sumac::Sum<int>>(Exec(), counts, counts);
