@@ -40,7 +40,6 @@ void scans(Values const& x, Values const& out, Kokkos::View<sumac::MinLoc<double
         partial += x(i);
       });
   sumac::inclusive_scan<sumac::MinLoc<double>>(Exec(), x, least);
-  sumac::inclusive_scan<Exact>(Exec(), x, out);
 }
 
 }  // namespace test

@@ -79,7 +79,7 @@ TEST_CASE("An item or a total beyond the scale is an error that names a good one
     CHECK_THAT(trial.add(1, 0, 0x1.0000000000001p33).add(1, 0, -3e20).error(),
                ContainsSubstring("an item reaches 3e+20, and the limit is 2^32 times the scale of "
                                  "2; give the Scatter a scale of 3e+20"));
-    CHECK_THAT(trial.add(3, 1, -3e9).error(), ContainsSubstring("a total reaches 9e+09"));
+    CHECK_THAT(trial.add(3, 1, -3e9).error(), ContainsSubstring("a total reaches at least 9e+09"));
     // These wrap the cell's words around to exactly zero, in one cell and then in two.
     CHECK_THAT(trial.add(1024, 1, 0x1p32).error(), ContainsSubstring("a total reaches"));
     CHECK_THAT(trial.add(1 << 17, 1, 0x1p19).add(1 << 17, 0, -0x1p19).error(),
@@ -107,6 +107,38 @@ TEST_CASE("An index outside the field is an error, and into keeps what it held")
   CHECK_THAT(eventual_error_of([&] { trial.scatter.collect(sumac::into(trial.out)); }),
              ContainsSubstring("outside the field"));
   CHECK(to_vector(trial.out) == std::vector{7.0, 7.0, 7.0});
+  trial.add(1, 0, 1).add(2, 2, 3e9);
+  CHECK_THAT(eventual_error_of([&] { trial.scatter.collect(sumac::into(trial.out)); }),
+             ContainsSubstring("at least 6e+09"));
+  CHECK(to_vector(trial.out) == std::vector{7.0, 7.0, 7.0});
+}
+
+TEST_CASE("reset discards a Scatter's items, and the errors among them") {
+  Trial const trial(std::nullopt);
+  trial.add(1000, 0, 1).add(1, 1, 1e30).add(1, 5, 1).scatter.reset();
+  CHECK(trial.add(3, 1, 1).collected() == std::vector{0.0, 3.0, 0.0});
+}
+
+TEST_CASE("On the host, an accessor may outlive a collect") {
+  std::vector<double> out(1);
+  sumac::Scatter const scatter(out, 0.5);
+  auto const to = scatter.access();
+  for (int step = 1; step <= 3; ++step) {
+    to(0) += std::int64_t{-step};
+    to(0) -= std::uint64_t{10};
+    to(0)++;
+    ++to(0);
+    to(0)--;
+    scatter.collect(out);
+    CHECK(out[0] == -9 - step);
+  }
+
+  sumac::Scatter const unscaled(out);
+  auto const kept = unscaled.access();
+  kept(0) += 1;
+  unscaled.collect(out);
+  kept(0) += 1e-20;
+  CHECK_THAT(error_of([&] { unscaled.collect(out); }), ContainsSubstring("default scale"));
 }
 
 TEST_CASE("A Scatter refuses a bad scale, and an output of another shape") {

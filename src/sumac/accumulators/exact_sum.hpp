@@ -68,8 +68,8 @@ class ExactSum<Value> {
   }
 
   KOKKOS_FUNCTION void merge(ExactSum const& other) {
-    if (is_buffering()) ShortSum::unbuffer(words_);
-    if (!short_sum().merge(other.words_)) digits().merge(other.words_);
+    if (!Digits::are_in(words_) || !Digits::are_in(other.words_)) return merge_unsettled(other);
+    digits().merge(other.words_);
   }
 
   template <detail::ItemFor<T> X>
@@ -120,6 +120,11 @@ class ExactSum<Value> {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION ShortSum short_sum() { return {words_}; }
+
+  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION void merge_unsettled(ExactSum const& other) {
+    if (is_buffering()) ShortSum::unbuffer(words_);
+    if (!short_sum().merge(other.words_)) digits().merge(other.words_);
+  }
 
   [[nodiscard]] KOKKOS_FUNCTION ExactSum normalised() const {
     ExactSum copy;

@@ -65,14 +65,15 @@ struct Fault {
             "field");
       case item_beyond_scale:
       case total_beyond_scale:
-        return call.error(text(kind == item_beyond_scale ? "an item" : "a total", " reaches ",
-                               found, ", and the limit is 2^32 times the scale of ", limit,
-                               "; give the Scatter a scale of ", found));
+        return call.error(
+            text(kind == item_beyond_scale ? "an item reaches " : "a total reaches at least ",
+                 found, ", and the limit is 2^32 times the scale of ", limit,
+                 "; give the Scatter a scale of ", found < 1e270 ? found : 1e270));
       case items_below_scale:
         return call.error(
             text("all items are below ", found,
                  ", and would lose bits at the default scale of 1; give the Scatter a scale of ",
-                 found));
+                 found > 1e-270 ? found : 1e-270));
       case too_many_runs:
         return reason("there are ", found, " runs, and room for ", limit, "; enlarge the outputs");
       default:

@@ -60,11 +60,12 @@ class Scatter {
   ///
   /// It runs on `exec`, so kernels that add on other instances must have ended. On a GPU it waits
   /// only if the kernel cannot write `out`. An index outside the field, or an item or a total that
-  /// does not suit the scale, is a late error; the Scatter is empty after that too.
+  /// does not suit the scale, is a late error; the Scatter is empty after that too. An error that
+  /// is thrown before any cell is touched, such as an earlier call's, leaves the items in it.
   template <detail::Output Out>
   void collect(Exec const& exec, Out&& out) const {
     if constexpr (detail::check_collected<Field, Exec, Out>()) {
-      detail::Call const call = collecting();
+      detail::Call const call = call_of("sumac::Scatter::collect");
       auto const& view = detail::output_view<Exec>(call, out);
       detail::require_shape(call, field_, detail::target_of(out), view);
       detail::fill_output(call, exec, view, [&](auto const& elements) {
@@ -76,16 +77,26 @@ class Scatter {
   /// On the instance that it was made with.
   template <detail::Output Out>
   void collect(Out&& out) const {
-    static_cast<void>(collecting());
-    collect(memory_.exec(), std::forward<Out>(out));
+    collect(own_instance("sumac::Scatter::collect"), std::forward<Out>(out));
   }
 
+  /// Discards the items, as for a step that is to be done again. `collect` needs no such call.
+  void reset(Exec const& exec) const {
+    detail::discard_cells(call_of("sumac::Scatter::reset"), exec, field_);
+  }
+  void reset() const { reset(own_instance("sumac::Scatter::reset")); }
+
  private:
-  [[nodiscard]] detail::Call collecting() const {
-    detail::Call const call{"sumac::Scatter::collect", memory_.label()};
+  [[nodiscard]] detail::Call call_of(char const* function) const {
+    detail::Call const call{function, memory_.label()};
     detail::require_kokkos_running(call);
     if (field_.status == nullptr) call.fail("the Scatter has no cells; make it from a field");
     return call;
+  }
+
+  [[nodiscard]] Exec const& own_instance(char const* function) const {
+    static_cast<void>(call_of(function));
+    return memory_.exec();
   }
 
   typename Access::Field field_;

@@ -57,7 +57,8 @@ class ExactRegisterForm {
   template <class Merger>
   KOKKOS_FORCEINLINE_FUNCTION void merge_over(Merger const& merger) {
     if (__builtin_expect(has_rest_, false)) {
-      add_terms(*rest_, Terms::term(terms_, 0), Terms::term(terms_, 1), Terms::term(terms_, 2));
+      ShortSum<T>::add_terms(Internals::words(*rest_), Terms::term(terms_, 0),
+                             Terms::term(terms_, 1), Terms::term(terms_, 2));
       auto const* const words = Internals::words(*rest_);
       has_rest_ = !Short::is_all_in_terms(words);
       Terms::store(terms_, has_rest_ ? ExpansionTerms{} : Short::terms_of(words));
@@ -88,13 +89,6 @@ class ExactRegisterForm {
   KOKKOS_FORCEINLINE_FUNCTION void spill_if_any(double x) {
     if (__builtin_expect(!FloatFormat<double>::is_zero(x), false))
       ShortSum<T>::spill(Internals::words(rest()), x);
-  }
-
-  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void add_terms(Sum& sum, double first,
-                                                                 double second, double third) {
-    SUMAC_DETAIL_UNROLL(1)
-    for (int k = 0; k < Terms::terms; ++k)
-      ShortSum<T>{Internals::words(sum)}.add_term(k == 0 ? first : k == 1 ? second : third);
   }
 
   typename Digits::Word terms_[Terms::terms + 1] = {};

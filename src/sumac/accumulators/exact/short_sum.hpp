@@ -42,13 +42,17 @@ class ShortSum {
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool merge(Word const* other) const {
     if (!Short::is_in(words) || !Short::is_in(other) || !rounds_to_nearest()) return false;
-    if (__builtin_expect(!Short::is_all_in_terms(other), false))
-      return merge_with_waiting(words, other);
-    // Read first, since `other` may be this sum.
-    ExpansionTerms const terms = Short::terms_of(other);
-    SUMAC_DETAIL_UNROLL()
-    for (int k = 0; k < Short::terms; ++k) add_term(terms[k]);
+    if (!Short::is_all_in_terms(other)) return merge_with_waiting(words, other);
+    add_terms(words, Short::term(other, 0), Short::term(other, 1), Short::term(other, 2));
     return true;
+  }
+
+  /// Takes the terms of an expansion, into a sum in any state.
+  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void add_terms(Word* sum, double first,
+                                                                 double second, double third) {
+    SUMAC_DETAIL_UNROLL(1)
+    for (int k = 0; k < Short::terms; ++k)
+      ShortSum{sum}.add_term(k == 0 ? first : k == 1 ? second : third);
   }
 
   template <FloatOrDouble Out>
@@ -109,11 +113,6 @@ class ShortSum {
     }
   }
 
-  /// Takes a term of another expansion, into a sum in any state.
-  KOKKOS_FORCEINLINE_FUNCTION void add_term(double term) const {
-    if (!Format::is_zero(term) && !add_to_terms(term)) spill(words, term);
-  }
-
   /// Makes buffered items wait in an expansion, unless one is a product that cannot.
   SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void unbuffer(Word* sum) {
     using Buffered = typename Digits::Buffered;
@@ -147,6 +146,10 @@ class ShortSum {
     if (!Short::is_in(words) || (!Short::is_in_range(x) && !Format::is_zero(x))) return false;
     spill_if_any(Short::add(words, x));
     return true;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void add_term(double term) const {
+    if (!Format::is_zero(term) && !add_to_terms(term)) spill(words, term);
   }
 
   [[nodiscard]] SUMAC_DETAIL_INLINED bool let_wait(double x) const {

@@ -51,10 +51,11 @@ class HostSlices {
       std::memcpy(&bits, items + k, sizeof bits);
       bits &= INT64_MAX;
       // Taking one away makes a zero the largest of all, which hides it from the minimum.
-      auto const high = reinterpret_cast<Halves>(bits);
-      auto const low = reinterpret_cast<Halves>((bits - 1) & INT64_MAX);
-      largest = high > largest ? high : largest;
-      least = low < least ? low : least;
+      Halves const high = reinterpret_cast<Halves>(bits);
+      Halves const low = reinterpret_cast<Halves>((bits - 1) & INT64_MAX);
+      // nvcc 12.2 needs these casts.
+      largest = reinterpret_cast<Halves>(high > largest) ? high : largest;
+      least = reinterpret_cast<Halves>(low < least) ? low : least;
     }
     int top = 0;
     int bottom = Format::special_exponent;

@@ -4,8 +4,7 @@
 // One pass of a stable radix sort, which orders the items by one digit of their keys:
 //
 //     1. count: each span counts its items of each digit;
-//     2. scan:  each count becomes the sum of those of earlier spans, and each digit gets its
-//     total;
+//     2. scan:  each count becomes the sum of those of earlier spans;
 //     3. move:  each span writes its keys and their positions to their new places.
 
 #include <Kokkos_Core.hpp>
@@ -42,7 +41,8 @@ struct SortPass {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint64_t end_of(std::uint64_t span) const {
     return Kokkos::min(begin_of(span + 1), items);
   }
-  /// Workers keep their counts together, and blocks those of a digit.
+  /// A worker's counts lie together, in cache lines of its own. On a GPU a digit's do, for the
+  /// scan.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Word* counts_of(std::uint64_t span) const {
     return counts + span * SortPlan::padded(digits);
   }

@@ -22,8 +22,8 @@
 
 namespace sumac::detail {
 
-/// `Rank` is that of the user's field, or `any_rank`. It cannot be copied, so that a lambda cannot
-/// carry one thread's into another.
+/// `Rank` is that of the user's field, or `any_rank`. It cannot be copied, so that a kernel cannot
+/// capture one by value, and share one thread's among all.
 template <class Exec, std::size_t Rank, bool HasOrigin>
 class ScatterAccess {
   static constexpr bool on_host = has_host_threads<Exec>;
@@ -45,6 +45,12 @@ class ScatterAccess {
       add<true>(x);
     }
 
+    // As a ScatterView has them.
+    KOKKOS_FORCEINLINE_FUNCTION void operator++() const { add<false>(1); }
+    KOKKOS_FORCEINLINE_FUNCTION void operator++(int) const { add<false>(1); }
+    KOKKOS_FORCEINLINE_FUNCTION void operator--() const { add<true>(1); }
+    KOKKOS_FORCEINLINE_FUNCTION void operator--(int) const { add<true>(1); }
+
    private:
     friend ScatterAccess;
 
@@ -54,14 +60,22 @@ class ScatterAccess {
 
     template <bool Negated, class Item>
     KOKKOS_FORCEINLINE_FUNCTION void add(Item const& x) const {
-      auto const add_double = [this](double item) SUMAC_DETAIL_INLINED {
+      static_assert(CheckItem<Item, !is_wider_real<Item, double>>::value);
+      auto const add_signed = [this](bool negated, double item) SUMAC_DETAIL_INLINED {
         access_.add(number_, is_inside_,
-                    unfused(Negated ? FloatFormat<double>::negated(item) : item));
+                    unfused(negated ? FloatFormat<double>::negated(item) : item));
       };
-      if constexpr (WiderThan<Item, double>) {
-        for_each_piece(x, add_double);
+      if constexpr (WiderThan<Item, double> && !is_wider_real<Item, double>) {
+        // The pieces of a negative integer would be larger than itself, and might pass the limit.
+        using Size = std::make_unsigned_t<number_of<Item>>;
+        auto const bits = static_cast<Size>(x);
+        bool const negative =
+            std::is_signed_v<number_of<Item>> && bits >> (8 * sizeof(Size) - 1) != 0;
+        for_each_piece(negative ? 0 - bits : bits, [&](double piece) SUMAC_DETAIL_INLINED {
+          add_signed(Negated != negative, piece);
+        });
       } else {
-        add_double(converted<double>(x));
+        add_signed(Negated, converted<double>(x));
       }
     }
 
@@ -81,17 +95,19 @@ class ScatterAccess {
     unsigned copy = 0;
     if constexpr (on_host) {
       KOKKOS_IF_ON_HOST((copy = field.copies.of_this_host_thread();
-                         if (copy != 0 && rounds_to_nearest()) quick_bound_ =
-                             relaxed_load(&field.status->quick_bound);))
+                         bound_ = copy != 0 && rounds_to_nearest() ? &field.status->quick_bound
+                                                                   : &field.status->zero;))
     } else {
-      // A cached value will do. At worst it is too low, and costs an item a second look.
+      // A cached value will do. At worst it is too low, and sends an item the slow way.
       KOKKOS_IF_ON_DEVICE((copy = AnyKernelOf<Exec>::group() & (field.copies.count - 1);
-                           quick_bound_ = field.status->quick_bound;))
+                           bound_ = field.status->quick_bound;))
     }
     cells_ = field.copies.cells + copy * field.copies.stride;
   }
   ScatterAccess(ScatterAccess const&) = delete;
+  ScatterAccess(ScatterAccess&&) noexcept = default;
   ScatterAccess& operator=(ScatterAccess const&) = delete;
+  ScatterAccess& operator=(ScatterAccess&&) = delete;
   ~ScatterAccess() = default;
 
   template <class... Indices>
@@ -119,10 +135,20 @@ class ScatterAccess {
   }
 
  private:
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint64_t quick_bound() const {
+    if constexpr (on_host) {
+      return relaxed_load(bound_);
+    } else {
+      return bound_;
+    }
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void add(std::uint64_t number, bool is_inside, double x) const {
-    if (__builtin_expect(!is_inside || ItemRounding::size_of(x) >= quick_bound_, false)) {
-      quick_bound_ = add_slowly(is_inside ? cells_ : nullptr, number, field_.status, quick_bound_,
-                                x, field_.rounding.scale());
+    if (__builtin_expect(!is_inside || ItemRounding::size_of(x) >= quick_bound(), false)) {
+      add_slowly(is_inside ? cells_ : nullptr, number, field_.status,
+                 on_host ? relaxed_load(&field_.status->quick_bound) : quick_bound(), x,
+                 field_.rounding.scale());
+      if constexpr (!on_host) bound_ = relaxed_load(&field_.status->quick_bound);
       return;
     }
     [[maybe_unused]] CellInCopy const to{cells_ + number, number, field_.status};
@@ -137,23 +163,22 @@ class ScatterAccess {
     }
   }
 
-  /// Returns the next quick bound. It takes numbers, so that the caller's stay in registers.
-  [[gnu::cold]] SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static std::uint64_t add_slowly(
+  /// It takes numbers, so that the caller's stay in registers.
+  [[gnu::cold]] SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void add_slowly(
       Cell* cells, std::uint64_t number, ScatterStatus* status, std::uint64_t quick_bound, double x,
       double scale) {
     if (cells == nullptr) {
       relaxed_store(&status->outside, std::uint64_t{1});
     } else {
-      ItemRounding::add_slowly({cells + number, number, status}, x, scale,
-                               on_host ? relaxed_load(&status->quick_bound) : quick_bound);
+      ItemRounding::add_slowly({cells + number, number, status}, x, scale, quick_bound);
     }
-    return quick_bound == 0 ? 0 : relaxed_load(&status->quick_bound);
   }
 
   Field const& field_;
   Cell* cells_ = nullptr;
-  /// It stays 0 in a host thread that shares its copy, or does not round to nearest.
-  mutable std::uint64_t quick_bound_ = 0;
+  /// A GPU thread keeps the quick bound in a register. On the host this may outlive a `collect`,
+  /// and so points to it; or to zero, if the thread shares its copy or does not round to nearest.
+  mutable std::conditional_t<on_host, std::uint64_t*, std::uint64_t> bound_{};
 };
 
 }  // namespace sumac::detail

@@ -36,16 +36,18 @@ struct alignas(16) Cell {
 };
 
 /// What the kernels that add to a Scatter leave for `collect` to check.
-struct ScatterStatus {
-  /// The bits of a double. Smaller items need no second look: see rounding.hpp.
-  std::uint64_t quick_bound;
-  /// The bits of the largest item that was too large, or 0.
-  std::uint64_t refused;
+struct alignas(Cell) ScatterStatus {
+  /// The bits of a double, below which an item takes the quick way: see rounding.hpp.
+  std::uint64_t quick_bound = 0;
+  std::uint64_t zero = 0;
+  /// The bits of the largest item, and total, that were too large, or 0.
+  std::uint64_t refused = 0;
+  std::uint64_t refused_total = 0;
   /// A high word may wrap around and come back, depending on the order of the items. Each wrap adds
   /// or subtracts a hash of the cell's number here, so this is 0 if all have come back.
-  std::uint64_t wraps;
+  std::uint64_t wraps = 0;
   /// Not 0 if an index lay outside the field.
-  std::uint64_t outside;
+  std::uint64_t outside = 0;
 };
 
 KOKKOS_FORCEINLINE_FUNCTION bool wraps(std::uint64_t before, std::uint64_t addend) {

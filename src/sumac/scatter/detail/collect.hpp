@@ -2,7 +2,7 @@
 #pragma once
 
 // The kernels of `Scatter::collect`. The first sums all copies into copy 0. Only then is it known
-// whether a total has wrapped, so a second stores the cells, and a third resets the status.
+// whether a total has wrapped, so another stores the cells, and the last resets the status.
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
@@ -90,6 +90,29 @@ KOKKOS_FORCEINLINE_FUNCTION Out plus_steps(Out held, Steps steps, int power) {
   return accumulator_traits<ExactSum<double>>::read<Out>(sum);
 }
 
+/// The size of a total that is beyond the limit, or else 0.
+KOKKOS_FORCEINLINE_FUNCTION double excessive_size(Cell cell, ItemRounding const& rounding) {
+  Steps const steps = cell.steps();
+  // Nearly all totals are far from the limit.
+  if (steps.high + (std::uint64_t{1} << 47) < std::uint64_t{1} << 48 ||
+      (cell.low & Cell::nan_bit) != 0)
+    return 0;
+  double const size = Kokkos::abs(steps.rounded<double>(step_power(rounding.scale())));
+  return size > rounding.limit() ? size : 0;
+}
+
+/// Finds such totals before any cell is added to an output, which could not be undone.
+struct CheckTotals {
+  Cell const* cells;
+  ScatterStatus* status;
+  ItemRounding rounding;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint64_t number) const {
+    if (double const size = excessive_size(cells[number], rounding); size > 0)
+      Kokkos::atomic_max(&status->refused_total, FloatFormat<double>::bits(size));
+  }
+};
+
 /// Stores each cell of copy 0 in a slot of the output, and empties it.
 template <class T, class Slot>
 struct StoreCells {
@@ -107,16 +130,11 @@ struct StoreCells {
     if (fault_in(*status, rounding)) return store_no_result(slot);
     if ((cell.low & Cell::nan_bit) != 0) return store(slot, {}, FloatFormat<double>::quiet_nan);
 
-    Steps const steps = cell.steps();
-    // Nearly all totals are far from the limit.
-    if (steps.high + (std::uint64_t{1} << 47) >= std::uint64_t{1} << 48) {
-      double const size = Kokkos::abs(steps.template rounded<double>(step_power(rounding.scale())));
-      if (size > rounding.limit()) {
-        alarm.raise({Fault::total_beyond_scale, size, rounding.scale()});
-        return store_no_result(slot);
-      }
+    if (double const size = excessive_size(cell, rounding); size > 0) {
+      alarm.raise({Fault::total_beyond_scale, size, rounding.scale()});
+      return store_no_result(slot);
     }
-    store(slot, steps, FloatFormat<double>::bits(rounding.scale()));
+    store(slot, cell.steps(), FloatFormat<double>::bits(rounding.scale()));
   }
 
   /// What voids every cell.
@@ -125,7 +143,11 @@ struct StoreCells {
     if (status.outside != 0) return {Fault::outside_field};
     if (status.refused != 0)
       return {Fault::item_beyond_scale, Kokkos::bit_cast<double>(status.refused), rounding.scale()};
-    if (status.wraps != 0) return {Fault::total_beyond_scale, rounding.limit(), rounding.scale()};
+    if (status.wraps != 0)
+      return {Fault::total_beyond_scale, 2 * rounding.limit(), rounding.scale()};
+    if (status.refused_total != 0)
+      return {Fault::total_beyond_scale, Kokkos::bit_cast<double>(status.refused_total),
+              rounding.scale()};
     if (rounding.finds_too_small(status))
       return {Fault::items_below_scale, Kokkos::bit_cast<double>(status.quick_bound)};
     return {};
@@ -154,7 +176,6 @@ struct StoreCells {
 /// Raises the alarm for a fault that the status shows, and makes all ready for the next items.
 template <class Store>
 struct ResetScatter {
-  Copies copies;
   ScatterStatus* status;
   ItemRounding rounding;
   Alarm alarm;
@@ -162,8 +183,6 @@ struct ResetScatter {
   KOKKOS_FUNCTION void operator()(std::uint64_t) const {
     if (Fault const fault = Store::fault_in(*status, rounding)) alarm.raise(fault);
     *status = rounding.first_status();
-    for (unsigned copy = 0; copies.owners != nullptr && copy < copies.count; ++copy)
-      copies.owners[copy] = 0;
   }
 };
 
@@ -179,14 +198,35 @@ void collect_cells(Call const& call, Exec const& exec, ScatterField<Rank> const&
         field.copies.owners != nullptr ? field.copies.count : tuning::Scatter::copies_per_thread};
     store_each(call, exec, workspace, fold.threads(), fold);
   }
+  if constexpr (is_merging<Slot>)
+    store_each(call, exec, workspace, cells,
+               CheckTotals{field.copies.cells, field.status, field.rounding});
   with_alarm(call, exec, [&](Alarm const& alarm) {
     using Store = StoreCells<T, Slot>;
     store_each(call, exec, workspace, cells,
                Store{field.copies.cells, field.status, field.rounding,
                      out.permuted(field.shape.memory_order()).flattened(), alarm});
-    store_each(call, exec, workspace, 1,
-               ResetScatter<Store>{field.copies, field.status, field.rounding, alarm});
+    store_each(call, exec, workspace, 1, ResetScatter<Store>{field.status, field.rounding, alarm});
   });
+}
+
+struct DiscardCells {
+  Cell* cells;
+  ScatterStatus* status;
+  ScatterStatus first_status;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint64_t k) const {
+    if (k == 0) *status = first_status;
+    cells[k] = {};
+  }
+};
+
+template <class Exec, std::size_t Rank>
+void discard_cells(Call const& call, Exec const& exec, ScatterField<Rank> const& field) {
+  auto const event = begin_kernels(call, exec);
+  Workspace workspace(call, exec);
+  store_each(call, exec, workspace, field.copies.count * field.copies.stride,
+             DiscardCells{field.copies.cells, field.status, field.rounding.first_status()});
 }
 
 }  // namespace sumac::detail

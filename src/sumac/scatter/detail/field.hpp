@@ -20,8 +20,8 @@ struct Copies {
   /// The cells from one copy to the next.
   std::uint64_t stride = 0;
   unsigned count = 0;
-  /// On the host, a word for each copy that names the thread that has taken it, or is 0. Copy 0 is
-  /// for those that find none free.
+  /// On the host, a word for each copy that names the thread that has taken it for good, or is 0.
+  /// Copy 0 is for those that find none free.
   std::uint64_t* owners = nullptr;
 
   /// Takes a copy for the calling thread, or finds the one that it has. A thread's number in its
@@ -36,7 +36,7 @@ struct Copies {
   }
 
  private:
-  /// Tries `first` first, so that a thread keeps its number from step to step, and in all Scatters.
+  /// Tries `first` first, so that a thread has the same number in all Scatters.
   SUMAC_DETAIL_OUT_OF_LINE static unsigned take(std::uint64_t* owners, unsigned count,
                                                 std::uint64_t name, unsigned first) {
     for (unsigned copy = 1; copy < count; ++copy) {

@@ -16,9 +16,10 @@
 
 namespace sumac::detail {
 
-/// An item below the status's `quick_bound` takes four floating-point operations. Any other gets a
-/// second look. Without a scale, that bound starts just above zero and follows the items up, so
-/// that `collect` can tell whether they were all too small, at no cost to the later ones.
+/// An item below the status's `quick_bound` takes four floating-point operations, and any other the
+/// slow way. Without a scale, that bound also records the largest item so far: it is 1 while all
+/// were zero, then the next power of two, and has its highest value once any item was large enough.
+/// So `collect` can tell whether they were all too small, and the quick way needs no further test.
 class ItemRounding {
   using Format = FloatFormat<double>;
 
@@ -40,7 +41,7 @@ class ItemRounding {
   }
 
   [[nodiscard]] KOKKOS_FUNCTION ScatterStatus first_status() const {
-    return {is_given_ ? highest_quick_bound(scale_) : 1, 0, 0, 0};
+    return {is_given_ ? highest_quick_bound(scale_) : 1};
   }
 
   /// Whether there were items other than zero, and all of them too small for the default scale.
@@ -70,8 +71,7 @@ class ItemRounding {
     if (size > Format::bits(scale * two_to_the(bits_above_scale)))
       return raise_to(&to.status->refused, size);
     if (size >= Format::bits(least_share * scale)) {
-      // Even if another thread has stored it, so that the cache of this one's multiprocessor sees
-      // it.
+      // A store also refreshes the cache from which this multiprocessor reads the bound.
       if (known_bound < highest_quick_bound(scale))
         relaxed_store(&to.status->quick_bound, highest_quick_bound(scale));
     } else if (size > 0) {
