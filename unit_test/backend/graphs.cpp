@@ -164,13 +164,13 @@ TEST_CASE("Scans replay from a graph, and end while other streams fill the devic
 TEST_CASE("A Scatter's step and group_by replay from a graph, errors included") {
   constexpr Index size = 100000;
   Exec const exec = new_instance();
-  Scaled const scaled{Kokkos::View<Index>("factor")};
+  Kokkos::View<Index> const multiplier("multiplier");
   Kokkos::View<double*> const out("out", 7);
   Kokkos::View<int*> const offsets("offsets", 1001);
   Kokkos::View<int*> const order("order", size);
   sumac::Scatter const scatter("replayed", exec, out);
-  auto const add = KOKKOS_LAMBDA(Index i) { scatter.access()(i % 7) += scaled(i); };
-  auto const key = KOKKOS_LAMBDA(Index i) { return (i + scaled.factor()) % 1000; };
+  auto const add = KOKKOS_LAMBDA(Index i) { scatter.access()(i % 7) += multiplier() * item(i); };
+  auto const key = KOKKOS_LAMBDA(Index i) { return (i + multiplier()) % 1000; };
   auto const calls = [&] {
     Kokkos::parallel_for(Range(exec, 0, size), add);
     scatter.collect(out);
@@ -180,12 +180,12 @@ TEST_CASE("A Scatter's step and group_by replay from a graph, errors included") 
   calls();
   Graph const graph(exec, calls);
 
-  Kokkos::deep_copy(scaled.factor, Index{1} << 40);
+  Kokkos::deep_copy(multiplier, Index{1} << 40);
   graph.replay();
   CHECK_THAT(error_of([&] { sumac::fence(exec); }),
              ContainsSubstring("\"replayed\": an item reaches"));
   for (int factor = 1; factor <= 3; ++factor) {
-    Kokkos::deep_copy(scaled.factor, factor);
+    Kokkos::deep_copy(multiplier, factor);
     graph.replay();
     std::vector<double> expected(7);
     for (Index i = 0; i < size; ++i) expected[i % 7] += static_cast<double>(factor * item(i));

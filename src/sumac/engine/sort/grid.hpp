@@ -292,9 +292,10 @@ Word const* pass_on_grid(Call const& call, Exec const& exec, Workspace<Exec>& wo
                     std::bit_floor<unsigned>(
                         Backend::template resources<ScanTilesKernel, Unbounded>(call, exec, pass)
                             .max_block_threads)));
+  // Room for as many warps as a block can have, since the compiler reads several words at once.
   Backend::template launch<ScanTilesKernel, Unbounded>(
       call, exec, workspace,
-      {static_cast<int>(pass.digits), scanning, 1, scanning / Backend::lanes * sizeof(Word)}, pass);
+      {static_cast<int>(pass.digits), scanning, 1, Backend::lanes * sizeof(Word)}, pass);
   Word* const ends = pass.counts_with(pass.digits);
   Backend::template launch<MoveItemsKernel, Bounds>(
       call, exec, workspace,
