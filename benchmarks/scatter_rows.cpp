@@ -48,8 +48,8 @@ struct Deposit {
     }
     for (int a = 0; a < 2; ++a) {
       for (int b = 0; b < 2; ++b) {
-        to(node[0][a], node[1][b], node[2][0]) += weight[0][a] * weight[1][b] * weight[2][0];
-        to(node[0][a], node[1][b], node[2][1]) += weight[0][a] * weight[1][b] * weight[2][1];
+        for (int c = 0; c < 2; ++c)
+          to(node[0][a], node[1][b], node[2][c]) += weight[0][a] * weight[1][b] * weight[2][c];
       }
     }
   }

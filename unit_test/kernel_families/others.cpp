@@ -87,7 +87,9 @@ void many_outputs(Values const& x, Kokkos::View<double**> const& rows, Indices c
 
 /// Not in spill_free.cpp: around its calls, AMD's compiler parks some scalar registers in a vector
 /// one.
-void exact_prefixes(Values const& x) { sumac::inclusive_scan<Exact>(Exec(), x, x); }
+void exact_prefixes(Values const& x) {
+  sumac::inclusive_scan<sumac::ExactSum<double>>(Exec(), x, x);
+}
 
 void scatter_and_list(Values const& x, Indices const& keys, Indices const& offsets,
                       Indices const& order) {

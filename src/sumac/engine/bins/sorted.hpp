@@ -91,12 +91,13 @@ GlobalBins<A> bins_by_sorting(Call const& call, Exec const& exec, Workspace<Exec
     call.fail(
         "there are ", bins,
         " bins, and a GPU takes fewer than 2^32 - 1 of this accumulator; reduce them in pieces");
-  // Each item has its place in the order, and up to four words in the sort.
-  std::uint64_t const indices = indices_to_sort(Items::count, sizeof(Item) + 5 * sizeof(Word),
-                                                bins * sizeof(A), domain.count);
   auto const plan_for = [&](std::uint64_t count) {
     return plan_sort_on<Word>(call, exec, count * Items::count, bins);
   };
+  // Each item also has a word in the order, and one in each of the sort's arrays.
+  std::size_t const bytes_per_item = sizeof(Item) + (1 + plan_for(0).arrays()) * sizeof(Word);
+  std::uint64_t const indices =
+      indices_to_sort(Items::count, bytes_per_item, bins * sizeof(A), domain.count);
 
   std::uint64_t const room = indices * Items::count;
   constexpr std::size_t alignment = std::max(alignof(Item), tuning::Memory::cache_line);

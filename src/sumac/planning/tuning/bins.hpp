@@ -29,7 +29,7 @@ struct DefaultBins {
 
   /// A batch of items that is sorted by bin has this many bytes, which stay in an H100's cache; or
   /// as many as so many copies of the bins, all of which each batch must visit.
-  static constexpr std::uint64_t sorted_batch_bytes = 24 << 20;
+  static constexpr std::uint64_t sorted_batch_bytes = 30 << 20;
   static constexpr std::uint64_t sorted_batch_copies = 6;
   static constexpr std::uint64_t most_sorted_items = 1 << 24;
 

@@ -63,18 +63,14 @@ KOKKOS_FORCEINLINE_FUNCTION void add_with_lanes(Lanes const& lanes, CellInCopy c
                       helps_second ? wrapped_by_partner : second_wrapped);
 }
 
+/// Out of line, so that a compiler still unrolls the user's loop over the corners of a cell. Their
+/// weights would otherwise go to local memory, which costs a third of the speed.
 template <class Lanes>
-SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION void add_with_some_lanes(CellInCopy to, Cell addend) {
-  add_with_lanes(Lanes(), to, addend);
-}
-
-/// Only the code for a whole warp is copied to every place that adds.
-template <class Lanes>
-KOKKOS_FORCEINLINE_FUNCTION void add_with_active_lanes(CellInCopy const& to, Cell addend) {
-  if (Lanes().is_whole()) {
+SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION void add_with_active_lanes(CellInCopy to, Cell addend) {
+  if (Lanes const lanes; lanes.is_whole()) {
     add_with_lanes(typename Lanes::WholeWarp(), to, addend);
   } else {
-    add_with_some_lanes<Lanes>(to, addend);
+    add_with_lanes(lanes, to, addend);
   }
 }
 
