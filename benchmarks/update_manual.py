@@ -159,9 +159,11 @@ def misses_table(machines: Machines) -> str:
     """Goals that are missed, and work in which some Kokkos code is clearly faster."""
     misses: dict[tuple[str, str, str], dict[str, float]] = defaultdict(dict)
     for machine, comparisons in machines.items():
-        # A call that has a goal of its own is held to that, as are compile time and a Scatter.
+        # A call that has another goal is held to that, as are compile time and a Scatter.
         behind = {
-            c.work: c for c in beside_best_kokkos(comparisons) if c.ratio < PARITY and not c.goal
+            c.work: c
+            for c in beside_best_kokkos(comparisons)
+            if c.ratio < PARITY and c.goal in ("", f"{PARITY}")
         }
         for c in behind.values():
             misses[c.work, BEST_KOKKOS, f"{PARITY}"][machine] = c.ratio
