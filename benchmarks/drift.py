@@ -32,11 +32,11 @@ def main() -> None:
 
     figure = Figure(figsize=(7.5, 3), layout="constrained")
     axes = figure.subplots()
-    for name, switch, colour in (
-        ("with atomics and plain sums", ["--atomics"], charts.PEER),
-        ("with Sumac", [], charts.SUMAC),
+    for name, command, colour in (
+        ("with atomics and plain sums", [arguments.program, "--atomics"], charts.PEER),
+        ("with Sumac", [arguments.program], charts.SUMAC),
     ):
-        first, second = (field_energies([arguments.program, *switch]) for _ in range(2))
+        first, second = field_energies(command), field_energies(command)
         differences = [max(abs(second[time] / first[time] - 1), FLOOR) for time in first]
         axes.semilogy(list(first), differences, color=colour, label=name)
     axes.set_yticks([FLOOR, 1e-15, 1e-10, 1e-5, 1], ["none", "1e-15", "1e-10", "1e-5", "1"])
