@@ -33,7 +33,7 @@ Groups stably_sorted(std::vector<Index> keys, Index groups, Index begin) {
   for (Index& key : keys) key = key < 0 || key >= groups ? groups : key;
   Groups sorted{std::vector<Index>(groups + 2), std::vector<Index>(keys.size())};
   std::iota(sorted.order.begin(), sorted.order.end(), begin);
-  std::ranges::stable_sort(sorted.order, {}, [&](Index i) { return keys[i - begin]; });
+  std::ranges::sort(sorted.order, {}, [&](Index i) { return std::pair(keys[i - begin], i); });
   for (Index const key : keys) ++sorted.offsets[key + 1];
   std::partial_sum(sorted.offsets.begin(), sorted.offsets.end(), sorted.offsets.begin());
   sorted.offsets.pop_back();
