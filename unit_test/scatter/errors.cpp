@@ -32,6 +32,7 @@ struct Trial {
   explicit Trial(std::optional<double> scale, Index cells = 3)
       : out("out", cells), scatter("heat", out, scale) {}
 
+  // NOLINTNEXTLINE(modernize-use-nodiscard): the last of a chain is dropped
   Trial const& add(Index count, Index cell, double x, Index turn = INT64_MAX) const {
     Kokkos::parallel_for(Range(0, count), Repeat{scatter, cell, x, turn});
     return *this;
@@ -158,6 +159,11 @@ TEST_CASE("A Scatter refuses a bad scale, and an output of another shape") {
 }
 
 TEST_CASE("A Scatter that cannot be allocated says so", "[exhausts]") {
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+  SKIP("AddressSanitizer ends a program that asks for so much");
+#endif
+#endif
   CHECK_THAT(error_of([] { return Scatter(Line(nullptr, std::size_t{1} << 50)); }),
              ContainsSubstring("cannot be allocated"));
 }

@@ -59,9 +59,8 @@ TEST_CASE("Any lanes of a warp add to any cells, and pass on every wrap") {
   for (int trial = 0; trial < 600; ++trial) {
     int const width = 16 << trial % 3;
     std::uint64_t const all = ~std::uint64_t{0} >> (64 - width);
-    std::uint64_t const active = all & (trial % 4 == 0   ? all
-                                        : trial % 4 == 1 ? random()
-                                                         : random() | random() | random());
+    std::uint64_t active = trial % 4 == 0 ? all : 0;
+    for (int draw = 0; draw < trial % 4; ++draw) active |= all & random();
     CAPTURE(trial, width, active);
 
     // Both words of some cells start next to where they wrap.

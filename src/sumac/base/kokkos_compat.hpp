@@ -270,7 +270,7 @@ KOKKOS_FUNCTION auto const& team_of(Range const& range) {
 template <class Member>
   requires Kokkos::is_team_handle_v<Member>
 KOKKOS_FUNCTION Member const& team_of(Member const& team) {
-  return team;
+  return team;  // NOLINT(bugprone-return-const-ref-from-parameter): a handle outlives the call
 }
 
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)

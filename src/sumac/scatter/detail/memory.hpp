@@ -64,12 +64,12 @@ class ScatterMemory {
     host_() = {std::string(call.label), exec};
 
     Cell* const memory = cells_.data();
+    auto const at_byte = [memory](std::size_t byte) { return &memory[byte / sizeof(Cell)]; };
     field.status = reinterpret_cast<ScatterStatus*>(memory);
-    field.shape.data = memory + head_bytes / sizeof(Cell);
-    field.copies = {field.shape.data, copy_bytes / sizeof(Cell), copies,
-                    has_host_threads<Exec>
-                        ? reinterpret_cast<std::uint64_t*>(memory + line / sizeof(Cell))
-                        : nullptr};
+    field.shape.data = at_byte(head_bytes);
+    field.copies = {
+        field.shape.data, copy_bytes / sizeof(Cell), copies,
+        has_host_threads<Exec> ? reinterpret_cast<std::uint64_t*>(at_byte(line)) : nullptr};
     Workspace workspace(call, exec);
     store_each(call, exec, workspace, cells_.size(),
                ClearScatter{memory, field.rounding.first_status()});
