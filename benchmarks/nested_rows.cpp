@@ -212,12 +212,12 @@ struct Shape {
   }
 
   void add_row(char const* id, std::string const& work, Values const& out,
-               std::function<double()> ours, std::vector<Contender> peers) const {
+               std::function<double()> const& ours, std::vector<Contender> const& peers) const {
     add({.id = id,
          .work = "nested " + work + ", " + name,
          .bytes = 8.0 * items,
-         .sumac = std::move(ours),
-         .peers = std::move(peers),
+         .sumac = ours,
+         .peers = peers,
          .take_result = [out] { return take_outputs(out); }});
   }
 
