@@ -2,7 +2,7 @@
 
 // An electrostatic particle-in-cell simulation of the two-stream instability, in two dimensions. A
 // small wave grows until it traps the electrons, whose motion is then chaotic. The output has the
-// same bits at any rank and thread count, and on a GPU. With --atomics it differs from run to run.
+// same bits at any rank and thread count, and on a GPU. With --atomics its bits vary.
 
 #include <mpi.h>
 
