@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 
-// Bins: M3, M4 and B1 to B4 on a GPU, and H4 and B3 on the host.
+// Bins: M3, M4 and B1 to B5 on a GPU, and H4 and B3 on the host.
 
 #include <algorithm>
 #include <cmath>
@@ -116,8 +116,10 @@ void add_accumulator_row(char const* id, std::string const& name, Values const& 
   Values const out("out", edges.size());
   bool const against_atomics = std::string_view(id) == "B3";
   auto const ours_ran = std::make_shared<bool>();
+  // Atomics that find only one of an accumulator's numbers are no way to write the same work.
+  bool const same_work = std::is_same_v<A, Sum> || std::is_same_v<A, sumac::Max<double>>;
   std::vector<Contender> peers{
-      {"Kokkos: atomics", fenced([=] {
+      {same_work ? "Kokkos: atomics" : "atomics for one of its numbers", fenced([=] {
          double const far = checked == Checked::least ? HUGE_VAL : -HUGE_VAL;
          Kokkos::deep_copy(Space(), out, checked == Checked::sum ? 0 : far);
          Kokkos::parallel_for(Indices(0, items),
@@ -148,6 +150,53 @@ void add_accumulator_row(char const* id, std::string const& name, Values const& 
        }});
 }
 
+/// A user's accumulator of one word.
+struct alignas(8) TwoFloats {
+  float sum = 0;
+  float count = 0;
+
+  KOKKOS_FUNCTION void add(double x) { merge({static_cast<float>(x), 1}); }
+  KOKKOS_FUNCTION void merge(TwoFloats const& other) {
+    sum += other.sum;
+    count += other.count;
+  }
+};
+
+/// Items that fall in the first few of very many bins.
+struct Crowded {
+  Values x;
+  int used_bins;
+
+  KOKKOS_FUNCTION Kokkos::pair<int, float> operator()(Index i) const {
+    return {static_cast<int>(x(i) * used_bins), 1.0F};
+  }
+};
+
+/// Every item is 1, so the first float of the first bin is an exact count.
+template <class A, class Out, class Real>
+std::function<double()> crowded_bins(Crowded const& crowded) {
+  constexpr int million = 1000000;
+  return [crowded, bins = Kokkos::View<Out*, Space>("bins", million)] {
+    sumac::reduce_bins<A>(Indices(0, million), crowded, bins);
+    Real first = 0;
+    Kokkos::deep_copy(first, Kokkos::View<Real, Space>(reinterpret_cast<Real*>(bins.data())));
+    return first;
+  };
+}
+
+template <class A, class Out>
+void add_crowded_rows(std::string const& name, Values const& x) {
+  using Wide = Kokkos::complex<double>;
+  for (int const used : {2, 64, 1000000}) {
+    Crowded const crowded{x, used};
+    add({"B5",
+         name + ", 10^6 items in " + (used > 64 ? "all" : std::to_string(used)) + " of 10^6 bins",
+         8e6,
+         crowded_bins<A, Out, float>(crowded),
+         {{"complex<double>", crowded_bins<sumac::Sum<Wide>, Wide, double>(crowded), parity}}});
+  }
+}
+
 void add_accumulator_rows(Values const& x) {
   auto const uniform = [](int bins) { return sumac::UniformEdges(0, 1, bins); };
   add_accumulator_row<Sum>("B3", "2^20 bins, 100,000 items", x, 100000, uniform(1 << 20), 0.95);
@@ -170,6 +219,9 @@ void add_accumulator_rows(Values const& x) {
     add_accumulator_row<Sum>("B4", "256 logarithmic bins", x, size / 2,
                              sumac::LogEdges(1e-3, 1, 256, {.outside = sumac::Outside::clamp}),
                              0.7);
+    using Narrow = Kokkos::complex<float>;
+    add_crowded_rows<sumac::Sum<Narrow>, Narrow>("complex<float>", x);
+    add_crowded_rows<TwoFloats, TwoFloats>("a user's 8 bytes", x);
   }
 }
 

@@ -276,6 +276,7 @@ TEST_CASE("Of the sums that round, only those of float and double prefer atomics
   STATIC_CHECK(sumac::detail::suits_atomics<sumac::ExactSum<double>>);
   STATIC_CHECK_FALSE(sumac::detail::suits_atomics<sumac::Sum<Kokkos::complex<float>>>);
   STATIC_CHECK_FALSE(sumac::detail::suits_atomics<sumac::CompensatedSum<float>>);
+  STATIC_CHECK_FALSE(sumac::detail::suits_atomics<PowerSums<1>>);
 }
 
 TEST_CASE("Each index of a box reaches its bin once, with its location", "[threads]") {

@@ -125,6 +125,8 @@ struct BinsKernel {
 
 /// Whether atomics keep the bits the same, or are so much faster than taking turns that a plain sum
 /// lets its last bits vary: 256 bins reach 0.93 of an H200's bandwidth with them, and 0.6 without.
+/// Any other accumulator would retry a compare-and-swap for each item, which in a crowded bin takes
+/// time as the square of the threads.
 template <class A>
 inline constexpr bool suits_atomics =
     AtomicSum<A> || (merges_atomically<A> && accumulator_traits<A>::order_free);
@@ -161,11 +163,9 @@ GlobalBins<A> bins_by_atomics(Call const& call, Exec const& exec, Workspace<Exec
                                              domain, f, numbers, bins, plan);
     return bins;
   };
-  if constexpr (suits_atomics<A>) {
-    BinsKernel<Backend, Tag, BinPlace::shared_copy> const shared;
-    if (BinsPlan const plan = plan_for(shared); plan.shared_copies > 0 && plan.shared_bins == count)
-      return launch(shared, plan);
-  }
+  BinsKernel<Backend, Tag, BinPlace::shared_copy> const shared;
+  if (BinsPlan const plan = plan_for(shared); plan.shared_copies > 0 && plan.shared_bins == count)
+    return launch(shared, plan);
   BinsKernel<Backend, Tag, BinPlace::global> const global;
   return launch(global, plan_for(global));
 }

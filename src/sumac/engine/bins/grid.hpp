@@ -51,7 +51,7 @@ GlobalBins<A> bins_on_grid(Call const& call, Exec const& exec, Workspace<Exec>& 
     }
   }
 
-  if constexpr (merges_atomically<A>) {
+  if constexpr (suits_atomics<A>) {
     return bins_by_atomics<A, Tag, PolicyBounds>(call, exec, workspace, domain, f, numbers);
   } else {
     return bins_by_sorting<A, Tag, PolicyBounds>(call, exec, workspace, domain, f, numbers);

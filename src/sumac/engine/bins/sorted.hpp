@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Bins that fit no shared memory, of an accumulator that atomics cannot merge. In each round, a
+// Bins that fit no shared memory, of an accumulator that atomics do not suit. In each round, a
 // batch of items is sorted by bin, and each bin then takes its items as one segment. So no two
 // threads share a value, and the work stays even however crowded a bin is. The sort is stable, so
 // the bits are the same in every run.
