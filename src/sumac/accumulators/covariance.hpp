@@ -53,7 +53,9 @@ class Covariance {
     double const w = incoming.sum;
     if (w != 0) {
       Point other_mean;
-      each([&](int i) { other_mean[i] = other.centre_[i] + other.offset(i); });
+      each([&](int i) {
+        other_mean[i] = other.centre_[i] + detail::quotient(other.s1_[i], other.weight_.sum);
+      });
       recentre_for(other_mean, w);
       each([&](int i) { shift[i] = other.centre_[i] - centre_[i]; });
     }

@@ -54,7 +54,8 @@ class Moments {
       incoming.rescale(weight_.scale);
     }
     if (incoming.weight_.sum != 0) {
-      recentre_for(incoming.centre_ + incoming.offset(), incoming.weight_.sum);
+      recentre_for(other.centre_ + detail::quotient(other.s1_, other.weight_.sum),
+                   incoming.weight_.sum);
       incoming.move_centre(centre_);
     }
     count_ += incoming.count_;

@@ -19,6 +19,13 @@ inline constexpr double quiet_nan = std::numeric_limits<double>::quiet_NaN();
 /// dividing by zero would.
 KOKKOS_INLINE_FUNCTION double ratio(double a, double b) { return a / (b != 0 ? b : quiet_nan); }
 
+/// Nearly `deviations / weight`, for a centre, which need only be near the mean. A GPU divides a
+/// zero many times more slowly than other numbers, and deviations from a centre often sum to zero.
+KOKKOS_FORCEINLINE_FUNCTION double quotient(double deviations, double weight) {
+  SUMAC_DETAIL_AS_WRITTEN
+  return deviations * (1 / weight);
+}
+
 /// A sample's deviation from `centre`. One that has more bits than a double keeps them, and one
 /// without weight has no deviation, even if it is a NaN.
 template <class Item>
@@ -42,7 +49,7 @@ KOKKOS_INLINE_FUNCTION double mean_after(double centre, double deviations, doubl
   SUMAC_DETAIL_AS_WRITTEN
   bool const from_x = w > weight;
   return (from_x ? x : centre) +
-         (deviations + (from_x ? -weight : w) * (x - centre)) / (weight + w);
+         quotient(deviations + (from_x ? -weight : w) * (x - centre), weight + w);
 }
 
 /// The sum of the weights. Each is first multiplied by `scale`, a power of two that keeps the sum
