@@ -33,15 +33,20 @@ auto schedule_of([[maybe_unused]] Policy const& policy, [[maybe_unused]] std::ui
   }
 }
 
-/// Kokkos's tiles where its order matters. Otherwise only those that the user chose, which say what
-/// belongs together in the cache, and only while they leave enough to share out.
+/// Kokkos's tiles where its order matters. Otherwise those that the user chose, which say what
+/// belongs together in the cache, or else layered ones; but only while they leave enough to share
+/// out.
 template <class Policy, class Index, std::size_t Rank, bool Reversed>
 TiledBox<Index, Rank, Reversed> tiled_for_host(Policy const& policy,
                                                Box<Index, Rank, Reversed> const& box,
                                                bool any_order) {
-  auto const tiled = with_tiles(policy, box, any_order ? tuning::Host::shortest_tile_row : 1);
-  auto const enough = tuning::Host::strips_per_thread * policy.space().concurrency();
-  if (!any_order || (compat::has_chosen_tiles(policy) && tiled.count >= enough)) return tiled;
+  if (!any_order) return with_tiles(policy, box);
+  auto const tiled =
+      compat::has_chosen_tiles(policy)
+          ? with_tiles(policy, box, tuning::Host::shortest_tile_row)
+          : with_layered_tiles(box, tuning::Host::patch_items, tuning::Host::tile_layers);
+  auto const enough = tuning::Host::tiles_per_thread * policy.space().concurrency();
+  if (tiled.count >= enough) return tiled;
   return {box, {}, false, box.count};
 }
 

@@ -164,6 +164,25 @@ TiledBox<Index, Rank, Reversed> with_tiles(Policy const& policy,
   return tiled;
 }
 
+/// Each tile has whole rows, at least `patch_items` in all, in each of some `layers` along the
+/// slowest axis. It then reads whole cache lines even of a View whose layout is the reverse. The
+/// rows of a plane follow one another in that way anyway, so it gets no tiles.
+template <class Index, std::size_t Rank, bool Reversed>
+TiledBox<Index, Rank, Reversed> with_layered_tiles(Box<Index, Rank, Reversed> const& box,
+                                                   std::uint64_t patch_items,
+                                                   std::uint64_t layers) {
+  TiledBox<Index, Rank, Reversed> tiled{box, {}, false, 0};
+  if (Rank < 3 || box.count == 0) return tiled;
+  tiled.count = 1;
+  for (std::size_t axis = 0; axis < Rank; ++axis) {
+    std::uint64_t const wanted = axis == 0 ? box.extent[0] : axis + 1 < Rank ? patch_items : layers;
+    tiled.tile[axis] = std::min(wanted, box.extent[axis]);
+    patch_items = divide_up(patch_items, tiled.tile[axis]);
+    tiled.count *= divide_up(box.extent[axis], tiled.tile[axis]);
+  }
+  return tiled;
+}
+
 template <Locating A, class Policy>
 void require_locations_fit(Call const& call, Policy const& policy) {
   char const* const holder = "the accumulator's location type";

@@ -21,6 +21,15 @@ struct Host {
   /// The host lengthens the rows of a user's tiles to this, where the order is free.
   static constexpr std::int64_t shortest_tile_row = 16;
 
+  /// A box whose tiles the user has not chosen gets tiles of so many layers, a cache line of
+  /// doubles, each of at least so many items. A View of the other layout goes from 0.8 of Kokkos's
+  /// speed to 1.4 or more on 16 cores of a Xeon.
+  static constexpr std::uint64_t tile_layers = 8;
+  static constexpr std::uint64_t patch_items = 256;
+
+  /// With fewer tiles than this for each thread, a box is shared out item by item.
+  static constexpr std::uint64_t tiles_per_thread = 4;
+
   /// Items that the host gathers for an accumulator that takes batches.
   static constexpr int gathered_batch = 128;
 
@@ -46,6 +55,9 @@ struct Host {
 
   /// Accumulators that a host thread advances together, in its first-level cache.
   static constexpr std::size_t strip_bytes = 16 << 10;
+
+  /// Values that a thread advances together in the first pass of a scan.
+  static constexpr int scan_chains = 4;
 
   /// On the host, the caller times one in so many items of a short scan, and does the rest alone if
   /// all would take no more than these seconds.
