@@ -28,13 +28,26 @@ struct DynamicSchedule {
   std::uint64_t chunk;
 };
 
+/// Whether a result is a struct with a `join` from outside, as `Kokkos::MinMaxLoc`'s is. Its
+/// functor often keeps the best item, under a branch that is seldom taken. For a value in registers
+/// GCC makes conditional moves of that, which halve the speed on Intel's processors.
+template <class Combiner, class Parts = typename Combiner::part_indices>
+inline constexpr bool may_select = false;
+template <class Combiner, std::size_t... Is>
+inline constexpr bool may_select<Combiner, std::index_sequence<Is...>> =
+
+    ((!PartTraits<part_of<Combiner, Is>>::joins_as_itself &&
+      !is_plain_number<typename part_of<Combiner, Is>::value_type>) ||
+     ...);
+
 /// Holds everything by value. Each reference would cost every worker a cache miss, which shows in
 /// the time of a small input.
 template <class Invoker, class Schedule, class Domain, class Functor, class Combiner>
 struct HostWorker {
   using Value = typename Combiner::value_type;
-  static constexpr bool uses_stack =
-      !Combiner::is_array && sizeof(Value) <= tuning::Host::largest_stack_value;
+  static constexpr bool uses_stack = !Combiner::is_array &&
+                                     sizeof(Value) <= tuning::Host::largest_stack_value &&
+                                     !may_select<Combiner>;
 
   Domain domain;
   Schedule schedule;
