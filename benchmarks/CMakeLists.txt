@@ -6,7 +6,7 @@ find_package(benchmark REQUIRED)
 set(host_flags -march=native -falign-loops=64)
 
 set(rows application_rows.cpp axis_rows.cpp segment_rows.cpp bin_rows.cpp scan_rows.cpp narrow_rows.cpp
-  nested_rows.cpp scatter_rows.cpp group_rows.cpp parity_rows.cpp)
+  costly_scan_rows.cpp nested_rows.cpp scatter_rows.cpp group_rows.cpp parity_rows.cpp)
 if(sumac_host_only)
   list(APPEND rows host_rows.cpp)
 else()

@@ -53,6 +53,20 @@ struct Columns {
   }
 };
 
+/// Each index has 8 to 15 items, which lie in a row or down a column.
+struct Faces {
+  static constexpr Index cells = large / 16;
+  Values x;
+  bool in_rows;
+
+  template <class Sum>
+  KOKKOS_FUNCTION void operator()(Index i, Sum& sum) const {
+    double const* const first = x.data() + (in_rows ? 16 * i : i);
+    Index const step = in_rows ? 1 : cells;
+    for (int k = 0; k < 8 + static_cast<int>(i % 8); ++k) sum += first[k * step];
+  }
+};
+
 /// Conserved totals, from a density and a velocity.
 template <bool Unrounded>
 struct Totals {
@@ -237,7 +251,19 @@ void add_accuracy_rows(Values const& x) {
     add_totals_row<true>("2^26, " + spread, x, data, 1 << 26, binades == 0 ? 0.35 : 0);
   }
   add_totals_row<false>("64^3", x, x, 1 << 18, 0.4);
-  add_totals_row<true>("64^3", x, x, 1 << 18, 0.4);
+  add_totals_row<true>("64^3", x, x, 1 << 18, 0.25);
+  add_totals_row<false>("32^3", x, x, 1 << 15, 0.4);
+  add_totals_row<true>("32^3", x, x, 1 << 15, 0.25);
+  add_totals_row<false>("128^3", x, x, 1 << 21, 0.4);
+  add_totals_row<true>("128^3", x, x, 1 << 21, 0.25);
+  for (bool const in_rows : {false, true}) {
+    Faces const faces{x, in_rows};
+    add({"X5",
+         std::string("8 to 15 exact adds in a loop, ") + (in_rows ? "along rows" : "down columns"),
+         11.5 * 8 * Faces::cells,
+         [faces] { return exact_sum(Faces::cells, faces); },
+         {{"Kokkos's plain sum", [faces] { return kokkos_sum(Faces::cells, faces); }, 0.4}}});
+  }
   add_array_row("2^26", x, 1 << 26);
   add_array_row("64^3", x, 1 << 18);
   add_blocks_row("64^3", x, 1 << 18);

@@ -61,11 +61,61 @@ Row totals_row(Values const& x, Index size) {
     return value_of<sumac::ExactSum<double>>(part);
   };
   auto const bytes = 8.0 * static_cast<double>(size);
-  return {"X2",
+  return {"X6",
           "five ExactSums in a functor, 2^22",
           5 * bytes,
           five,
           {{"each add in reduce", one, 0.6, bytes}}};
+}
+
+struct Extent {
+  Values x;
+
+  void operator()(int i, Kokkos::MinMaxLocScalar<double, int>& found) const {
+    if (x(i) < found.min_val) {
+      found.min_val = x(i);
+      found.min_loc = i;
+    }
+    if (x(i) > found.max_val) {
+      found.max_val = x(i);
+      found.max_loc = i;
+    }
+  }
+};
+
+void add_extent_row(Values const& x, int log) {
+  add(against_kokkos("H5", "MinMaxLoc of 2^" + std::to_string(log), 8.0 * (1 << log),
+                     [=](auto reduce) {
+                       Kokkos::MinMaxLocScalar<double, int> found;
+                       reduce(1 << log, Extent{x}, Kokkos::MinMaxLoc<double, int>(found));
+                       return found.min_loc + 0.5 * found.max_loc;
+                     }));
+}
+
+void add_gather_row(Values const& x, int log) {
+  constexpr int size = 1 << 24;
+  Kokkos::View<int*> const from("from", size);
+  Kokkos::parallel_for(size, [=](int i) { from(i) = static_cast<int>(x(i) * (1 << log)); });
+  add(against_kokkos("H5", "a random gather from 2^" + std::to_string(log), 12.0 * size,
+                     [=](auto reduce) {
+                       double sum = 0;
+                       reduce(size, [=](int i, double& partial) { partial += x(from(i)); }, sum);
+                       return sum;
+                     }));
+}
+
+template <class Layout>
+void add_default_box_row(Values const& x, std::string const& layout, int side) {
+  Kokkos::View<double***, Layout> const u(x.data(), side, side, side);
+  add(against_kokkos("H5", layout + " of " + std::to_string(side) + "^3 under a default policy",
+                     8.0 * side * side * side, [=](auto reduce) {
+                       double sum = 0;
+                       reduce(
+                           Kokkos::MDRangePolicy<Kokkos::Rank<3>>({0, 0, 0}, {side, side, side}),
+                           [=](int i, int j, int k, double& partial) { partial += u(i, j, k); },
+                           sum);
+                       return sum;
+                     }));
 }
 
 }  // namespace
@@ -109,6 +159,14 @@ void add_host_rows(Values const& x) {
        [part] { return value_of<sumac::CompensatedSum<double>>(part); },
        {{"Kokkos's plain sum", plain}}});
   add(totals_row(x, 1 << 22));
+
+  for (int const log : {20, 26}) {
+    add_extent_row(x, log);
+    add_gather_row(x, log);
+  }
+  for (int const side : {100, 256, 300})
+    add_default_box_row<Kokkos::LayoutLeft>(x, "LayoutLeft", side);
+  add_default_box_row<Kokkos::LayoutRight>(x, "LayoutRight", 300);
 }
 
 }  // namespace bench

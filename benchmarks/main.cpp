@@ -45,6 +45,7 @@ int main(int argc, char** argv) {
 #endif
 #endif
   bench::add_scan_rows(x);
+  bench::add_costly_scan_rows(x);
   bench::add_narrow_rows(x);
   bench::add_nested_rows(x);
   bench::add_scatter_rows(x);

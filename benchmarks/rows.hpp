@@ -17,7 +17,7 @@ using Values = Kokkos::View<double*, Kokkos::DefaultExecutionSpace>;
 void add_gpu_rows(Values const& x);
 /// G1.
 void add_graph_row(Values const& x);
-/// E1 to E3, X1 and X2.
+/// E1 to E3, X1, X2, X4 and X5.
 void add_accuracy_rows(Values const& x);
 /// X3, N1, N2, W1 and W2.
 void add_value_rows(Values const& x);
@@ -35,17 +35,19 @@ void add_failure_rows(Values const& x);
 void add_axis_rows(Values const& x);
 /// M2, or H4.
 void add_segment_rows(Values const& x);
-/// M3, M4 and B1 to B4, or H4 and B3.
+/// M3, M4 and B1 to B5, or H4 and B3.
 void add_bin_rows(Values const& x);
 /// N3.
 void add_key_rows(Values const& x);
 /// S1 to S4, or S5.
 void add_scan_rows(Values const& x);
+/// S6, S7, and one row of H5.
+void add_costly_scan_rows(Values const& x);
 /// K1 and K2: vectors and multivectors beside KokkosBlas.
 void add_blas_rows(Values const& x);
 /// K3: rows of a matrix beside KokkosSparse.
 void add_sparse_rows(Values const& x);
-/// H1 to H3, and X2.
+/// H1 to H3, H5 and X6.
 void add_host_rows(Values const& x);
 /// A1 to A5.
 void add_application_rows(Values const& x);

@@ -123,21 +123,14 @@ void add_accumulator_row(std::string const& name, Values const& x, Values const&
                          double goal) {
   Values const in(x.data(), items);
   Values const out(outputs.data(), items);
-  Row row{.id = "S4",
-          .work = "scan with " + name + ", " + count_name(items),
-          .bytes = 8.0 * items,
-          .sumac = fenced([=] { sumac::inclusive_scan<A>(Space(), in, out); }),
-          .peers = {},
-          .take_result = [out] { return take_sum(out); }};
-  if constexpr (sizeof(A) <= 64) {
-    row.peers = {{"Kokkos",
+  add({.id = "S4",
+       .work = "scan with " + name + ", " + count_name(items),
+       .bytes = 8.0 * items,
+       .sumac = fenced([=] { sumac::inclusive_scan<A>(Space(), in, out); }),
+       .peers = {{"Kokkos",
                   fenced([=] { Kokkos::parallel_scan(Policy(0, items), Accumulate<A>{in, out}); }),
-                  goal}};
-  } else {
-    // Kokkos has too little shared memory for so wide a value.
-    row.peers = {{"plain sum", fenced([=] { sumac::inclusive_scan<Sum>(Space(), in, out); })}};
-  }
-  add(row);
+                  goal}},
+       .take_result = [out] { return take_sum(out); }});
 }
 
 Vector<int> small_integers(Values const& x, int items) {
@@ -169,7 +162,6 @@ void add_scan_rows(Values const& x) {
     add_accumulator_row<sumac::MinLoc<double>>("MinLoc", x, out, 1 << 26, 2);
     add_accumulator_row<sumac::CompensatedSum<double>>("CompensatedSum", x, out, 1 << 26, 2);
     add_accumulator_row<Matrix>("a 2 x 2 matrix product", x, out, 1 << 26, 2);
-    add_accumulator_row<sumac::ExactSum<double>>("ExactSum", x, out, 1 << 24, 0);
   }
 }
 

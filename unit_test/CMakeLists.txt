@@ -51,15 +51,21 @@ target_compile_definitions(sumac_tests PRIVATE EXPECTED_VERSION="${PROJECT_VERSI
 find_path(MPFR_INCLUDE_DIR mpfr.h)
 find_library(MPFR_LIBRARY mpfr)
 find_library(GMP_LIBRARY gmp)
-if(MPFR_INCLUDE_DIR AND MPFR_LIBRARY AND GMP_LIBRARY)
-  target_sources(sumac_tests PRIVATE accumulators/exact_sum_mpfr.cpp edges/edges_mpfr.cpp
-    teams/nested_exact_mpfr.cpp)
-  target_include_directories(sumac_tests SYSTEM PRIVATE ${MPFR_INCLUDE_DIR})
-  target_link_libraries(sumac_tests PRIVATE ${MPFR_LIBRARY} ${GMP_LIBRARY})
-  sumac_compile_as_kokkos(sumac_tests)
-else()
+if(NOT (MPFR_INCLUDE_DIR AND MPFR_LIBRARY AND GMP_LIBRARY))
   message(STATUS "Sumac: without MPFR, exact sums and edges are tested against the committed cases alone")
 endif()
+
+function(sumac_add_mpfr_tests target)
+  if(MPFR_INCLUDE_DIR AND MPFR_LIBRARY AND GMP_LIBRARY)
+    target_sources(${target} PRIVATE ${ARGN})
+    target_include_directories(${target} SYSTEM PRIVATE ${MPFR_INCLUDE_DIR})
+    target_link_libraries(${target} PRIVATE ${MPFR_LIBRARY} ${GMP_LIBRARY})
+    sumac_compile_as_kokkos(${target})
+  endif()
+endfunction()
+
+sumac_add_mpfr_tests(sumac_tests accumulators/exact_sum_mpfr.cpp edges/edges_mpfr.cpp
+  engine/exact_scan_mpfr.cpp teams/nested_exact_mpfr.cpp)
 sumac_add_unit_test(Sumac.unit sumac_tests "~[reference]~[long]")
 sumac_add_unit_test(Sumac.long sumac_tests "[long]")
 sumac_add_unit_test(Sumac.reference sumac_tests "[reference]")
@@ -127,6 +133,10 @@ if(sumac_host_only)
     # What these test does not depend on the width of a warp, or covers every width.
     list(FILTER lane_tests EXCLUDE REGEX "results|late_errors|sums.cpp|arrays|/lane_")
   endforeach()
+  if(Sumac_TEST_LANES)
+    list(GET Sumac_TEST_LANES 0 lanes)
+    sumac_add_mpfr_tests(sumac_tests_lanes${lanes} engine/exact_scan_mpfr.cpp)
+  endif()
 endif()
 
 # For the linters; the scripts that compile for HIP and SYCL use the files themselves.

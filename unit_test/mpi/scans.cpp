@@ -80,6 +80,23 @@ TEST_CASE("Exact prefixes have the same bits at any rank count") {
   CHECK((to_vector(x) == expected && bits(total.value()) == bits(known.sum)));
 }
 
+TEST_CASE("Exact prefixes take the lower ranks' total, whether or not it is of like size") {
+  Communicator const world;
+  for (double const first : {-3.0, 0x1p80, 0x1p400}) {
+    // The last item undoes the first, and leaves only what a rounding sum would have lost.
+    std::vector<double> all(40, 0x1p-10);
+    all.front() = first;
+    all.back() = -first;
+    Range const mine = uneven_share(world, std::ssize(all));
+    std::vector<double> expected;
+    for (Index i = mine.begin(); i < mine.end(); ++i)
+      expected.push_back(i == 39 ? 38 * 0x1p-10 : first + static_cast<double>(i) * 0x1p-10);
+    auto const x = to_device(std::vector(all.begin() + mine.begin(), all.begin() + mine.end()));
+    sumac::mpi::inclusive_scan<sumac::ExactSum<double>>(Exec(), world.comm, x, x);
+    CHECK(to_vector(x) == expected);
+  }
+}
+
 TEST_CASE("With checks on, a total on only some ranks is an error on all") {
   Communicator const world;
   if (world.size == 1) return;

@@ -7,11 +7,11 @@
 #include <sumac/accumulators/detail/internals.hpp>
 #include <sumac/accumulators/exact/digit_column.hpp>
 #include <sumac/accumulators/exact/exact_atomics.hpp>
-#include <sumac/accumulators/exact/exact_batch.hpp>
 #include <sumac/accumulators/exact/exact_digits.hpp>
 #include <sumac/accumulators/exact/exact_forms.hpp>
 #include <sumac/accumulators/exact/exact_register_form.hpp>
 #include <sumac/accumulators/exact/exact_rounding.hpp>
+#include <sumac/accumulators/exact/exact_scan_form.hpp>
 #include <sumac/accumulators/exact/exact_team_form.hpp>
 #include <sumac/accumulators/exact/exact_words.hpp>
 #include <sumac/accumulators/exact/short_digits.hpp>
@@ -102,7 +102,7 @@ class ExactSum<Value> {
   }
 
   /// Rounded to nearest, and at a tie to even. An exact zero is +0.
-  [[nodiscard]] KOKKOS_FUNCTION Value value() const { return rounded<Value>(); }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Value value() const { return rounded<Value>(); }
 
  private:
   friend detail::Internals;
@@ -145,7 +145,7 @@ class ExactSum<Value> {
   }
 
   template <class Out>
-  [[nodiscard]] KOKKOS_FUNCTION Out rounded() const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Out rounded() const {
     if constexpr (detail::FloatOrDouble<Out>) {
       if (Out nearest = 0; ShortSum::round(words_, nearest)) return nearest;
     }
@@ -184,11 +184,22 @@ class ExactSum<Value> {
       digits().add_wide(x);
     } else {
       T const item = detail::converted<T>(x);
-      if (short_sum().add(item)) return;
-      if (is_buffering() && Buffered::push(words_, Buffered::single, item, 0)) return;
-      KOKKOS_IF_ON_HOST((digits().add(item);))
-      KOKKOS_IF_ON_DEVICE((ShortSum::spill(words_, detail::converted<double>(item));))
+      if (__builtin_expect(short_sum().add(item), true)) return;
+      KOKKOS_IF_ON_HOST((add_slowly(item);))
+      KOKKOS_IF_ON_DEVICE(
+          (if (!is_buffering() || !Buffered::push(words_, Buffered::single, item, 0))
+               ShortSum::spill(words_, detail::converted<double>(item));))
     }
+  }
+
+  /// Out of line, it keeps a functor small enough for a host's compiler to inline it.
+  SUMAC_DETAIL_OUT_OF_LINE void add_slowly(T item) {
+    if (!Digits::are_in(words_)) {
+      if (is_buffering() && Buffered::push(words_, Buffered::single, item, 0)) return;
+      short_sum().take_waiting();
+      if (short_sum().add(item)) return;
+    }
+    digits().add(item);
   }
 
   template <bool Negated = false, class X, class Y>
@@ -325,6 +336,7 @@ struct accumulator_traits<ExactSum<Value>> : default_accumulator_traits<ExactSum
   using thread_form = ExactThreadForm<A, T>;
   using team_form = ExactTeamForm<A, T>;
   using register_form = ExactRegisterForm<A, T>;
+  using scan_form = ExactScanForm<A, T>;
   using integer_form = ExactWords<T>;
   /// A sum of floats is that short already.
   using short_form = std::conditional_t<sizeof(T) == 8, ShortDigits<A>, void>;
@@ -333,14 +345,19 @@ struct accumulator_traits<ExactSum<Value>> : default_accumulator_traits<ExactSum
   template <int Copies, class Atomics>
   using block_form = ExactBlockForm<A, T, Copies, Atomics>;
 
+  static constexpr int longest_batch = HostSlices::most_items;
+
   template <class Items, class Item = std::invoke_result_t<Items const&, int>>
-    requires(sizeof(T) == 8 && Number<Item> && !WiderThan<Item, T>)
+    requires(Number<Item> && !WiderThan<Item, T>)
   static void add_batch(A& sum, std::int64_t, int count, Items const& items) {
-    add_exact_batch(sum.digits(), count, [&](int k) { return converted<double>(items(k)); });
+    std::int64_t batch[longest_batch];
+    for (int k = 0; k < count; ++k)
+      batch[k] = Kokkos::bit_cast<std::int64_t>(converted<double>(converted<T>(items(k))));
+    sum.short_sum().add_batch(batch, count);
   }
 
   template <class Out>
-  KOKKOS_FUNCTION static Out read(A const& sum) {
+  KOKKOS_FORCEINLINE_FUNCTION static Out read(A const& sum) {
     return sum.template rounded<Out>();
   }
 };
@@ -373,6 +390,7 @@ struct accumulator_traits<ExactSum<Kokkos::complex<T>>>
 
   using team_form = ArrayTeamForm<A, ExactSum<T>, 2, Pair>;
   using register_form = ArrayRegisterForm<A, ExactSum<T>, std::make_index_sequence<2>, Pair>;
+  using scan_form = ArrayScanForm<A, ExactSum<T>, std::make_index_sequence<2>, Pair>;
 
   static constexpr AccessPattern access = AccessPattern::indexed;
   static constexpr bool order_free = true;

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <span>
 #include <sumac/base/error.hpp>
+#include <sumac/planning/tuning/grid.hpp>
 
 namespace sumac::detail {
 
@@ -15,7 +16,7 @@ namespace sumac::detail {
 enum class Area : std::uint8_t {
   /// Values of threads and blocks.
   values,
-  /// Teams' level-1 scratch, or threads' values where `values` holds partial outputs.
+  /// Teams' level-1 scratch, or what a call needs beside `values`.
   scratch,
   /// Kernel arguments that are too large to pass directly.
   arguments,
@@ -33,6 +34,8 @@ struct Counters {
   unsigned arrivals;
   /// Raised by a kernel that meets bad input, for the next kernel of the same call.
   unsigned bad_input;
+  /// What the blocks of a reduction add to by atomics.
+  std::uint64_t totals[tuning::Grid::most_total_words];
 };
 
 /// The memory behind a `Workspace`. It belongs to the pool, or to a graph that is being captured.

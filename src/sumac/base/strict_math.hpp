@@ -50,16 +50,22 @@ KOKKOS_FORCEINLINE_FUNCTION double rounded(double x) {
 #endif
 }
 
-/// Hides where a value came from. GCC has no pragma against reordering sums, and nvcc reorders
-/// none. Where it can, the value stays in its register.
-KOKKOS_FORCEINLINE_FUNCTION double pinned(double x) {
+/// Hides where a host's number or vector came from. GCC has no pragma against reordering sums.
+/// Where it can, the value stays in its register.
+template <class T>
+__attribute__((always_inline)) inline void pin(T& x) {
 #ifdef __x86_64__
-  KOKKOS_IF_ON_HOST((asm volatile("" : "+x"(x));))
+  asm volatile("" : "+x"(x));
 #elif defined(__aarch64__)
-  KOKKOS_IF_ON_HOST((asm volatile("" : "+w"(x));))
+  asm volatile("" : "+w"(x));
 #else
-  KOKKOS_IF_ON_HOST((double const volatile kept = x; x = kept;))
+  asm volatile("" : "+m"(x));
 #endif
+}
+
+/// The same on either side. nvcc reorders no sums.
+KOKKOS_FORCEINLINE_FUNCTION double pinned(double x) {
+  KOKKOS_IF_ON_HOST((pin(x);))
   return x;
 }
 

@@ -27,6 +27,8 @@ enum class Placement : std::uint8_t {
   warps,
   /// Each part of it where that part belongs.
   per_result,
+  /// The same, but a part with a block form only buffers the items of one call.
+  buffered,
   /// An exact sum, with its digits down a column of shared memory.
   columns
 };
@@ -64,7 +66,7 @@ KOKKOS_FUNCTION constexpr std::size_t slot_stride(ValueShape value) {
 constexpr std::size_t shared_bytes_for(DeviceLimits const& device, Placement placement,
                                        ValueShape value, int block_threads) {
   if (placement == Placement::global) return 0;
-  if (placement == Placement::per_result || placement == Placement::columns) {
+  if (placement >= Placement::per_result) {
     auto const threads = static_cast<std::size_t>(block_threads);
     return slot_stride(value) + value.alignment + value.padding_bytes + value.block_bytes +
            threads * value.thread_bytes +
@@ -97,6 +99,13 @@ constexpr std::size_t values_in_shared(DeviceLimits const& device, ValueShape va
 constexpr bool stays_in_registers(KernelResources const& for_registers,
                                   KernelResources const& for_shared, ValueShape value) {
   return for_registers.local_bytes < for_shared.local_bytes + value.bytes;
+}
+
+/// Whether the compiler has dropped all the accumulators, of so many bytes together, that a kernel
+/// sets to buffer. The kernel that keeps them has them in local memory, give or take other frames.
+constexpr bool buffers_in_registers(KernelResources const& buffered, KernelResources const& kept,
+                                    std::size_t bytes) {
+  return buffered.local_bytes == 0 || buffered.local_bytes + bytes * 3 / 4 <= kept.local_bytes;
 }
 
 /// Whether the functor does enough for its arithmetic, not the memory, to set the pace.

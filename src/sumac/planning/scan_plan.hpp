@@ -26,14 +26,16 @@ struct ScanPlan {
 };
 
 /// For values that are staged in shared memory. With lanes, a block has exactly `threads`.
+/// `costly` says that the functor is known to be.
 constexpr ScanPlan plan_tiled_scan(DeviceLimits const& device, KernelResources const& kernel,
-                                   ValueShape value, int threads, std::uint64_t items) {
+                                   ValueShape value, int threads, std::uint64_t items,
+                                   bool costly = false) {
   using Count = std::uint64_t;
   auto const rows = static_cast<Count>(tuning::Scan::rows(value.bytes));
   auto const shared_bytes = [&](Count used_rows) {
     Count const spare = device.lanes > 1 ? threads / device.lanes : 2 * threads;
     return (divide_up(used_rows * threads, rows) * (rows + 1) + spare + 2) * value.bytes +
-           std::max<Count>(value.alignment, 16) + 16;
+           std::max<Count>(value.alignment, 16) + 16 + value.block_bytes;
   };
   auto const fits = [&](Count used_rows) {
     return shared_bytes(used_rows) + kernel.static_shared_bytes <= device.shared_bytes_per_block;
@@ -48,10 +50,11 @@ constexpr ScanPlan plan_tiled_scan(DeviceLimits const& device, KernelResources c
   Count const resident = static_cast<Count>(device.multiprocessors) *
                          blocks_at_once(device, kernel, shared_bytes(most_rows), threads);
   // A short input gets short tiles, so that a costly functor still has the whole device.
-  Count const wanted_tiles = kernel.registers_per_thread > tuning::Scan::most_streaming_registers
-                                 ? tuning::Grid::most_waves * resident
-                                 : device.multiprocessors;
-  Count const used_rows = std::clamp<Count>(items <= tuning::Scan::items_for_one_tile
+  Count const wanted_tiles =
+      costly || kernel.registers_per_thread > tuning::Scan::most_streaming_registers
+          ? tuning::Grid::most_waves * resident
+          : device.multiprocessors;
+  Count const used_rows = std::clamp<Count>(!costly && items <= tuning::Scan::items_for_one_tile
                                                 ? divide_up<Count>(items, threads)
                                                 : items / (wanted_tiles * threads),
                                             1, most_rows);

@@ -52,6 +52,7 @@ struct default_accumulator_traits {
   using team_form = void;
   using register_form = void;
   using atomic_form = void;
+  using scan_form = void;
   using short_form = void;
   using integer_form = void;
   /// A block keeps `Copies` of what its threads share, and updates those with `Atomics`.

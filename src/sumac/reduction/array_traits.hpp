@@ -29,6 +29,7 @@ class ArrayBlockForm<A, Form, std::index_sequence<Ks...>> {
  public:
   using Item = Kokkos::Array<typename Form::Item, length>;
   static constexpr std::size_t shared_bytes = length * Form::shared_bytes;
+  static constexpr std::size_t total_words = length * Form::total_words;
 
   KOKKOS_FORCEINLINE_FUNCTION ArrayBlockForm(std::byte* shared, unsigned thread)
       : forms_{Form(shared + Ks * Form::shared_bytes, thread)...} {}
@@ -38,6 +39,10 @@ class ArrayBlockForm<A, Form, std::index_sequence<Ks...>> {
   }
   KOKKOS_FORCEINLINE_FUNCTION static bool is_buffering(Array const& array) {
     return (Form::is_buffering(array[Ks]) && ...);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_short(Array const& array) {
+    return (Form::is_short(array[Ks]) && ...);
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Item take_all_but_latest(Array const& buffering) {
@@ -53,27 +58,17 @@ class ArrayBlockForm<A, Form, std::index_sequence<Ks...>> {
   }
 
   template <class Block>
-  KOKKOS_FORCEINLINE_FUNCTION void read(Block const& block, Array& array) {
-    (forms_[Ks].read(block, array[Ks]), ...);
+  KOKKOS_FORCEINLINE_FUNCTION void post(Block const& block, std::uint64_t* totals) {
+    (forms_[Ks].post(block, totals + Ks * Form::total_words), ...);
   }
 
-  template <class Block, class ArrayAt>
-  KOKKOS_FORCEINLINE_FUNCTION void merge_all(Block const& block, int count,
-                                             ArrayAt const& array_at) {
-    (forms_[Ks].merge_all(block, count, ElementAt<ArrayAt>{array_at, Ks}), ...);
+  template <class Block>
+  KOKKOS_FORCEINLINE_FUNCTION static void collect(Block const& block, std::uint64_t* totals,
+                                                  Array& array) {
+    (Form::collect(block, totals + Ks * Form::total_words, array[Ks]), ...);
   }
 
  private:
-  template <class ArrayAt>
-  struct ElementAt {
-    ArrayAt const& array_at;
-    std::size_t k;
-
-    KOKKOS_FORCEINLINE_FUNCTION A const* operator()(int other) const {
-      return &(*array_at(other))[k];
-    }
-  };
-
   Form forms_[length];
 };
 
@@ -160,6 +155,56 @@ class ArrayRegisterForm<Array, A, std::index_sequence<Ks...>, Elements> {
   Form forms_[sizeof...(Ks)];
 };
 
+template <class Array, class A, class Indices, class Elements = BySubscript>
+class ArrayScanForm;
+
+template <class Array, class A, std::size_t... Ks, class Elements>
+class ArrayScanForm<Array, A, std::index_sequence<Ks...>, Elements> {
+  using Form = typename accumulator_traits<A>::scan_form;
+
+ public:
+  struct Reach {
+    typename Form::Reach of[sizeof...(Ks)];
+
+    KOKKOS_FORCEINLINE_FUNCTION void add(Array const& item) {
+      (of[Ks].add(Elements::at(item, Ks)), ...);
+    }
+    KOKKOS_FORCEINLINE_FUNCTION void merge(Reach const& other) {
+      (of[Ks].merge(other.of[Ks]), ...);
+    }
+    [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool fits() const { return (of[Ks].fits() && ...); }
+  };
+
+  struct Running {
+    typename Form::Running of[sizeof...(Ks)];
+
+    [[nodiscard]] SUMAC_DETAIL_INLINED bool take(Array const& array) {
+      return (of[Ks].take(Elements::at(array, Ks)) && ...);
+    }
+    SUMAC_DETAIL_INLINED void restore(Array& array) const {
+      (of[Ks].restore(Elements::at(array, Ks)), ...);
+    }
+  };
+
+  KOKKOS_FORCEINLINE_FUNCTION static void start_item(Array& array) {
+    (Form::start_item(Elements::at(array, Ks)), ...);
+  }
+  static void shorten(Array& array) { (Form::shorten(Elements::at(array, Ks)), ...); }
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(Array const& item, Reach const& reach) {
+    (forms_[Ks].add(Elements::at(item, Ks), reach.of[Ks]), ...);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void merge(ArrayScanForm const& other) {
+    (forms_[Ks].merge(other.forms_[Ks]), ...);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void restore(Array& array, Reach const& reach) const {
+    (forms_[Ks].restore(Elements::at(array, Ks), reach.of[Ks]), ...);
+  }
+
+ private:
+  Form forms_[sizeof...(Ks)];
+};
+
 template <class A, std::size_t N>
 class ArrayShortForm {
   using Form = typename accumulator_traits<A>::short_form;
@@ -199,6 +244,11 @@ struct accumulator_traits<Kokkos::Array<A, N>> : default_accumulator_traits<Kokk
   using register_form = std::conditional_t<
       std::is_void_v<typename accumulator_traits<A>::register_form> || (accumulators_in<A> * N > 8),
       void, ArrayRegisterForm<Kokkos::Array<A, N>, A, std::make_index_sequence<N>>>;
+
+  using scan_form =
+      std::conditional_t<std::is_void_v<typename accumulator_traits<A>::scan_form> ||
+                             (accumulators_in<A> * N > 8),
+                         void, ArrayScanForm<Kokkos::Array<A, N>, A, std::make_index_sequence<N>>>;
 
   /// More thread forms than four would not stay in registers.
   using thread_form =

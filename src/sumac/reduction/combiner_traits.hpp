@@ -66,6 +66,10 @@ using working_traits =
     std::conditional_t<engine_adds<Invoker>, part_traits<Combiner, 0>,
                        default_accumulator_traits<typename Combiner::value_type>>;
 
+template <class Combiner>
+using scan_form_of =
+    std::conditional_t<Combiner::is_array, void, typename part_traits<Combiner, 0>::scan_form>;
+
 /// Whether the host may take the items in an order of its own. Other reductions keep Kokkos's,
 /// since a product can overflow in another, a user's `join` need not commute, and an `init` need
 /// not give an identity.

@@ -54,20 +54,23 @@ concept WarpForm = StandsFor<typename Form::Candidate, A> &&
 
 /// For a functor that is handed an `A` itself. The kernel sets that `A` to buffer its first few
 /// items, calls the functor, and then has the form take them. The forms of a block share
-/// `shared_bytes`: see engine/range/per_result_kernel.hpp.
+/// `shared_bytes`, which they `post` to the grid's `total_words`: see
+/// engine/range/per_result_kernel.hpp.
 template <class Form, class A, class Block>
 concept BlockForm = requires(Form& form, Block const& block, std::byte* shared, unsigned thread,
-                             A& handed, int blocks, A const* (*of_block)(int)) {
+                             A& handed, std::uint64_t* totals) {
   Form::shared_bytes;
+  Form::total_words;
   Form(shared, thread);
   form.clear(block);
   Form::start_buffering(handed);
   Form::is_buffering(handed);
+  Form::is_short(handed);
   form.take(form.take_all_but_latest(handed));
   form.merge(handed);
   form.end_walk();
-  form.read(block, handed);
-  form.merge_all(block, blocks, of_block);
+  form.post(block, totals);
+  Form::collect(block, totals, handed);
 };
 
 /// Functions for a large `A` of which mostly few bytes are in use, which move only those. All who
@@ -93,6 +96,24 @@ concept RegisterForm = requires(Form& form, Merger const& merger, A& handed) {
   form.merge_over(merger);
   form.copy_to(handed);
 };
+
+/// A small accumulator for the prefixes of a scan on a GPU. It holds any sum of items whose `Reach`
+/// `fits`, and both take an item as an `A` that `start_item` has begun: see
+/// engine/scan/short_prefixes.hpp. On the host a `Running` holds the `A` between two items, for as
+/// long as it can `take` it. `shorten` rewrites an `A` to suit both: see engine/scan/host.hpp.
+template <class Form, class A>
+concept ScanForm =
+    Accumulator<Form> && Accumulator<typename Form::Reach> &&
+    requires(Form& form, typename Form::Reach& reach, typename Form::Running& running, A& whole) {
+      Form::start_item(whole);
+      Form::shorten(whole);
+      running.take(whole);
+      running.restore(whole);
+      reach.add(whole);
+      reach.fits();
+      form.add(whole, reach);
+      form.restore(whole, reach);
+    };
 
 /// Functions that many threads may call at once on one `A`, which `clear` has made empty. It may
 /// also have `add(A*, item)`.

@@ -31,7 +31,8 @@ struct BlockDigits {
   static constexpr Word half_mask = (Word{1} << half_bits) - 1;
   /// The halves, lowest first, are followed by a row of flags.
   static constexpr unsigned halves = 2 * Digits::digits;
-  static constexpr int cells = (halves + 1) * Copies;
+  static constexpr unsigned rows = halves + 1;
+  static constexpr int cells = rows * Copies;
 
   /// This thread's column.
   std::uint32_t* column;
@@ -65,72 +66,47 @@ struct BlockDigits {
     if (flags != 0) detail::atomic_or(column + halves * Copies, static_cast<std::uint32_t>(flags));
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void merge(Word const* sum) const {
-    if (!Digits::are_in(sum)) return Digits::deposit_unsettled(*this, sum);
+  SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION static void merge(BlockDigits into, Word const* sum) {
+    if (!Digits::are_in(sum)) return Digits::deposit_unsettled(into, sum);
     SUMAC_DETAIL_UNROLL(1)
-    for (unsigned digit = 0; digit < Digits::digits; ++digit) add_from(2 * digit, sum[digit]);
-    raise(sum[Digits::digits]);
+    for (unsigned digit = 0; digit < Digits::digits; ++digit) into.add_from(2 * digit, sum[digit]);
+    into.raise(sum[Digits::digits]);
   }
 
-  /// Adds `count` sums that have digits, with the whole block. Each thread totals the same word of
-  /// many sums in registers, and so needs few atomics.
-  template <class Block, class WordsOf>
-  KOKKOS_FORCEINLINE_FUNCTION void merge_all(Block const& block, int count,
-                                             WordsOf const& words_of) const {
-    constexpr int loads = 12;
-    int const groups = Kokkos::max(block.threads() / Digits::words, 1);
-    for (int task = block.thread(); task < groups * Digits::words; task += block.threads()) {
-      int const word = task % Digits::words;
-      Word low = 0;
-      Word high = 0;
-      Word flags = 0;
-      SUMAC_DETAIL_UNROLL(1)
-      for (int next = task / Digits::words; next < count; next += loads * groups) {
-        SUMAC_DETAIL_UNROLL()
-        for (int k = 0; k < loads; ++k) {
-          int const sum = next + k * groups;
-          Word const loaded = words_of(Kokkos::min(sum, count - 1))[word];
-          Word const theirs = sum < count ? loaded : 0;
-          low += theirs & half_mask;
-          high += theirs >> half_bits;
-          flags |= theirs;
-        }
+  /// Adds each row's cells to its word of the grid's `totals`. Most rows are zero.
+  template <class Block>
+  KOKKOS_FORCEINLINE_FUNCTION void post(Block const& block, std::uint64_t* totals) const {
+    SUMAC_DETAIL_UNROLL(1)
+    for (unsigned row = first_task(block, totals); row < rows; row += block.threads()) {
+      Word total = 0;
+      std::uint32_t flags = 0;
+      SUMAC_DETAIL_UNROLL(8)
+      for (unsigned step = 0; step < Copies; ++step) {
+        std::uint32_t const cell = first(block)[row * Copies + (row + step) % Copies];
+        total += static_cast<std::int32_t>(cell);
+        flags |= cell;
       }
-      if (word == Digits::digits) {
-        raise(flags);
+      if (flags == 0) continue;
+      if (row < halves) {
+        atomic_fetch_add_global(totals + row, static_cast<std::uint64_t>(total));
       } else {
-        add_from(2 * word, low);
-        add_from(2 * word + 1, high);
+        detail::atomic_or(totals + row, std::uint64_t{flags});
       }
     }
   }
 
-  /// Sums the columns into the words of a sum, with one thread for each word. The sum's address
-  /// chooses those threads, so that different warps read neighbouring sums at the same time.
+  /// Turns the grid's totals into the words of a sum, with one thread for each word.
   template <class Block>
-  KOKKOS_FORCEINLINE_FUNCTION void read(Block const& block, Word* sum) const {
-    auto const threads = static_cast<unsigned>(block.threads());
-    auto const skipped = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(sum) / 4) % threads;
-    for (unsigned word = (block.thread() + skipped) % threads; word < Digits::words;
-         word += threads) {
-      std::uint32_t const* const own = first(block) + 2 * word * Copies;
-      std::uint32_t const* const above = word < Digits::digits ? own + Copies : own;
-      std::uint32_t const* const below = word > 0 ? own - Copies : own;
-      auto const mask = static_cast<std::int32_t>(word + 1 < Digits::digits ? half_mask : -1);
-      Word low = 0;
-      Word high = 0;
-      std::int32_t carried = 0;
-      std::uint32_t flags = 0;
-      SUMAC_DETAIL_UNROLL(8)
-      for (unsigned step = 0; step < Copies; ++step) {
-        unsigned const copy = (word + step) % Copies;
-        low += static_cast<std::int32_t>(own[copy]);
-        high += static_cast<std::int32_t>(above[copy]) & mask;
-        carried += static_cast<std::int32_t>(below[copy]) >> half_bits;
-        flags |= own[copy];
-      }
-      sum[word] =
-          word == Digits::digits ? flags : low + (high << half_bits) + (word > 0 ? carried : 0);
+  KOKKOS_FORCEINLINE_FUNCTION static void collect(Block const& block, std::uint64_t* totals,
+                                                  Word* sum) {
+    auto const total = [totals](unsigned row) { return static_cast<Word>(totals[row]); };
+    SUMAC_DETAIL_UNROLL(1)
+    for (unsigned word = first_task(block, totals); word < Digits::words; word += block.threads()) {
+      Word const low = total(2 * word);
+      Word const high = word < Digits::digits ? total(2 * word + 1) : 0;
+      Word const below = word > 0 && word < Digits::digits ? total(2 * word - 1) : 0;
+      sum[word] = low + ((word + 1 < Digits::digits ? high & half_mask : high) << half_bits) +
+                  (below >> half_bits);
     }
   }
 
@@ -138,6 +114,17 @@ struct BlockDigits {
   template <class Block>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint32_t* first(Block const& block) const {
     return column - static_cast<unsigned>(block.thread()) % Copies;
+  }
+
+  /// The address of the totals chooses the threads, so that different warps serve a call's several
+  /// sums at the same time.
+  template <class Block>
+  KOKKOS_FORCEINLINE_FUNCTION static unsigned first_task(Block const& block,
+                                                         std::uint64_t const* totals) {
+    auto const threads = static_cast<unsigned>(block.threads());
+    auto const skipped =
+        static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(totals) / 8) % threads;
+    return (block.thread() + threads - skipped) % threads;
   }
 
   /// Adds to one cell. If that makes the cell wrap around, returns the carry for the next cell up.

@@ -83,14 +83,6 @@ struct ExactDigits {
     if (!Format::is_finite(x)) (*this)[digits] |= flags_of(x);
   }
 
-  /// Adds `(low + high * 2^52) * 2^position` units. Both may have 62 bits.
-  KOKKOS_FUNCTION void add_two_digits(Word low, Word high, unsigned position) const {
-    high += low >> base_bits;
-    deposit(place(low & digit_mask, position));
-    deposit(place(high & digit_mask, position + base_bits));
-    deposit(place(high >> base_bits, position + 2 * base_bits));
-  }
-
   /// Calls of `add_lazily` between two of `carry`. Twice as many would still fit.
   static constexpr int lazy_room = 1000;
 

@@ -57,6 +57,7 @@ class ExactBlockForm {
  public:
   using Item = typename Buffered::Item;
   static constexpr std::size_t shared_bytes = Shared::cells * sizeof(std::uint32_t);
+  static constexpr std::size_t total_words = Shared::rows;
 
   KOKKOS_FORCEINLINE_FUNCTION ExactBlockForm(std::byte* shared, unsigned thread)
       : window_(Shared{reinterpret_cast<std::uint32_t*>(shared) + thread % Copies}) {}
@@ -66,6 +67,10 @@ class ExactBlockForm {
   }
   KOKKOS_FORCEINLINE_FUNCTION static bool is_buffering(Sum const& sum) {
     return Buffered::are_in(Internals::words(sum));
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static bool is_short(Sum const& sum) {
+    return Digits::Short::is_all_in_terms(Internals::words(sum));
   }
 
   /// Leaves the latest item to the caller, who may first want to start further loads.
@@ -79,7 +84,7 @@ class ExactBlockForm {
   KOKKOS_FORCEINLINE_FUNCTION void take(Item const& item) { item.add_to(window_); }
 
   KOKKOS_FORCEINLINE_FUNCTION void merge(Sum const& sum) const {
-    window_.digits().merge(Internals::words(sum));
+    Shared::merge(window_.digits(), Internals::words(sum));
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void end_walk() const { window_.finish(); }
@@ -90,14 +95,14 @@ class ExactBlockForm {
   }
 
   template <class Block>
-  KOKKOS_FORCEINLINE_FUNCTION void read(Block const& block, Sum& sum) const {
-    window_.digits().read(block, Internals::words(sum));
+  KOKKOS_FORCEINLINE_FUNCTION void post(Block const& block, std::uint64_t* totals) const {
+    window_.digits().post(block, totals);
   }
 
-  template <class Block, class SumAt>
-  KOKKOS_FORCEINLINE_FUNCTION void merge_all(Block const& block, int count,
-                                             SumAt const& sum_at) const {
-    window_.digits().merge_all(block, count, [&](int k) { return Internals::words(*sum_at(k)); });
+  template <class Block>
+  KOKKOS_FORCEINLINE_FUNCTION static void collect(Block const& block, std::uint64_t* totals,
+                                                  Sum& sum) {
+    Shared::collect(block, totals, Internals::words(sum));
   }
 
  private:

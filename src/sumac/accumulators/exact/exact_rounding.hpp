@@ -39,7 +39,7 @@ class ExactMagnitude {
     int const width = bit_width();
     int const last_kept = Kokkos::max(width - Format::precision, subnormal);
     std::uint64_t bits = 0;
-    if (width > 0) {
+    if (width > 0 && last_kept <= width) {
       std::uint64_t const kept =
           last_kept > 0 ? bits_from(last_kept) + rounds_up(last_kept) : bits_from(0) << -last_kept;
       // The leading bit, and any carry from rounding, spill into the exponent.
@@ -122,9 +122,14 @@ template <class Out, class T>
 KOKKOS_FUNCTION Out round_exact(std::int64_t const* sum) {
   using Digits = ExactDigits<T>;
   if constexpr (FloatOrDouble<Out>) {
-    std::int64_t const flags = sum[Digits::digits];
-    return flags == 0 ? ExactMagnitude<T>(sum).template rounded<Out>()
-                      : non_finite_sum<Out, T>(flags);
+    if (sum[Digits::digits] != 0) return non_finite_sum<Out, T>(sum[Digits::digits]);
+    int first = 0;
+    int end = Digits::digits;
+    SUMAC_DETAIL_UNROLL(1)
+    while (end > 0 && sum[end - 1] == 0) --end;
+    SUMAC_DETAIL_UNROLL(1)
+    while (first < end && sum[first] == 0) ++first;
+    return ExactMagnitude<T>(sum + first, first, end - first).template rounded<Out>();
   } else {
     KOKKOS_IF_ON_HOST((if (sum[Digits::digits] == 0) {
       return ExactMagnitude<T>(sum).template rounded_wide<Out>();

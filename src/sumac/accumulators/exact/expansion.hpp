@@ -123,6 +123,13 @@ struct Expansion {
                                                         double lowest_term = 0) {
     SUMAC_DETAIL_AS_WRITTEN
     if (!Format::is_zero(lowest_term)) {
+      if constexpr (sizeof(Out) == 8) {
+        // The two lower terms sum to something between these neighbours, which mostly round alike.
+        double const rest = pinned(low + lowest_term);
+        double const nearer = pinned(high + pinned(rest * (1 - 0x1p-52)));
+        double const farther = pinned(high + pinned(rest * (1 + 0x1p-52)));
+        if (__builtin_expect(Format::bits(nearer) == Format::bits(farther), true)) return nearer;
+      }
       ExactPair const lower = two_sum(low, lowest_term);
       ExactPair const upper = two_sum(high, lower.rounded);
       high = upper.rounded;
@@ -138,10 +145,9 @@ struct Expansion {
     return sizeof(Out) == 8 || Format::is_zero(value) || Format::exponent_field(value) > 1023 - 127;
   }
 
-  /// Rounds the terms alone.
   template <FloatOrDouble Out>
-  KOKKOS_FORCEINLINE_FUNCTION static bool round(Word const* sum, Out& nearest) {
-    return convert(rounded_for<Out>(term(sum, 0), term(sum, 1), term(sum, 2)), nearest);
+  KOKKOS_FORCEINLINE_FUNCTION static bool round(ExpansionTerms const& values, Out& nearest) {
+    return convert(rounded_for<Out>(values[0], values[1], values[2]), nearest);
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <sumac/accumulators/exact/exact_digits.hpp>
+#include <sumac/accumulators/exact/host_terms.hpp>
 #include <sumac/accumulators/exact/slices.hpp>
 #include <sumac/base/float_format.hpp>
 #include <sumac/base/strict_math.hpp>
@@ -32,7 +33,8 @@ class ShortSum {
     constexpr bool has_error = sizeof(T) == 8;
     ExactPair product{};
     if (!Short::is_in(words) || !Short::multiply(a, b, product)) return false;
-    KOKKOS_IF_ON_HOST((if (!let_wait(product.rounded)) return false;
+    KOKKOS_IF_ON_HOST((if (Short::waiting(words) + 2 > Short::room) take_waiting();
+                       if (!let_wait(product.rounded)) return false;
                        if (has_error && !let_wait(product.error)) spill(words, product.error);))
     KOKKOS_IF_ON_DEVICE((double const rest = Short::add(words, product.rounded);
                          spill_if_any(has_error ? Short::template add<1>(words, product.error) : 0);
@@ -57,7 +59,10 @@ class ShortSum {
 
   template <FloatOrDouble Out>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION static bool round(Word const* sum, Out& nearest) {
-    return Short::is_all_in_terms(sum) && rounds_to_nearest() && Short::round(sum, nearest);
+    KOKKOS_IF_ON_HOST(
+        (HostTerms<Short> terms; return terms.take(sum) && Short::round(terms.all(), nearest);))
+    KOKKOS_IF_ON_DEVICE(
+        (return Short::is_all_in_terms(sum) && Short::round(Short::terms_of(sum), nearest);))
   }
 
   /// Adds all numbers in twice the precision of double, and rounds the two ends of the interval in
@@ -95,22 +100,19 @@ class ShortSum {
     static_assert(Short::room <= HostSlices::most_items && Short::room > HostSlices::most_slices &&
                   Short::room % HostSlices::most_lanes == 0);
     if (!Short::is_in(words) || Short::is_all_in_terms(words)) return;
-    auto count = static_cast<int>(Short::waiting(words));
-    for (; count % HostSlices::most_lanes != 0; ++count) words[count] = 0;
     HostSlices slices;
-    if (!rounds_to_nearest() || !slices.cut(words, count, Short::lowest, Short::highest))
-      return Digits::settle(words);
+    if (!cut(slices, words, static_cast<int>(Short::waiting(words)))) return Digits::settle(words);
     Short::set_waiting(words, 0);
-    // The terms of a new sum are all zero, and can be any three numbers.
-    bool const is_new =
-        (words[Short::first] | words[Short::first + 1] | words[Short::first + 2]) == 0;
-    for (int k = 0; k < slices.slices; ++k) {
-      if (is_new && k < Short::terms) {
-        words[Short::first + k] = Kokkos::bit_cast<Word>(slices.total[k]);
-      } else {
-        add_term(slices.total[k]);
-      }
-    }
+    add_slices(slices);
+  }
+
+  /// Takes the bits of doubles, into a sum in any state, and uses them up. `items` has room for
+  /// whole vectors.
+  SUMAC_DETAIL_OUT_OF_LINE void add_batch(Word* items, int count) const {
+    if (HostSlices slices; cut(slices, items, count)) return add_slices(slices);
+    if (!Digits::are_in(words)) Digits::settle(words);
+    for (int k = 0; k < count; ++k)
+      Digits::deposit_double(Digits{words, 1}, Kokkos::bit_cast<double>(items[k]));
   }
 
   /// Makes buffered items wait in an expansion, unless one is a product that cannot.
@@ -142,6 +144,25 @@ class ShortSum {
   }
 
  private:
+  [[nodiscard]] SUMAC_DETAIL_INLINED static bool cut(HostSlices& slices, Word* items, int count) {
+    for (; count % HostSlices::most_lanes != 0; ++count) items[count] = 0;
+    return rounds_to_nearest() && slices.cut(items, count, Short::lowest, Short::highest);
+  }
+
+  SUMAC_DETAIL_INLINED void add_slices(HostSlices const& slices) const {
+    int taken = 0;
+    // The terms of a new sum are all zero, and can be any three numbers.
+    if (Short::is_in(words) &&
+        (words[Short::first] | words[Short::first + 1] | words[Short::first + 2]) == 0) {
+      for (; taken < Short::terms; ++taken)
+        words[Short::first + taken] = Kokkos::bit_cast<Word>(slices.total[taken]);
+    } else if (HostTerms<Short> terms;
+               terms.take(words) && terms.add_all(slices.total, slices.slices)) {
+      return terms.store(words);
+    }
+    for (; taken < slices.slices; ++taken) add_term(slices.total[taken]);
+  }
+
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool add_to_terms(double x) const {
     if (!Short::is_in(words) || (!Short::is_in_range(x) && !Format::is_zero(x))) return false;
     spill_if_any(Short::add(words, x));
@@ -153,11 +174,7 @@ class ShortSum {
   }
 
   [[nodiscard]] SUMAC_DETAIL_INLINED bool let_wait(double x) const {
-    if (Short::waiting(words) >= Short::room) {
-      if (!Short::is_in(words)) return false;
-      take_waiting();
-      if (!Short::is_in(words)) return false;
-    }
+    if (Short::waiting(words) >= Short::room) return false;
     append(words, x);
     return true;
   }

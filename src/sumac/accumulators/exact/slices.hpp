@@ -32,11 +32,11 @@ class HostSlices {
  public:
   /// The count of items is a multiple of this.
   static constexpr int most_lanes = 4;
-  static constexpr int most_items = 64;
+  static constexpr int most_items = 128;
   /// Beyond this many, adding each item to the digits is faster.
-  static constexpr int most_slices = 6;
+  static constexpr int most_slices = 7;
 
-  /// The largest first.
+  /// The largest first; three at least.
   double total[most_slices];
   int slices = 0;
 
@@ -53,9 +53,10 @@ class HostSlices {
       // Taking one away makes a zero the largest of all, which hides it from the minimum.
       Halves const high = reinterpret_cast<Halves>(bits);
       Halves const low = reinterpret_cast<Halves>((bits - 1) & INT64_MAX);
-      // nvcc 12.2 needs these casts.
-      largest = reinterpret_cast<Halves>(high > largest) ? high : largest;
-      least = reinterpret_cast<Halves>(low < least) ? low : least;
+      for (int half = 0; half < 4 * lanes; ++half) {
+        largest[half] = std::max<std::int16_t>(largest[half], high[half]);
+        least[half] = std::min<std::int16_t>(least[half], low[half]);
+      }
     }
     int top = 0;
     int bottom = Format::special_exponent;
@@ -67,15 +68,9 @@ class HostSlices {
     if (bottom < lowest || top > highest || top - lowest_bit >= most_slices * slice_bits)
       return false;
 
-    for (; top - lowest_bit >= slice_bits; top -= slice_bits)
-      total[slices++] = cut_off(items, count, top);
-    Doubles sum{};
-    for (int k = 0; k < count; k += lanes) {
-      Doubles rest;
-      std::memcpy(&rest, items + k, sizeof rest);
-      sum += rest;
-    }
-    total[slices++] = sum_of(sum);
+    for (; top - lowest_bit >= 3 * slice_bits; top -= 2 * slice_bits)
+      cut_two<false>(items, count, top);
+    cut_two<true>(items, count, std::max(top, lowest));
     return true;
   }
 
@@ -91,24 +86,43 @@ class HostSlices {
     return sum;
   }
 
-  /// Takes from each item its `slice_bits` bits from the exponent field `top` down, and sums those.
-  static double cut_off(Word* items, int count, int top) {
-    // 1.5 times a power of two, so that items of either sign leave its exponent alone.
-    double const bias =
-        std::bit_cast<double>(Word{2 * (top + carry_bits) + 1} << (Format::fraction_bits - 1));
-    // An exclusive or with a zero that the compiler cannot see keeps it from reordering the sums.
-    Word const zero = std::bit_cast<Word>(pinned(0));
-    Doubles sum{};
+  /// 1.5 times a power of two, so that items of either sign leave its exponent alone.
+  static double bias_for(int top) {
+    return std::bit_cast<double>(Word{2 * (top + carry_bits) + 1} << (Format::fraction_bits - 1));
+  }
+
+  /// Takes from each item two slices, from the exponent field `top` down, and sums each. What is
+  /// left is the `Last` slice, or else stays in the items.
+  template <bool Last>
+  void cut_two(Word* items, int count, int top) {
+    auto const take = [](Doubles& item, double bias, Doubles& sum) {
+      Doubles slice = item + bias;
+      pin(slice);
+      slice -= bias;
+      pin(slice);
+      sum += slice;
+      item -= slice;
+      pin(item);
+    };
+    double const upper_bias = bias_for(top);
+    double const lower_bias = bias_for(top - slice_bits);
+    Doubles upper{};
+    Doubles lower{};
+    Doubles rest{};
     for (int k = 0; k < count; k += lanes) {
       Doubles item;
       std::memcpy(&item, items + k, sizeof item);
-      auto const biased = reinterpret_cast<Doubles>(reinterpret_cast<Words>(item + bias) ^ zero);
-      auto const slice = reinterpret_cast<Doubles>(reinterpret_cast<Words>(biased - bias) ^ zero);
-      sum += slice;
-      item -= slice;
-      std::memcpy(items + k, &item, sizeof item);
+      take(item, upper_bias, upper);
+      take(item, lower_bias, lower);
+      if constexpr (Last) {
+        rest += item;
+      } else {
+        std::memcpy(items + k, &item, sizeof item);
+      }
     }
-    return sum_of(sum);
+    total[slices++] = sum_of(upper);
+    total[slices++] = sum_of(lower);
+    if constexpr (Last) total[slices++] = sum_of(rest);
   }
 };
 

@@ -73,12 +73,6 @@ struct CloseRuns {
   }
 };
 
-/// A result that the kernels of `Exec` write, in its workspace.
-template <class Exec, class T>
-auto left_in_workspace(T* address) {
-  return make_destinations(Destination<T, typename Exec::memory_space>{address, false});
-}
-
 /// The body of `reduce_by_key`: checks the arguments, and reduces the runs.
 template <class A, class Exec, class Keys, class Function, class RunKeys, class Out, class Count>
 void reduce_runs(Call const& call, Exec const& exec, Keys const& keys, Function const& f,
@@ -143,8 +137,10 @@ void reduce_runs(Call const& call, Exec const& exec, Keys const& keys, Function 
     fill(&totals->runs, [&]<class Stored>(Strided<Key> const& key_array,
                                           Strided<Stored> const& array, Alarm const& alarm) {
       using Steps = RunSteps<Backend, A, Runs, Function, Stored>;
-      scan_line(call, exec, line, Steps{{f}, runs, key_array, array, alarm, runs_ahead},
-                SingleCombiner<RunsSoFar<A>>{}, left_in_workspace<Exec>(totals));
+      using Outputs = RunOutputs<A, Key, Stored>;
+      Outputs const outputs{key_array, array, alarm, runs_ahead};
+      scan_line(call, exec, line, Steps{{f}, runs, outputs},
+                SingleCombiner<RunsSoFar<A>, Outputs>{outputs}, left_in_workspace<Exec>(totals));
     });
   } else {
     auto* const total = workspace.template reserve<std::int64_t>(Area::values, room + 2);

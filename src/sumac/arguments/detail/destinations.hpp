@@ -215,4 +215,10 @@ auto destinations_within(typename Combiner::value_type* value, std::index_sequen
           Combiner::template slice<Is>(value)}...);
 }
 
+/// A result that the kernels of `Exec` write, in its workspace.
+template <class Exec, class T>
+auto left_in_workspace(T* address) {
+  return make_destinations(Destination<T, typename Exec::memory_space>{address, false});
+}
+
 }  // namespace sumac::detail

@@ -52,16 +52,17 @@ void store_each([[maybe_unused]] Call const& call, Exec const& exec,
   }
 }
 
-template <class Word>
-struct StoreZero {
-  Word* words;
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint64_t i) const { words[i] = 0; }
+template <class T>
+struct StoreCopy {
+  T* to;
+  T value;
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint64_t i) const { to[i] = value; }
 };
 
 template <class Exec, class Word>
 void zero_words(Call const& call, Exec const& exec, Workspace<Exec>& workspace, Word* words,
                 std::uint64_t count) {
-  store_each(call, exec, workspace, count, StoreZero<Word>{words});
+  store_each(call, exec, workspace, count, StoreCopy<Word>{words, 0});
 }
 
 }  // namespace sumac::detail

@@ -22,7 +22,7 @@ template <class Combiner>
 struct GridMemory {
   /// One value for each block, then, if they are in global memory, those of the threads.
   Slots<typename Combiner::value_type> workspace;
-  unsigned* arrivals = nullptr;
+  Counters* counters = nullptr;
   ResultSink<Combiner> sink;
   bool no_items = false;
   /// As in `GridPlan`.
@@ -55,7 +55,7 @@ GridMemory<Combiner> reserve_grid_memory(Workspace<Exec>& workspace, std::size_t
   return {{workspace.reserve(Area::values, saturated_bytes(slots, stride),
                              alignof(typename Combiner::value_type)),
            stride},
-          &workspace.counters()->arrivals,
+          workspace.counters(),
           sink,
           no_items};
 }
@@ -80,7 +80,7 @@ KOKKOS_FORCEINLINE_FUNCTION void finish_grid(Block const& block, Combiner const&
     } else {
       for_my_elements(combiner, thread, threads, [&](std::size_t i) { partial[i] = merged[i]; });
     }
-    if (!block.arrives_last(memory.arrivals)) return;
+    if (!block.arrives_last(&memory.counters->arrivals)) return;
     gather();
   }
   if constexpr (!takes_any_order<Combiner>) {

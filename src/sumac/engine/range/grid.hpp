@@ -93,6 +93,12 @@ struct GridLaunch {
     } else if constexpr (shares_by_warp()) {
       return action(In<Placement::warps>{});
     } else if constexpr (Parts::worth_separating && full_warps) {
+      // Intel's SYCL driver for CPUs takes a minute to compile the kernel that buffers.
+      if constexpr (Parts::forms > 0 && !Backend::compiles_at_launch) {
+        if (buffers_in_registers(resources<Placement::buffered>(),
+                                 resources<Placement::per_result>(), Parts::form_bytes))
+          return action(In<Placement::buffered>{});
+      }
       return action(In<Placement::per_result>{});
     } else if constexpr (fixed && sizeof(Value) <= tuning::Grid::largest_unchecked_register_value) {
       return action(In<in_registers>{});

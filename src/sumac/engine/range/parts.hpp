@@ -48,15 +48,19 @@ struct ThreadPart {
   }
 
   // These have nothing to do, since the copy keeps its value from one call to the next.
+  KOKKOS_FORCEINLINE_FUNCTION static void start_keeping() {}
+  KOKKOS_FORCEINLINE_FUNCTION static void keep_short() {}
+  KOKKOS_FORCEINLINE_FUNCTION static void end_keeping() {}
   KOKKOS_FORCEINLINE_FUNCTION static void start_buffering() {}
-  KOKKOS_FORCEINLINE_FUNCTION static bool is_buffering() { return true; }
-  KOKKOS_FORCEINLINE_FUNCTION static DoNothing take(bool) { return {}; }
-  KOKKOS_FORCEINLINE_FUNCTION static void end_walk(bool) {}
+  KOKKOS_FORCEINLINE_FUNCTION static DoNothing take() { return {}; }
+  KOKKOS_FORCEINLINE_FUNCTION static void end_buffering() {}
+  KOKKOS_FORCEINLINE_FUNCTION static void post(auto const&) {}
 
   /// Takes this thread's share of the blocks' values.
   template <class Block>
   KOKKOS_FORCEINLINE_FUNCTION void gather(Block const& block, Combiner const& combiner,
                                           GridMemory<Combiner> const& memory) const {
+    begin(block, combiner);
     SUMAC_DETAIL_UNROLL(1)
     for (int other = block.thread(); other < block.count(); other += block.threads())
       combiner.template part<I>().join(mine, Combiner::template slice<I>(memory.workspace[other]));
@@ -65,7 +69,7 @@ struct ThreadPart {
   /// Thread 0 is left seeing the block's value in `whole`.
   template <class Block>
   KOKKOS_FORCEINLINE_FUNCTION void merge(Block const& block, Combiner const& combiner,
-                                         typename Combiner::value_type* whole) const {
+                                         typename Combiner::value_type* whole, bool) const {
     auto const& part = combiner.template part<I>();
     T* const merged = Combiner::template slice<I>(whole);
     if constexpr (access == AccessPattern::sparse) {
@@ -88,8 +92,7 @@ struct ThreadPart {
 };
 
 /// One thread's side of a part with a block form. `mine` is the accumulator that the functor is
-/// handed. It only buffers the items of one call, so where the compiler can count those, it keeps
-/// nothing else of it.
+/// handed, which either keeps all the items of the thread or buffers those of one call.
 template <class Combiner, std::size_t I, class Form>
 struct BlockPart {
   using T = typename part_of<Combiner, I>::value_type;
@@ -103,40 +106,48 @@ struct BlockPart {
 
   T* mine;
   Form* form;
+  std::uint64_t* totals;
 
   template <class Block>
   KOKKOS_FORCEINLINE_FUNCTION void begin(Block const& block, Combiner const&) const {
     form->clear(block);
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void start_buffering() const { Form::start_buffering(*mine); }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_buffering() const {
-    return Form::is_buffering(*mine);
+  KOKKOS_FORCEINLINE_FUNCTION void start_keeping() const { overwrite(mine); }
+  /// The cache holds only a few words for each thread.
+  KOKKOS_FORCEINLINE_FUNCTION void keep_short() const {
+    if (Form::is_short(*mine)) return;
+    end_keeping();
+    start_keeping();
   }
+  KOKKOS_FORCEINLINE_FUNCTION void end_keeping() const { form->merge(*mine); }
+
+  KOKKOS_FORCEINLINE_FUNCTION void start_buffering() const { Form::start_buffering(*mine); }
 
   /// Moves the items of a call to the form. The latest is left to the continuation, so that further
   /// loads can start before it is needed.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Continuation take(bool buffer_was_full) const {
-    return {form, buffer_was_full ? typename Form::Item{} : form->take_all_but_latest(*mine)};
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Continuation take() const {
+    bool const overflowed = !Form::is_buffering(*mine);
+    if (overflowed) form->merge(*mine);
+    return {form, overflowed ? typename Form::Item{} : form->take_all_but_latest(*mine)};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void end_walk(bool buffer_was_full) const {
-    if (buffer_was_full) form->merge(*mine);
-    form->end_walk();
-  }
+  KOKKOS_FORCEINLINE_FUNCTION void end_buffering() const { form->end_walk(); }
 
   template <class Block>
-  KOKKOS_FORCEINLINE_FUNCTION void gather(Block const& block, Combiner const&,
-                                          GridMemory<Combiner> const& memory) const {
-    form->merge_all(block, block.count(), [&](int other) {
-      return Combiner::template slice<I>(memory.workspace[other]);
-    });
+  KOKKOS_FORCEINLINE_FUNCTION void post(Block const& block) const {
+    form->post(block, totals);
   }
+
+  // The blocks have met in the totals, so the last has only to collect those.
+  template <class Block>
+  KOKKOS_FORCEINLINE_FUNCTION static void gather(Block const&, Combiner const&,
+                                                 GridMemory<Combiner> const&) {}
 
   template <class Block>
   KOKKOS_FORCEINLINE_FUNCTION void merge(Block const& block, Combiner const&,
-                                         typename Combiner::value_type* whole) const {
-    form->read(block, *Combiner::template slice<I>(whole));
+                                         typename Combiner::value_type* whole, bool is_last) const {
+    if (is_last) Form::collect(block, totals, *Combiner::template slice<I>(whole));
   }
 };
 
@@ -154,6 +165,11 @@ template <class Form>
 inline constexpr std::size_t shared_bytes_of = Form::shared_bytes;
 template <>
 inline constexpr std::size_t shared_bytes_of<void> = 0;
+
+template <class Form>
+inline constexpr std::size_t total_words_of = Form::total_words;
+template <>
+inline constexpr std::size_t total_words_of<void> = 0;
 
 template <class Invoker, class Combiner, int Lanes, class Indices = typename Combiner::part_indices>
 struct PartsOf;
@@ -173,6 +189,10 @@ struct PartsOf<Invoker, Combiner, Lanes, std::index_sequence<Is...>> {
   template <std::size_t I>
   static constexpr bool has_form = !engine_adds<Invoker> && !std::is_void_v<Form<I, 1>>;
   static constexpr int forms = ((has_form<Is> ? accumulators_in<typename At<Is>::T> : 0) + ...);
+
+  static constexpr std::size_t form_bytes = ((has_form<Is> ? sizeof(typename At<Is>::T) : 0) + ...);
+  static constexpr std::size_t total_words =
+      ((has_form<Is> ? total_words_of<Form<Is, 1>> : 0) + ...);
 
   static constexpr std::size_t thread_bytes = ((has_form<Is> ? 0 : At<Is>::thread_bytes) + ...);
   static constexpr std::size_t copy_bytes = (shared_bytes_of<Form<Is, 1>> + ...);

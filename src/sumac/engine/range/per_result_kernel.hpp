@@ -5,14 +5,17 @@
 // Each result, or part of the value, is stored and merged in its own way, so that a large one does
 // not push the others out of registers.
 //
-// An `ExactSum&` in a functor takes this path:
+// An `ExactSum&` in a functor takes this path if the compiler can count the items of a call:
 //
 // 1. Before each call, the thread's sum is set to buffer its items (buffered_items.hpp).
 // 2. After the call, the part's block form moves them into a window of a few doubles in registers.
 //    What does not fit there goes to the block's digits in shared memory (block_digits.hpp).
 // 3. When a thread has no items left, its window goes to those digits too.
-// 4. Each block writes its digits to the workspace. The last block to finish adds them all, and
-//    writes the result (grid_merge.hpp).
+// 4. Each block adds its digits to the grid's totals by atomics. The last block to finish collects
+//    those, and writes the result (grid_merge.hpp).
+//
+// If it cannot, as in a loop, the sum lies in local memory anyway. The thread then keeps all its
+// items in it, and joins the path at step 3.
 
 #include <Kokkos_Core.hpp>
 #include <cstddef>
@@ -37,34 +40,43 @@
 
 namespace sumac::detail {
 
-template <class Backend, class Invoker>
-struct GridKernel<Backend, Invoker, Placement::per_result> {
+template <class Backend, class Invoker, bool Buffers>
+struct PerResultKernel {
   template <class Block, class Domain, class Functor, class Combiner>
   KOKKOS_FORCEINLINE_FUNCTION static void run(Block const& block, Domain const& domain,
                                               Functor const& functor, Combiner const& combiner,
                                               GridMemory<Combiner> const& memory) {
     auto const whole = memory.shared_slots(block);
-    place<0, Combiner>(block, whole.first + whole.stride,
+    std::uint64_t* const totals = memory.counters->totals;
+    place<0, Combiner>(block, whole.first + whole.stride, totals,
                        [&](auto const&... parts) SUMAC_DETAIL_INLINED {
                          using Parts = PartsOf<Invoker, Combiner, Backend::lanes>;
+                         static_assert(Parts::total_words <= tuning::Grid::most_total_words);
                          auto const wait_for_block = [&] {
                            if constexpr (Parts::forms > 0) block.barrier();
                          };
                          (parts.begin(block, combiner), ...);
                          wait_for_block();
                          walk<Parts>(block, domain, functor, parts...);
+                         wait_for_block();
+                         (parts.post(block), ...);
+                         wait_for_block();
+                         bool is_last = block.count() == 1;
                          finish_grid(
                              block, combiner, memory, whole[0],
                              [&] {
-                               wait_for_block();
-                               (parts.merge(block, combiner, whole[0]), ...);
+                               (parts.merge(block, combiner, whole[0], is_last), ...);
                                wait_for_block();
                              },
                              [&] {
-                               (parts.begin(block, combiner), ...);
-                               wait_for_block();
+                               is_last = true;
                                (parts.gather(block, combiner, memory), ...);
                              });
+                         if constexpr (Parts::forms > 0) {
+                           for (int k = block.thread(); is_last && k < int{Parts::total_words};
+                                k += block.threads())
+                             totals[k] = 0;
+                         }
                        });
   }
 
@@ -81,30 +93,30 @@ struct GridKernel<Backend, Invoker, Placement::per_result> {
           block, domain, [&](auto... indices) {
             return Invoker::template fetch<Backend>(functor, values, indices...);
           });
+    } else if constexpr (!Buffers) {
+      (parts.start_keeping(), ...);
+      walk_grid<1, 1>(
+          block, domain,
+          [&](auto... indices) SUMAC_DETAIL_INLINED {
+            Invoker::template apply<Backend>(functor, values, indices...);
+            (parts.keep_short(), ...);
+          },
+          RejoinLanes<Block>{block});
+      (parts.end_keeping(), ...);
     } else {
-      // A call that adds more items than a buffer holds turns that accumulator into an ordinary
-      // one. The thread then keeps adding to them all, so a functor that adds in a loop does not
-      // pay for a merge after each call.
-      bool buffer_was_full = false;
       constexpr int unroll =
-          checks ? tuning::Grid::checked_run
-                 : tuning::Grid::block_form_unroll(Parts::forms, Backend::compiles_at_launch);
+          checks ? tuning::Grid::checked_run : tuning::Grid::block_form_unroll(Parts::forms);
       walk_grid<unroll, run>(
           block, domain,
           [&](auto... indices) SUMAC_DETAIL_INLINED {
-            if (buffer_was_full) {
-              Invoker::template apply<Backend>(functor, values, indices...);
-            } else {
-              (parts.start_buffering(), ...);
-              Invoker::template apply<Backend>(functor, values, indices...);
-              buffer_was_full = !(parts.is_buffering() && ...);
-            }
+            (parts.start_buffering(), ...);
+            Invoker::template apply<Backend>(functor, values, indices...);
             using Continuations =
-                AllContinuations<std::index_sequence_for<Placed...>, decltype(parts.take(true))...>;
-            return CountedAsSmall<Continuations>{{{{parts.take(buffer_was_full)}...}}};
+                AllContinuations<std::index_sequence_for<Placed...>, decltype(parts.take())...>;
+            return CountedAsSmall<Continuations>{{{{parts.take()}...}}};
           },
           RejoinLanes<Block>{block});
-      (parts.end_walk(buffer_was_full), ...);
+      (parts.end_buffering(), ...);
     }
   }
 
@@ -113,6 +125,7 @@ struct GridKernel<Backend, Invoker, Placement::per_result> {
   template <std::size_t I, class Combiner, class Block, class Work, class... Placed>
   KOKKOS_FORCEINLINE_FUNCTION static void place(Block const& block,
                                                 [[maybe_unused]] std::byte* shared,
+                                                [[maybe_unused]] std::uint64_t* totals,
                                                 Work const& work, Placed const&... placed) {
     using Parts = PartsOf<Invoker, Combiner, Backend::lanes>;
     if constexpr (I == Parts::count) {
@@ -125,8 +138,8 @@ struct GridKernel<Backend, Invoker, Placement::per_result> {
       Uninitialised<typename Part::T> local;
       std::byte* const first = align_up(shared, alignof(typename Part::T));
       Form form(first, static_cast<unsigned>(block.thread()));
-      place<I + 1, Combiner>(block, first + Form::shared_bytes, work, placed...,
-                             Part{&local.value, &form});
+      place<I + 1, Combiner>(block, first + Form::shared_bytes, totals + Form::total_words, work,
+                             placed..., Part{&local.value, &form, totals});
     } else {
       using Part = ThreadPart<Combiner, I, Backend::lanes>;
       using T = typename Part::T;
@@ -135,16 +148,25 @@ struct GridKernel<Backend, Invoker, Placement::per_result> {
       std::byte* const rest = slots.first + Part::thread_bytes * threads +
                               Part::warp_bytes * (threads / Backend::lanes);
       if constexpr (Part::access == AccessPattern::indexed) {
-        place<I + 1, Combiner>(block, rest, work, placed..., Part{slots[block.thread()], slots});
+        place<I + 1, Combiner>(block, rest, totals, work, placed...,
+                               Part{slots[block.thread()], slots});
       } else if constexpr (Part::access == AccessPattern::sparse) {
         T local = Sparse<T>::unfilled();
-        place<I + 1, Combiner>(block, rest, work, placed..., Part{&local, slots});
+        place<I + 1, Combiner>(block, rest, totals, work, placed..., Part{&local, slots});
       } else {
         T local{};
-        place<I + 1, Combiner>(block, rest, work, placed..., Part{&local, slots});
+        place<I + 1, Combiner>(block, rest, totals, work, placed..., Part{&local, slots});
       }
     }
   }
+};
+
+template <class Backend, class Invoker>
+struct GridKernel<Backend, Invoker, Placement::per_result>
+    : PerResultKernel<Backend, Invoker, false> {};
+
+template <class Backend, class Invoker>
+struct GridKernel<Backend, Invoker, Placement::buffered> : PerResultKernel<Backend, Invoker, true> {
 };
 
 }  // namespace sumac::detail

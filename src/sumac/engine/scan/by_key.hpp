@@ -25,10 +25,7 @@ struct KeyRuns {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool begins(std::int64_t i) const {
     return (i == 0) | differs(i, -static_cast<int>(i != 0));
   }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool ends(std::int64_t i) const {
-    bool const last = static_cast<std::uint64_t>(i) + 1 == keys.extent[0];
-    return last | differs(i, static_cast<int>(!last));
-  }
+
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool differs(std::int64_t i, int step) const {
     Key const* const key = &keys(i);
     return !(*key == key[step * (Dense ? 1 : keys.stride[0])]);
@@ -72,57 +69,45 @@ struct RunsSoFar {
   }
 };
 
-/// The last item of each run writes it. They call `f` once for each `add`, so only a scan in one
-/// pass may take these steps.
-template <class Backend, class A, class Runs, class Function, class Out>
-struct RunSteps {
-  using Key = typename Runs::key_type;
-  /// Equal keys of other types may differ, as 0.0 and -0.0 do. The first item then writes the key,
-  /// and the index is saved.
-  static constexpr bool any_key_will_do = std::is_integral_v<Key>;
-  using Saved = std::conditional_t<any_key_will_do, Key, std::int64_t>;
-  static constexpr bool inclusive = true;
-
-  KernelCopy<Backend, Function> f;
-  Runs runs;
+/// Where the runs go. As the `final` of a scan, it stores the last.
+template <class A, class Key, class Out>
+struct RunOutputs {
   Strided<Key> run_keys;
   Strided<Out> out;
   Alarm alarm;
   /// For outputs that are merged into, the number of runs, which an earlier kernel has counted.
   std::int64_t const* counted;
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool are_inner(std::int64_t first,
-                                                           unsigned count) const {
-    return first > 0 && static_cast<std::uint64_t>(first) + count < runs.keys.extent[0];
-  }
-
-  /// `value` is empty.
-  KOKKOS_FORCEINLINE_FUNCTION bool add(std::int64_t i, RunsSoFar<A>* value, Saved& saved,
-                                       bool inner) const {
-    if constexpr (any_key_will_do) {
-      saved = runs.keys(i);
-    } else {
-      saved = i;
-    }
-    bool const ends = inner ? runs.differs(i, 1) : runs.ends(i);
-    bool const begins = inner ? runs.differs(i, -1) : runs.begins(i);
-    value->runs = begins ? 1 : 0;
-    AddReturned<void>::apply<Backend>(f.function, Tuple<A&>{{value->open}}, i);
-    return ends || (begins && !any_key_will_do);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void write(Saved saved, RunsSoFar<A> const* value) const {
-    if (static_cast<std::uint64_t>(value->runs) > out.extent[0]) return;
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool has_room_for(std::int64_t run) const {
     if constexpr (is_merging<Out>) {
-      if (static_cast<std::uint64_t>(*counted) > out.extent[0]) return;
+      if (static_cast<std::uint64_t>(*counted) > out.extent[0]) return false;
     }
-    if constexpr (any_key_will_do) {
-      run_keys(value->runs - 1) = saved;
-    } else {
-      if (runs.begins(saved)) run_keys(value->runs - 1) = runs.keys(saved);
-      if (!runs.ends(saved)) return;
-    }
-    store_output(out(value->runs - 1), value->open, alarm);
+    return static_cast<std::uint64_t>(run) < out.extent[0];
+  }
+
+  /// Stores the open run, which has ended.
+  KOKKOS_FORCEINLINE_FUNCTION void final(RunsSoFar<A>& so_far) const {
+    if (has_room_for(so_far.runs - 1)) store_output(out(so_far.runs - 1), so_far.open, alarm);
+  }
+};
+
+/// The first item of each run writes its key, and the run before it. They call `f` once for each
+/// `add`, so only a scan in one pass may take these steps: see key_tile.hpp.
+template <class Backend, class A, class Runs, class Function, class Out>
+struct RunSteps {
+  using Key = typename Runs::key_type;
+
+  KernelCopy<Backend, Function> f;
+  Runs runs;
+  RunOutputs<A, Key, Out> outputs;
+
+  KOKKOS_FORCEINLINE_FUNCTION void add(std::int64_t i, A& value) const {
+    AddReturned<void>::apply<Backend>(f.function, Tuple<A&>{{value}}, i);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void write(Key const& key, RunsSoFar<A> before) const {
+    if (outputs.has_room_for(before.runs)) outputs.run_keys(before.runs) = key;
+    outputs.final(before);
   }
 };
 

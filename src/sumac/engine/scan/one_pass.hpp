@@ -15,6 +15,8 @@
 #include <sumac/base/error.hpp>
 #include <sumac/engine/primitives/fill.hpp>
 #include <sumac/engine/primitives/result_sink.hpp>
+#include <sumac/engine/scan/ahead.hpp>
+#include <sumac/engine/scan/key_tile.hpp>
 #include <sumac/engine/scan/look_back.hpp>
 #include <sumac/engine/scan/tile.hpp>
 #include <sumac/planning/scan_plan.hpp>
@@ -33,6 +35,8 @@ struct OnePassLaunch {
   Value const* seed = nullptr;
   Value* carry = nullptr;
   ResultSink<Combiner> sink;
+  /// The items of this launch, if they were fetched ahead of it.
+  Value* ahead = nullptr;
 };
 
 /// Each block scans one tile. A single one needs no statuses.
@@ -43,7 +47,9 @@ struct OnePassKernel {
                                               Steps const& steps, Combiner const& combiner,
                                               OnePassLaunch<Combiner, Block::lanes> const& launch) {
     using Value = typename Combiner::value_type;
-    ScanTile<Threads, Block, Combiner> const scanner(block, combiner);
+    if (!is_due(steps)) return;
+    std::conditional_t<StepsByKey<Steps>, KeyTile<Threads, Block, Combiner>,
+                       ScanTile<Threads, Block, Combiner>> const scanner(block, combiner);
     bool const alone = block.count() == 1;
     unsigned tile = 0;
     if (!alone) {
@@ -68,8 +74,14 @@ struct OnePassKernel {
       }
       return before;
     };
-    scanner.scan(steps, static_cast<Index>(static_cast<std::uint64_t>(line.begin) + first),
-                 static_cast<unsigned>(count), true, link);
+    auto const begin = static_cast<Index>(static_cast<std::uint64_t>(line.begin) + first);
+    if constexpr (StepsByKey<Steps>) {
+      scanner.scan(steps, begin, static_cast<unsigned>(count), link);
+    } else {
+      bool const fetched = calls_twice<Steps> && launch.ahead != nullptr;
+      scanner.scan(steps, begin, static_cast<unsigned>(count),
+                   fetched ? launch.ahead + first : nullptr, true, link);
+    }
   }
 };
 
@@ -83,22 +95,38 @@ void scan_in_one_pass(Call const& call, Exec const& exec, Workspace<Exec>& works
   using Value = typename Combiner::value_type;
   using Statuses = TileStatuses<Value, Backend::lanes>;
   OnePassLaunch<Combiner, Backend::lanes> launch{{}, 0, nullptr, nullptr, sink};
+  ValueShape staged{sizeof(staged_by<Steps, Combiner>), alignof(Value)};
+  if constexpr (StepsByKey<Steps>)
+    staged.block_bytes = sizeof(KeyTileHeader<Threads, Backend::lanes, Value>);
+  using AheadBounds = Kokkos::LaunchBounds<Threads>;
+  bool costly = false;
+  if constexpr (calls_twice<Steps>) {
+    costly = FetchAheadKernel::is_costly(Backend::template resources<FetchAheadKernel, AheadBounds>(
+        call, exec, line, steps, combiner, launch.ahead));
+  }
+  std::uint64_t const most_items =
+      costly ? std::min<std::uint64_t>(line.count, tuning::Scan::bytes_ahead / sizeof(Value))
+             : line.count;
   DeviceLimits const device = Backend::limits(exec);
   ScanPlan const plan = plan_tiled_scan(
       device,
       Backend::template resources<Kernel, Bounds>(call, exec, line, steps, combiner, launch),
-      shape_of_value(combiner), Threads, line.count);
+      staged, Threads, most_items, costly);
   launch.tile_items = static_cast<unsigned>(plan.piece);
 
   std::uint64_t const most_tiles = std::clamp<std::uint64_t>(
-      divide_up(line.count, plan.piece), 1,
+      divide_up(most_items, plan.piece), 1,
       device.multiprocessors * tuning::Scan::most_tiles_per_multiprocessor);
   // Reserved even for one tile, so that a longer scan is warm too.
   constexpr std::size_t alignment = std::max(alignof(Value), tuning::Memory::cache_line);
   constexpr std::size_t carry_bytes = round_up(sizeof(Value), alignment);
-  std::byte* const memory =
-      workspace.reserve(Area::values, carry_bytes + 8 * Statuses::words(most_tiles), alignment);
+  std::size_t const status_bytes = round_up(8 * Statuses::words(most_tiles), alignment);
+  std::byte* const memory = workspace.reserve(
+      Area::values,
+      carry_bytes + status_bytes + (costly ? most_tiles * plan.piece * sizeof(Value) : 0),
+      alignment);
   auto* const words = reinterpret_cast<std::uint64_t*>(memory + carry_bytes);
+  if (costly) launch.ahead = reinterpret_cast<Value*>(memory + carry_bytes + status_bytes);
 
   std::uint64_t done = 0;
   do {
@@ -110,6 +138,14 @@ void scan_in_one_pass(Call const& call, Exec const& exec, Workspace<Exec>& works
     launch.seed = launch.carry;
     launch.carry = done < line.count ? reinterpret_cast<Value*>(memory) : nullptr;
     if (tiles > 1) zero_words(call, exec, workspace, words, Statuses::words(tiles));
+    if constexpr (calls_twice<Steps>) {
+      if (costly && part.count > 0) {
+        Backend::template launch<FetchAheadKernel, AheadBounds>(
+            call, exec, workspace,
+            {static_cast<int>(divide_up<std::uint64_t>(part.count, Threads)), Threads, 1, 0}, part,
+            steps, combiner, launch.ahead);
+      }
+    }
     Backend::template launch<Kernel, Bounds>(
         call, exec, workspace, {static_cast<int>(tiles), plan.threads, 1, plan.shared_bytes}, part,
         steps, combiner, launch);

@@ -22,17 +22,28 @@
 
 namespace sumac::detail {
 
-/// Steps that write at only some indices. Their `add(i, value, saved, inner)` returns whether this
-/// is one, and leaves in `saved` what `write` is then given in place of the index. Only a scan in
-/// tiles takes them. `inner` says that the item has neighbours on both sides, as `are_inner(first,
-/// count)` finds.
+/// The steps of a reduction by key, which have another shape: see by_key.hpp.
 template <class Steps>
-concept SavesForWrite = requires { typename Steps::Saved; };
+concept StepsByKey = requires { typename Steps::Key; };
 
+/// What a tile stages for each item.
+template <class Steps, class Value>
+struct Staged : std::type_identity<Value> {};
+template <StepsByKey Steps, class Value>
+struct Staged<Steps, Value> : std::type_identity<decltype(Value::open)> {};
+
+template <class Steps, class Combiner>
+using staged_by = typename Staged<Steps, typename Combiner::value_type>::type;
+
+/// False if an earlier kernel has found that other steps do this scan: see short_prefixes.hpp.
 template <class Steps>
-struct SavedOf : std::type_identity<bool> {};
-template <SavesForWrite Steps>
-struct SavedOf<Steps> : std::type_identity<typename Steps::Saved> {};
+KOKKOS_FORCEINLINE_FUNCTION bool is_due([[maybe_unused]] Steps const& steps) {
+  if constexpr (requires { steps.is_due(); }) {
+    return steps.is_due();
+  } else {
+    return true;
+  }
+}
 
 /// Kokkos's convention: `functor(i, partial, final)`.
 template <class Backend, class Tag, class Combiner, class Functor>
@@ -63,6 +74,13 @@ struct FunctorSteps {
     call_with_tag<Backend, Tag>(functor.function, i, partial, final);
   }
 };
+
+/// Whether writing a prefix repeats the work of adding its item. Only then is a scan in one pass
+/// at risk of being slower than one in two: see ahead.hpp.
+template <class Steps>
+inline constexpr bool calls_twice = false;
+template <class Backend, class Tag, class Combiner, class Functor>
+inline constexpr bool calls_twice<FunctorSteps<Backend, Tag, Combiner, Functor>> = true;
 
 /// `f(i)` returns what to add, and `out` gets each prefix.
 template <class Backend, class Tag, bool Inclusive, class A, class Function, class Out>

@@ -70,6 +70,7 @@ struct TiledSpansKernel {
                                               Steps const& steps, Combiner const& combiner,
                                               ScanPass<Combiner> const& pass) {
     using Value = typename Combiner::value_type;
+    if (!is_due(steps)) return;
     ScanTile<Threads, Block, Combiner> const scanner(block, combiner);
     Value carry = empty_value(combiner);
     if (pass.writes) pass.start(combiner, block.index(), &carry);
@@ -83,8 +84,8 @@ struct TiledSpansKernel {
     SUMAC_DETAIL_UNROLL(1)
     for (; first < end; first += pass.plan.piece) {
       scanner.scan(steps, static_cast<Index>(static_cast<std::uint64_t>(line.begin) + first),
-                   static_cast<unsigned>(Kokkos::min(end - first, pass.plan.piece)), pass.writes,
-                   link);
+                   static_cast<unsigned>(Kokkos::min(end - first, pass.plan.piece)), nullptr,
+                   pass.writes, link);
       block.barrier();
     }
     if (!pass.writes) {
@@ -106,6 +107,7 @@ struct RunsKernel {
                                               Steps const& steps, Combiner const& combiner,
                                               ScanPass<Combiner> const& pass) {
     using Value = typename Combiner::value_type;
+    if (!is_due(steps)) return;
     auto const thread = static_cast<std::size_t>(block.thread());
     auto const threads = static_cast<std::size_t>(block.threads());
     std::size_t const own_slots = 1 + 2 * (block.count() + block.index() * threads);

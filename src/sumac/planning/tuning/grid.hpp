@@ -84,15 +84,16 @@ struct DefaultGrid {
   /// which lets a block of 32 fit on any device.
   static constexpr std::size_t most_per_result_bytes = 768;
 
+  /// The words in which blocks total such a value of the largest size, 8 times those bytes.
+  static constexpr std::size_t most_total_words = 2 * most_per_result_bytes;
+
   /// Parts that a block shares get a copy for each bank, or as many as leave a block of 32 within
   /// these bytes.
   static constexpr int most_block_copies = 32;
   static constexpr std::size_t most_shared_part_bytes = 30 << 10;
 
   /// Calls of a functor whose items are held at once, for so many results with a block form.
-  /// Intel's SYCL driver for CPUs takes a minute to compile 16 of them, and 10 seconds for one.
-  KOKKOS_FUNCTION static constexpr int block_form_unroll(int forms, bool compiled_at_launch) {
-    if (compiled_at_launch) return 1;
+  KOKKOS_FUNCTION static constexpr int block_form_unroll(int forms) {
     if (forms == 1) return form_unroll;
     return forms <= 6 ? 4 : 1;
   }

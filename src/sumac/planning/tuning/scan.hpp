@@ -17,8 +17,10 @@ struct DefaultScan {
   static constexpr int block = 256;
 
   /// Left alone, nvcc gives `reduce_by_key` 100 registers, for what only the first warp does.
-  static constexpr unsigned min_blocks(std::size_t value_bytes) {
-    return value_bytes > 8 && value_bytes <= 16 ? 3 : 0;
+  /// Bound to 4 blocks it takes 417 us on an H200, and to 5 or 6 it spills and takes 465 and 494.
+  static constexpr unsigned min_blocks(std::size_t value_bytes, std::size_t staged_bytes) {
+    if (value_bytes <= 8 || value_bytes > 24) return 0;
+    return staged_bytes <= 8 ? 4 : 3;
   }
   KOKKOS_FUNCTION static constexpr unsigned rows(std::size_t value_bytes) {
     unsigned count = 16;
@@ -34,6 +36,12 @@ struct DefaultScan {
 
   /// A scan's kernel with more registers has a functor that computes rather than streams.
   static constexpr int most_streaming_registers = 80;
+
+  /// A kernel that fetches one item through a few branches needs no more.
+  static constexpr int most_registers_without_loop = 14;
+
+  /// The items of a costly functor that are fetched ahead of each launch.
+  static constexpr std::size_t bytes_ahead = 24 << 20;
 
   /// In one launch of a scan. Their statuses take 2 MiB for doubles on an H100, and 18 at most.
   static constexpr std::uint64_t most_tiles_per_multiprocessor = 1024;

@@ -80,9 +80,10 @@ KOKKOS_FORCEINLINE_FUNCTION Out plus_steps(Out held, Steps steps, int power) {
   std::int64_t terms[4];
   Terms::store(terms, pieces);
   double const start = converted<double>(held);
-  if (Out nearest = 0;
-      rounds_to_nearest() && Terms::is_in_range(start) && Terms::is_in_range(two_to_the(power)) &&
-      FloatFormat<double>::is_zero(Terms::add(terms, start)) && Terms::round(terms, nearest))
+  if (Out nearest = 0; rounds_to_nearest() && Terms::is_in_range(start) &&
+                       Terms::is_in_range(two_to_the(power)) &&
+                       FloatFormat<double>::is_zero(Terms::add(terms, start)) &&
+                       Terms::round(Terms::terms_of(terms), nearest))
     return nearest;
   ExactSum<double> sum;
   sum += start;

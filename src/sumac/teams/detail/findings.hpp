@@ -76,7 +76,7 @@ Findings examine_domain(Call const& call, Policy const& policy, Functor const& f
     char const* place = "registers";
     if (plan.placement == Placement::global) place = "global memory";
     if (plan.placement == Placement::shared) place = "shared memory";
-    if (plan.placement == Placement::per_result)
+    if (plan.placement >= Placement::per_result)
       place = "registers or shared memory, result by result";
     found.team_size = plan.block_threads;
     found.sumac = text(plan.blocks, " blocks of ", plan.block_threads, " threads, with values in ",
