@@ -153,14 +153,10 @@ def blas_chart(machines: Machines) -> Figure | None:
 
 
 def sweep_chart(hardware: str, cells: list[SweepCell]) -> Figure:
-    items = max(cell.items for cell in cells)
-    fractions = {(c.element, c.accumulator, c.shape): c.fraction for c in cells if c.items == items}
+    fractions = {(c.element, c.accumulator, c.shape): c.fraction for c in cells}
     elements, accumulators, shapes = (list(dict.fromkeys(names)) for names in zip(*fractions))
     figure = Figure(figsize=(7.5, 1.6 + 0.27 * len(accumulators)), layout="constrained")
-    figure.suptitle(
-        f"Fraction of CUB's bandwidth, for 2^{items.bit_length() - 1} items on an {hardware}",
-        fontsize=10,
-    )
+    figure.suptitle(f"Bytes read and written, as a fraction of CUB's bandwidth: {hardware}", fontsize=10)
     for axes, element in zip(figure.subplots(1, len(elements), sharey=True), elements):
         grid = [[fractions[element, name, shape] for shape in shapes] for name in accumulators]
         axes.pcolormesh(grid, cmap="Reds", vmin=0, vmax=1)

@@ -19,13 +19,16 @@ namespace bench::sweep {
 
 using Exec = Kokkos::DefaultExecutionSpace;
 
-inline constexpr Index sizes[] = {1 << 26, 1 << 20};
+/// Enough to hide the cost of a launch; and few enough items for the host to check.
+inline constexpr Index timed_bytes = 1 << 30;
+inline constexpr Index checked_items = 1 << 20;
 
 struct Cell {
   std::string accumulator;
   std::string element;
   std::string shape;
-  Index size;
+  Index items;
+  /// Those that the call must read and write.
   double bytes;
   double seconds;
 };
@@ -36,7 +39,7 @@ void measure_group(std::vector<Cell>& cells);
 
 inline double seconds_of(std::function<double()> const& call) {
   std::vector<double> times{seconds_for(call, 1)};
-  int const samples = times[0] > 0.02 ? 1 : 8;
+  int const samples = times[0] > 0.005 ? 0 : 8;
   for (int sample = 0; sample < samples; ++sample) times.push_back(seconds_for(call, 1));
   std::ranges::sort(times);
   return times[(times.size() - 1) / 2];
@@ -128,13 +131,14 @@ struct NestedRows {
 template <class A, class Out, class T>
 class Shapes {
  public:
-  Shapes(std::string const& name, Index size, std::vector<Cell>& cells)
+  /// Without `cells` to record times in, it checks the results.
+  Shapes(std::string const& name, Index size, std::vector<Cell>* cells)
       : name_(name), x_(random_values<T, Exec>(size)), size_(size), cells_(cells) {}
 
-  void measure() const {
+  void measure() {
     A whole;
-    record("whole", size_, [&] { whole = sumac::reduce<A>(Exec(), x_); });
-    if (size_ == sizes[1]) check(summary(whole), size_, 1);
+    record("whole", size_, 0, [&] { whole = sumac::reduce<A>(Exec(), x_); });
+    check(summary(whole), size_, 1);
     measure_axis<1>("rows of 16", 16);
     measure_axis<1>("rows of 1000", 1000);
     measure_axis<0>("100 columns", 100);
@@ -143,48 +147,63 @@ class Shapes {
     measure_nested<true>("in lanes", 72, 8, 16);
 
     Kokkos::View<Out*, Exec> const bins("bins", 256);
-    record("256 bins", size_, [&] { sumac::reduce_bins<A>(size_, InBins<T>{x_}, bins); });
-    if (size_ == sizes[1])
-      check(first_of(bins), size_, 1, [](T item) { return InBins<T>::bin_of(item) == 0; });
+    record("256 bins", size_, bytes_of(bins),
+           [&] { sumac::reduce_bins<A>(size_, InBins<T>{x_}, bins); });
+    check(first_of(bins), size_, 1, [](T item) { return InBins<T>::bin_of(item) == 0; });
+    measure_scan();
   }
 
  private:
+  void measure_scan() {
+    Index const items = std::min<Index>(size_, 2 * timed_bytes / (sizeof(T) + sizeof(Out)));
+    Kokkos::View<Out*, Exec> const out("out", items);
+    auto const in = Kokkos::subview(x_, std::pair<Index, Index>(0, items));
+    record("scan", items, bytes_of(out), [&] { sumac::inclusive_scan<A>(Exec(), in, out); });
+    check(first_of(Kokkos::subview(out, std::pair(items - 1, items))), items, 1);
+  }
+
+  static std::size_t bytes_of(auto const& view) { return view.size() * sizeof(*view.data()); }
   template <int Axis>
-  void measure_axis(char const* shape, Index width) const {
+  void measure_axis(char const* shape, Index width) {
     Kokkos::View<T**, Kokkos::LayoutRight, Exec> const a(x_.data(), size_ / width, width);
     Kokkos::View<Out*, Exec> const out("out", a.extent(1 - Axis));
-    record(shape, a.size(), [&] { sumac::reduce_axes<A, Axis>(Exec(), a, out); });
-    if (size_ == sizes[1]) check(first_of(out), a.extent(Axis), Axis == 0 ? width : 1);
+    record(shape, a.size(), bytes_of(out), [&] { sumac::reduce_axes<A, Axis>(Exec(), a, out); });
+    check(first_of(out), a.extent(Axis), Axis == 0 ? width : 1);
   }
 
   template <bool OverLanes>
-  void measure_nested(char const* shape, Index width, int team_size, int vector_length) const {
+  void measure_nested(char const* shape, Index width, int team_size, int vector_length) {
     int const rows_per_team = OverLanes ? team_size : 1;
     auto const teams = static_cast<int>(size_ / width / rows_per_team);
     Index const rows = Index{teams} * rows_per_team;
     NestedRows<A, Out, T, OverLanes> const kernel{decltype(kernel.a)(x_.data(), rows, width),
                                                   Kokkos::View<Out*, Exec>("out", rows)};
-    record(shape, rows * width, [&] {
+    record(shape, rows * width, bytes_of(kernel.out), [&] {
       Kokkos::parallel_for(Kokkos::TeamPolicy<Exec>(teams, team_size, vector_length), kernel);
     });
-    if (size_ == sizes[1]) check(first_of(kernel.out), width, 1);
+    check(first_of(kernel.out), width, 1);
   }
 
-  void measure_segments() const {
+  void measure_segments() {
     std::vector<Index> ends{0};
     for (Index k = 1; ends.back() < size_; ++k)
       ends.push_back(std::min(size_, ends.back() + 1 + k * 7919 % 400));
     auto const offsets = Kokkos::create_mirror_view_and_copy(
         Exec::memory_space(), Kokkos::View<Index*, Kokkos::HostSpace>(ends.data(), ends.size()));
     Kokkos::View<Out*, Exec> const out("out", ends.size() - 1);
-    record("segments", size_, [&] { sumac::reduce_segments<A>(Exec(), offsets, x_, out); });
-    if (size_ == sizes[1]) check(first_of(out), ends[1], 1);
+    record("segments", size_, bytes_of(out) + bytes_of(offsets),
+           [&] { sumac::reduce_segments<A>(Exec(), offsets, x_, out); });
+    check(first_of(out), ends[1], 1);
   }
 
-  void record(char const* shape, Index items, std::function<void()> const& work) const {
+  void record(char const* shape, Index items, std::size_t other_bytes,
+              std::function<void()> const& work) {
+    shape_ = shape;
     work();
-    cells_.push_back({name_, sizeof(T) == 4 ? "float" : "double", shape, size_,
-                      static_cast<double>(items * sizeof(T)), seconds_of(fenced(work))});
+    if (cells_ == nullptr) return;
+    cells_->push_back({name_, sizeof(T) == 4 ? "float" : "double", shape, items,
+                       static_cast<double>(items * sizeof(T) + other_bytes),
+                       seconds_of(fenced(work))});
   }
 
   static double first_of(Kokkos::View<Out*, Exec> const& out) {
@@ -196,6 +215,7 @@ class Shapes {
   /// Against a loop on the host.
   void check(double found, Index count, Index stride,
              std::function<bool(T)> const& counts = nullptr) const {
+    if (cells_ != nullptr) return;
     auto const items = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), x_);
     A expected;
     for (Index k = 0; k < count; ++k) {
@@ -203,18 +223,20 @@ class Shapes {
     }
     double const tolerance = sizeof(T) == 4 ? 1e-2 : 1e-9;
     if (!(std::abs(found - summary(expected)) <= tolerance * std::abs(found)))
-      throw std::runtime_error(name_ + ", " + cells_.back().shape + ": the result is wrong");
+      throw std::runtime_error(name_ + ", " + shape_ + ": the result is wrong");
   }
 
   std::string name_;
   Kokkos::View<T*, Exec> x_;
   Index size_;
-  std::vector<Cell>& cells_;
+  std::vector<Cell>* cells_;
+  std::string shape_;
 };
 
 template <class T, class A, class Out = A>
 void measure(std::string const& name, std::vector<Cell>& cells) {
-  for (Index const size : sizes) Shapes<A, Out, T>(name, size, cells).measure();
+  Shapes<A, Out, T>(name, checked_items, nullptr).measure();
+  Shapes<A, Out, T>(name, timed_bytes / sizeof(T), &cells).measure();
 }
 
 }  // namespace bench::sweep

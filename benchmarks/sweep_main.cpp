@@ -35,7 +35,7 @@ int main(int argc, char** argv) {
   auto const fraction = [limit](Cell const& cell) { return cell.bytes / cell.seconds / limit; };
   auto const print = [&](char const* start, Cell const& cell) {
     std::printf("%s%s,%s,%s,%lld,%.1f,%.3f\n", start, cell.accumulator.c_str(),
-                cell.element.c_str(), cell.shape.c_str(), static_cast<long long>(cell.size),
+                cell.element.c_str(), cell.shape.c_str(), static_cast<long long>(cell.items),
                 1e6 * cell.seconds, fraction(cell));
   };
   std::printf("# SPDX-License-Identifier: BSD-3-Clause\n# hardware: %s\n",
@@ -43,7 +43,6 @@ int main(int argc, char** argv) {
   std::puts("accumulator,element,shape,items,us,fraction");
   for (Cell const& cell : cells) print("", cell);
 
-  std::erase_if(cells, [](Cell const& cell) { return cell.size != sizes[0]; });
   std::ranges::sort(cells, {}, fraction);
   cells.resize(10);
   for (Cell const& cell : cells) print("# worst: ", cell);
