@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 
 cmake_minimum_required(VERSION 3.22)
-project(Sumac VERSION 0.1.0 DESCRIPTION "Reductions for Kokkos, from thread to MPI rank" LANGUAGES CXX)
+project(Sumac VERSION 0.2.0 DESCRIPTION "Reductions for Kokkos, from thread to MPI rank" LANGUAGES CXX)
 
 option(Sumac_ENABLE_MPI "Provide Sumac::mpi" ON)
 option(Sumac_ENABLE_KokkosKernels "Provide Sumac::kokkos_kernels" OFF)
@@ -10,6 +10,7 @@ option(Sumac_ENABLE_INFO "Build and install sumac-info" ${PROJECT_IS_TOP_LEVEL})
 option(Sumac_ENABLE_TESTS "Build the tests (needs Catch2 3)" OFF)
 option(Sumac_ENABLE_EXAMPLES "Build the examples" OFF)
 option(Sumac_ENABLE_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OFF)
+option(Sumac_ENABLE_MANUAL "Build the manual as a site (needs Doxygen 1.18)" OFF)
 set(Sumac_REFERENCE_DATA "" CACHE PATH "Folder with reference data for the tests: nist/ and 1138_bus.mtx")
 
 # A TriBITS project switches these on for all its packages, but Sumac's need an installed Kokkos.
@@ -112,4 +113,7 @@ if(Sumac_ENABLE_EXAMPLES)
 endif()
 if(Sumac_ENABLE_BENCHMARKS)
   add_subdirectory(benchmarks)
+endif()
+if(Sumac_ENABLE_MANUAL)
+  include(cmake/Manual.cmake)
 endif()

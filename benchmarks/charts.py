@@ -10,12 +10,15 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
-from results import BEST_KOKKOS, Comparison, SweepCell, beside_best_kokkos, find
+from results import BEST_KOKKOS, Comparison, SweepCell, find
 
 Machines = dict[str, list[Comparison]]
+Ratios = dict[str, dict[str, float]]
+"""By the label of a work, and then by machine."""
 
 SUMAC, PEER, RULE = "#b3261e", "#8a97a3", "#222222"
-MARKS = ((SUMAC, "o"), ("#e08a1e", "D"), ("#2a6496", "s"), ("#555555", "^"))
+MARKS = {"H100": ("#e08a1e", "D"), "H200": ("#2a6496", "s"), "host": ("#3a8a4d", "^")}
+"""A machine has one mark in every chart."""
 HEADLINES = {
     "sum of 2^28 doubles": "sum",
     "sum, min, max and sum of squares": "sum, min, max and squares",
@@ -29,23 +32,6 @@ HEADLINES = {
     "100,000 bins": "100,000 weighted bins",
     "ExactSum, uniform": "correctly rounded sum",
 }
-KINDS = {
-    "in a kernel": r"nested",
-    "Scatter": r"Scatter",
-    "group_by": r"group_by",
-    "sums": r"sum of \d|dynamic",
-    "extrema, fused results": r"sum, min|min and|.*Min(Max|Loc)",
-    "costly functors": r"costly|gas|stiff|forces|a network|a root",
-    "boxes, stencils": r"MDRange|\d+-point|a View of|a matrix|LayoutRight blocks",
-    "teams": r".* teams of",
-    "structs": r"struct|.*(moments|power sums)",
-    "array results": r"array",
-    "rows and axes": r"rows of|Layout",
-    "uneven segments": r".*segment",
-    "bins": r".* bins",
-    "scans": r"exclusive sum|compaction|offsets of|scan with",
-}
-"""A work is of the first kind whose pattern matches its start."""
 
 # The same results then give the same file.
 matplotlib.rcParams.update({"svg.hashsalt": "sumac", "svg.fonttype": "none", "font.size": 9})
@@ -103,63 +89,46 @@ def bandwidth_chart(machines: Machines) -> Figure | None:
     return figure
 
 
-def ratio_chart(points: list[tuple[str, str, float]], peer: str) -> Figure | None:
-    """Each point is a group, a machine and a ratio."""
-    if not points:
+def ratio_chart(ratios: Ratios, peer: str) -> Figure | None:
+    """A named row for each work, with a point for each machine."""
+    ratios = {label: by_machine for label, by_machine in ratios.items() if by_machine}
+    if not ratios:
         return None
-    groups = list(dict.fromkeys(group for group, _, _ in points))
-    by_machine: dict[str, list[tuple[float, int]]] = defaultdict(list)
-    for group, machine, ratio in points:
-        by_machine[machine].append((ratio, groups.index(group)))
-    figure, axes = new_chart(
-        groups, 0.3, "A point for each benchmark", f"Sumac's speed over {peer}"
-    )
-    for n, (machine, own) in enumerate(by_machine.items()):
-        colour, marker = MARKS[n % len(MARKS)]
-        shift = 0.7 * ((n + 0.5) / len(by_machine) - 0.5)
-        ratios, places = [ratio for ratio, _ in own], [place + shift for _, place in own]
-        axes.scatter(ratios, places, 16, colour, marker, alpha=0.7, linewidths=0, label=machine)
+    measure = f"Sumac's speed over {peer}; left of the line it is slower"
+    figure, axes = new_chart(list(ratios), 0.22, "", measure)
+    for machine, (colour, marker) in MARKS.items():
+        points = [(r[machine], place) for place, r in enumerate(ratios.values()) if machine in r]
+        if points:
+            axes.scatter(*zip(*points), 26, colour, marker, alpha=0.8, linewidths=0, label=machine)
     axes.set_xscale("log", base=2)
-    axes.set_xlim(left=min(0.7, 0.8 * min(ratio for _, _, ratio in points)))
     axes.xaxis.set_major_formatter("{x:.3g}")
-    axes.grid(axis="y", color="#e5e5e5")
+    axes.grid(color="#e5e5e5")
     axes.set_axisbelow(True)
     add_legend(axes)
     return figure
 
 
-def kokkos_chart(machines: Machines) -> Figure | None:
-    points = []
-    for machine, comparisons in machines.items():
-        for c in beside_best_kokkos(comparisons):
-            if kind := next((k for k, start in KINDS.items() if re.match(start, c.work)), None):
-                points.append((kind, machine, c.ratio))
-    points.sort(key=lambda point: list(KINDS).index(point[0]))
-    return ratio_chart(points, "that of the best Kokkos")
-
-
 def blas_chart(machines: Machines) -> Figure | None:
-    points = [
-        (
-            "reproducible calls" if "reproducible" in c.work else c.work.partition(",")[0],
-            machine,
-            c.ratio,
-        )
-        for machine, comparisons in machines.items()
-        for c in comparisons
-        if c.row.startswith("K")
-    ]
-    return ratio_chart(points, "that of Kokkos Kernels")
+    ratios: Ratios = defaultdict(dict)
+    for machine, comparisons in machines.items():
+        for c in comparisons:
+            if c.row.startswith("K") and re.search(r"^dot,|2\^26 doubles|rows", c.work):
+                # Of several peers, the fastest counts.
+                known = ratios[c.work].get(machine, c.ratio)
+                ratios[c.work][machine] = min(known, c.ratio)
+    return ratio_chart(ratios, "Kokkos Kernels'")
 
 
 def sweep_chart(hardware: str, cells: list[SweepCell]) -> Figure:
     fractions = {(c.element, c.accumulator, c.shape): c.fraction for c in cells}
     elements, accumulators, shapes = (list(dict.fromkeys(names)) for names in zip(*fractions))
-    figure = Figure(figsize=(7.5, 1.6 + 0.27 * len(accumulators)), layout="constrained")
-    figure.suptitle(f"Bytes read and written, as a fraction of CUB's bandwidth: {hardware}", fontsize=10)
+    figure = Figure(figsize=(8.5, 1.6 + 0.27 * len(accumulators)), layout="constrained")
+    figure.suptitle(
+        f"Bytes read and written, as a fraction of CUB's bandwidth: {hardware}", fontsize=10
+    )
     for axes, element in zip(figure.subplots(1, len(elements), sharey=True), elements):
         grid = [[fractions[element, name, shape] for shape in shapes] for name in accumulators]
-        axes.pcolormesh(grid, cmap="Reds", vmin=0, vmax=1)
+        mesh = axes.pcolormesh(grid, cmap="Reds", vmin=0, vmax=1)
         for y, row in enumerate(grid):
             for x, value in enumerate(row):
                 ink = "white" if value > 0.55 else RULE
@@ -170,4 +139,5 @@ def sweep_chart(hardware: str, cells: list[SweepCell]) -> Figure:
         axes.set_yticks([y + 0.5 for y in range(len(accumulators))], accumulators)
         axes.set_ylim(len(accumulators), 0)
         axes.tick_params(length=0)
+    figure.colorbar(mesh, ax=figure.axes, shrink=0.6)
     return figure

@@ -36,6 +36,15 @@ if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper")
   sumac_add_consumer(launcher package moved -DCMAKE_CXX_COMPILER=g++)
 endif()
 
+if(Sumac_ENABLE_MPI AND Kokkos_COMPILE_LANGUAGE STREQUAL "CXX")
+  add_test(NAME Sumac.tutorial COMMAND ${CMAKE_COMMAND} -DPAGE=${PROJECT_SOURCE_DIR}/docs/tutorial.md
+    -DFOLDER=${outside}/tutorial -DSumac_ROOT=${outside}/moved -DCOMPILER=${CMAKE_CXX_COMPILER}
+    "-DLINKER_FLAGS=${CMAKE_EXE_LINKER_FLAGS}" -DMPI_COMPILER=${MPI_CXX_COMPILER} -DMPIEXEC=${MPIEXEC_EXECUTABLE}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/tutorial.cmake)
+  sumac_set_up_ranks(Sumac.tutorial 1)
+  set_tests_properties(Sumac.tutorial PROPERTIES FIXTURES_REQUIRED copies LABELS compiles)
+endif()
+
 if(Sumac_ENABLE_INFO)
   add_test(NAME Sumac.info COMMAND ${outside}/moved/${CMAKE_INSTALL_BINDIR}/sumac-info)
   set_tests_properties(Sumac.info PROPERTIES FIXTURES_REQUIRED copies LABELS compiles

@@ -4,6 +4,8 @@
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 
+# tutorial.cmake builds and runs that page.
+list(FILTER pages EXCLUDE REGEX "tutorial.md$")
 set(snippets "#include <Kokkos_OffsetView.hpp>\n#include <cmath>\n#include <iostream>\n#include <sumac/mpi.hpp>\n")
 if(Sumac_ENABLE_KokkosKernels)
   string(APPEND snippets "#include <sumac/kokkos_kernels.hpp>\n")

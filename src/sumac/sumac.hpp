@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Reductions on one device. <sumac/mpi.hpp> adds those across ranks.
-//
-// Every call needs Kokkos to be running, and runs on the instance of its policy or `exec`. The
-// optional label names it in errors and in Kokkos Tools. Misuse that types can show is a compile
-// error; other misuse, a failed allocation and a device fault throw `sumac::Error`.
+/// \namespace sumac
+/// Reductions on one device. `<sumac/mpi.hpp>` adds those across ranks.
+///
+/// Every call needs Kokkos to be running, and runs on the instance of its policy or `exec`. The
+/// optional label names it in errors and in Kokkos Tools. Misuse that types can show is a compile
+/// error; other misuse, a failed allocation and a device fault throw `sumac::Error`.
 
 // A compiler goes on after #error, so the rest is left out, or its errors would bury this one.
 #if __cplusplus <= 201703L && !(defined(_MSVC_LANG) && _MSVC_LANG > 201703L)

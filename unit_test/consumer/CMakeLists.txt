@@ -14,6 +14,7 @@ elseif(FROM STREQUAL "git")
   FetchContent_Declare(Sumac GIT_REPOSITORY file://${WHERE} GIT_TAG main)
   FetchContent_MakeAvailable(Sumac)
 else()
+  # A project that asks for an older release must get this one.
   find_package(Sumac 0.1 REQUIRED OPTIONAL_COMPONENTS mpi kokkos_kernels PATHS ${WHERE} NO_DEFAULT_PATH)
 endif()
 

@@ -14,7 +14,8 @@ namespace sumac {
 
 /// Weighted means and covariances of `N` quantities in one pass. As `Moments` does, it sums around
 /// a centre that follows the mean, and gives NaN for what the samples do not define. `T` is float,
-/// double or a half type. It does not compile under -ffast-math.
+/// double or a half type. It does not compile under -ffast-math. It has the limits of `Moments`,
+/// but a quantity that is not finite spoils only its own statistics.
 template <class T, std::size_t N>
 class Covariance {
   static_assert(detail::check_strict_real<T>());

@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// `==` and `!=` on Sumac's accumulators. Two are equal if all that can be read from them is, as
-// numbers compare, so that a NaN equals nothing. `Sum`, `ExactSum` and `FixedSum` compare their
-// whole totals, before those are rounded to their type.
-
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <sumac/accumulators/compensated_sum.hpp>
@@ -36,6 +32,13 @@ KOKKOS_FUNCTION bool same_statistic(T const& a, T const& b) {
 }
 
 }  // namespace detail
+
+/// \name Comparing accumulators
+/// `==` and `!=` on Sumac's accumulators. Two are equal if all that can be read from them is, as
+/// numbers compare, so that a NaN equals nothing. `Sum`, `ExactSum` and `FixedSum` compare their
+/// whole totals, before those are rounded to their type. The undefined statistics of `Moments`
+/// and `Covariance` are equal.
+/// \{
 
 template <class T>
 KOKKOS_FUNCTION bool operator==(Sum<T> const& a, Sum<T> const& b) {
@@ -107,5 +110,7 @@ KOKKOS_FUNCTION bool operator==(Covariance<T, N> const& a, Covariance<T, N> cons
   }
   return equal;
 }
+
+/// \}
 
 }  // namespace sumac

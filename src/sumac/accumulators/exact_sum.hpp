@@ -27,15 +27,17 @@
 
 namespace sumac {
 
-/// The true sum of any number of terms, rounded once. Its value does not depend on their order, and
-/// so is the same on every back end and at every thread and rank count.
+/// \cond
 template <class T>
 class ExactSum {
   static_assert(
       detail::never<T>,
       "Sumac: ExactSum takes float, double, a Kokkos::complex of either, or a half type.");
 };
+/// \endcond
 
+/// The true sum of any number of halves, floats or doubles, rounded once. Its value does not depend
+/// on their order, and so is the same on every back end and at every thread and rank count.
 template <detail::HalfToDouble Value>
 class ExactSum<Value> {
   using T = detail::FloatIfHalf<Value>;
@@ -238,7 +240,7 @@ class ExactSum<Value> {
   std::int64_t words_[Digits::words];
 };
 
-/// Each part is an exact sum of its own.
+/// The exact sum of complex numbers, in which each part is an exact sum of its own.
 template <detail::FloatOrDouble T>
 class ExactSum<Kokkos::complex<T>> {
   using Complex = Kokkos::complex<T>;

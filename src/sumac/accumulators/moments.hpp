@@ -13,6 +13,11 @@ namespace sumac {
 /// define is a NaN, and so is every statistic after a non-finite sample or a negative weight. `T`
 /// is float, double or a half type. It does not compile under -ffast-math.
 ///
+/// Weights may have any size, but one below 1e-290 of their total loses digits, and then counts as
+/// 0. A variance needs deviations between 1e-140 and 1e140, and skewness and kurtosis between 1e-70
+/// and 1e70; beyond that they lose digits, and then become 0, infinite or NaN. An undefined
+/// statistic raises no floating-point exception.
+///
 /// It sums powers of the distance to a centre, and moves the centre to the mean whenever the weight
 /// has doubled. The centre then stays within a standard deviation of the mean, so the variance
 /// loses at most one bit to cancellation, and all but a few additions need no division.
@@ -74,6 +79,7 @@ class Moments {
     return static_cast<T>(weight_.sum / weight_.scale);
   }
 
+  /// The weighted mean.
   [[nodiscard]] KOKKOS_FUNCTION T mean() const {
     return static_cast<T>(Kokkos::isfinite(s1_) ? centre_ + offset() : nan);
   }

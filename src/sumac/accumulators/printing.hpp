@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// `<<` on Sumac's accumulators, on the host. Numbers follow the stream's own format.
-
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <ostream>
@@ -38,6 +36,10 @@ std::ostream& print(std::ostream& out, T const& x) {
 }
 
 }  // namespace detail
+
+/// \name Printing accumulators
+/// `<<` on Sumac's accumulators, on the host. Numbers follow the stream's own format.
+/// \{
 
 /// The whole total, so that one which does not fit `T` can be seen.
 template <class T>
@@ -108,5 +110,7 @@ std::ostream& operator<<(std::ostream& out, Covariance<T, N> const& statistics) 
   detail::print(out << "count " << statistics.count() << ", mean ", means);
   return detail::print(out << ", covariance ", matrix);
 }
+
+/// \}
 
 }  // namespace sumac

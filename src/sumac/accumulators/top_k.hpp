@@ -62,6 +62,7 @@ class TopK {
   /// The item in place `k`, from 0 for the largest. A place outside [0, size()) throws
   /// `sumac::Error`, or aborts on a device.
   [[nodiscard]] KOKKOS_FUNCTION T value(int k) const { return Rank::number(entry(k).key); }
+  /// Where that item was found.
   [[nodiscard]] KOKKOS_FUNCTION Loc location(int k) const { return entry(k).location; }
 
  private:

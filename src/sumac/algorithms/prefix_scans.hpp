@@ -1,14 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Each call starts with `exec, in`, a rank-1 View, or with `policy, f`, where the policy is a count
-// or a RangePolicy and `f(i)` returns an item or an `A` to merge. `f` may be called more than once
-// for an index. `out` has an element for each item, holds `A` or what `A::value()` returns, and may
-// be `in` itself. The optional total is any result of `reduce`.
-//
-// On a GPU they wait only if the total is a variable, or the kernel cannot write a result. Sizes
-// that differ, and arguments that overlap in any other way, throw `sumac::Error`.
-
 #include <string_view>
 #include <sumac/algorithms/detail/scans.hpp>
 #include <sumac/arguments/detail/mistakes.hpp>
@@ -17,6 +9,16 @@
 #include <utility>
 
 namespace sumac {
+
+/// \name Prefixes of an accumulator
+/// Each call starts with `exec, in`, a rank-1 View, or with `policy, f`, where the policy is a
+/// count or a RangePolicy and `f(i)` returns an item or an `A` to merge. `f` may be called more
+/// than once for an index. `out` has an element for each item, holds `A` or what `A::value()`
+/// returns, and may be `in` itself. The optional total is any result of `reduce`.
+///
+/// On a GPU they wait only if the total is a variable, or the kernel cannot write a result. Sizes
+/// that differ, and arguments that overlap in any other way, throw `sumac::Error`.
+/// \{
 
 /// Gives each element of `out` the reduction of the items up to and including its own.
 template <class A, class ExecOrPolicy, class Input, detail::Output Out, class... Total>
@@ -63,5 +65,7 @@ SUMAC_DETAIL_EXPLAIN_WITH_ACCUMULATOR(
 SUMAC_DETAIL_EXPLAIN_WITH_ACCUMULATOR(
     exclusive_scan,
     "([label,] exec, in, out[, total]) or ([label,] policy or count, f, out[, total])")
+
+/// \}
 
 }  // namespace sumac

@@ -14,7 +14,8 @@
 namespace sumac {
 
 /// Returns an accumulator `A` to which every element of `view` has been added. Elements that are
-/// themselves of type `A` are merged.
+/// themselves of type `A` are merged. An array location receives the indices, and an integer the
+/// position in row-major order, whatever the layout.
 ///
 /// The View has any rank and layout, in memory that `exec` can read. It waits for `exec`. It throws
 /// `sumac::Error` if the View has no memory, or a position does not fit `A::location_type`.

@@ -11,9 +11,10 @@ namespace sumac {
 /// Makes a call merge with what a result or an output holds, where it would overwrite that. So a
 /// loop of calls gives the total of all.
 ///
-/// A stored accumulator is merged, and so is the value of a reducer. What `A::value()` returns
-/// counts as one more item, and is allowed for sums, `Norm2`, `Min` and `Max`. A call across ranks
-/// merges the global result, once, with what this rank holds.
+/// A stored accumulator is merged, and any other value of `parallel_reduce` is joined, unless it
+/// has a `final`, which is a compile error. What `A::value()` returns counts as one more item, and
+/// is allowed for sums, `Norm2`, `Min` and `Max`. A call across ranks merges the global result,
+/// once, with what this rank holds.
 template <class Result>
 [[nodiscard]] KOKKOS_FUNCTION auto into(Result&& result) {
   using namespace detail;

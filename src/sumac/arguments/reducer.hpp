@@ -10,7 +10,7 @@
 
 namespace sumac {
 /// Presents an accumulator, or a `Kokkos::Array` of them, to stock Kokkos as a reducer. Make one
-/// with `sumac::reducer`.
+/// with `sumac::reducer`. With CUDA or HIP the accumulator has up to 4 bytes, or a multiple of 4.
 template <class A, class Space = Kokkos::HostSpace>
 class Reducer {
   static_assert(detail::check_accumulator<A>() || true);
@@ -49,8 +49,10 @@ class Reducer {
   bool references_scalar_ = false;
 };
 
+namespace detail {
 template <class A, class Space>
-inline constexpr bool detail::is_transparent<Reducer<A, Space>> = true;
+inline constexpr bool is_transparent<Reducer<A, Space>> = true;
+}  // namespace detail
 
 /// A reducer that overwrites `result`, a variable of the host or, in a nested range, of the thread.
 template <class A>

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
+/// \file
+
 #include <Kokkos_Core.hpp>
 #include <sumac/arguments/detail/marks.hpp>
 #include <sumac/base/concepts.hpp>

@@ -26,6 +26,7 @@ struct Failure {
   /// -1 before any.
   int rank;
   std::string message;
+  /// A long path is cut at its start.
   std::string file;
   int line;
   /// The numbers that followed the check's message.

@@ -20,7 +20,8 @@
 
 namespace sumac {
 
-/// Bins of equal width. Each edge is the double nearest to the true one.
+/// Bins of equal width. Each edge is the double nearest to the true one, on every back end. With
+/// more than 2^24 bins, a GPU resolves a tie for an edge near zero only to 2^-100 of the range.
 class UniformEdges {
  public:
   UniformEdges() = default;

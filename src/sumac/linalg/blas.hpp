@@ -1,18 +1,17 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// The reductions of KokkosBlas, in its call shapes: `call(label, exec, [result,] inputs...)`, where
-// the label and the instance are optional.
-//
-// The inputs are vectors or multivectors of float, double or a `Kokkos::complex` of either. Without
-// `result`, a call takes vectors, waits, and returns the value. `result`, which may stand in
-// `into`, has rank 0 for vectors, and has an element for each column otherwise; on a GPU the call
-// then waits only if the kernel cannot write it. Extents that do not match, or a result that
-// overlaps an input, throw `sumac::Error`.
-
 #include <sumac/linalg/detail/call.hpp>
 #include <sumac/linalg/detail/operations.hpp>
 
+/// The reductions of KokkosBlas, in its call shapes: `call(label, exec, [result,] inputs...)`,
+/// where the label and the instance are optional.
+///
+/// The inputs are vectors or multivectors of float, double or a `Kokkos::complex` of either.
+/// Without `result`, a call takes vectors, waits, and returns the value. `result`, which may stand
+/// in `into`, has rank 0 for vectors, and has an element for each column otherwise; on a GPU the
+/// call then waits only if the kernel cannot write it. Extents that do not match, or a result that
+/// overlaps an input, throw `sumac::Error`.
 namespace sumac::blas {
 
 /// The sum of `conj(x(i)) * y(i)`.

@@ -16,6 +16,7 @@
 #include <sumac/linalg/detail/rows.hpp>
 #include <utility>
 
+/// Reductions over the sparse matrices of Kokkos Kernels.
 namespace sumac::sparse {
 
 /// Sets `out(row)` to the reduction of `f(column, value)` over the stored entries of each row of a

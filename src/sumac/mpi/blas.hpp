@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// The calls of `sumac::blas` for vectors whose rows are spread over the ranks, in rank order:
-// `call([label,] exec, comm, [result,] inputs...)` or `call(comm, [label,] [result,] inputs...)`.
-// Each sends all columns at once, gives every rank the same bits, and returns with its result in
-// place.
-
 #include <sumac/linalg/detail/operations.hpp>
 #include <sumac/mpi/detail/blas_collective.hpp>
 
+/// The calls of `sumac::blas` for vectors whose rows are spread over the ranks, in rank order:
+/// `call([label,] exec, comm, [result,] inputs...)` or `call(comm, [label,] [result,] inputs...)`.
+/// Each sends all columns at once, gives every rank the same bits, and returns with its result in
+/// place. A rank may have no rows.
 namespace sumac::mpi::blas {
 
 inline constexpr detail::BlasCollective<detail::DotOf> dot{"sumac::mpi::blas::dot"};

@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// `reduce_axes`, `reduce_segments` and `reduce_bins` over the items of all ranks. Each has the
-// requirements of the call on one device, and always waits. Every rank passes an output of the same
-// extents and first indices, and gets the whole result in it.
-
 #include <mpi.h>
 
 #include <cstddef>
@@ -28,6 +24,12 @@
 #include <utility>
 
 namespace sumac::mpi {
+
+/// \name Many outputs
+/// `reduce_axes`, `reduce_segments` and `reduce_bins` over the items of all ranks. Each has the
+/// requirements of the call on one device, and always waits. Every rank passes an output of the
+/// same extents and first indices, and gets the whole result in it.
+/// \{
 
 /// `sumac::reduce_axes` of each rank's View, merged over the ranks. Only the reduced extents may
 /// differ between ranks, unless `out` stands in `at_indices`.
@@ -162,5 +164,7 @@ SUMAC_DETAIL_EXPLAIN_WITH_ACCUMULATOR(
 SUMAC_DETAIL_EXPLAIN_WITH_ACCUMULATOR(reduce_segments, "([label,] exec, comm, offsets, f, out)")
 SUMAC_DETAIL_EXPLAIN_WITH_ACCUMULATOR(reduce_bins,
                                       "(comm, [label,] policy or count, f, out[, skipped])")
+
+/// \}
 
 }  // namespace sumac::mpi

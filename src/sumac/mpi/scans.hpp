@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Scans over the items of all ranks, in rank order. Each has the requirements of the call on one
-// device, and always waits. A prefix includes the items of all lower ranks, and the total those of
-// all ranks; it is passed on all ranks or on none.
-
 #include <mpi.h>
 
 #include <string_view>
@@ -18,6 +14,12 @@
 #include <utility>
 
 namespace sumac::mpi {
+
+/// \name Scans
+/// Scans over the items of all ranks, in rank order. Each has the requirements of the call on one
+/// device, and always waits. A prefix includes the items of all lower ranks, and the total those of
+/// all ranks; it is passed on all ranks or on none.
+/// \{
 
 /// `sumac::parallel_scan` across ranks. Values travel as bytes, so they must own no memory, and
 /// between ranks `join` runs on the host.
@@ -118,5 +120,7 @@ SUMAC_DETAIL_EXPLAIN_WITH_ACCUMULATOR(
 SUMAC_DETAIL_EXPLAIN_WITH_ACCUMULATOR(
     exclusive_scan,
     "([label,] exec, comm, in, out[, total]) or (comm, [label,] policy or count, f, out[, total])")
+
+/// \}
 
 }  // namespace sumac::mpi

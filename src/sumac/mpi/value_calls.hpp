@@ -1,14 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Collectives on host data, which need no running Kokkos. A contiguous range of numbers takes the
-// forms of a View: `range, op` or `send, recv, op`. Otherwise every argument is reduced in place,
-// and is an accumulator, a struct with `+=`, a range of those, or a Kokkos reducer. Wrap a number
-// in a reducer, as in `Kokkos::Sum<double>(x)`.
-//
-// All but `iallreduce` and `ireduce` block, and those two need ranges left alone until the request
-// has finished. Arguments that overlap, or a root outside the communicator, throw `sumac::Error`.
-
 #include <mpi.h>
 
 #include <string_view>
@@ -20,6 +12,17 @@
 #include <utility>
 
 namespace sumac::mpi {
+
+/// \name Collectives on host data
+/// These need no running Kokkos. A contiguous range of numbers takes the
+/// forms of a View: `range, op` or `send, recv, op`. Otherwise every argument is reduced in place,
+/// and is an accumulator, a struct with `+=`, a range of those, or a Kokkos reducer. Wrap a number
+/// in a reducer, as in `Kokkos::Sum<double>(x)`. An accumulator is never taken for a range, and
+/// right after `comm`, what converts to a `std::string_view` is the label.
+///
+/// All but `iallreduce` and `ireduce` block, and those two need ranges left alone until the request
+/// has finished. Arguments that overlap, or a root outside the communicator, throw `sumac::Error`.
+/// \{
 
 /// Replaces each result with its merge over all ranks.
 template <class... Results>
@@ -124,5 +127,7 @@ template <class... Results>
 [[nodiscard]] Request ireduce(MPI_Comm comm, int root, Results&&... results) {
   return mpi::ireduce(comm, std::string_view(), root, std::forward<Results>(results)...);
 }
+
+/// \}
 
 }  // namespace sumac::mpi

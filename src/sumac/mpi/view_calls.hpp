@@ -1,17 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Collectives on Views of any rank, layout and memory space, element by element. Each follows the
-// work already queued on `exec`, and a blocking one returns with the result in place.
-//
-// A reduction ends with `view, op` to work in place, or with `send, recv, op`. The op is a built-in
-// `MPI_Op`, a Kokkos reducer, or an accumulator that takes the elements. Leave it out for a View of
-// accumulators, or of structs with `+=`. A View may also be an OffsetView, a DynRankView, an
-// mdspan, of a derived class, or a contiguous host range.
-//
-// Extents of `send` and `recv` that differ, Views that overlap in part, an op that the element type
-// lacks, or a root outside the communicator throw `sumac::Error`.
-
 #include <mpi.h>
 
 #include <string_view>
@@ -23,6 +12,19 @@
 #include <utility>
 
 namespace sumac::mpi {
+
+/// \name Collectives on Views
+/// Views have any rank, layout and memory space, and go element by element. Each follows the
+/// work already queued on `exec`, and a blocking one returns with the result in place.
+///
+/// A reduction ends with `view, op` to work in place, or with `send, recv, op`. The op is a
+/// built-in `MPI_Op`, a Kokkos reducer, or an accumulator that takes the elements. Leave it out for
+/// a View of accumulators, or of structs with `+=`. A View may also be an OffsetView, a
+/// DynRankView, an mdspan, of a derived class, or a contiguous host range.
+///
+/// Extents of `send` and `recv` that differ, Views that overlap in part, an op that the element
+/// type lacks, or a root outside the communicator throw `sumac::Error`.
+/// \{
 
 /// Reduces each element over all ranks.
 template <detail::ExecutionSpace Exec, detail::ElementsArgument View, class... Rest>
@@ -142,5 +144,7 @@ SUMAC_DETAIL_EXPLAIN(
     ireduce, "([label,] exec, comm, root, view[, recv][, op]) or (comm, [label,] root, values...)")
 SUMAC_DETAIL_EXPLAIN(broadcast,
                      "([label,] exec, comm, root, view) or (comm, [label,] root, values...)")
+
+/// \}
 
 }  // namespace sumac::mpi

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #pragma once
 
-// Policies and team sizes that launch, both in stock Kokkos and in Sumac. Each call takes the
-// arguments of `parallel_reduce`, but launches nothing and touches no result.
-
 #include <string_view>
 #include <sumac/arguments/detail/mistakes.hpp>
 #include <sumac/arguments/detail/results.hpp>
@@ -14,6 +11,17 @@
 #include <utility>
 
 namespace sumac {
+
+/// \name Sizes that launch
+/// Policies and team sizes that launch, both in stock Kokkos and in Sumac. Each call takes the
+/// arguments of `parallel_reduce`, but launches nothing and touches no result.
+///
+/// They allow for the value, the registers and static shared memory of the kernel that Kokkos
+/// launches, launch bounds, the vector length, both levels of scratch and `team_shmem_size`. Before
+/// 5.1 Kokkos does not enforce `scratch_size_max`; these keep to it where a smaller team can. On
+/// CUDA it gives a block at most 48 KiB of shared memory before 5.2, and then what the device
+/// allows.
+/// \{
 
 /// The largest team size that launches. Throws `sumac::Error` if none does.
 template <detail::TeamPolicy Policy, detail::NoLabel Functor, class... Results>
@@ -78,5 +86,7 @@ template <detail::ExecutionPolicy Policy, class... Args>
 SUMAC_DETAIL_EXPLAIN(fit, "([label,] policy, functor, results...)")
 SUMAC_DETAIL_EXPLAIN(team_size_max, "([label,] team policy, functor, results...)")
 SUMAC_DETAIL_EXPLAIN(team_size_recommended, "([label,] team policy, functor, results...)")
+
+/// \}
 
 }  // namespace sumac

@@ -13,7 +13,7 @@
 namespace sumac {
 
 /// In a kernel, replaces each thread's accumulator, number or reducer's value with the merge over
-/// the team. It needs no scratch memory.
+/// the team. It needs no scratch memory, and applies no `final`.
 ///
 /// Every thread of the team must call it; those with `!active` contribute nothing. A thread counts
 /// once, with the value of its first vector lane, and all threads and lanes receive the result.
