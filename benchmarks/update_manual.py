@@ -10,6 +10,7 @@ import sys
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
+
 import charts
 from cases import CASES, Case
 from charts import Machines

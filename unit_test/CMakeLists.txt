@@ -131,7 +131,7 @@ if(sumac_host_only)
     add_test(NAME Sumac.lanes${lanes} COMMAND ${target} "~[long]~[teams]")
     set_tests_properties(Sumac.lanes${lanes} PROPERTIES TIMEOUT 600 ENVIRONMENT "OMP_NUM_THREADS=1;OMP_PROC_BIND=false")
     # What these test does not depend on the width of a warp, or covers every width.
-    list(FILTER lane_tests EXCLUDE REGEX "accumulators/|results|late_errors|failures|arrays|mdrange|/lane_")
+    list(FILTER lane_tests EXCLUDE REGEX "exact_sum.cpp|sums.cpp|results|late_errors|failures|arrays|mdrange|/lane_")
   endforeach()
   if(Sumac_TEST_LANES)
     list(GET Sumac_TEST_LANES 0 lanes)

@@ -151,3 +151,22 @@ TEST_CASE("Infinities, NaN, signed zeros and ties survive a kernel") {
         0);
   }
 }
+
+TEMPLATE_TEST_CASE_SIG("A TopK of any length is the start of the sorted items, in any partition",
+                       "", ((int K), K), 1, 3, 7, 12, 13) {
+  auto random = seeded(K);
+  for (int trial = 0; trial < 300; ++trial) {
+    std::vector<std::pair<double, Index>> items(pick(random, 0, 30));
+    sumac::TopK<double, K> parts[2];
+    for (Index i = 0; i < std::ssize(items); ++i) {
+      items[i] = {static_cast<double>(pick(random, 1, 9)), i};
+      parts[pick(random, 0, 1)].add(-items[i].first, i);
+    }
+    parts[0].merge(parts[1]);
+    std::ranges::sort(items);
+    items.resize(std::min<std::size_t>(K, items.size()));
+    std::vector<std::pair<double, Index>> found(parts[0].size());
+    for (int k = 0; k < parts[0].size(); ++k) found[k] = {-parts[0].value(k), parts[0].location(k)};
+    REQUIRE(found == items);
+  }
+}

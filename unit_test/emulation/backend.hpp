@@ -116,7 +116,10 @@ struct EmulatedBackend : sumac::detail::PortableBackend<Kokkos::DefaultExecution
 
   template <class Kernel, class Bounds>
   static sumac::detail::KernelResources resources(Call const&, auto const&, auto const&...) {
-    return {Bounds::maxTperB > 0 ? std::min<int>(Bounds::maxTperB, 256) : 256};
+    int const threads = Bounds::maxTperB > 0 ? std::min<int>(Bounds::maxTperB, 256) : 256;
+    // With 16 lanes every kernel seems to have a loop, so that those for such functors run too.
+    if (lanes == 16) return {threads, 16, 64};
+    return {threads};
   }
 
   /// The last block runs first. Shared memory starts as rubbish, and must not be overrun.

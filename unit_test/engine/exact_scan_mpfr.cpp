@@ -44,6 +44,12 @@ struct SeveralAdds {
   }
 };
 
+struct HugeProduct {
+  KOKKOS_FUNCTION void operator()(Index, sumac::ExactSum<float>& partial, bool) const {
+    partial.add_product(-0x1p120F, 0x1p120F);
+  }
+};
+
 struct BothSigns {
   Kokkos::View<float*> x;
 
@@ -125,4 +131,12 @@ TEST_CASE("Each part of a complex exact prefix is MPFR's, and so is the total af
     CAPTURE(binades);
     CHECK((to_vector(out) == expected));
   }
+}
+
+TEST_CASE("The total of a scan keeps products of floats that no float holds") {
+  sumac::ExactSum<float> total;
+  sumac::parallel_scan(3, HugeProduct{}, total);
+  total += 1.0F;
+  total.add_product(0x3p120F, 0x1p120F);
+  CHECK(total.value() == 1);
 }

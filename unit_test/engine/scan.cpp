@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 
 #include <algorithm>
+#include <bit>
 #include <sumac/sumac.hpp>
 
 #include "../support/common.hpp"
@@ -23,6 +24,16 @@ std::vector<Index> scan_sizes(Index most) {
 struct Fraction {
   KOKKOS_FUNCTION double operator()(Index i) const {
     return static_cast<double>(item(i)) / static_cast<double>(i + 3);
+  }
+};
+
+/// Counts the steps of each index, in a loop that a GPU's compiler cannot see through.
+struct CountHalvings {
+  Kokkos::View<Index*> out;
+
+  KOKKOS_FUNCTION void operator()(Index i, Index& partial, bool final) const {
+    if (final) out(i) = partial;
+    for (auto left = static_cast<double>(i); left >= 1; left = Kokkos::floor(left / 2)) ++partial;
   }
 };
 
@@ -67,6 +78,18 @@ TEMPLATE_TEST_CASE("Items join in index order", "[threads]", MatrixProduct<2>, M
       CHECK((to_vector(out) == slice(expected, 1, size)));
     }
     CHECK(total.value() == expected.back());
+  }
+}
+
+TEST_CASE("A costly functor gets each prefix, over more items than are fetched at once") {
+  for (Index const size : {0, 1, 3001, on_gpu && !few_teams() ? 7000003 : 5000}) {
+    CountHalvings const functor{Kokkos::View<Index*>("out", size)};
+    Index total = -1;
+    sumac::parallel_scan(size, functor, total);
+    std::vector<Index> expected{0};
+    for (Index i = 0; i < size; ++i)
+      expected.push_back(expected.back() + std::bit_width(static_cast<std::uint64_t>(i)));
+    CHECK((to_vector(functor.out) == slice(expected, 0, size) && total == expected.back()));
   }
 }
 

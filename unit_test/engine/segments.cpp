@@ -46,6 +46,10 @@ std::vector<std::size_t> random_offsets(std::mt19937_64& random, int kind) {
   return offsets;
 }
 
+struct OneToFour {
+  KOKKOS_FUNCTION Kokkos::Array<double, 4> operator()(Index) const { return {1, 2, 3, 4}; }
+};
+
 }  // namespace
 
 TEMPLATE_TEST_CASE("Segments of any lengths are reduced, each item once", "[threads]", Sum,
@@ -169,6 +173,19 @@ TEST_CASE("Runs of equal keys are reduced") {
                               sumac::into(on_device));
     CHECK(to_host(on_device)() == 2 * runs);
   }
+}
+
+TEST_CASE("Runs of keys take an accumulator whose cells need more alignment than it does") {
+  using Four = Kokkos::Array<double, 4>;
+  std::vector<int> keys(2500);
+  for (int i = 0; i < 2500; ++i) keys[i] = i / 1000;
+  Kokkos::View<int*> const run_keys("run keys", 3);
+  Kokkos::View<Four*> const out("out", 3);
+  Index count = 0;
+  sumac::reduce_by_key<Kokkos::Array<Sum, 4>>(Exec(), to_device(keys), OneToFour{}, run_keys, out,
+                                              count);
+  auto const found = to_vector(out);
+  CHECK((count == 3 && found[0][0] == 1000 && found[1][2] == 3000 && found[2][3] == 2000));
 }
 
 TEST_CASE("A run's key is the first of its equal keys") {

@@ -27,6 +27,7 @@ class TopK {
   /// A short list is updated with constant subscripts alone, so that a GPU can keep it in
   /// registers. Its unused entries come last in the order, and need no care.
   static constexpr bool is_short = K * (sizeof(T) + sizeof(Loc)) <= 192;
+  static constexpr int stages = std::bit_width(K - 1);
 
  public:
   using location_type = Loc;
@@ -128,7 +129,7 @@ class TopK {
       Entry const theirs = other.entries_[last - k];
       best[k] = Entry::either(theirs.precedes(mine), theirs, mine);
     }
-    constexpr int stages = std::bit_width(K - 1);
+
     SUMAC_DETAIL_UNROLL()
     for (int stage = stages - 1; stage >= 0; --stage) {
       SUMAC_DETAIL_UNROLL()

@@ -58,8 +58,8 @@ class ExactScanForm {
 
     /// The sum of the items' absolute values.
     double magnitude_ = 0;
-    /// The exponent field of their lowest bit.
-    int unit_ = Short::highest;
+    /// The exponent field of their lowest bit, but so low that an expansion can hold the top digit.
+    int unit_ = Short::highest - top * Digits::base_bits;
   };
 
   /// Makes an empty sum in raw memory, for one item. The compiler keeps nothing else of it.

@@ -67,16 +67,17 @@ struct PerResultKernel {
                              [&] {
                                (parts.merge(block, combiner, whole[0], is_last), ...);
                                wait_for_block();
+                               // Before the result is delivered, after which the workspace may be
+                               // lent again.
+                               for (int k = block.thread(); is_last && k < int{Parts::total_words};
+                                    k += block.threads())
+                                 totals[k] = 0;
+                               if (is_last) wait_for_block();
                              },
                              [&] {
                                is_last = true;
                                (parts.gather(block, combiner, memory), ...);
                              });
-                         if constexpr (Parts::forms > 0) {
-                           for (int k = block.thread(); is_last && k < int{Parts::total_words};
-                                k += block.threads())
-                             totals[k] = 0;
-                         }
                        });
   }
 

@@ -92,7 +92,7 @@ struct HostScanWorker {
                                                    std::uint64_t count, Value* total) const {
     constexpr int chains = tuning::Host::scan_chains;
     std::uint64_t const length = count / chains;
-    Value values[chains] = {};
+    Value values[chains];
     for (Value& value : values) combiner.init(&value);
     for (std::uint64_t item = first; item < first + length; ++item) {
       for (int k = 0; k < chains; ++k) own.add(index_of(item + k * length), values + k);

@@ -19,9 +19,10 @@
 
 namespace sumac::detail {
 
-/// The shared memory in front of the staged accumulators. A `Value` is a `RunsSoFar`.
+/// The shared memory in front of the staged accumulators, aligned so that any `TileCell` can follow
+/// it. A `Value` is a `RunsSoFar`.
 template <int Threads, int Lanes, class Value>
-struct KeyTileHeader {
+struct alignas(alignof(Value) > 16 ? alignof(Value) : 16) KeyTileHeader {
   static constexpr unsigned rows = tuning::Scan::rows(sizeof(Value::open));
 
   /// For each of a thread's consecutive items, whether a run begins there. The thread replaces that
