@@ -199,7 +199,7 @@ class Shapes {
   void record(char const* shape, Index items, std::size_t other_bytes,
               std::function<void()> const& work) {
     shape_ = shape;
-    work();
+    fenced(work)();
     if (cells_ == nullptr) return;
     cells_->push_back({name_, sizeof(T) == 4 ? "float" : "double", shape, items,
                        static_cast<double>(items * sizeof(T) + other_bytes),

@@ -387,6 +387,8 @@ void misuse([[maybe_unused]] double x, [[maybe_unused]] Kokkos::View<double*> co
   sumac::mpi::allreduce(MPI_COMM_WORLD, sums);
 #elif defined(SCATTER_OF_INTEGERS)       // "a Scatter's field holds floats or doubles"
   sumac::Scatter const scatter(Kokkos::View<int*>("counts", 3));
+#elif defined(SCATTER_OF_A_DATA_TYPE)    // "a Scatter takes the type of its field"
+  sumac::Scatter<double*> const scatter;
 #elif defined(SCATTER_OF_OTHER_RANK)     // "takes one integer for each dimension"
   sumac::Scatter const scatter(view);
   Kokkos::parallel_for(1, KOKKOS_LAMBDA(int i) { scatter.access()(i, i) += 1; });

@@ -48,9 +48,10 @@ class ExactSum<Value> {
  public:
   using guarded_as = ExactSum;
 
-  /// A GPU writes only the words of an expansion. If each thread of a team cleared them all, that
-  /// alone would take many times as long as a plain sum.
+  /// Starts at zero.
   KOKKOS_FORCEINLINE_FUNCTION constexpr ExactSum() {
+    // A GPU writes only the words of an expansion. If each thread of a team cleared them all, that
+    // alone would take many times as long as a plain sum.
     bool clears = __builtin_is_constant_evaluated();
     KOKKOS_IF_ON_HOST((clears = true;))
     if (clears) Digits::clear(words_);
@@ -246,7 +247,7 @@ class ExactSum<Kokkos::complex<T>> {
   using Complex = Kokkos::complex<T>;
 
  public:
-  /// Without a constructor of its own, `ExactSum()` would first clear all words of the parts.
+  // Without a constructor of its own, `ExactSum()` would first clear all words of the parts.
   KOKKOS_FORCEINLINE_FUNCTION constexpr ExactSum() {}  // NOLINT(modernize-use-equals-default)
 
   template <detail::RealOrComplex X = Complex>

@@ -113,7 +113,8 @@ struct UpdateInPlace {
       static_assert(
           never<Functor>,
           "Sumac: the functor does not match the call. Its const operator() must take the "
-          "work tag if any, the indices, and a reference to each result's value type.");
+          "work tag if any, the indices, and a reference to each result's value type. "
+          "For an accumulator, the result and the parameter both have its type.");
     }
   }
 };

@@ -24,11 +24,18 @@ namespace sumac {
 /// the same bits in any order, on any hardware. Capture it by value; its copies share the cells.
 ///
 /// Each item is rounded to a multiple of a step, which is at most 2^-80 of the scale, and then
-/// added as an integer. Items and totals may reach 2^32 times the scale.
-template <detail::InputContainer Field, detail::ExecutionSpace Exec = detail::space_of_field<Field>>
+/// added as an integer. So the error is absolute, and a far smaller item is lost. Items and totals
+/// may reach 2^32 times the scale.
+template <detail::NoLabel Field,
+          detail::ExecutionSpace Exec = detail::space_of_field<detail::checked_field<Field>>>
 class Scatter {
-  using T = detail::element_of_field<Field>;
-  using Access = detail::ScatterAccess<Exec, detail::rank_of<Field>, detail::HasOwnIndices<Field>>;
+  static_assert(
+      detail::Container<Field>,
+      "Sumac: a Scatter takes the type of its field, as in Scatter<Kokkos::View<double*>>.");
+  using Checked = detail::checked_field<Field>;
+  using T = detail::element_of_field<Checked>;
+  using Access =
+      detail::ScatterAccess<Exec, detail::rank_of<Checked>, detail::HasOwnIndices<Checked>>;
 
  public:
   /// Has no cells, and waits to be assigned to.
@@ -51,7 +58,9 @@ class Scatter {
   explicit Scatter(Field const& field, std::optional<double> scale = {})
       : Scatter(std::string_view(), field, scale) {}
 
-  /// In a kernel, returns the calling thread's `to`, for `to(i, j) += x` and `to(i, j) -= x`.
+  /// In a kernel, returns the calling thread's `to`, of a private type, so hold it in an `auto`.
+  /// `to(i, j)` has
+  /// `+=`, `-=`, `++` and `--`, and cannot be read.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Access access() const { return Access(field_); }
 
   /// Rounds each cell once, stores it in `out`, and empties the Scatter. `out` has the field's

@@ -32,15 +32,27 @@ namespace sumac::detail {
 template <class Form, class Steps, class Index, class Value>
 [[gnu::flatten]] std::uint64_t advance_while_short(Steps const& steps, Index first,
                                                    std::uint64_t count, Value& value) {
+  LoopCopy<Steps> own = steps;
   typename Form::Running running;
   std::uint64_t done = 0;
   while (done < count) {
     Form::shorten(value);
-    if (!running.take(value)) break;
-    do {
+    bool is_short = running.take(value);
+    if (!is_short) break;
+    for (; done < count && is_short; ++done) {
+      auto const i = static_cast<Index>(static_cast<std::uint64_t>(first) + done);
       running.restore(value);
-      steps.advance(static_cast<Index>(static_cast<std::uint64_t>(first) + done), &value);
-    } while (++done < count && running.take(value));
+      if constexpr (Steps::inclusive) {
+        // Taken before the prefix is read, the item is added only once.
+        own.add(i, &value);
+        is_short = running.take(value);
+        if (is_short) running.restore(value);
+        own.write(i, &value);
+      } else {
+        own.advance(i, &value);
+        is_short = running.take(value);
+      }
+    }
   }
   return done;
 }

@@ -19,6 +19,10 @@
 
 namespace sumac::detail {
 
+/// `Field`, or if that is no container some View, so that no further errors bury the first.
+template <class Field>
+using checked_field = std::conditional_t<Container<Field>, Field, Kokkos::View<double*>>;
+
 template <class Field>
 using space_of_field = typename PlainView<Kokkos::DefaultExecutionSpace, Field>::execution_space;
 
