@@ -32,6 +32,12 @@ KOKKOS_FORCEINLINE_FUNCTION T atomic_fetch_add(T* into, T x) {
 #endif
 }
 
+/// Whether an addition overflowed, if both are read as signed. An atomic returns `before`.
+KOKKOS_FORCEINLINE_FUNCTION bool wraps(std::uint64_t before, std::uint64_t addend) {
+  std::uint64_t const after = before + addend;
+  return ((before ^ after) & (addend ^ after)) >> 63 != 0;
+}
+
 /// For a word in global memory. On CUDA that spares a test of the address, which the compiler
 /// cannot drop if the address has come from another lane.
 KOKKOS_FORCEINLINE_FUNCTION std::uint64_t atomic_fetch_add_global(std::uint64_t* into,

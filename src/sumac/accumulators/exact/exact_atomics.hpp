@@ -65,8 +65,7 @@ struct ExactAtomics {
       auto const step = static_cast<std::uint64_t>(addend);
       std::uint64_t const before =
           detail::atomic_fetch_add(reinterpret_cast<std::uint64_t*>(words + digit), step);
-      std::uint64_t const after = before + step;
-      if (((before ^ after) & (step ^ after)) >> 63 == 0) return;
+      if (!wraps(before, step)) return;
       addend = addend > 0 ? wrap : -wrap;
     }
   }

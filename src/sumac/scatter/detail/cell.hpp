@@ -50,11 +50,6 @@ struct alignas(Cell) ScatterStatus {
   std::uint64_t outside = 0;
 };
 
-KOKKOS_FORCEINLINE_FUNCTION bool wraps(std::uint64_t before, std::uint64_t addend) {
-  std::uint64_t const after = before + addend;
-  return ((before ^ after) & (addend ^ after)) >> 63 != 0;
-}
-
 /// Returns whether the addition made the word wrap around.
 KOKKOS_FORCEINLINE_FUNCTION bool add_wrapping(std::uint64_t& word, std::uint64_t addend) {
   // A host processor has a flag for that.
