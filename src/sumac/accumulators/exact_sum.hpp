@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <sumac/accumulators/detail/internals.hpp>
@@ -348,15 +349,16 @@ struct accumulator_traits<ExactSum<Value>> : default_accumulator_traits<ExactSum
   template <int Copies, class Atomics>
   using block_form = ExactBlockForm<A, T, Copies, Atomics>;
 
-  static constexpr int longest_batch = HostSlices::most_items;
-
   template <class Items, class Item = std::invoke_result_t<Items const&, int>>
     requires(Number<Item> && !WiderThan<Item, T>)
   static void add_batch(A& sum, std::int64_t, int count, Items const& items) {
-    std::int64_t batch[longest_batch];
-    for (int k = 0; k < count; ++k)
-      batch[k] = Kokkos::bit_cast<std::int64_t>(converted<double>(converted<T>(items(k))));
-    sum.short_sum().add_batch(batch, count);
+    std::int64_t piece[HostSlices::most_items];
+    for (int done = 0; done < count; done += HostSlices::most_items) {
+      int const length = std::min(count - done, HostSlices::most_items);
+      for (int k = 0; k < length; ++k)
+        piece[k] = Kokkos::bit_cast<std::int64_t>(converted<double>(converted<T>(items(done + k))));
+      sum.short_sum().add_batch(piece, length);
+    }
   }
 
   template <class Out>

@@ -59,11 +59,6 @@ struct default_accumulator_traits {
   template <int Copies, class Atomics>
   using block_form = void;
 
-  /// Where it exists, `add_batch(A&, first, count, item)` adds `item(k)`, at location `first + k`,
-  /// for each k below `count`. That is up to `longest_batch` items, in loops that a host compiler
-  /// can vectorise. It may ask for an item more than once.
-  static constexpr int longest_batch = 512;
-
   /// Whether a value can be too large for an `Out`. If so, `overflow<Out>(A const&)` returns a
   /// `Fault` for one that is.
   template <class Out>
@@ -121,6 +116,12 @@ KOKKOS_FORCEINLINE_FUNCTION void copy_in_kernel(T& to, T const& from) {
   }
 }
 
+/// The most items in a batch. All accumulators share it, so that one can pass a batch to another.
+inline constexpr int longest_batch = 512;
+
+/// The traits have `add_batch(A&, first, count, item)`, which adds `item(k)`, at location
+/// `first + k`, for each k below `count`, in loops that a host compiler can vectorise. It may ask
+/// for an item more than once.
 template <class A, class Item>
 concept TakesBatches = requires(A& accumulator, Item (*item)(int)) {
   accumulator_traits<A>::add_batch(accumulator, 0, 0, item);

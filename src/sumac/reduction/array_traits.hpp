@@ -37,8 +37,6 @@ struct accumulator_traits<Kokkos::Array<A, N>> : default_accumulator_traits<Kokk
                              (accumulators_in<A> * N > 4),
                          void, ArrayThreadForm<A, std::make_index_sequence<N>>>;
 
-  static constexpr int longest_batch = accumulator_traits<A>::longest_batch;
-
   template <class Items, class Item = std::remove_cvref_t<std::invoke_result_t<Items const&, int>>>
     requires(is_kokkos_array<Item> && Item::size() == N &&
              TakesBatches<A, typename Item::value_type>)

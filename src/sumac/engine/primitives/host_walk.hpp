@@ -211,7 +211,8 @@ void walk_run(Domain const& domain, std::uint64_t first, std::uint64_t last, Fun
   if constexpr (gathers_batches<Invoker, Domain, Functor, Combiner>()) {
     using Traits = working_traits<Invoker, Combiner>;
     using Item = item_in<Functor, typename Invoker::work_tag, Domain>;
-    constexpr int room = std::min(tuning::Host::gathered_batch, Traits::longest_batch);
+    constexpr int room = tuning::Host::gathered_batch;
+    static_assert(room <= longest_batch);
     Item storage[room];
     // nvcc takes the capture of the array itself for a read.
     Item* const batch = storage;

@@ -55,8 +55,7 @@ struct ColumnItems {
   using Item =
       decltype(Op::item(widened(std::declval<Left>()(0, 0)), widened(std::declval<Right>()(0, 0))));
   static constexpr bool in_batches = OnHost && TakesBatches<typename Op::A, Item>;
-  static constexpr std::int64_t step_rows =
-      in_batches ? accumulator_traits<typename Op::A>::longest_batch : 1;
+  static constexpr std::int64_t step_rows = in_batches ? longest_batch : 1;
 
   Left x;
   Right y;

@@ -32,7 +32,7 @@ struct accumulator_traits<PlaceOfLargest<T>> : default_accumulator_traits<PlaceO
     using Format = FloatFormat<real_of<T>>;
     // Magnitudes order as their bits do, and all NaNs get the same.
     using Key = std::make_signed_t<typename Format::Bits>;
-    Key keys[accumulator_traits::longest_batch];
+    Key keys[longest_batch];
     Key largest = 0;
     for (int k = 0; k < count; ++k) {
       keys[k] = std::min<Key>(Format::bits(magnitude(items(k))) << 1 >> 1, Format::infinity + 1);
@@ -53,8 +53,8 @@ template <class Items>
 bool add_products(ExactSum<double>& sum, int count, Items const& items) {
   SUMAC_DETAIL_AS_WRITTEN
   using Traits = accumulator_traits<ExactSum<double>>;
-  double products[Traits::longest_batch];
-  double errors[Traits::longest_batch];
+  double products[longest_batch];
+  double errors[longest_batch];
   std::uint64_t outliers = 0;
   for (int k = 0; k < count; ++k) {
     auto const [left, right] = items(k);
