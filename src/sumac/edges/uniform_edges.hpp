@@ -3,7 +3,6 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -107,14 +106,13 @@ class UniformEdges {
   /// If so, and no number here reaches 2^53 such units, then sums and products of them are exact.
   [[nodiscard]] bool are_multiples_of_one_unit(double magnitude) const {
     int const unit = std::ilogb(magnitude) - 50;
-    return std::ranges::all_of(
-        std::array{ends_.lowest(), ends_.highest(), width_}, [unit](double x) {
-          using Format = detail::FloatFormat<double>;
-          int const lowest_bit =
-              static_cast<int>(Format::exponent(x)) + Format::lowest_power - 1 +
-              std::countr_zero(static_cast<std::uint64_t>(Format::significand(x)));
-          return Format::is_zero(x) || lowest_bit >= std::max(unit, -1022);
-        });
+    auto const is_multiple = [unit](double x) {
+      using Format = detail::FloatFormat<double>;
+      int const lowest_bit = static_cast<int>(Format::exponent(x)) + Format::lowest_power - 1 +
+                             std::countr_zero(static_cast<std::uint64_t>(Format::significand(x)));
+      return Format::is_zero(x) || lowest_bit >= std::max(unit, -1022);
+    };
+    return is_multiple(ends_.lowest()) && is_multiple(ends_.highest()) && is_multiple(width_);
   }
 
   detail::EdgeEnds ends_;

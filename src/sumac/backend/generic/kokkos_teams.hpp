@@ -78,6 +78,7 @@ struct TeamClosure<Kernel, std::index_sequence<Is...>, Args...> {
 
   template <class Member>
   KOKKOS_FUNCTION void operator()(Member const& team) const {
+    static_assert(ThreadBlock<KokkosTeamBlock<Member>>);
     auto* const scratch = static_cast<std::byte*>(team.team_scratch(0).get_shmem(shared_bytes));
     Kernel::run(KokkosTeamBlock<Member>{team, scratch}, element<Is>(arguments)...);
     // The next team on these threads reuses the scratch memory.
@@ -125,7 +126,5 @@ struct TeamLauncher {
     return {{{args}...}, shared_bytes};
   }
 };
-
-static_assert(ThreadBlock<KokkosTeamBlock<Kokkos::TeamPolicy<>::member_type>>);
 
 }  // namespace sumac::detail

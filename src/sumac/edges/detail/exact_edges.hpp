@@ -6,7 +6,6 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstdint>
 #include <sumac/base/float_format.hpp>
@@ -109,8 +108,9 @@ class LongFloat {
 
   friend bool operator<(LongFloat const& a, LongFloat const& b) {
     if (a.exponent_ != b.exponent_) return a.exponent_ < b.exponent_;
-    return std::lexicographical_compare(a.words_.rbegin(), a.words_.rend(), b.words_.rbegin(),
-                                        b.words_.rend());
+    int word = words - 1;
+    while (word > 0 && a.words_[word] == b.words_[word]) --word;
+    return a.words_[word] < b.words_[word];
   }
 
   friend LongFloat operator*(LongFloat const& a, LongFloat const& b) {
@@ -135,7 +135,7 @@ class LongFloat {
 
  private:
   /// The lowest first. The leading bit is set, and stands for 2 to the power `exponent_`.
-  std::array<std::uint32_t, words> words_{};
+  std::uint32_t words_[words] = {};
   std::int64_t exponent_ = 0;
 };
 
