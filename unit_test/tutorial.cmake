@@ -2,6 +2,8 @@
 # Does in FOLDER what the tutorial at PAGE tells a reader to do, against the install at Sumac_ROOT,
 # and compares what the programs print with what the page shows.
 
+cmake_minimum_required(VERSION 3.22)
+
 file(READ ${PAGE} text)
 set(program "")
 while(text MATCHES "```([a-z]+)\n([^`]*)```(.*)")

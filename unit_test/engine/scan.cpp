@@ -33,7 +33,8 @@ struct CountHalvings {
 
   KOKKOS_FUNCTION void operator()(Index i, Index& partial, bool final) const {
     if (final) out(i) = partial;
-    for (auto left = static_cast<double>(i); left >= 1; left = Kokkos::floor(left / 2)) ++partial;
+    auto left = static_cast<double>(i);
+    for (; left >= 1; ++partial) left = Kokkos::floor(left / 2);
   }
 };
 
