@@ -75,11 +75,7 @@ TEST_CASE("Results that overlap are refused") {
 
 TEST_CASE("A workspace that cannot be allocated is an error, and the next call works",
           "[exhausts]") {
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer)
-  SKIP("AddressSanitizer ends a program that asks for so much");
-#endif
-#endif
+  skip_under_address_sanitizer();
   auto const out = to_device<Index>({7});
   // With gaps, so that it cannot serve as the bins itself.
   Kokkos::View<Index*, Kokkos::LayoutStride> const vast(

@@ -196,13 +196,7 @@ TEST_CASE("Thousands of open requests finish right, and leave a bounded number b
 // Tagged to keep it from compute-sanitizer, which counts a refused allocation as a fault.
 TEST_CASE("A staging buffer that cannot be allocated is an error that leaves the View alone",
           "[long]") {
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer)
-  SKIP("AddressSanitizer ends a program that asks for this much");
-#endif
-#elif defined(__SANITIZE_ADDRESS__)
-  SKIP("AddressSanitizer ends a program that asks for this much");
-#endif
+  skip_under_address_sanitizer();
   auto const view = to_device<Index>({5});
   CHECK_THAT(error_of([&] {
                Checks const off(false);

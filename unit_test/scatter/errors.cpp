@@ -159,11 +159,7 @@ TEST_CASE("A Scatter refuses a bad scale, and an output of another shape") {
 }
 
 TEST_CASE("A Scatter that cannot be allocated says so", "[exhausts]") {
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer)
-  SKIP("AddressSanitizer ends a program that asks for so much");
-#endif
-#endif
+  skip_under_address_sanitizer();
   CHECK_THAT(error_of([] { return Scatter(Line(nullptr, std::size_t{1} << 50)); }),
              ContainsSubstring("cannot be allocated"));
 }

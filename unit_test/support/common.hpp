@@ -43,6 +43,17 @@ inline constexpr bool kokkos_is_modelled = true;
 /// Set under racecheck, which is very slow on many barriers.
 inline bool few_teams() { return std::getenv("SUMAC_TEST_FEW_TEAMS") != nullptr; }
 
+/// For a test that asks for more memory than there is.
+inline void skip_under_address_sanitizer() {
+  bool sanitized = false;
+#if defined(__SANITIZE_ADDRESS__)
+  sanitized = true;
+#elif defined(__has_feature)
+  sanitized = __has_feature(address_sanitizer);
+#endif
+  if (sanitized) SKIP("AddressSanitizer ends a program that asks for so much");
+}
+
 /// Sizes on both sides of each width in the engine: lanes, warps, blocks, unrolled steps, grids.
 inline std::vector<Index> edge_sizes() {
   return {0, 1, 2, 31, 32, 33, 63, 64, 65, 255, 256, 257, 1000, 4097, 67585, 270337, 2162689};

@@ -51,7 +51,8 @@ class FailureLog {
 
   /// The same for the default instance.
   template <class Exec = Kokkos::DefaultExecutionSpace>
-  explicit FailureLog(std::string_view label) : FailureLog(label, default_instance<Exec>(label)) {}
+  explicit FailureLog(std::string_view label)
+      : FailureLog(label, detail::default_instance<Exec>({"sumac::FailureLog", label})) {}
 
   /// Waits for the instance, returns the failures so far, and empties the log. Failed checks do not
   /// throw; `Failures::throw_if_any` does that.
@@ -78,13 +79,6 @@ class FailureLog {
  private:
   /// A View, because Kokkos stops counting the copies that kernels make of one.
   using Owner = Kokkos::View<detail::LogOwner, Kokkos::HostSpace>;
-
-  /// A template, so that only the files that make a log pay to compile it.
-  template <class Exec>
-  static Exec default_instance(std::string_view label) {
-    detail::require_kokkos_running({"sumac::FailureLog", label});
-    return {};
-  }
 
   Owner owner_;
   detail::FailureTable* on_host_ = nullptr;

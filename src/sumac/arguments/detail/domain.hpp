@@ -202,6 +202,12 @@ inline void require_kokkos_running(Call const& call) {
   }
 }
 
+template <class Exec>
+Exec default_instance(Call const& call) {
+  require_kokkos_running(call);
+  return Exec();
+}
+
 template <class Functor, ExecutionPolicy Policy>
 Policy const& as_policy(Call const& call, Policy const& policy) {
   require_kokkos_running(call);

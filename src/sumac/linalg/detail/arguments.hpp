@@ -39,9 +39,8 @@ using LastOf = std::tuple_element_t<sizeof...(Given) - 1, std::tuple<Given...>>;
 
 template <class... Given>
 auto default_instance_for(Call const& call) {
-  require_kokkos_running(call);
-  return typename PlainView<Kokkos::DefaultExecutionSpace,
-                            Target<LastOf<Given...>>>::execution_space();
+  using View = PlainView<Kokkos::DefaultExecutionSpace, Target<LastOf<Given...>>>;
+  return default_instance<typename View::execution_space>(call);
 }
 
 /// Whether a View of `Out` may receive a `Result`. An exact result must not be rounded on its way

@@ -38,12 +38,6 @@ struct ElementOfField : std::conditional<FloatOrDouble<T>, T, double> {
 template <class Field>
 using element_of_field = typename ElementOfField<Field>::type;
 
-template <class Exec>
-Exec default_instance(Call const& call) {
-  require_kokkos_running(call);
-  return Exec();
-}
-
 /// The same elements, with axes of one element added or left out at the end.
 template <std::size_t Rank, class T, std::size_t From>
 Strided<T, Rank> with_axes(Strided<T, From> const& elements) {

@@ -50,6 +50,18 @@ struct alignas(Cell) ScatterStatus {
   std::uint64_t outside = 0;
 };
 
+/// Zeroes cell `k`, and with the first cell resets the status.
+struct ClearCells {
+  Cell* cells;
+  ScatterStatus* status;
+  ScatterStatus first_status;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint64_t k) const {
+    if (k == 0) *status = first_status;
+    cells[k] = {};
+  }
+};
+
 /// Returns whether the addition made the word wrap around.
 KOKKOS_FORCEINLINE_FUNCTION bool add_wrapping(std::uint64_t& word, std::uint64_t addend) {
   // A host processor has a flag for that.

@@ -211,23 +211,12 @@ void collect_cells(Call const& call, Exec const& exec, ScatterField<Rank> const&
   });
 }
 
-struct DiscardCells {
-  Cell* cells;
-  ScatterStatus* status;
-  ScatterStatus first_status;
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint64_t k) const {
-    if (k == 0) *status = first_status;
-    cells[k] = {};
-  }
-};
-
 template <class Exec, std::size_t Rank>
 void discard_cells(Call const& call, Exec const& exec, ScatterField<Rank> const& field) {
   auto const event = begin_kernels(call, exec);
   Workspace workspace(call, exec);
   store_each(call, exec, workspace, field.copies.count * field.copies.stride,
-             DiscardCells{field.copies.cells, field.status, field.rounding.first_status()});
+             ClearCells{field.copies.cells, field.status, field.rounding.first_status()});
 }
 
 }  // namespace sumac::detail

@@ -23,17 +23,6 @@
 
 namespace sumac::detail {
 
-/// Zeroes the memory of a Scatter, which starts with its status.
-struct ClearScatter {
-  Cell* memory;
-  ScatterStatus status;
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::uint64_t k) const {
-    if (k == 0) *reinterpret_cast<ScatterStatus*>(memory) = status;
-    if (k >= sizeof(ScatterStatus) / sizeof(Cell)) memory[k] = {};
-  }
-};
-
 /// Views, because those can be copied in a kernel. What only the host needs lies in one of them.
 template <class Exec>
 class ScatterMemory {
@@ -71,8 +60,9 @@ class ScatterMemory {
         field.shape.data, copy_bytes / sizeof(Cell), copies,
         has_host_threads<Exec> ? reinterpret_cast<std::uint64_t*>(at_byte(line)) : nullptr};
     Workspace workspace(call, exec);
-    store_each(call, exec, workspace, cells_.size(),
-               ClearScatter{memory, field.rounding.first_status()});
+    store_each(
+        call, exec, workspace, (bytes - sizeof(ScatterStatus)) / sizeof(Cell),
+        ClearCells{at_byte(sizeof(ScatterStatus)), field.status, field.rounding.first_status()});
     fence(exec);
   }
 
