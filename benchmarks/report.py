@@ -38,7 +38,7 @@ def run_program(command: list[str], only: str) -> dict[str, Any]:
             [*command, f"--benchmark_filter={only}", f"--benchmark_out={output}"],
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
-            text=True,
+            errors="replace",
             check=False,
         )
         if done.returncode != 0:
@@ -85,6 +85,9 @@ def of_portable(portable: list[Comparison], native: list[Comparison]) -> list[Co
         name = PORTABLE + work
         if c := beside_kokkos.get(work):
             row, goal = ("S5", "1.00") if c.row in ("S1", "S2", "S3") else ("P1", "0.95")
+            # A Scatter is held to less than Kokkos's speed on either back end.
+            if row == "P1" and c.goal and float(c.goal) < float(goal):
+                goal = c.goal
             rows.append(replace(c, row=row, work=name, goal=goal))
         elif theirs := native_us.get(work):
             ratio = theirs / ours
