@@ -31,12 +31,13 @@ struct DynamicSchedule {
 /// Whether a result is a struct with a `join` from outside, as `Kokkos::MinMaxLoc`'s is. Its
 /// functor often keeps the best item, under a branch that is seldom taken. For a value in registers
 /// GCC makes conditional moves of that, which halve the speed on Intel's processors.
+/// `Kokkos::MinMax` is left out: it has no location to move, and is twice as fast in registers.
 template <class Combiner, class Parts = typename Combiner::part_indices>
 inline constexpr bool may_select = false;
 template <class Combiner, std::size_t... Is>
 inline constexpr bool may_select<Combiner, std::index_sequence<Is...>> =
-
     ((!PartTraits<part_of<Combiner, Is>>::joins_as_itself &&
+      !PartTraits<part_of<Combiner, Is>>::takes_any_order &&
       !is_plain_number<typename part_of<Combiner, Is>::value_type>) ||
      ...);
 
