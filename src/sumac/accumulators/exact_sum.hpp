@@ -156,8 +156,9 @@ class ExactSum<Value> {
     return rounded_slowly<Out>();
   }
 
+  /// Pure, so that a loop that reads the sum need not load it again afterwards.
   template <class Out>
-  [[nodiscard]] SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION Out rounded_slowly() const {
+  [[nodiscard, gnu::pure]] SUMAC_DETAIL_OUT_OF_LINE KOKKOS_FUNCTION Out rounded_slowly() const {
     if (Digits::are_in(words_)) return detail::round_exact<Out, T>(words_);
     ExactSum copy;
     Digits::copy(copy.words_, words_);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cmath>
 #include <cstdint>
 #include <sumac/accumulators/exact/expansion.hpp>
 #include <sumac/base/float_format.hpp>
@@ -62,7 +63,9 @@ class HostTerms {
     double const before = low_;
     low_ = pinned(before + rest);
     // One of these two subtractions is exact, so both can agree only if the addition was.
-    return pinned(low_ - before) == rest && pinned(low_ - rest) == before;
+    // Neither is a NaN, for which `==` would spend a second branch.
+    return !std::islessgreater(pinned(low_ - before), rest) &&
+           !std::islessgreater(pinned(low_ - rest), before);
   }
 
   /// Returns what was rounded away. A term is nearly always the larger, which allows Dekker's sum

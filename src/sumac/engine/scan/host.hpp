@@ -37,20 +37,23 @@ template <class Form, class Steps, class Index, class Value>
   std::uint64_t done = 0;
   while (done < count) {
     Form::shorten(value);
-    bool is_short = running.take(value);
-    if (!is_short) break;
-    for (; done < count && is_short; ++done) {
-      auto const i = static_cast<Index>(static_cast<std::uint64_t>(first) + done);
+    if (!running.take(value)) break;
+    while (done < count) {
+      auto const i = static_cast<Index>(static_cast<std::uint64_t>(first) + done++);
       running.restore(value);
       if constexpr (Steps::inclusive) {
         // Taken before the prefix is read, the item is added only once.
         own.add(i, &value);
-        is_short = running.take(value);
-        if (is_short) running.restore(value);
+        if (!running.take(value)) [[unlikely]] {
+          own.write(i, &value);
+          break;
+        }
+        running.restore(value);
         own.write(i, &value);
       } else {
         own.advance(i, &value);
-        is_short = running.take(value);
+        if (!running.take(value)) [[unlikely]]
+          break;
       }
     }
   }
