@@ -105,8 +105,8 @@ void fill_bins(Exec const& exec, Kokkos::View<double*> const& bins, Index count)
 /// Reduces the first `length` doubles of `array` as one value.
 void reduce_array(std::vector<double>& array, Index length, Exec const& exec = Exec()) {
   // Given plain integers, Kokkos 4.5's policy allocates.
-  using Bound = sumac::detail::compat::Bound<Index>;
-  mpi::parallel_reduce(MPI_COMM_WORLD, Range(exec, Bound{0}, Bound{1}), Histogram{length},
+  auto const one = sumac::detail::compat::range_policy<Index>(exec, 0, 1);
+  mpi::parallel_reduce(MPI_COMM_WORLD, one, Histogram{length},
                        Kokkos::View<double*, Kokkos::HostSpace>(array.data(), length));
 }
 

@@ -6,6 +6,8 @@
 // An instance goes back to the workspace that it used last, so its calls queue behind one another
 // and need no other ordering. Nobody tells Sumac when an instance is destroyed. So once the pool is
 // full, a new instance takes over the workspace that has been unused for longest.
+//
+// What a warm call never runs is marked cold, which spares every file the time to optimise it.
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
@@ -40,15 +42,22 @@ using PinnedSpace = std::conditional_t<can_access<Exec, Kokkos::HostSpace>, Kokk
 
 /// The program's one object of a name. A template's own static would be hidden in each shared
 /// library that hides Kokkos's types.
-SUMAC_DETAIL_ONE_COPY inline void* object_named(std::string_view name, void* (*make)()) {
+[[gnu::cold]] SUMAC_DETAIL_ONE_COPY inline void* object_named(std::string_view name,
+                                                              void* (*make)()) {
+  struct Named {
+    std::string name;
+    void* object;
+    Named const* next;
+  };
   // Never destroyed: Kokkos::finalize may run after static destructors, and empties the pools.
-  static auto* const objects = new std::list<std::pair<std::string, void*>>;
+  static Named const* latest = nullptr;
   static std::mutex mutex;
   std::scoped_lock const lock(mutex);
-  for (auto const& [known, object] : *objects) {
-    if (known == name) return object;
+  for (Named const* known = latest; known != nullptr; known = known->next) {
+    if (known->name == name) return known->object;
   }
-  return objects->emplace_back(name, make()).second;
+  latest = new Named{std::string(name), make(), latest};
+  return latest->object;
 }
 
 /// The workspaces of one execution space, on all its devices.
@@ -58,8 +67,10 @@ class WorkspacePool {
 
   struct Entry final : WorkspaceMemory<Exec> {
     Entry(WorkspacePool& pool, std::size_t device) : pool(pool), device(device) {}
+    [[gnu::cold]] ~Entry() override = default;
 
-    std::byte* grow(Call const& call, Exec const& exec, Area area, std::size_t bytes) override {
+    [[gnu::cold]] std::byte* grow(Call const& call, Exec const& exec, Area area,
+                                  std::size_t bytes) override {
       auto const number = static_cast<std::size_t>(area);
       // An earlier call that did not wait may still be using the old memory.
       if (!this->areas[number].empty()) fence(exec);
@@ -117,19 +128,25 @@ class WorkspacePool {
     auto entry = std::find_if(entries_.begin(), entries_.end(), [&](Entry const& other) {
       return other.queue == queue && is_free(other, device);
     });
-    if (entry == entries_.end()) {
-      if (is_full(device)) entry = longest_unused(device);
-      if (entry == entries_.end()) entry = entries_.emplace(entry, *this, device);
-      entry->marker.make_wait(call, exec);
-      entry->queue = queue;
-      full_ = is_full(device);
-    }
+    if (entry == entries_.end()) entry = assign(call, exec, device, queue);
     entry->last_loan = ++loans_;
     entry->lent.store(true, std::memory_order_relaxed);
     return *entry;
   }
 
  private:
+  /// Finds a workspace for a queue that has none free.
+  [[gnu::cold]] typename std::list<Entry>::iterator assign(Call const& call, Exec const& exec,
+                                                           std::size_t device,
+                                                           std::uint64_t queue) {
+    auto entry = is_full(device) ? longest_unused(device) : entries_.end();
+    if (entry == entries_.end()) entry = entries_.emplace(entry, *this, device);
+    entry->marker.make_wait(call, exec);
+    entry->queue = queue;
+    full_ = is_full(device);
+    return entry;
+  }
+
   static bool is_free(Entry const& entry, std::size_t device) {
     return entry.device == device && !entry.lent.load(std::memory_order_acquire);
   }
@@ -145,7 +162,7 @@ class WorkspacePool {
   }
 
   /// Whether a device's workspaces exceed the budget even without the `exempt` largest.
-  [[nodiscard]] bool exceed_budget(std::size_t device, std::size_t exempt) const {
+  [[nodiscard, gnu::cold]] bool exceed_budget(std::size_t device, std::size_t exempt) const {
     std::size_t largest[tuning::Memory::workspaces_of_any_size] = {};
     std::size_t rest = 0;
     for (Entry const& entry : entries_) {
@@ -164,7 +181,7 @@ class WorkspacePool {
     return exceed_budget(device, tuning::Memory::workspaces_of_any_size - 1);
   }
 
-  void note_growth(Entry& grown) {
+  [[gnu::cold]] void note_growth(Entry& grown) {
     std::scoped_lock const lock(mutex_);
     std::size_t bytes = 0;
     for (auto const& area : grown.areas) bytes += area.size();
@@ -178,7 +195,7 @@ class WorkspacePool {
     full_ = is_full(grown.device);
   }
 
-  void clear() {
+  [[gnu::cold]] void clear() {
     std::scoped_lock const lock(mutex_);
     entries_.clear();
   }

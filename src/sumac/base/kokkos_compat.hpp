@@ -87,12 +87,18 @@ KOKKOS_FUNCTION constexpr bool shuffles_keep_every_byte([[maybe_unused]] std::si
 #endif
 }
 
-/// A bound for a RangePolicy. Given a plain integer, Kokkos 4.5 formats a warning that it may need.
-template <class Index>
-struct Bound {
-  Index index;
-  constexpr operator Index() const { return index; }
-};
+/// A RangePolicy over bounds that are in order. Kokkos formats messages for those that are not, and
+/// for plain integers that might not fit. Flattened and given neither, it compiles none of that.
+template <class Index, class Exec>
+[[gnu::flatten]] auto range_policy(Exec const& exec, Index begin, Index end, auto... chunk_size) {
+  struct Bound {
+    Index index;
+    constexpr operator Index() const { return index; }
+  };
+  if (end < begin) Kokkos::abort("Sumac: an internal range ends before it begins");
+  return Kokkos::RangePolicy<Exec, Kokkos::IndexType<Index>>(exec, Bound{begin}, Bound{end},
+                                                             chunk_size...);
+}
 
 /// Kokkos::parallel_for without its Tools event, which would nest inside that of the reduction.
 /// The functor's Views are not reference counted meanwhile, so its subviews cost no atomics.

@@ -52,8 +52,7 @@ class Collector {
   /// waits as that call does, and so not for a device View.
   template <class Result>
   void collect(Result&& result) const {
-    using detail::compat::Bound;
-    Kokkos::RangePolicy<Exec> const all(exec_, Bound<int>{0}, Bound<int>{slots_.extent_int(0)});
+    auto const all = detail::compat::range_policy(exec_, 0, slots_.extent_int(0));
     sumac::parallel_reduce(Kokkos::Tools::profileLibraryLoaded() ? slots_.label() : std::string(),
                            all, detail::DrainSlots<A, Exec>{slots_}, std::forward<Result>(result));
   }

@@ -170,10 +170,9 @@ void scan_items(Call const& call, Run const& run, Exec const& exec, In const& in
       if (!in_place) require_apart(call, items, prefixes);
       require_apart(call, destinations_of<Exec>(call, total...), items);
 
-      using Bound = compat::Bound<std::int64_t>;
       std::int64_t const origin = origin_of(in)[0];
-      Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>> const policy(
-          exec, Bound{origin}, Bound{origin + static_cast<std::int64_t>(from.size())});
+      auto const policy =
+          compat::range_policy(exec, origin, origin + static_cast<std::int64_t>(from.size()));
       using T = typename PlainView<Exec, In, 1>::non_const_value_type;
       scan_function<A, Inclusive>(call, run, policy, ElementsFrom<T>{from, origin}, prefixes,
                                   total...);

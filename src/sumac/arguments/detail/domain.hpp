@@ -221,8 +221,7 @@ auto as_policy(Call const& call, Count const& count) {
   require_kokkos_running(call);
   auto const end = static_cast<std::int64_t>(count);
   if (end < 0) call.fail("the count is ", end, "; it must be 0 or more");
-  return Kokkos::RangePolicy<compat::execution_space_of<Functor>, Kokkos::IndexType<std::int64_t>>(
-      compat::Bound<std::int64_t>{0}, compat::Bound<std::int64_t>{end});
+  return compat::range_policy<std::int64_t>(compat::execution_space_of<Functor>(), 0, end);
 }
 
 template <class Functor, class PolicyOrCount>

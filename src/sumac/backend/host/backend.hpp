@@ -22,10 +22,8 @@ struct HostBackend {
   /// Calls `work(w)` for each w below `workers`, in parallel, and returns when all have finished.
   template <class Exec, class Work>
   static void for_each_worker(Exec const& exec, int workers, Work const& work) {
-    using Workers = Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>;
-    compat::unreported_parallel_for(
-        Workers(exec, compat::Bound<int>{0}, compat::Bound<int>{workers}, Kokkos::ChunkSize(1)),
-        work);
+    compat::unreported_parallel_for(compat::range_policy(exec, 0, workers, Kokkos::ChunkSize(1)),
+                                    work);
   }
 
   /// All work has finished when its call returns, so all instances count as one queue.

@@ -9,9 +9,7 @@ namespace sumac::detail {
 
 template <class Exec>
 auto indices_below(Exec const& exec, std::uint64_t count) {
-  using Bound = compat::Bound<std::int64_t>;
-  return Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>(
-      exec, Bound{0}, Bound{static_cast<std::int64_t>(count)});
+  return compat::range_policy<std::int64_t>(exec, 0, static_cast<std::int64_t>(count));
 }
 
 /// Queues `work(i)` for each i below `count`, as a step of a larger call.
