@@ -58,7 +58,8 @@ KOKKOS_FORCEINLINE_FUNCTION void atomic_add(T* into, T x) {
   }
 }
 
-/// Orders nothing else. On a GPU, Kokkos's own can be a compare-and-swap, and many times slower.
+/// Orders nothing else. Kokkos's own can be a compare-and-swap, as in 5.0 on the host too, and all
+/// threads that read one word would then take turns.
 template <class Word>
 KOKKOS_FORCEINLINE_FUNCTION Word relaxed_load(Word* word) {
 #ifdef __CUDA_ARCH__
@@ -68,7 +69,7 @@ KOKKOS_FORCEINLINE_FUNCTION Word relaxed_load(Word* word) {
 #elif defined(__SYCL_DEVICE_ONLY__)
   return RelaxedRef<Word>(*word).load();
 #else
-  return Kokkos::atomic_load(word);
+  return __atomic_load_n(word, __ATOMIC_RELAXED);
 #endif
 }
 
@@ -81,7 +82,7 @@ KOKKOS_FORCEINLINE_FUNCTION void relaxed_store(Word* word, Word x) {
 #elif defined(__SYCL_DEVICE_ONLY__)
   RelaxedRef<Word>(*word).store(x);
 #else
-  Kokkos::atomic_store(word, x);
+  __atomic_store_n(word, x, __ATOMIC_RELAXED);
 #endif
 }
 
