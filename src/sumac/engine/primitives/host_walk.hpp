@@ -242,15 +242,25 @@ void walk_run(Domain const& domain, std::uint64_t first, std::uint64_t last, Fun
   } else if constexpr (gains_from_interleaving<Combiner>(typename Combiner::part_indices{})) {
     constexpr int width = tuning::Host::interleave;
     if (last - first < width) return for_each_row(domain, first, last, add_row);
+    constexpr int least = Domain::rank > 1 ? tuning::Host::short_interleave : width;
     InterleavedValues<Combiner> interleaved(combiner);
     bool interleaved_any = false;
     for_each_row(domain, first, last,
                  [&]<class Index>(Index i, std::uint64_t length, auto const& outer) {
-                   for (; length >= width; i += width) {
+                   auto const add_in_steps =
+                       [&]<int Step>(std::integral_constant<int, Step>) SUMAC_DETAIL_INLINED {
+                         for (; length >= Step; i += Step) {
+                           for (int turn = 0; turn < Step; ++turn)
+                             outer(feed(interleaved.arguments(turn)), static_cast<Index>(i + turn));
+                           length -= Step;
+                           if (length == 0) return;
+                         }
+                       };
+                   if (length >= least) {
                      interleaved_any = true;
-                     for (int turn = 0; turn < width; ++turn)
-                       outer(feed(interleaved.arguments(turn)), static_cast<Index>(i + turn));
-                     length -= width;
+                     add_in_steps(std::integral_constant<int, width>{});
+                     if constexpr (least < width)
+                       add_in_steps(std::integral_constant<int, least>{});
                      if (length == 0) return;
                    }
                    add_row(i, length, outer);
