@@ -45,7 +45,8 @@ class Collector {
     A total{};
     detail::copy_in_kernel(total, mine);
     team_reduce(team, total, active);
-    Kokkos::single(Kokkos::PerTeam(team), [&] { slots_(team.league_rank() % slots).merge(total); });
+    Kokkos::single(Kokkos::PerTeam(team),
+                   [&] { slots_(detail::slot_for<Slot>(team) % slots).merge(total); });
   }
 
   /// Moves all contributions so far into `result`, which is any result of `parallel_reduce`. It

@@ -163,6 +163,17 @@ constexpr bool gains_from_interleaving(std::index_sequence<Is...>) {
           ...);
 }
 
+/// The fewest items of a row that are interleaved. GCC unrolls a short step before it vectorises,
+/// after which it still makes vectors of sums, but makes branches of a maximum.
+template <class Domain, class Combiner, std::size_t... Is>
+constexpr int shortest_step(std::index_sequence<Is...>) {
+  constexpr bool all_sums = ((PartTraits<part_of<Combiner, Is>>::joins_as_itself &&
+                              (is_plain_number<typename part_of<Combiner, Is>::value_type> ||
+                               !std::is_void_v<typename part_traits<Combiner, Is>::summand>)) &&
+                             ...);
+  return Domain::rank > 1 && all_sums ? tuning::Host::short_interleave : tuning::Host::interleave;
+}
+
 template <class A>
 inline constexpr bool suits_pairs = sizeof(A) <= tuning::Host::largest_paired_value;
 
@@ -242,7 +253,7 @@ void walk_run(Domain const& domain, std::uint64_t first, std::uint64_t last, Fun
   } else if constexpr (gains_from_interleaving<Combiner>(typename Combiner::part_indices{})) {
     constexpr int width = tuning::Host::interleave;
     if (last - first < width) return for_each_row(domain, first, last, add_row);
-    constexpr int least = Domain::rank > 1 ? tuning::Host::short_interleave : width;
+    constexpr int least = shortest_step<Domain, Combiner>(typename Combiner::part_indices{});
     InterleavedValues<Combiner> interleaved(combiner);
     bool interleaved_any = false;
     for_each_row(domain, first, last,

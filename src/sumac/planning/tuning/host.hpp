@@ -11,7 +11,7 @@ struct Host {
   /// Independent values for each host thread, which hide the latency of an addition. GCC 12 unrolls
   /// a loop of 16 or fewer before it vectorises, and then uses half the vector width or none.
   static constexpr int interleave = 32;
-  /// The rows of boxes and their tiles are often shorter than that, and then use this many.
+  /// The rows of boxes and their tiles are often shorter than that, and sums then use this many.
   static constexpr int short_interleave = 8;
 
   /// Interleaved copies of a larger value would crowd the first-level cache.

@@ -5,8 +5,11 @@
 // a lock.
 
 #include <Kokkos_Core.hpp>
+#include <atomic>
+#include <cstddef>
 #include <sumac/backend/intrinsics.hpp>
 #include <sumac/engine/primitives/concurrent_merge.hpp>
+#include <sumac/planning/tuning/memory.hpp>
 #include <sumac/reduction/merge_into.hpp>
 
 namespace sumac::detail {
@@ -38,6 +41,23 @@ struct CollectorSlot {
     }
   }
 };
+
+/// Counts the host threads in the order in which they first ask.
+inline std::size_t number_of_this_thread() {
+  static std::atomic<std::size_t> threads = 0;
+  thread_local std::size_t const number = threads++;
+  return number;
+}
+
+/// The slot for a team, modulo their count. On a GPU, neighbouring teams run at the same time. A
+/// host thread runs many teams in turn, and keeps to a cache line of its own.
+template <class Slot, class Member>
+KOKKOS_FORCEINLINE_FUNCTION std::size_t slot_for([[maybe_unused]] Member const& team) {
+  // An odd step reaches all slots.
+  [[maybe_unused]] constexpr std::size_t step = (tuning::Memory::cache_line / sizeof(Slot) + 1) | 1;
+  KOKKOS_IF_ON_HOST((return number_of_this_thread() * step;))
+  KOKKOS_IF_ON_DEVICE((return team.league_rank();))
+}
 
 /// The functor of a reduction that merges the slots and leaves them empty.
 template <class A, class Exec>
