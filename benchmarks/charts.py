@@ -50,7 +50,7 @@ def new_chart(labels: list[str], row_height: float, title: str, measure: str) ->
     axes.set_title(title, loc="left")
     axes.tick_params(left=False)
     axes.spines[["top", "right"]].set_visible(False)
-    axes.axvline(1, color=RULE, linewidth=0.8, linestyle="--", zorder=0)
+    axes.axvline(1, color=RULE, linewidth=0.8, linestyle="--", zorder=0.75)
     return figure, axes
 
 
@@ -94,7 +94,7 @@ def ratio_chart(ratios: Ratios, peer: str) -> Figure | None:
     ratios = {label: by_machine for label, by_machine in ratios.items() if by_machine}
     if not ratios:
         return None
-    measure = f"Sumac's speed over {peer}; left of the line it is slower"
+    measure = f"Sumac's speed over {peer}\nleft of the dashed line it is slower"
     figure, axes = new_chart(list(ratios), 0.22, "", measure)
     for machine, (colour, marker) in MARKS.items():
         points = [(r[machine], place) for place, r in enumerate(ratios.values()) if machine in r]

@@ -30,9 +30,14 @@ class Comparison:
 
     @property
     def met(self) -> bool | None:
+        return self.share_of_goal >= 1 if self.goal else None
+
+    @property
+    def share_of_goal(self) -> float:
+        """Sumac's speed over the least that meets the goal."""
         if self.goal.startswith("+"):
-            return self.sumac_us - self.peer_us <= float(self.goal.split()[0])
-        return self.ratio >= float(self.goal) if self.goal else None
+            return (self.peer_us + float(self.goal.split()[0])) / self.sumac_us
+        return self.ratio / float(self.goal)
 
     @property
     def written_with_kokkos(self) -> bool:

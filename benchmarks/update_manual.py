@@ -73,7 +73,7 @@ def cases_table(machines: Machines) -> str:
 
 def misses_table(machines: Machines) -> str:
     """Goals that are missed, and work in which some Kokkos code is clearly faster."""
-    misses: dict[tuple[str, str, str], dict[str, float]] = defaultdict(dict)
+    misses: dict[tuple[str, str, str], dict[str, Comparison]] = defaultdict(dict)
     for machine, comparisons in machines.items():
         # A call that has another goal is held to that, as are compile time and a Scatter.
         behind = {
@@ -82,28 +82,25 @@ def misses_table(machines: Machines) -> str:
             if c.ratio < PARITY and c.goal in ("", f"{PARITY}")
         }
         for c in behind.values():
-            misses[c.work, BEST_KOKKOS, f"{PARITY}"][machine] = c.ratio
+            misses[c.work, BEST_KOKKOS, f"{PARITY}"][machine] = replace(c, goal=f"{PARITY}")
         for c in comparisons:
             if c.met is False and not (c.written_with_kokkos and c.work in behind):
-                misses[c.work, peer_name(c.peer), c.goal][machine] = c.ratio
+                misses[c.work, peer_name(c.peer), c.goal][machine] = c
 
     def share_of_goal(key: tuple[str, str, str]) -> float:
-        goal = key[2]
-        return min(misses[key].values()) / (1 if goal.startswith("+") else float(goal))
+        return min(c.share_of_goal for c in misses[key].values())
 
-    worst = sorted(misses, key=share_of_goal)
+    # One line for each row of the benchmarks, whose works mostly miss for one reason.
+    worst: dict[str, tuple[str, str, str]] = {}
+    for key in sorted(misses, key=share_of_goal):
+        worst.setdefault(next(iter(misses[key].values())).row, key)
+    shown = list(worst.items())[:MOST_MISSES]
     rows = [
-        [
-            *key,
-            *(f"{misses[key][name]:.3g}" if name in misses[key] else "" for name in machines),
-        ]
-        for key in worst[:MOST_MISSES]
+        [row, *key, *(f"{c.ratio:.2f}" if (c := misses[key].get(m)) else "" for m in machines)]
+        for row, key in shown
     ]
-    table = markdown(["work", "peer", "goal", *machines], rows)
-    if rest := worst[MOST_MISSES:]:
-        share = share_of_goal(rest[0])
-        table += f"\n\nThe results hold {len(rest)} more, at {share:.0%} of the goal or above."
-    return table
+    table = markdown(["row", "work", "peer", "goal", *machines], rows)
+    return f"{table}\n\nThe files of results hold {len(misses) - len(shown)} more misses."
 
 
 def setups_table(files: dict[str, Results]) -> str:
@@ -129,6 +126,8 @@ def main() -> None:
     arguments = parser.parse_args()
 
     names = sorted(path.stem for path in arguments.results.glob("*.csv") if path.name != SWEEP_FILE)
+    # Where two files have the same work the first counts, so that machines compare with one MPI.
+    names.sort(key=lambda name: "cuda-aware" in name)
     files = {name: Results.read(arguments.results / f"{name}.csv") for name in names}
     if not files:
         sys.exit(f"{arguments.results} has no results")
