@@ -90,14 +90,16 @@ def misses_table(machines: Machines) -> str:
     def share_of_goal(key: tuple[str, str, str]) -> float:
         return min(c.share_of_goal for c in misses[key].values())
 
+    def ratio_of(miss: Comparison | None) -> str:
+        return f"{miss.ratio:.2f}" if miss else ""
+
     # One line for each row of the benchmarks, whose works mostly miss for one reason.
     worst: dict[str, tuple[str, str, str]] = {}
     for key in sorted(misses, key=share_of_goal):
         worst.setdefault(next(iter(misses[key].values())).row, key)
     shown = list(worst.items())[:MOST_MISSES]
     rows = [
-        [row, *key, *(f"{c.ratio:.2f}" if (c := misses[key].get(m)) else "" for m in machines)]
-        for row, key in shown
+        [row, *key, *(ratio_of(misses[key].get(name)) for name in machines)] for row, key in shown
     ]
     table = markdown(["row", "work", "peer", "goal", *machines], rows)
     return f"{table}\n\nThe files of results hold {len(misses) - len(shown)} more misses."
