@@ -7,15 +7,11 @@
 
 namespace sumac::detail {
 
-template <class Exec>
-auto indices_below(Exec const& exec, std::uint64_t count) {
-  return compat::range_policy<std::int64_t>(exec, 0, static_cast<std::int64_t>(count));
-}
-
 /// Queues `work(i)` for each i below `count`, as a step of a larger call.
 template <class Exec, class Work>
 void for_each_index(Exec const& exec, std::uint64_t count, Work const& work) {
-  compat::unreported_parallel_for(indices_below(exec, count), work);
+  auto const end = static_cast<std::int64_t>(count);
+  compat::unreported_parallel_for(compat::range_policy<std::int64_t>(exec, 0, end), work);
 }
 
 }  // namespace sumac::detail
