@@ -58,8 +58,8 @@ KOKKOS_FORCEINLINE_FUNCTION void atomic_add(T* into, T x) {
   }
 }
 
-/// Orders nothing else. Kokkos's own can be a compare-and-swap, as in 5.0 on the host too, and all
-/// threads that read one word would then take turns.
+/// An atomic load that orders nothing else. Kokkos's own can be a compare-and-swap, on the host as
+/// on a GPU, which makes all threads that read one word take turns.
 template <class Word>
 KOKKOS_FORCEINLINE_FUNCTION Word relaxed_load(Word* word) {
 #ifdef __CUDA_ARCH__

@@ -87,8 +87,9 @@ KOKKOS_FUNCTION constexpr bool shuffles_keep_every_byte([[maybe_unused]] std::si
 #endif
 }
 
-/// A RangePolicy over bounds that are in order. Kokkos formats messages for those that are not, and
-/// for plain integers that might not fit. Flattened and given neither, it compiles none of that.
+/// A RangePolicy that is quick to compile and to make. Kokkos builds one message for bounds that
+/// are out of order, and another for plain integers. The check and `Bound` rule out both cases, and
+/// flattening lets the compiler drop that code.
 template <class Index, class Exec>
 [[gnu::flatten]] auto range_policy(Exec const& exec, Index begin, Index end, auto... chunk_size) {
   struct Bound {

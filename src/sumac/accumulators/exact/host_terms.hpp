@@ -63,7 +63,7 @@ class HostTerms {
     double const before = low_;
     low_ = pinned(before + rest);
     // One of these two subtractions is exact, so both can agree only if the addition was.
-    // Neither is a NaN, for which `==` would spend a second branch.
+    // `==` would take a second branch to test for a NaN, and there is none here.
     return !std::islessgreater(pinned(low_ - before), rest) &&
            !std::islessgreater(pinned(low_ - rest), before);
   }

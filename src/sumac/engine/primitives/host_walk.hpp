@@ -163,8 +163,8 @@ constexpr bool gains_from_interleaving(std::index_sequence<Is...>) {
           ...);
 }
 
-/// The fewest items of a row that are interleaved. GCC unrolls a short step before it vectorises,
-/// after which it still makes vectors of sums, but makes branches of a maximum.
+/// The fewest items of a row that are interleaved. Only sums take the short step: GCC vectorises
+/// them in it, but turns a maximum into branches, which are slower than no interleaving.
 template <class Domain, class Combiner, std::size_t... Is>
 constexpr int shortest_step(std::index_sequence<Is...>) {
   constexpr bool all_sums = ((PartTraits<part_of<Combiner, Is>>::joins_as_itself &&

@@ -49,11 +49,11 @@ inline std::size_t number_of_this_thread() {
   return number;
 }
 
-/// The slot for a team, modulo their count. On a GPU, neighbouring teams run at the same time. A
-/// host thread runs many teams in turn, and keeps to a cache line of its own.
+/// A number that chooses a team's slot; the caller takes it modulo the count of slots. Teams that
+/// run at the same time should differ, so a GPU goes by the team and the host by the thread.
 template <class Slot, class Member>
 KOKKOS_FORCEINLINE_FUNCTION std::size_t slot_for([[maybe_unused]] Member const& team) {
-  // An odd step reaches all slots.
+  // Threads lie a cache line apart or more, and an odd step reaches all slots.
   [[maybe_unused]] constexpr std::size_t step = (tuning::Memory::cache_line / sizeof(Slot) + 1) | 1;
   KOKKOS_IF_ON_HOST((return number_of_this_thread() * step;))
   KOKKOS_IF_ON_DEVICE((return team.league_rank();))
